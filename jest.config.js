@@ -1,0 +1,15 @@
+const typescript = {
+  extensionsToTreatAsEsm: ['.ts'],
+  moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
+  transform: {
+    '\\.ts$': ['ts-jest', { useESM: true, tsconfig: { module: 'esnext', target: 'es2023', isolatedModules: true } }],
+  },
+};
+
+export default {
+  testTimeout: 180_000,
+  projects: [
+    { ...typescript, displayName: 'unit', testMatch: ['<rootDir>/{src,scripts}/**/*.test.ts'] },
+    { ...typescript, displayName: 'e2e', testMatch: ['<rootDir>/test/e2e/**/*.test.ts'] },
+  ],
+};

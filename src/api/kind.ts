@@ -1,0 +1,20 @@
+import type { z } from 'zod';
+import type { Resource } from '../utils/kube-object.js';
+
+export interface PrinterColumn {
+  readonly name: string;
+  readonly type: 'string' | 'integer' | 'boolean' | 'date';
+  readonly jsonPath: string;
+  /** 1: only with `-o wide`. */
+  readonly priority?: number;
+}
+
+/** All that is needed to make a kind's CRD and its part of the field reference. */
+export interface KindDefinition {
+  readonly resource: Resource;
+  readonly description: string;
+  readonly shortNames?: readonly string[];
+  /** An object with the members `spec` and `status`. */
+  readonly schema: z.ZodObject;
+  readonly columns: readonly PrinterColumn[];
+}

@@ -1,0 +1,4 @@
+import type { Command } from 'commander';
+
+/** Each one declares flags only and imports its action lazily, so that no command pays for another's libraries. */
+export const commands: readonly ((program: Command) => void)[] = [];

@@ -1,0 +1,43 @@
+export const SECOND = 1000;
+export const MINUTE = 60 * SECOND;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+
+const UNIT_MS: Readonly<Record<string, number>> = {
+  ns: 1e-6,
+  us: 1e-3,
+  µs: 1e-3,
+  μs: 1e-3,
+  ms: 1,
+  s: SECOND,
+  m: MINUTE,
+  h: HOUR,
+};
+const PART = /(\d+(?:\.\d*)?|\.\d+)(ns|us|µs|μs|ms|s|m|h)/gy;
+const MAX_LENGTH = 64;
+// Go's own limit: nanoseconds in 63 bits, about 292 years.
+const MAX_MS = 2 ** 63 / 1e6;
+
+/** Milliseconds of a Go duration such as `90s` or `1h30m`; undefined if it is not one, or is negative. */
+export function parseDuration(text: string): number | undefined {
+  if (text === '0') return 0;
+  if (text === '' || text.length > MAX_LENGTH) return undefined;
+  let total = 0;
+  let consumed = 0;
+  for (const [part, amount, unit = ''] of text.matchAll(PART)) {
+    total += Number(amount) * (UNIT_MS[unit] ?? NaN);
+    consumed += part.length;
+  }
+  return consumed === text.length && total <= MAX_MS ? total : undefined;
+}
+
+/** The shortest Go spelling, to the millisecond: `1h30m`, `2.5s`. */
+export function formatDuration(ms: number): string {
+  const whole = Math.max(0, Math.round(ms));
+  const parts = [
+    [Math.floor(whole / HOUR), 'h'],
+    [Math.floor((whole % HOUR) / MINUTE), 'm'],
+    [(whole % MINUTE) / SECOND, 's'],
+  ] as const;
+  return parts.map(([amount, unit]) => (amount > 0 ? `${amount}${unit}` : '')).join('') || '0s';
+}

@@ -1,0 +1,21 @@
+export function truncate(text: string, maxLength: number): string {
+  if (text.length <= maxLength) return text;
+  return `${text.slice(0, maxLength - 1).replace(/[\ud800-\udbff]$/, '')}…`;
+}
+
+/** One line that is safe on a terminal: control characters and direction overrides become spaces. */
+export function printable(text: string): string {
+  return text.replace(/[\p{Cc}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]+/gu, ' ').trim();
+}
+
+/** `a, b, c and 2 more`. Sorted, because a message that changes between passes causes a write on each. */
+export function shortList(items: Iterable<string>, shown = 3): string {
+  const sorted = [...items].sort();
+  const hidden = sorted.length - shown;
+  return `${sorted.slice(0, shown).join(', ')}${hidden > 0 ? ` and ${hidden} more` : ''}`;
+}
+
+/** Orders by code unit, so that the result does not depend on the locale. */
+export function compareText(a: string, b: string): number {
+  return Number(a > b) - Number(a < b);
+}
