@@ -1,0 +1,4 @@
+import type { KindDefinition } from './kind.js';
+
+/** Every kind that we define. */
+export const kinds: readonly KindDefinition[] = [];

@@ -1,0 +1,19 @@
+import { nodes } from './builtin.js';
+import { allow, type Permission, type Permissions } from './permission.js';
+
+const runtimePermissions: Permissions = {
+  cluster: [allow(nodes, ['get', 'list', 'watch']), { apiGroups: [''], resources: ['events'], verbs: ['create'] }],
+  namespace: [{ apiGroups: ['coordination.k8s.io'], resources: ['leases'], verbs: ['get', 'create', 'patch'] }],
+};
+
+/** What each part of the controller needs. */
+export const controllerPermissions: readonly Permissions[] = [runtimePermissions];
+
+export const agentPermissions: readonly Permission[] = [];
+
+/** ClusterRoles that we bind to nobody: they are for other programs and for people. */
+export const offeredRoles: readonly {
+  readonly name: string;
+  readonly labels?: Readonly<Record<string, string>>;
+  readonly rules: readonly Permission[];
+}[] = [];

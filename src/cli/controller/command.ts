@@ -1,0 +1,43 @@
+import type { Command } from 'commander';
+import { DEFAULT_NAMESPACE } from '../../api/install.js';
+import type { BindAddress } from '../../utils/http-server.js';
+import type { LogLevel } from '../../utils/logger.js';
+import { addressFlag, booleanFlag, durationFlag, flag, logLevelFlag } from '../flags.js';
+
+export interface ControllerFlags {
+  readonly kubeconfig?: string;
+  readonly namespace?: string;
+  readonly nodeName?: string;
+  readonly podName?: string;
+  readonly leaderElect: boolean;
+  readonly leaderElectLeaseDuration: number;
+  readonly leaderElectRenewDeadline: number;
+  readonly leaderElectRetryPeriod: number;
+  readonly metricsBindAddress: BindAddress | false;
+  readonly healthProbeBindAddress: BindAddress | false;
+  readonly dryRun: boolean;
+  readonly logLevel: LogLevel;
+}
+
+export function controllerCommand(program: Command): void {
+  const command = program
+    .command('controller')
+    .description('run the reconcilers for planned reboots and fencing')
+    .addOption(flag('--kubeconfig <file>', "the cluster to use (default: KUBECONFIG, then the pod's service account)"))
+    .addOption(
+      flag('--namespace <name>', `for the leader Lease and Secrets (default: the pod's, then ${DEFAULT_NAMESPACE})`),
+    )
+    .addOption(flag('--node-name <name>', 'the node that this process runs on (default: NODE_NAME)'))
+    .addOption(flag('--pod-name <name>', 'the pod that this process runs in (default: POD_NAME)'))
+    .addOption(booleanFlag('--leader-elect', 'work only while holding the leader Lease', true))
+    .addOption(durationFlag('--leader-elect-lease-duration', 'how long a standby waits for a silent leader', '15s'))
+    .addOption(durationFlag('--leader-elect-renew-deadline', 'how long a leader works without a renewal', '10s'))
+    .addOption(durationFlag('--leader-elect-retry-period', 'the pause between renewals', '2s'))
+    .addOption(addressFlag('--metrics-bind-address', 'serves /metrics', ':8080'))
+    .addOption(addressFlag('--health-probe-bind-address', 'serves /healthz and /readyz', ':8081'))
+    .addOption(booleanFlag('--dry-run', 'write status only: touch no Node, pod or machine'))
+    .addOption(logLevelFlag());
+  command.action(async (flags: ControllerFlags) => {
+    await (await import('./run.js')).runController(flags);
+  });
+}

@@ -1,0 +1,77 @@
+import { randomUUID } from 'node:crypto';
+import { hostname } from 'node:os';
+import { DEFAULT_NAMESPACE, LEADER_LEASE } from '../../api/install.js';
+import type { Controller, Environment } from '../../controllers/context.js';
+import { Manager } from '../../controllers/manager.js';
+import { KubeClient } from '../../kube/client.js';
+import { loadConnection } from '../../kube/connection.js';
+import { type ElectionTiming, LeaderElection, unelectedTerm } from '../../kube/leader-election.js';
+import { systemClock } from '../../utils/clock.js';
+import { UserError } from '../../utils/errors.js';
+import { createLogger } from '../../utils/logger.js';
+import { collectDefaultMetrics, Registry } from '../../utils/metrics.js';
+import { stopSignal } from '../stop-signal.js';
+import type { ControllerFlags } from './command.js';
+import { serveEndpoints } from './endpoints.js';
+
+function electionTiming(flags: ControllerFlags): ElectionTiming {
+  const timing = {
+    leaseDurationMs: flags.leaderElectLeaseDuration,
+    renewDeadlineMs: flags.leaderElectRenewDeadline,
+    retryPeriodMs: flags.leaderElectRetryPeriod,
+  };
+  if (!(
+    0 < timing.retryPeriodMs &&
+    timing.retryPeriodMs < timing.renewDeadlineMs &&
+    timing.renewDeadlineMs < timing.leaseDurationMs
+  )) {
+    throw new UserError(
+      '--leader-elect-retry-period must be above 0 and below --leader-elect-renew-deadline, and that below --leader-elect-lease-duration',
+    );
+  }
+  return timing;
+}
+
+function ownNamespace(flags: ControllerFlags, ofConnection: string | undefined): string {
+  const { POD_NAMESPACE, DEPLOYMENT_NAMESPACE } = process.env;
+  const namespace = flags.namespace ?? POD_NAMESPACE ?? DEPLOYMENT_NAMESPACE ?? ofConnection ?? DEFAULT_NAMESPACE;
+  if (!/^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/.test(namespace)) {
+    throw new UserError(`--namespace: "${namespace}" is not the name of a namespace`);
+  }
+  return namespace;
+}
+
+export async function runController(flags: ControllerFlags): Promise<void> {
+  const timing = electionTiming(flags);
+  const connection = await loadConnection(flags);
+  const api = new KubeClient(connection, { userAgent: 'rekindle-controller' });
+  const environment: Environment = {
+    clock: systemClock,
+    log: createLogger(flags.logLevel),
+    registry: new Registry(),
+    newId: randomUUID,
+    namespace: ownNamespace(flags, connection.namespace),
+    nodeName: flags.nodeName ?? process.env.NODE_NAME,
+    podName: flags.podName ?? process.env.POD_NAME,
+    dryRun: flags.dryRun,
+  };
+  const { log, namespace, nodeName, podName, dryRun } = environment;
+  collectDefaultMetrics({ register: environment.registry, eventLoopMonitoringPrecision: 1000 });
+  const controllers: Controller[] = [];
+  const manager = new Manager(api, environment, controllers);
+
+  const signal = stopSignal();
+  await serveEndpoints(flags, { ...environment, api }, signal);
+  log.info({ server: connection.server.origin, namespace, dryRun }, 'starting');
+  if (flags.leaderElect) {
+    const identity = `${podName ?? hostname()}_${randomUUID()}`;
+    const lease = { namespace, name: LEADER_LEASE };
+    const election = new LeaderElection({ ...environment, ...timing, api, lease, identity, place: nodeName });
+    await election.run(signal, (term) => manager.lead(term));
+  } else {
+    await manager.lead(unelectedTerm(signal));
+  }
+  await manager.finish();
+  api.close();
+  log.info({}, 'stopped');
+}

@@ -1,0 +1,202 @@
+import { backoff } from '../utils/backoff.js';
+import { type Cancel, type Clock, sleep } from '../utils/clock.js';
+import { SECOND } from '../utils/duration.js';
+import { messageOf } from '../utils/errors.js';
+import { keyOf, type KubeObject, type Resource } from '../utils/kube-object.js';
+import type { Logger } from '../utils/logger.js';
+import type { KubeApi, Query, WatchEvent } from './api.js';
+import { hasStatus, isNotFound } from './api-error.js';
+import { listSnapshot } from './list.js';
+
+export interface CacheSource<T extends KubeObject> {
+  readonly resource: Resource<T>;
+  readonly query?: Query;
+  /** Keeps only the fields in use. The default drops `managedFields`. */
+  readonly trim?: (object: T) => T;
+}
+
+export interface CachePorts {
+  readonly api: KubeApi;
+  readonly clock: Clock;
+  readonly log: Logger;
+}
+
+/** `now` is undefined after a deletion, `before` for a new object. */
+export type ChangeListener<T> = (key: string, now: T | undefined, before: T | undefined) => void;
+
+export function withoutManagedFields<T extends KubeObject>(object: T): T {
+  return { ...object, metadata: { ...object.metadata, managedFields: undefined } };
+}
+
+/** Resource versions of one resource are decimal numbers that only grow. */
+function isNewer(version: string, than: string): boolean {
+  return version.length === than.length ? version > than : version.length > than.length;
+}
+
+/** A local copy of a collection, kept up by list and watch. */
+export class Cache<T extends KubeObject> {
+  readonly #source: CacheSource<T>;
+  readonly #trim: (object: T) => T;
+  readonly #ports: CachePorts;
+  readonly #objects = new Map<string, T>();
+  readonly #changeListeners = new Set<ChangeListener<T>>();
+  readonly #stateListeners = new Set<() => void>();
+  readonly #firstList: Promise<void>;
+  #markListed: () => void = () => undefined;
+  #version = '';
+  #listed = false;
+  #problem: string | undefined = 'not listed yet';
+
+  constructor(source: CacheSource<T>, ports: CachePorts) {
+    this.#source = source;
+    this.#trim = source.trim ?? withoutManagedFields;
+    this.#ports = ports;
+    this.#firstList = new Promise((resolve) => (this.#markListed = resolve));
+  }
+
+  /** True once the first list is in. Before that, absence means nothing. */
+  get listed(): boolean {
+    return this.#listed;
+  }
+
+  /** Why the copy may be out of date. Undefined while the watch is open. */
+  get problem(): string | undefined {
+    return this.#problem;
+  }
+
+  get size(): number {
+    return this.#objects.size;
+  }
+
+  /** The key is that of `keyOf`. */
+  get(key: string): T | undefined {
+    return this.#objects.get(key);
+  }
+
+  values(): IterableIterator<T> {
+    return this.#objects.values();
+  }
+
+  /** Also resolves when the cache stops without ever having listed. */
+  untilListed(): Promise<void> {
+    return this.#firstList;
+  }
+
+  /** The listener is first told of every object that is already here. */
+  onChange(listener: ChangeListener<T>): Cancel {
+    for (const [key, object] of this.#objects) listener(key, object, undefined);
+    this.#changeListeners.add(listener);
+    return () => this.#changeListeners.delete(listener);
+  }
+
+  /** Called when `problem` comes or goes. */
+  onStateChange(listener: () => void): Cancel {
+    this.#stateListeners.add(listener);
+    return () => this.#stateListeners.delete(listener);
+  }
+
+  /** Takes in the reply to our own read or write, so that we never act on a copy older than that. */
+  remember(object: T): void {
+    // If the watch is already past this version, it may have reported the object's deletion since.
+    if (isNewer(object.metadata.resourceVersion, this.#version)) this.#store(this.#trim(object));
+  }
+
+  async run(signal: AbortSignal): Promise<void> {
+    const { clock } = this.#ports;
+    let mustList = true;
+    for (let failures = 0; !signal.aborted;) {
+      const started = clock.monotonic();
+      try {
+        if (mustList) await this.#list(signal);
+        mustList = false;
+        await this.#watch(signal);
+        this.#setProblem('the watch is being renewed');
+      } catch (error) {
+        // 410: our version is too old. 504: too new, as after etcd was restored from a backup.
+        mustList ||= hasStatus(error, 404, 410, 504);
+        this.#report(error, signal);
+        if (hasStatus(error, 429)) await sleep(clock, Math.min(error.retryAfterMs ?? 0, 30 * SECOND), signal);
+      }
+      failures = clock.monotonic() - started > 5 * SECOND ? 0 : failures + 1;
+      if (failures > 0) await sleep(clock, backoff(failures, 100, 3 * SECOND), signal);
+    }
+    this.#markListed();
+  }
+
+  async #list(signal: AbortSignal): Promise<void> {
+    const { resource, query } = this.#source;
+    const earlier = new Map(this.#objects);
+    const options = { signal, trim: this.#trim, timeoutMs: 60 * SECOND };
+    const { items, resourceVersion } = await listSnapshot(this.#ports.api, resource, query, options);
+    this.#version = resourceVersion;
+    const listed = new Map(items.map((item) => [keyOf(item.metadata), item]));
+    for (const key of new Set([...this.#objects.keys(), ...listed.keys()])) {
+      const kept = this.#objects.get(key);
+      // Only what we wrote during the list can be newer than it. Anything else goes, even back in time.
+      const writtenSince = kept && kept !== earlier.get(key) && isNewer(kept.metadata.resourceVersion, resourceVersion);
+      if (!writtenSince) this.#replace(key, listed.get(key));
+    }
+    this.#listed = true;
+    this.#markListed();
+  }
+
+  #watch(signal: AbortSignal): Promise<void> {
+    return this.#ports.api.watch(this.#source.resource, this.#source.query ?? {}, {
+      resourceVersion: this.#version,
+      signal,
+      onOpen: () => this.#setProblem(undefined),
+      onEvent: (event) => this.#apply(event),
+    });
+  }
+
+  #apply({ type, object }: WatchEvent<T>): void {
+    this.#version = object.metadata.resourceVersion;
+    if (type === 'BOOKMARK') return;
+    const key = keyOf(object.metadata);
+    if (type !== 'DELETED') this.#store(this.#trim(object));
+    else if (!isNewer(this.#objects.get(key)?.metadata.resourceVersion ?? '', this.#version))
+      this.#replace(key, undefined);
+  }
+
+  #store(object: T): void {
+    const key = keyOf(object.metadata);
+    const kept = this.#objects.get(key)?.metadata.resourceVersion ?? '';
+    if (isNewer(object.metadata.resourceVersion, kept)) this.#replace(key, object);
+  }
+
+  #replace(key: string, object: T | undefined): void {
+    const before = this.#objects.get(key);
+    if (before?.metadata.resourceVersion === object?.metadata.resourceVersion) return;
+    if (object) this.#objects.set(key, object);
+    else this.#objects.delete(key);
+    for (const listener of this.#changeListeners) {
+      try {
+        listener(key, object, before);
+      } catch (error) {
+        this.#ports.log.error(
+          { kind: this.#source.resource.kind, key, error: messageOf(error) },
+          'cannot handle a change',
+        );
+      }
+    }
+  }
+
+  #report(error: unknown, signal: AbortSignal): void {
+    if (signal.aborted) return;
+    const { plural } = this.#source.resource;
+    const problem = isNotFound(error) ? `the cluster does not know ${plural}: install the CRDs` : messageOf(error);
+    if (problem !== this.#problem) {
+      this.#ports.log[hasStatus(error, 410) ? 'debug' : 'warn'](
+        { resource: plural, error: problem },
+        'cannot watch; retrying',
+      );
+    }
+    this.#setProblem(problem);
+  }
+
+  #setProblem(problem: string | undefined): void {
+    const changed = (problem === undefined) !== (this.#problem === undefined);
+    this.#problem = problem;
+    if (changed) for (const listener of this.#stateListeners) listener();
+  }
+}

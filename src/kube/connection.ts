@@ -1,0 +1,70 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import type { RequestOptions } from 'node:https';
+import { homedir } from 'node:os';
+import { delimiter, join } from 'node:path';
+import { UserError } from '../utils/errors.js';
+
+export type Credentials = Pick<
+  RequestOptions,
+  'ca' | 'cert' | 'key' | 'rejectUnauthorized' | 'servername' | 'agent'
+> & {
+  readonly headers: Readonly<Record<string, string>>;
+};
+
+export interface Connection {
+  readonly server: URL;
+  /** The namespace of the context or the service account. */
+  readonly namespace?: string;
+  /** Reads afresh on each call: tokens and certificates are rotated. */
+  credentials(): Promise<Credentials>;
+}
+
+export interface ConnectionChoice {
+  readonly kubeconfig?: string;
+  readonly context?: string;
+}
+
+const SERVICE_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
+
+function inClusterConnection(host: string, port: string): Connection {
+  if (!existsSync(join(SERVICE_ACCOUNT, 'token'))) {
+    throw new UserError('this pod has no service account token. Mount one, or pass --kubeconfig.');
+  }
+  const read = (name: string): Promise<string> => readFile(join(SERVICE_ACCOUNT, name), 'utf8');
+  return {
+    server: new URL(`https://${host.includes(':') ? `[${host}]` : host}:${port}`),
+    namespace: readFileSync(join(SERVICE_ACCOUNT, 'namespace'), 'utf8').trim(),
+    credentials: async () => ({
+      ca: await read('ca.crt'),
+      headers: { authorization: `Bearer ${(await read('token')).trim()}` },
+    }),
+  };
+}
+
+function kubeconfigFiles(kubeconfig: string | undefined, env: NodeJS.ProcessEnv): string[] {
+  if (kubeconfig) return [kubeconfig];
+  const listed = (env.KUBECONFIG ?? '').split(delimiter).filter(Boolean);
+  // As in kubectl, a missing file in the list is skipped. If all are missing, the first is reported.
+  const present = listed.filter((file) => existsSync(file));
+  return present.length > 0 ? present : listed.slice(0, 1);
+}
+
+/** From `--kubeconfig`, else `KUBECONFIG`, else the pod's service account, else `~/.kube/config`. Never a guess. */
+export async function loadConnection(
+  { kubeconfig, context }: ConnectionChoice,
+  env = process.env,
+): Promise<Connection> {
+  const files = kubeconfigFiles(kubeconfig, env);
+  if (files.length === 0) {
+    if (env.KUBERNETES_SERVICE_HOST && !context) {
+      return inClusterConnection(env.KUBERNETES_SERVICE_HOST, env.KUBERNETES_SERVICE_PORT ?? '443');
+    }
+    const usual = join(env.HOME ?? homedir(), '.kube', 'config');
+    if (!existsSync(usual)) throw new UserError('no cluster is configured. Pass --kubeconfig, or set KUBECONFIG.');
+    files.push(usual);
+  }
+  // Imported late: in a pod, which is where the agent runs, no YAML parser is needed.
+  const { kubeconfigConnection } = await import('./kubeconfig.js');
+  return kubeconfigConnection(files, context);
+}

@@ -1,0 +1,114 @@
+import { readFile, stat } from 'node:fs/promises';
+import { dirname, resolve } from 'node:path';
+import { createSecureContext } from 'node:tls';
+import { decodeText } from '../utils/decode-text.js';
+import { messageOf, UserError } from '../utils/errors.js';
+import { shortList } from '../utils/text.js';
+import type { Connection, Credentials } from './connection.js';
+
+const MAX_BYTES = 16 * 2 ** 20;
+
+type Fields = Readonly<Record<string, unknown>>;
+
+interface Entry {
+  readonly fields: Fields;
+  /** Relative paths in an entry start from its own file. */
+  readonly file: string;
+}
+
+function fieldsOf(value: unknown): Fields {
+  return typeof value === 'object' && value !== null ? (value as Fields) : {};
+}
+
+function textOf({ fields }: Entry, name: string): string | undefined {
+  const value = fields[name];
+  return typeof value === 'string' && value !== '' ? value : undefined;
+}
+
+async function parseDocument(text: string): Promise<unknown> {
+  try {
+    return JSON.parse(text);
+  } catch {
+    const [document] = (await import('yaml')).default.parseAllDocuments(text).filter(({ contents }) => contents);
+    const [fault] = document?.errors ?? [];
+    // The parser's own message quotes the line, which may hold a token.
+    if (fault) throw new Error(`line ${fault.linePos?.[0].line ?? 1} is not valid YAML`);
+    return document?.toJS();
+  }
+}
+
+async function readDocument(file: string): Promise<Entry> {
+  if ((await stat(file)).size > MAX_BYTES) throw new Error('it is larger than 16 MiB');
+  return { fields: fieldsOf(await parseDocument(decodeText(await readFile(file)))), file };
+}
+
+function find(documents: readonly Entry[], kind: 'context' | 'cluster' | 'user', name: string | undefined): Entry {
+  const entries = documents.flatMap(({ fields, file }) => {
+    const list = fields[`${kind}s`];
+    return Array.isArray(list) ? list.map((item) => ({ fields: fieldsOf(item), file })) : [];
+  });
+  const entry = entries.find(({ fields }) => fields.name === name);
+  if (entry) return { fields: fieldsOf(entry.fields[kind]), file: entry.file };
+  const known = shortList(entries.flatMap((other) => textOf(other, 'name') ?? []));
+  throw new Error(`it has no ${kind} named "${name ?? ''}"${known && ` (it has ${known})`}`);
+}
+
+async function readBeside(entry: Entry, name: string): Promise<string | undefined> {
+  const path = textOf(entry, name);
+  return path && readFile(resolve(dirname(entry.file), path), 'utf8');
+}
+
+async function pem(entry: Entry, name: string): Promise<string | undefined> {
+  const data = textOf(entry, `${name}-data`);
+  return data ? Buffer.from(data, 'base64').toString() : readBeside(entry, name);
+}
+
+async function staticCredentials(cluster: Entry, user: Entry): Promise<Credentials> {
+  const token = (await readBeside(user, 'tokenFile')) ?? textOf(user, 'token');
+  const username = textOf(user, 'username');
+  const impersonated = textOf(user, 'as');
+  const login = Buffer.from(`${username ?? ''}:${textOf(user, 'password') ?? ''}`).toString('base64');
+  return {
+    ca: await pem(cluster, 'certificate-authority'),
+    cert: await pem(user, 'client-certificate'),
+    key: await pem(user, 'client-key'),
+    servername: textOf(cluster, 'tls-server-name'),
+    rejectUnauthorized: cluster.fields['insecure-skip-tls-verify'] !== true,
+    headers: {
+      ...(username && { authorization: `Basic ${login}` }),
+      ...(token && { authorization: `Bearer ${token.trim()}` }),
+      ...(impersonated && { 'impersonate-user': impersonated }),
+    },
+  };
+}
+
+async function credentialSource(cluster: Entry, user: Entry): Promise<Connection['credentials']> {
+  const read = (): Promise<Credentials> => staticCredentials(cluster, user);
+  const { ca, cert, key } = await read();
+  createSecureContext({ ca, cert, key });
+  if (!user.fields.exec && !user.fields['auth-provider'] && !cluster.fields['proxy-url']) return read;
+  const { withPlugins } = await import('./kubeconfig-plugins.js');
+  return withPlugins(cluster.fields, user.fields, read);
+}
+
+/** Several files merge as in kubectl: the first to define a name wins. */
+export async function kubeconfigConnection(files: readonly string[], contextName?: string): Promise<Connection> {
+  try {
+    const documents = await Promise.all(files.map(readDocument));
+    const name = contextName ?? documents.map((document) => textOf(document, 'current-context')).find(Boolean);
+    if (!name) throw new Error('it has no current-context');
+    const context = find(documents, 'context', name);
+    const cluster = find(documents, 'cluster', textOf(context, 'cluster'));
+    const userName = textOf(context, 'user');
+    const user = userName ? find(documents, 'user', userName) : { fields: {}, file: context.file };
+    const server = textOf(cluster, 'server') ?? '';
+    if (!/^https?:\/\//i.test(server) || !URL.canParse(server)) throw new Error('its server is not an https:// URL');
+    return {
+      server: new URL(server),
+      namespace: textOf(context, 'namespace'),
+      credentials: await credentialSource(cluster, user),
+    };
+  } catch (cause) {
+    throw new UserError(`cannot use kubeconfig ${files.join(', ')}: ${messageOf(cause)}`, { cause });
+  }
+}
