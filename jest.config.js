@@ -2,14 +2,23 @@ const typescript = {
   extensionsToTreatAsEsm: ['.ts'],
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
   transform: {
-    '\\.ts$': ['ts-jest', { useESM: true, tsconfig: { module: 'esnext', target: 'es2023', isolatedModules: true } }],
+    '\\.ts$': [
+      'ts-jest',
+      { useESM: true, tsconfig: { module: 'esnext', target: 'es2023', isolatedModules: true, esModuleInterop: true } },
+    ],
   },
 };
 
 export default {
   testTimeout: 180_000,
+  maxConcurrency: 10,
   projects: [
     { ...typescript, displayName: 'unit', testMatch: ['<rootDir>/{src,scripts}/**/*.test.ts'] },
-    { ...typescript, displayName: 'e2e', testMatch: ['<rootDir>/test/e2e/**/*.test.ts'] },
+    {
+      ...typescript,
+      displayName: 'e2e',
+      globalSetup: '<rootDir>/test/e2e/support/build.js',
+      testMatch: ['<rootDir>/test/e2e/**/*.test.ts'],
+    },
   ],
 };

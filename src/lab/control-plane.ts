@@ -1,0 +1,182 @@
+import { generateKeyPairSync, randomBytes } from 'node:crypto';
+import { existsSync, readFileSync } from 'node:fs';
+import { get } from 'node:https';
+import { join } from 'node:path';
+import { AUDIT_POLICY, type AuditedRequest, readAuditLog } from './audit.js';
+import { Daemon } from './daemon.js';
+import { LOOPBACK } from './ports.js';
+import type { Workspace } from './workspace.js';
+
+export interface ControlPlaneOptions {
+  /** False leaves out the controller manager and the scheduler, which saves most of the CPU. */
+  readonly workloads?: boolean;
+  /** How long a node may be silent before the controller manager marks it not Ready. Default: 40. */
+  readonly nodeMonitorGraceSeconds?: number;
+  readonly apiServerArgs?: readonly string[];
+}
+
+type PortName = 'etcd' | 'peer' | 'api';
+
+export const DEFAULT_GRACE_SECONDS = 40;
+
+/** Real etcd and kube-apiserver on loopback, and optionally kube-controller-manager and kube-scheduler. */
+export class ControlPlane {
+  readonly etcd: Daemon;
+  readonly apiServer: Daemon;
+  /** The path of the administrator's kubeconfig. */
+  readonly kubeconfig: string;
+  readonly port: number;
+  readonly #workspace: Workspace;
+  readonly #programs: string;
+  readonly #options: ControlPlaneOptions;
+  readonly #adminToken = randomBytes(24).toString('hex');
+  readonly #caFile: string;
+  readonly #auditLog: string;
+
+  /** `programs` is the folder that holds them. */
+  static async create(workspace: Workspace, programs: string, options: ControlPlaneOptions): Promise<ControlPlane> {
+    const { ports } = workspace;
+    const reserved = { etcd: await ports.reserve(), peer: await ports.reserve(), api: await ports.reserve() };
+    return new ControlPlane(workspace, programs, reserved, options);
+  }
+
+  private constructor(
+    workspace: Workspace,
+    programs: string,
+    ports: Record<PortName, number>,
+    options: ControlPlaneOptions,
+  ) {
+    this.#workspace = workspace;
+    this.#programs = programs;
+    this.#options = options;
+    this.port = ports.api;
+    // The API server makes this certificate itself.
+    this.#caFile = workspace.path('certs/apiserver.crt');
+    this.#auditLog = workspace.write('logs/audit.log', '');
+    this.kubeconfig = this.writeKubeconfig('kubeconfig', this.#adminToken);
+    const [clientUrl, peerUrl] = [`http://${LOOPBACK}:${ports.etcd}`, `http://${LOOPBACK}:${ports.peer}`];
+    this.etcd = this.#daemon('etcd', [
+      `--data-dir=${workspace.dataDir}`,
+      `--listen-client-urls=${clientUrl}`,
+      `--advertise-client-urls=${clientUrl}`,
+      `--listen-peer-urls=${peerUrl}`,
+      `--initial-advertise-peer-urls=${peerUrl}`,
+      `--initial-cluster=default=${peerUrl}`,
+      // Without it, a watch on a quiet resource fails with "Too large resource version".
+      '--experimental-watch-progress-notify-interval=1s',
+    ]);
+    this.apiServer = this.#daemon('kube-apiserver', this.#apiServerArgs(clientUrl));
+  }
+
+  /** Starts whichever of etcd and the API server is not running, and waits until the API is ready. */
+  async start(): Promise<void> {
+    this.etcd.launch();
+    this.apiServer.launch();
+    await this.etcd.untilReady(async () => this.apiServer.pid === undefined || (await this.#isReady()));
+    await this.apiServer.untilReady(() => this.#isReady());
+  }
+
+  async restartApiServer(): Promise<void> {
+    await this.apiServer.kill();
+    await this.start();
+  }
+
+  async restartEtcd(): Promise<void> {
+    await this.etcd.kill();
+    await this.start();
+  }
+
+  /** Launches the controller manager and the scheduler. */
+  launchWorkloadControllers(): Daemon[] {
+    const graceSeconds = this.#options.nodeMonitorGraceSeconds ?? DEFAULT_GRACE_SECONDS;
+    const common = [
+      `--kubeconfig=${this.kubeconfig}`,
+      '--leader-elect=false',
+      '--secure-port=0',
+      '--kube-api-qps=500',
+      '--kube-api-burst=1000',
+    ];
+    const manager = this.#daemon('kube-controller-manager', [
+      ...common,
+      `--node-monitor-grace-period=${graceSeconds}s`,
+      `--node-startup-grace-period=${graceSeconds}s`,
+      '--node-monitor-period=1s',
+      // By default it creates a folder under /usr.
+      `--flex-volume-plugin-dir=${this.#workspace.path('flex-volumes')}`,
+    ]);
+    const daemons = [manager, this.#daemon('kube-scheduler', common)];
+    for (const daemon of daemons) daemon.launch();
+    return daemons;
+  }
+
+  /** Gives the file's path. Another `port` leads through a proxy. */
+  writeKubeconfig(name: string, token: string, port = this.port): string {
+    const cluster = { server: `https://${LOOPBACK}:${port}`, 'certificate-authority': this.#caFile };
+    const config = {
+      apiVersion: 'v1',
+      kind: 'Config',
+      clusters: [{ name: 'lab', cluster }],
+      users: [{ name: 'lab', user: { token } }],
+      contexts: [{ name: 'lab', context: { cluster: 'lab', user: 'lab' } }],
+      'current-context': 'lab',
+    };
+    return this.#workspace.write(name, JSON.stringify(config, undefined, 2));
+  }
+
+  /** Every request that a ServiceAccount has made so far. */
+  requests(): AuditedRequest[] {
+    return readAuditLog(this.#auditLog);
+  }
+
+  #daemon(name: string, args: readonly string[]): Daemon {
+    // etcd 3.4 starts on Arm only with this variable. Collecting garbage less often saves a third of the start.
+    const env = { ETCD_UNSUPPORTED_ARCH: process.arch === 'arm64' ? 'arm64' : undefined, GOGC: '300' };
+    return new Daemon(this.#workspace, { name, command: join(this.#programs, name), args, env });
+  }
+
+  #apiServerArgs(etcdUrl: string): string[] {
+    const workspace = this.#workspace;
+    const { workloads = true, apiServerArgs = [] } = this.#options;
+    const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
+    const keyFile = workspace.write('certs/accounts.key', privateKey.export({ type: 'sec1', format: 'pem' }));
+    // Each of these plugins waits for something that the controller manager does.
+    const withoutManager = workloads ? [] : ['TaintNodesByCondition', 'StorageObjectInUseProtection'];
+    return [
+      `--etcd-servers=${etcdUrl}`,
+      `--bind-address=${LOOPBACK}`,
+      `--advertise-address=${LOOPBACK}`,
+      `--secure-port=${this.port}`,
+      // The Endpoints of the `kubernetes` Service may not hold a loopback address.
+      '--endpoint-reconciler-type=none',
+      `--cert-dir=${workspace.path('certs')}`,
+      `--token-auth-file=${workspace.write('certs/tokens.csv', `${this.#adminToken},admin,admin,system:masters\n`)}`,
+      '--authorization-mode=RBAC',
+      `--service-account-key-file=${keyFile}`,
+      `--service-account-signing-key-file=${keyFile}`,
+      '--service-account-issuer=https://kubernetes.default.svc',
+      '--service-cluster-ip-range=10.96.0.0/16',
+      '--allow-privileged=true',
+      '--enable-admission-plugins=OwnerReferencesPermissionEnforcement',
+      `--disable-admission-plugins=${['ServiceAccount', ...withoutManager].join(',')}`,
+      `--audit-policy-file=${workspace.write('audit-policy.json', JSON.stringify(AUDIT_POLICY))}`,
+      `--audit-log-path=${this.#auditLog}`,
+      '--audit-log-maxsize=4096',
+      ...apiServerArgs,
+    ];
+  }
+
+  #isReady(): Promise<boolean> {
+    if (!existsSync(this.#caFile)) return Promise.resolve(false);
+    const options = {
+      ca: readFileSync(this.#caFile),
+      headers: { authorization: `Bearer ${this.#adminToken}` },
+      agent: false,
+      signal: AbortSignal.timeout(10_000),
+    };
+    return new Promise((resolve) => {
+      get(`https://${LOOPBACK}:${this.port}/readyz`, options, (reply) => {
+        resolve(reply.resume().statusCode === 200);
+      }).on('error', () => resolve(false));
+    });
+  }
+}

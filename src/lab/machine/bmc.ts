@@ -1,0 +1,67 @@
+import { randomBytes } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { Daemon, type DaemonSpec } from '../daemon.js';
+import { findSystemProgram } from '../install/system-packages.js';
+import { LOOPBACK } from '../ports.js';
+import type { Workspace } from '../workspace.js';
+
+const USERNAME = 'admin';
+export const BMC_PASSWORD = 'lab-bmc-s3cr3t';
+
+/** The options of `fence_ipmilan` that all machines share, but for `--password`. Each has its own `--ipport`. */
+export const IPMI_OPTIONS = {
+  '--ip': LOOPBACK,
+  '--username': USERNAME,
+  '--lanplus': '1',
+  // Left to choose, ipmitool waits 10 s for a list of ciphers that the simulator never sends.
+  '--cipher': '3',
+  '--power-wait': '0',
+} as const;
+
+const EMULATION = `mc_setbmc 0x20
+mc_add 0x20 0 no-device-sdrs 0x23 9 8 0x9f 0x1291 0xf02
+mc_enable 0x20
+`;
+
+function lanConfig(port: number, powerCommand: string): string {
+  return `name "bmc"
+set_working_mc 0x20
+startlan 1
+  addr ${LOOPBACK} ${port}
+  priv_limit admin
+  allowed_auths_admin md5
+  guid ${randomBytes(16).toString('hex')}
+endlan
+chassis_control "'${powerCommand}'"
+user 2 true "${USERNAME}" "${BMC_PASSWORD}" admin 10 md5
+`;
+}
+
+/** OpenIPMI's simulator, wired to a machine's power switch. `kill` it for a BMC that does not answer. */
+export class Bmc extends Daemon {
+  readonly port: number;
+
+  static async create(workspace: Workspace, machine: string, powerCommand: string): Promise<Bmc> {
+    const port = await workspace.ports.reserve();
+    const folder = `machines/${machine}/bmc`;
+    const args = [
+      ...['-c', workspace.write(`${folder}/lan.conf`, lanConfig(port, powerCommand))],
+      ...['-f', workspace.write(`${folder}/bmc.emu`, EMULATION)],
+      ...['-s', dirname(workspace.path(`${folder}/state`)), '-n'],
+    ];
+    const command = findSystemProgram('ipmi_sim') ?? 'ipmi_sim';
+    return new Bmc(workspace, { name: `bmc-${machine}`, command, args }, port);
+  }
+
+  private constructor(workspace: Workspace, spec: DaemonSpec, port: number) {
+    super(workspace, spec);
+    this.port = port;
+  }
+
+  async start(): Promise<void> {
+    this.launch();
+    const address = `0100007F:${this.port.toString(16).toUpperCase().padStart(4, '0')}`;
+    await this.untilReady(() => readFileSync('/proc/net/udp', 'utf8').includes(address));
+  }
+}

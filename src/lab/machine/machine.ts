@@ -1,0 +1,289 @@
+import { randomUUID } from 'node:crypto';
+import { appendFileSync, existsSync, rmSync } from 'node:fs';
+import { delimiter, dirname } from 'node:path';
+import type { KubeApi } from '../../kube/api.js';
+import { childController } from '../../utils/abort.js';
+import { sleep, systemClock } from '../../utils/clock.js';
+import type { ControlPlane } from '../control-plane.js';
+import { Daemon } from '../daemon.js';
+import type { NodeOptions } from '../objects.js';
+import type { Environment } from '../programs.js';
+import { EXECUTABLE } from '../project.js';
+import { eventually, waitFor } from '../wait.js';
+import type { Workspace } from '../workspace.js';
+import { Bmc } from './bmc.js';
+import { runKubelet } from './kubelet.js';
+import type { PodRunner } from './pod-runner.js';
+import { Cable, type FakeProgram, fakeProgramScript, type Outcome } from './sockets.js';
+
+export interface AgentOptions {
+  readonly args?: readonly string[];
+  readonly env?: Environment;
+}
+
+export interface MachineOptions extends NodeOptions {
+  /** Runs the real `rekindle agent` on it. */
+  readonly agent?: boolean | AgentOptions;
+  readonly bmc?: boolean;
+  /** From power on or shutdown to the kubelet's start. Default: 1000. */
+  readonly bootMs?: number;
+}
+
+/** What a machine needs of its lab. */
+export interface MachineRoom {
+  readonly workspace: Workspace;
+  readonly controlPlane: ControlPlane;
+  readonly api: KubeApi;
+  readonly podRunner: PodRunner;
+  readonly heartbeatMs: number;
+  agentToken(node: string): Promise<string>;
+}
+
+/** `boot` is the end of a boot other than the first; `reboot-command` is any call of it, whatever follows. */
+export type MachineEvent = 'power-off' | 'power-on' | 'reboot-command' | 'boot' | 'crash';
+
+// As with systemd, the reboot command returns before the machine goes down.
+const SHUTDOWN_MS = 300;
+
+/** A simulated machine: a kubelet's traffic, a power switch, and optionally the real agent and a BMC. */
+export class Machine {
+  readonly name: string;
+  readonly history: { readonly event: MachineEvent; readonly at: number }[] = [];
+  readonly systemctlCalls: (readonly string[])[] = [];
+  /** `fail` exits with 1, `ignore` exits with 0 and does nothing, `hang` freezes the machine until a power cycle. */
+  onRebootCommand: 'reboot' | 'fail' | 'ignore' | 'hang' = 'reboot';
+  /** By default every call succeeds and every unit is active. */
+  onSystemctl: FakeProgram = (args) => (args.includes('is-active') ? { output: 'active' } : {});
+  /** For a need that a reboot does not cure. */
+  sentinelSurvivesBoot = false;
+  readonly #room: MachineRoom;
+  readonly #options: MachineOptions;
+  readonly #cable = new Cable();
+  #state: 'running' | 'booting' | 'hung' | 'off' = 'booting';
+  /** Aborts at the next change of state. */
+  #period = new AbortController();
+  #kubelet = new AbortController();
+  #bootId = '';
+  #registered = false;
+  #ready = true;
+  #held = false;
+  #cablePort = 0;
+  #agent: Daemon | undefined;
+  #bmc: Bmc | undefined;
+
+  constructor(name: string, options: MachineOptions, room: MachineRoom) {
+    this.name = name;
+    this.#options = options;
+    this.#room = room;
+  }
+
+  get state(): 'running' | 'booting' | 'hung' | 'off' {
+    return this.#state;
+  }
+
+  get bootId(): string {
+    return this.#bootId;
+  }
+
+  get agent(): Daemon {
+    if (!this.#agent) throw new Error(`${this.name} was added without an agent`);
+    return this.#agent;
+  }
+
+  get bmc(): Bmc {
+    if (!this.#bmc) throw new Error(`${this.name} was added without a BMC`);
+    return this.#bmc;
+  }
+
+  /** A program that takes `get power`, `set power 0` or `set power 1`, for scripted fence agents. */
+  get powerCommand(): string {
+    return this.path('bin/power');
+  }
+
+  get needsReboot(): boolean {
+    return existsSync(this.path('reboot-required'));
+  }
+
+  /** What has happened to it, in order. */
+  events(): MachineEvent[] {
+    return this.history.map(({ event }) => event);
+  }
+
+  /** A file of this machine. */
+  path(name: string): string {
+    return this.#room.workspace.path(`machines/${this.name}/${name}`);
+  }
+
+  /** Resolves when its Node exists and its agent has been launched. */
+  async install(): Promise<void> {
+    const { workspace, controlPlane } = this.#room;
+    const programs: Record<string, FakeProgram> = {
+      power: (args) => this.#power(args.join(' ')),
+      reboot: () => this.#rebootCommand(),
+      systemctl: (args) => {
+        this.systemctlCalls.push(args);
+        return args.includes('reboot') ? this.#rebootCommand() : this.onSystemctl(args);
+      },
+    };
+    for (const [name, program] of Object.entries(programs)) {
+      workspace.write(`machines/${this.name}/bin/${name}`, await fakeProgramScript(program, workspace.signal), 0o700);
+    }
+    if (this.#options.bmc) this.#bmc = await Bmc.create(workspace, this.name, this.powerCommand);
+    await this.#bmc?.start();
+    const { agent } = this.#options;
+    if (agent) {
+      this.#cablePort = await this.#cable.listen(controlPlane.port, workspace.signal);
+      this.#agent = this.#agentDaemon(agent === true ? {} : agent);
+    }
+    await this.#comeUp();
+  }
+
+  /** Creates the sentinel, and adds the packages to its list as apt does. */
+  requireReboot(...packages: readonly string[]): void {
+    const sentinel = this.path('reboot-required');
+    if (packages.length > 0) appendFileSync(`${sentinel}.pkgs`, packages.map((name) => `${name}\n`).join(''));
+    this.#room.workspace.write(`machines/${this.name}/reboot-required`, '*** System restart required ***\n');
+  }
+
+  clearSentinel(): void {
+    for (const name of ['reboot-required', 'reboot-required.pkgs']) rmSync(this.path(name), { force: true });
+  }
+
+  /** Freezes with the power on, until a power cycle. */
+  crash(): void {
+    this.#record('crash');
+    this.#enter('hung');
+  }
+
+  powerOff(): void {
+    if (this.#state === 'off') return;
+    this.#record('power-off');
+    this.#enter('off');
+  }
+
+  powerOn(): void {
+    if (this.#state !== 'off') return;
+    this.#record('power-on');
+    this.#boot();
+  }
+
+  /** It keeps running, but neither its kubelet nor its agent reaches the API server. Its BMC still answers. */
+  partition(): void {
+    this.#cable.cut();
+    this.#kubelet.abort();
+  }
+
+  heal(): void {
+    this.#cable.mend();
+    this.#restartKubelet();
+  }
+
+  /** No boot finishes until `releaseBoot`. */
+  holdBoot(): void {
+    this.#held = true;
+  }
+
+  releaseBoot(): void {
+    this.#held = false;
+    if (this.#state === 'booting') this.#boot();
+  }
+
+  /** What its kubelet reports from now on, across boots. */
+  setReady(ready: boolean): void {
+    this.#ready = ready;
+    this.#restartKubelet();
+  }
+
+  #record(event: MachineEvent): void {
+    this.history.push({ event, at: Date.now() });
+  }
+
+  #enter(state: Machine['state']): AbortSignal {
+    this.#state = state;
+    this.#period.abort();
+    this.#period = childController(this.#room.workspace.signal);
+    if (state !== 'running') void this.#agent?.kill();
+    return this.#period.signal;
+  }
+
+  #after(delayMs: number, action: () => void): void {
+    const { signal } = this.#period;
+    void sleep(systemClock, delayMs, signal).then(() => signal.aborted || action());
+  }
+
+  #boot(): void {
+    this.#enter('booting');
+    this.#after(this.#options.bootMs ?? 1000, () => {
+      if (this.#held) return;
+      if (!this.sentinelSurvivesBoot) this.clearSentinel();
+      this.#record('boot');
+      // It fails only if the machine goes down again, or stays cut off.
+      this.#comeUp().catch(() => undefined);
+    });
+  }
+
+  async #comeUp(): Promise<void> {
+    const { workspace, controlPlane } = this.#room;
+    const signal = this.#enter('running');
+    this.#bootId = randomUUID();
+    workspace.write(`machines/${this.name}/boot-id`, `${this.#bootId}\n`);
+    this.#registered = false;
+    this.#restartKubelet();
+    const patience = { signal, timeoutMs: Infinity };
+    await waitFor(`${this.name} to register`, () => this.#registered, patience);
+    if (!this.#agent) return;
+    // The token is bound to the Node, which may be a new object by now.
+    const token = await eventually(() => this.#room.agentToken(this.name), { signal });
+    await this.#agent.kill();
+    signal.throwIfAborted();
+    controlPlane.writeKubeconfig(`machines/${this.name}/kubeconfig`, token, this.#cablePort);
+    this.#agent.launch();
+  }
+
+  #restartKubelet(): void {
+    this.#kubelet.abort();
+    if (this.#state !== 'running' || this.#cable.isCut) return;
+    this.#kubelet = childController(this.#period.signal);
+    const { api, podRunner, heartbeatMs } = this.#room;
+    const { name, bootId } = this;
+    const spec = { ...this.#options, name, bootId, heartbeatMs, ready: this.#ready, register: !this.#registered };
+    const { signal } = this.#kubelet;
+    void runKubelet(api, spec, signal, () => (this.#registered ||= !signal.aborted));
+    if (this.#ready) podRunner.serve(name, signal);
+  }
+
+  #power(command: string): Outcome {
+    if (command === 'get power') return { output: `power:${Number(this.#state !== 'off')}` };
+    if (command === 'set power 0') this.powerOff();
+    else if (command === 'set power 1') this.powerOn();
+    else return { code: 1 };
+    return {};
+  }
+
+  #rebootCommand(): Outcome {
+    this.#record('reboot-command');
+    if (this.onRebootCommand === 'fail') return { code: 1, output: 'Failed to reboot system: Access denied' };
+    if (this.onRebootCommand === 'reboot') this.#after(SHUTDOWN_MS, () => this.#boot());
+    if (this.onRebootCommand === 'hang') this.#after(SHUTDOWN_MS, () => this.#enter('hung'));
+    return {};
+  }
+
+  #agentDaemon({ args = [], env }: AgentOptions): Daemon {
+    const reboot = this.path('bin/reboot');
+    const ownCheck = args.some((arg) => arg.startsWith('--reboot-sentinel'));
+    const flags = [
+      ...['--kubeconfig', this.path('kubeconfig'), '--node-id', this.name, '--period', '500ms'],
+      ...['--boot-id-file', this.path('boot-id'), '--state-dir', dirname(this.path('state/file'))],
+      ...['--metrics-bind-address', '0', ...(ownCheck ? [] : ['--reboot-sentinel', this.path('reboot-required')])],
+      ...args,
+      // These come last, so that no option can make the agent reboot the real machine.
+      ...['--host-exec', 'direct', '--reboot-method', 'command', '--reboot-command', JSON.stringify(reboot)],
+    ];
+    return new Daemon(this.#room.workspace, {
+      name: `agent-${this.name}`,
+      command: process.execPath,
+      args: ['--max-semi-space-size=1', EXECUTABLE, 'agent', ...flags],
+      env: { ...env, PATH: [dirname(reboot), env?.PATH ?? process.env.PATH].join(delimiter) },
+    });
+  }
+}
