@@ -3,7 +3,21 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: rekindle-agent
-rules: []
+rules:
+  - apiGroups:
+      - rekindle.dev
+    resources:
+      - nodereboots
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - rekindle.dev
+    resources:
+      - nodereboots/status
+    verbs:
+      - patch
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

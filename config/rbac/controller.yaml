@@ -13,11 +13,81 @@ rules:
   - apiGroups:
       - ""
     resources:
+      - namespaces
+    verbs:
+      - create
+  - apiGroups:
+      - ""
+    resources:
       - nodes
     verbs:
       - get
       - list
+      - patch
       - watch
+  - apiGroups:
+      - ""
+    resources:
+      - pods
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - ""
+    resources:
+      - pods/eviction
+    verbs:
+      - create
+  - apiGroups:
+      - apps
+    resources:
+      - daemonsets
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - coordination.k8s.io
+    resources:
+      - leases
+    verbs:
+      - create
+      - delete
+      - get
+      - list
+      - patch
+      - watch
+  - apiGroups:
+      - rekindle.dev
+    resources:
+      - nodereboots
+    verbs:
+      - create
+      - delete
+      - get
+      - list
+      - patch
+      - watch
+  - apiGroups:
+      - rekindle.dev
+    resources:
+      - nodereboots/status
+    verbs:
+      - patch
+  - apiGroups:
+      - rekindle.dev
+    resources:
+      - rebootpolicies
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - rekindle.dev
+    resources:
+      - rebootpolicies/status
+    verbs:
+      - patch
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -38,6 +108,12 @@ metadata:
   name: rekindle-controller
   namespace: rekindle-system
 rules:
+  - apiGroups:
+      - ""
+    resources:
+      - secrets
+    verbs:
+      - get
   - apiGroups:
       - coordination.k8s.io
     resources:

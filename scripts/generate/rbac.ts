@@ -1,6 +1,7 @@
 import { AGENT_NAME, CONTROLLER_NAME, DEFAULT_NAMESPACE } from '../../src/api/install.js';
 import type { Permission } from '../../src/api/permission.js';
-import { agentPermissions, controllerPermissions, offeredRoles } from '../../src/api/permissions.js';
+import { agentPermissions } from '../../src/api/reboot-permissions.js';
+import { controllerPermissions, offeredRoles } from '../../src/api/permissions.js';
 import { compareText } from '../../src/utils/text.js';
 
 const apiVersion = 'rbac.authorization.k8s.io/v1';

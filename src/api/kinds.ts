@@ -1,4 +1,6 @@
 import type { KindDefinition } from './kind.js';
+import { nodeRebootKind } from './node-reboot.js';
+import { rebootPolicyKind } from './reboot-policy.js';
 
 /** Every kind that we define. */
-export const kinds: readonly KindDefinition[] = [];
+export const kinds: readonly KindDefinition[] = [rebootPolicyKind, nodeRebootKind];

@@ -1,5 +1,6 @@
 import { nodes } from './builtin.js';
 import { allow, type Permission, type Permissions } from './permission.js';
+import { rebootPermissions } from './reboot-permissions.js';
 
 const runtimePermissions: Permissions = {
   cluster: [allow(nodes, ['get', 'list', 'watch']), { apiGroups: [''], resources: ['events'], verbs: ['create'] }],
@@ -7,9 +8,7 @@ const runtimePermissions: Permissions = {
 };
 
 /** What each part of the controller needs. */
-export const controllerPermissions: readonly Permissions[] = [runtimePermissions];
-
-export const agentPermissions: readonly Permission[] = [];
+export const controllerPermissions: readonly Permissions[] = [runtimePermissions, rebootPermissions];
 
 /** ClusterRoles that we bind to nobody: they are for other programs and for people. */
 export const offeredRoles: readonly {

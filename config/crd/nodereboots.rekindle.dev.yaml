@@ -1,0 +1,547 @@
+# Made by `npm run generate` from src/api. Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: nodereboots.rekindle.dev
+spec:
+  group: rekindle.dev
+  names:
+    kind: NodeReboot
+    listKind: NodeRebootList
+    plural: nodereboots
+    singular: nodereboot
+    shortNames:
+      - nrb
+  scope: Cluster
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Phase
+          type: string
+          jsonPath: .status.phase
+        - name: Policy
+          type: string
+          jsonPath: .status.policy
+        - name: Due
+          type: date
+          jsonPath: .status.dueSince
+        - name: Waiting
+          type: string
+          jsonPath: .status.waitingFor[0].reason
+        - name: Hold
+          type: boolean
+          jsonPath: .spec.hold
+        - name: Message
+          type: string
+          jsonPath: .status.waitingFor[0].message
+          priority: 1
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          description: The reboot state of one Node. The controller keeps one for each Node, with its name and owned by it.
+          type: object
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              default: {}
+              type: object
+              properties:
+                hold:
+                  description: Leave this node alone.
+                  type: boolean
+                request:
+                  description: Asks for a reboot. It never overrides a pause, a hold or the budget.
+                  type: object
+                  properties:
+                    id:
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                      description: Any text. One reboot follows whenever it differs from `status.handledRequest`.
+                    reason:
+                      description: For the history.
+                      type: string
+                      maxLength: 1024
+                    ignoreSchedule:
+                      description: Overrides windows and freezes.
+                      type: boolean
+                    force:
+                      description: Overrides blockers, and reboots when the drain times out.
+                      type: boolean
+                  required:
+                    - id
+                unlockedAt:
+                  description: Abandon work begun before this time. The node's present outage stops counting.
+                  type: string
+                  format: date-time
+            status:
+              type: object
+              properties:
+                agent:
+                  description: Written by the agent. The controller writes all the rest.
+                  type: object
+                  properties:
+                    bootId:
+                      type: string
+                      maxLength: 128
+                      description: The boot that this report is about. It counts only while that is the Node's.
+                    due:
+                      description: Whether the node needs a reboot or a lesser action. Unset while the check fails.
+                      type: boolean
+                    reason:
+                      description: What shows that it is due.
+                      type: string
+                      maxLength: 1024
+                    error:
+                      description: Why the check failed.
+                      type: string
+                      maxLength: 1024
+                    changesId:
+                      description: A digest of what is due. It changes with each further change.
+                      type: string
+                      maxLength: 128
+                    confirmed:
+                      description: The last `status.work.id` for which the agent made a fresh check.
+                      type: string
+                      maxLength: 128
+                    claim:
+                      description: The agent's claim on an order, made before it acts.
+                      type: object
+                      properties:
+                        orderId:
+                          type: string
+                          maxLength: 128
+                          description: The order that the agent has taken on.
+                        result:
+                          description: Unset while it runs. A reboot never reports success.
+                          type: string
+                          enum:
+                            - Succeeded
+                            - Failed
+                        message:
+                          description: What went wrong.
+                          type: string
+                          maxLength: 1024
+                      required:
+                        - orderId
+                  required:
+                    - bootId
+                phase:
+                  type: string
+                  enum:
+                    - Idle
+                    - Pending
+                    - Draining
+                    - Applying
+                    - Rebooting
+                    - Verifying
+                    - Fencing
+                    - Failed
+                policy:
+                  description: The policy that this node follows.
+                  type: string
+                dueSince:
+                  description: Since when the node has been due.
+                  type: string
+                  format: date-time
+                plannedActions:
+                  description: What will be done when its turn comes.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        enum:
+                          - Drain
+                          - DaemonReload
+                          - Reload
+                          - Restart
+                          - Reboot
+                      unit:
+                        description: The systemd unit of a `Reload` or `Restart`.
+                        type: string
+                        maxLength: 255
+                      timeout:
+                        description: The limit on this action.
+                        type: string
+                        pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                    required:
+                      - type
+                waitingFor:
+                  description: Every reason why the node is not moving on.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      reason:
+                        type: string
+                        description: One word, for programs.
+                      message:
+                        type: string
+                        description: For people.
+                    required:
+                      - reason
+                      - message
+                work:
+                  description: The work in hand. While it is there, the node holds a slot.
+                  type: object
+                  properties:
+                    id:
+                      type: string
+                      description: The agent repeats it in `status.agent.confirmed`.
+                    policy:
+                      type: string
+                      description: The policy that granted the slot.
+                    bootId:
+                      type: string
+                      description: The boot in which the work began.
+                    actions:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          type:
+                            type: string
+                            enum:
+                              - Drain
+                              - DaemonReload
+                              - Reload
+                              - Restart
+                              - Reboot
+                          unit:
+                            description: The systemd unit of a `Reload` or `Restart`.
+                            type: string
+                            maxLength: 255
+                          timeout:
+                            description: The limit on this action.
+                            type: string
+                            pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                        required:
+                          - type
+                      description: The plan being carried out.
+                    reason:
+                      type: string
+                      description: Why the node was due.
+                    startedAt:
+                      type: string
+                      format: date-time
+                      description: When the slot was granted.
+                    step:
+                      type: string
+                      enum:
+                        - Confirming
+                        - BeforeDrain
+                        - Delaying
+                        - WaitingForPods
+                        - Evicting
+                        - Settling
+                        - Ordered
+                        - AfterBoot
+                        - Verifying
+                        - Releasing
+                    stepSince:
+                      type: string
+                      format: date-time
+                      description: When this step began.
+                    deadline:
+                      description: When this step ends or times out.
+                      type: string
+                      format: date-time
+                    cordonedAt:
+                      description: When the drain began.
+                      type: string
+                      format: date-time
+                    drainDeadline:
+                      description: When the drain times out.
+                      type: string
+                      format: date-time
+                    drainForced:
+                      description: The drain timed out, and the work goes on regardless.
+                      type: boolean
+                    requestId:
+                      description: The request that the order answers.
+                      type: string
+                    orderedAt:
+                      description: When the order was given.
+                      type: string
+                      format: date-time
+                    claimed:
+                      description: The agent has taken the order, so it can no longer be withdrawn.
+                      type: boolean
+                    leaseUntil:
+                      description: How long we hold the medik8s node Lease.
+                      type: string
+                      format: date-time
+                    backAt:
+                      description: When the node was Ready again.
+                      type: string
+                      format: date-time
+                    stableSince:
+                      description: Since when `verify` has held.
+                      type: string
+                      format: date-time
+                    escalation:
+                      description: The FenceAgentsRemediation that is to power-cycle the node.
+                      type: object
+                      properties:
+                        namespace:
+                          type: string
+                        name:
+                          type: string
+                        bootId:
+                          type: string
+                          description: The boot that hung.
+                        created:
+                          description: It is never created twice.
+                          type: boolean
+                      required:
+                        - namespace
+                        - name
+                        - bootId
+                    result:
+                      description: How the work ended, while its marks are being undone.
+                      type: object
+                      properties:
+                        reason:
+                          type: string
+                          description: One word, for programs.
+                        message:
+                          type: string
+                          description: For people.
+                        outcome:
+                          type: string
+                          enum:
+                            - Succeeded
+                            - Failed
+                            - Aborted
+                      required:
+                        - reason
+                        - message
+                        - outcome
+                  required:
+                    - id
+                    - policy
+                    - bootId
+                    - actions
+                    - reason
+                    - startedAt
+                    - step
+                    - stepSince
+                order:
+                  description: What the agent is asked to do.
+                  type: object
+                  properties:
+                    id:
+                      type: string
+                      description: What the agent names in its claim.
+                    bootId:
+                      type: string
+                      description: The boot that it is for.
+                    expiresAt:
+                      type: string
+                      format: date-time
+                      description: The agent does not claim it after this.
+                    actions:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          type:
+                            type: string
+                            enum:
+                              - Drain
+                              - DaemonReload
+                              - Reload
+                              - Restart
+                              - Reboot
+                          unit:
+                            description: The systemd unit of a `Reload` or `Restart`.
+                            type: string
+                            maxLength: 255
+                          timeout:
+                            description: The limit on this action.
+                            type: string
+                            pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                        required:
+                          - type
+                      description: What the agent is to do, in order.
+                    changesId:
+                      description: "For actions short of a reboot: the changes that they were planned for."
+                      type: string
+                  required:
+                    - id
+                    - bootId
+                    - expiresAt
+                    - actions
+                failure:
+                  description: Why the phase is `Failed`.
+                  type: object
+                  properties:
+                    reason:
+                      type: string
+                      description: One word, for programs.
+                    message:
+                      type: string
+                      description: For people.
+                    at:
+                      type: string
+                      format: date-time
+                    bootId:
+                      type: string
+                  required:
+                    - reason
+                    - message
+                    - at
+                    - bootId
+                backOff:
+                  description: The last attempt was given up, and the next one waits.
+                  type: object
+                  properties:
+                    reason:
+                      type: string
+                      description: One word, for programs.
+                    message:
+                      type: string
+                      description: For people.
+                    attempts:
+                      type: integer
+                      minimum: 1
+                    until:
+                      type: string
+                      format: date-time
+                  required:
+                    - reason
+                    - message
+                    - attempts
+                    - until
+                handledRequest:
+                  description: The last `spec.request.id` for which an order was claimed.
+                  type: string
+                rebootsInARow:
+                  description: Reboots since the agent last said that nothing is due.
+                  type: integer
+                  minimum: 0
+                rebootInstead:
+                  description: A boot in which a lesser action failed, so that only a reboot will do.
+                  type: string
+                seenReady:
+                  description: The node has been Ready, so it is no longer joining.
+                  type: boolean
+                downSince:
+                  description: Since when the node has not been Ready.
+                  type: string
+                  format: date-time
+                lockExpired:
+                  description: It has been down for longer than `lockTtl`, and holds no slot.
+                  type: boolean
+                returnedAt:
+                  description: When it was last back from work or an outage. `lockReleaseDelay` counts from here.
+                  type: string
+                  format: date-time
+                conditions:
+                  description: "`RebootRequired` and `Failed`."
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        maxLength: 316
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                      reason:
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                      message:
+                        type: string
+                        maxLength: 32768
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When `status` last changed.
+                      observedGeneration:
+                        type: integer
+                        minimum: 0
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                history:
+                  description: The last ten reboots, lesser actions and fences, oldest first.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      reason:
+                        type: string
+                        description: One word, for programs.
+                      message:
+                        type: string
+                        description: For people.
+                      id:
+                        type: string
+                        description: The id of the work, or the UID of the remediation.
+                      type:
+                        type: string
+                        enum:
+                          - Reboot
+                          - Apply
+                          - Fence
+                        description: "`Apply`: actions short of a reboot."
+                      outcome:
+                        type: string
+                        enum:
+                          - Succeeded
+                          - Failed
+                          - Aborted
+                      policy:
+                        description: The policy that granted the slot.
+                        type: string
+                      requestId:
+                        description: The request that it answered.
+                        type: string
+                      startedAt:
+                        type: string
+                        format: date-time
+                      cordonedAt:
+                        type: string
+                        format: date-time
+                      orderedAt:
+                        type: string
+                        format: date-time
+                      backAt:
+                        type: string
+                        format: date-time
+                      finishedAt:
+                        type: string
+                        format: date-time
+                    required:
+                      - reason
+                      - message
+                      - id
+                      - type
+                      - outcome
+                      - startedAt
+                      - finishedAt

@@ -1,0 +1,518 @@
+# Made by `npm run generate` from src/api. Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: rebootpolicies.rekindle.dev
+spec:
+  group: rekindle.dev
+  names:
+    kind: RebootPolicy
+    listKind: RebootPolicyList
+    plural: rebootpolicies
+    singular: rebootpolicy
+    shortNames:
+      - rbp
+  scope: Cluster
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Nodes
+          type: integer
+          jsonPath: .status.nodes
+        - name: Due
+          type: integer
+          jsonPath: .status.due
+        - name: Unavailable
+          type: integer
+          jsonPath: .status.unavailable
+        - name: Slots
+          type: integer
+          jsonPath: .status.slots
+        - name: Valid
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Valid")].status
+        - name: Paused
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Paused")].status
+        - name: Halted
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Halted")].status
+        - name: Next window
+          type: string
+          jsonPath: .status.nextWindow.start
+          priority: 1
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          description: Which nodes may be rebooted, when, and how many at once. With no policy nothing is rebooted.
+          type: object
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              default: {}
+              type: object
+              properties:
+                nodeSelector:
+                  description: "Unset: every node. A node follows one policy: highest priority, then first name."
+                  type: object
+                  properties:
+                    matchLabels:
+                      description: Labels that must all be there.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    matchExpressions:
+                      description: Requirements that must all hold.
+                      maxItems: 100
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          key:
+                            type: string
+                            description: A label key.
+                          operator:
+                            type: string
+                            enum:
+                              - In
+                              - NotIn
+                              - Exists
+                              - DoesNotExist
+                          values:
+                            description: For `In` and `NotIn`.
+                            type: array
+                            items:
+                              type: string
+                        required:
+                          - key
+                          - operator
+                priority:
+                  default: 0
+                  description: Decides between policies that select the same node.
+                  type: integer
+                paused:
+                  default: false
+                  description: Starts nothing and undoes drains. The annotation `rekindle.dev/paused` does the same.
+                  type: boolean
+                maxUnavailable:
+                  default: 1
+                  description: "Slots: a number, or a percentage of this policy's nodes, rounded down and at least 1."
+                  x-kubernetes-int-or-string: true
+                  minimum: 1
+                  pattern: ^([1-9][0-9]?|100)%$
+                maxNotReady:
+                  description: Start nothing while more of the whole cluster than this is down.
+                  x-kubernetes-int-or-string: true
+                  minimum: 0
+                  pattern: ^([1-9]?[0-9]|100)%$
+                topologyKey:
+                  description: A Node label. Work in one of its domains at a time, counted over all nodes.
+                  type: string
+                  maxLength: 317
+                schedule:
+                  description: When work may be done.
+                  default: {}
+                  type: object
+                  properties:
+                    timeZone:
+                      default: UTC
+                      description: A tz database name.
+                      type: string
+                    windows:
+                      description: "When work may start. Unset: at any time."
+                      minItems: 1
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          days:
+                            description: "The days on which the window starts. Unset: all."
+                            minItems: 1
+                            type: array
+                            items:
+                              type: string
+                          weeks:
+                            description: "Which of those days in the month: 1 to 5, or -1 for the last."
+                            minItems: 1
+                            type: array
+                            items:
+                              type: integer
+                          start:
+                            default: "00:00"
+                            description: Wall-clock time.
+                            type: string
+                          end:
+                            default: "24:00"
+                            description: Excluded. On the next day if it is not after `start`.
+                            type: string
+                    freezes:
+                      description: Dates on which nothing starts, both included.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          from:
+                            type: string
+                          until:
+                            type: string
+                        required:
+                          - from
+                          - until
+                    onClose:
+                      default: Abort
+                      description: What a drain does when its window closes.
+                      type: string
+                      enum:
+                        - Abort
+                        - Finish
+                blockers:
+                  description: What keeps a node from starting. What cannot be evaluated blocks.
+                  type: object
+                  properties:
+                    podSelectors:
+                      description: A node with a matching pod waits.
+                      maxItems: 32
+                      type: array
+                      items:
+                        type: string
+                        maxLength: 4096
+                    prometheus:
+                      description: Alerts and queries that keep all nodes waiting.
+                      type: object
+                      properties:
+                        url:
+                          description: Base URL of a Prometheus that needs no credentials.
+                          type: string
+                          maxLength: 2048
+                        secretName:
+                          description: "In place of `url`: a Secret in the controller's namespace with `url` and any of `token`, `username`,
+                            `password`, `ca.crt`."
+                          type: string
+                          maxLength: 253
+                        alertFilterRegexp:
+                          description: RE2, unanchored. Alerts with a matching name do not block.
+                          type: string
+                          maxLength: 4096
+                        filterMatchOnly:
+                          default: false
+                          description: Only alerts with a matching name block.
+                          type: boolean
+                        firingOnly:
+                          default: false
+                          description: Pending alerts do not block.
+                          type: boolean
+                        queries:
+                          description: PromQL. Any result blocks.
+                          maxItems: 32
+                          type: array
+                          items:
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                annotateNodes:
+                  default: false
+                  description: Set kured's annotations on due nodes.
+                  type: boolean
+                preferNoScheduleTaint:
+                  description: Key of a PreferNoSchedule taint for due nodes.
+                  type: string
+                  maxLength: 317
+                preRebootNodeLabels:
+                  description: Set before the cordon. They stay, unless the work is undone.
+                  type: object
+                  additionalProperties:
+                    type: string
+                postRebootNodeLabels:
+                  description: Set with the uncordon after a reboot. They stay.
+                  type: object
+                  additionalProperties:
+                    type: string
+                excludeFromLoadBalancers:
+                  default: false
+                  description: Take the node out of external load balancers during the work.
+                  type: boolean
+                gates:
+                  description: "For each name we set the Node annotation `gate.rekindle.dev/NAME: waiting`, and go on when it is `done`."
+                  type: object
+                  properties:
+                    beforeDrain:
+                      description: Awaited before the cordon.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        maxLength: 63
+                    afterBoot:
+                      description: Awaited before the uncordon.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        maxLength: 63
+                drain:
+                  description: How pods leave the node.
+                  default: {}
+                  type: object
+                  properties:
+                    delay:
+                      default: 0s
+                      description: Pause between setting the labels and the cordon.
+                      type: string
+                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                    timeout:
+                      default: 30m
+                      description: Limit on evicting the pods.
+                      type: string
+                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                    onTimeout:
+                      default: Abort
+                      description: "`Reboot` overrides PodDisruptionBudgets at the time-out."
+                      type: string
+                      enum:
+                        - Abort
+                        - Reboot
+                    gracePeriodSeconds:
+                      default: -1
+                      description: "For each evicted pod. -1: the pod's own."
+                      type: integer
+                      minimum: -1
+                    podSelector:
+                      default: ""
+                      description: "Only matching pods are evicted. Empty: all."
+                      type: string
+                      maxLength: 4096
+                    skipWaitForDeleteTimeout:
+                      default: 0s
+                      description: Do not wait for a pod that is this long past its deletion time.
+                      type: string
+                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                    waitForPods:
+                      description: Lets long jobs finish on the cordoned node, across windows.
+                      type: object
+                      properties:
+                        selectors:
+                          description: Pods that may finish first.
+                          maxItems: 32
+                          type: array
+                          items:
+                            type: string
+                            maxLength: 4096
+                        timeout:
+                          default: 0s
+                          description: After this they are evicted like any other.
+                          type: string
+                          pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                rebootDelay:
+                  default: 0s
+                  description: Pause between the drain and the order.
+                  type: string
+                  pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                rebootTimeout:
+                  default: 30m
+                  description: A node that has no new boot, or is not Ready, after this has failed.
+                  type: string
+                  pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                verify:
+                  description: What must hold before the slot is freed.
+                  default: {}
+                  type: object
+                  properties:
+                    podSelectors:
+                      description: For each, pods on the node must match and all be Ready.
+                      maxItems: 32
+                      type: array
+                      items:
+                        type: string
+                        maxLength: 4096
+                    queries:
+                      description: PromQL for the server of `blockers.prometheus`. Each must give a result.
+                      maxItems: 32
+                      type: array
+                      items:
+                        type: string
+                        minLength: 1
+                        maxLength: 4096
+                    stableFor:
+                      default: 0s
+                      description: How long the node must be Ready, and all this must hold.
+                      type: string
+                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                    timeout:
+                      default: 30m
+                      description: After this the node has failed.
+                      type: string
+                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                escalation:
+                  description: Power-cycles, once, a failed node that is not Ready.
+                  type: object
+                  properties:
+                    fenceTemplate:
+                      type: object
+                      properties:
+                        namespace:
+                          description: "Unset: the controller's."
+                          type: string
+                          minLength: 1
+                          maxLength: 63
+                        name:
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                      required:
+                        - name
+                      description: A FenceAgentsRemediationTemplate.
+                  required:
+                    - fenceTemplate
+                lockTtl:
+                  default: 0s
+                  description: A node that has been down this long stops holding a slot.
+                  type: string
+                  pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                lockReleaseDelay:
+                  default: 0s
+                  description: A node keeps its slot this long after it is back.
+                  type: string
+                  pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                maxFailures:
+                  default: 2
+                  description: "This many failures in a row halt the policy. 0: it never halts."
+                  type: integer
+                  minimum: 0
+                  maximum: 100
+            status:
+              type: object
+              properties:
+                observedGeneration:
+                  description: The generation that this status is about.
+                  type: integer
+                  minimum: 0
+                nodes:
+                  description: Nodes that follow this policy.
+                  type: integer
+                  minimum: 0
+                due:
+                  description: Those that are due and not being worked on.
+                  type: integer
+                  minimum: 0
+                inProgress:
+                  description: Those being worked on.
+                  type: integer
+                  minimum: 0
+                failed:
+                  description: Those in phase `Failed`.
+                  type: integer
+                  minimum: 0
+                slots:
+                  description: "`maxUnavailable` as a number."
+                  type: integer
+                  minimum: 0
+                unavailable:
+                  description: Nodes that hold a slot.
+                  type: integer
+                  minimum: 0
+                slotHolders:
+                  description: The first twenty of them.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      node:
+                        type: string
+                      reason:
+                        type: string
+                    required:
+                      - node
+                      - reason
+                nextWindow:
+                  description: The present open period, or else the next.
+                  type: object
+                  properties:
+                    open:
+                      type: boolean
+                      description: Whether it is open now.
+                    start:
+                      description: Unset while it is open.
+                      type: string
+                      format: date-time
+                    end:
+                      description: Unset if no end is in sight.
+                      type: string
+                      format: date-time
+                  required:
+                    - open
+                failures:
+                  description: The failures since the last success.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      id:
+                        type: string
+                      node:
+                        type: string
+                      reason:
+                        type: string
+                      at:
+                        type: string
+                        format: date-time
+                    required:
+                      - id
+                      - node
+                      - reason
+                      - at
+                haltedAt:
+                  description: Set when `maxFailures` is reached, until `rekindle resume`.
+                  type: string
+                  format: date-time
+                handledResume:
+                  description: The last value seen in the annotation `rekindle.dev/resume`.
+                  type: string
+                conditions:
+                  description: "`Valid`, `Paused` and `Halted`."
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        maxLength: 316
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                      reason:
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                      message:
+                        type: string
+                        maxLength: 32768
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When `status` last changed.
+                      observedGeneration:
+                        type: integer
+                        minimum: 0
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type

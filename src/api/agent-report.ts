@@ -1,0 +1,29 @@
+import { z } from 'zod';
+
+const id = z.string().max(128);
+const text = z.string().max(1024);
+
+/** Whoever controls a node controls this, so every part has a size limit. */
+export const agentReport = z.object({
+  bootId: id.describe("The boot that this report is about. It counts only while that is the Node's."),
+  due: z
+    .boolean()
+    .optional()
+    .describe('Whether the node needs a reboot or a lesser action. Unset while the check fails.'),
+  reason: text.optional().describe('What shows that it is due.'),
+  error: text.optional().describe('Why the check failed.'),
+  changesId: id.optional().describe('A digest of what is due. It changes with each further change.'),
+  confirmed: id.optional().describe('The last `status.work.id` for which the agent made a fresh check.'),
+  claim: z
+    .object({
+      orderId: id.describe('The order that the agent has taken on.'),
+      result: z
+        .enum(['Succeeded', 'Failed'])
+        .optional()
+        .describe('Unset while it runs. A reboot never reports success.'),
+      message: text.optional().describe('What went wrong.'),
+    })
+    .optional()
+    .describe("The agent's claim on an order, made before it acts."),
+});
+export type AgentReport = z.output<typeof agentReport>;

@@ -1,0 +1,144 @@
+import { z } from 'zod';
+import type { KubeObject } from '../utils/kube-object.js';
+import { plannedAction } from './action.js';
+import { agentReport } from './agent-report.js';
+import { conditions, timestamp } from './fields.js';
+import type { KindDefinition } from './kind.js';
+import { nodeReboots } from './reboot-resources.js';
+import { PHASES, STEPS } from './reboot-vocabulary.js';
+
+const request = z.object({
+  id: z
+    .string()
+    .min(1)
+    .max(253)
+    .describe('Any text. One reboot follows whenever it differs from `status.handledRequest`.'),
+  reason: z.string().max(1024).optional().describe('For the history.'),
+  ignoreSchedule: z.boolean().optional().describe('Overrides windows and freezes.'),
+  force: z.boolean().optional().describe('Overrides blockers, and reboots when the drain times out.'),
+});
+
+const spec = z.object({
+  hold: z.boolean().optional().describe('Leave this node alone.'),
+  request: request.optional().describe('Asks for a reboot. It never overrides a pause, a hold or the budget.'),
+  unlockedAt: timestamp
+    .optional()
+    .describe("Abandon work begun before this time. The node's present outage stops counting."),
+});
+
+const cause = z.object({
+  reason: z.string().describe('One word, for programs.'),
+  message: z.string().describe('For people.'),
+});
+const outcome = z.enum(['Succeeded', 'Failed', 'Aborted']);
+const actions = z.array(plannedAction);
+
+const order = z.object({
+  id: z.string().describe('What the agent names in its claim.'),
+  bootId: z.string().describe('The boot that it is for.'),
+  expiresAt: timestamp.describe('The agent does not claim it after this.'),
+  actions: actions.describe('What the agent is to do, in order.'),
+  changesId: z.string().optional().describe('For actions short of a reboot: the changes that they were planned for.'),
+});
+
+const work = z.object({
+  id: z.string().describe('The agent repeats it in `status.agent.confirmed`.'),
+  policy: z.string().describe('The policy that granted the slot.'),
+  bootId: z.string().describe('The boot in which the work began.'),
+  actions: actions.describe('The plan being carried out.'),
+  reason: z.string().describe('Why the node was due.'),
+  startedAt: timestamp.describe('When the slot was granted.'),
+  step: z.enum(STEPS),
+  stepSince: timestamp.describe('When this step began.'),
+  deadline: timestamp.optional().describe('When this step ends or times out.'),
+  cordonedAt: timestamp.optional().describe('When the drain began.'),
+  drainDeadline: timestamp.optional().describe('When the drain times out.'),
+  drainForced: z.boolean().optional().describe('The drain timed out, and the work goes on regardless.'),
+  requestId: z.string().optional().describe('The request that the order answers.'),
+  orderedAt: timestamp.optional().describe('When the order was given.'),
+  claimed: z.boolean().optional().describe('The agent has taken the order, so it can no longer be withdrawn.'),
+  leaseUntil: timestamp.optional().describe('How long we hold the medik8s node Lease.'),
+  backAt: timestamp.optional().describe('When the node was Ready again.'),
+  stableSince: timestamp.optional().describe('Since when `verify` has held.'),
+  escalation: z
+    .object({
+      namespace: z.string(),
+      name: z.string(),
+      bootId: z.string().describe('The boot that hung.'),
+      created: z.boolean().optional().describe('It is never created twice.'),
+    })
+    .optional()
+    .describe('The FenceAgentsRemediation that is to power-cycle the node.'),
+  result: cause.extend({ outcome }).optional().describe('How the work ended, while its marks are being undone.'),
+});
+
+const historyEntry = cause.extend({
+  id: z.string().describe('The id of the work, or the UID of the remediation.'),
+  type: z.enum(['Reboot', 'Apply', 'Fence']).describe('`Apply`: actions short of a reboot.'),
+  outcome,
+  policy: z.string().optional().describe('The policy that granted the slot.'),
+  requestId: z.string().optional().describe('The request that it answered.'),
+  startedAt: timestamp,
+  cordonedAt: timestamp.optional(),
+  orderedAt: timestamp.optional(),
+  backAt: timestamp.optional(),
+  finishedAt: timestamp,
+});
+
+const status = z.object({
+  agent: agentReport.optional().describe('Written by the agent. The controller writes all the rest.'),
+  phase: z.enum(PHASES).optional(),
+  policy: z.string().optional().describe('The policy that this node follows.'),
+  dueSince: timestamp.optional().describe('Since when the node has been due.'),
+  plannedActions: actions.optional().describe('What will be done when its turn comes.'),
+  waitingFor: z.array(cause).optional().describe('Every reason why the node is not moving on.'),
+  work: work.optional().describe('The work in hand. While it is there, the node holds a slot.'),
+  order: order.optional().describe('What the agent is asked to do.'),
+  failure: cause.extend({ at: timestamp, bootId: z.string() }).optional().describe('Why the phase is `Failed`.'),
+  backOff: cause
+    .extend({ attempts: z.int().min(1), until: timestamp })
+    .optional()
+    .describe('The last attempt was given up, and the next one waits.'),
+  handledRequest: z.string().optional().describe('The last `spec.request.id` for which an order was claimed.'),
+  rebootsInARow: z.int().min(0).optional().describe('Reboots since the agent last said that nothing is due.'),
+  rebootInstead: z
+    .string()
+    .optional()
+    .describe('A boot in which a lesser action failed, so that only a reboot will do.'),
+  seenReady: z.boolean().optional().describe('The node has been Ready, so it is no longer joining.'),
+  downSince: timestamp.optional().describe('Since when the node has not been Ready.'),
+  lockExpired: z.boolean().optional().describe('It has been down for longer than `lockTtl`, and holds no slot.'),
+  returnedAt: timestamp
+    .optional()
+    .describe('When it was last back from work or an outage. `lockReleaseDelay` counts from here.'),
+  conditions: conditions.optional().describe('`RebootRequired` and `Failed`.'),
+  history: z.array(historyEntry).optional().describe('The last ten reboots, lesser actions and fences, oldest first.'),
+});
+
+export type NodeRebootSpec = z.output<typeof spec>;
+export type NodeRebootStatus = z.output<typeof status>;
+export type RebootRequest = z.output<typeof request>;
+export type Order = z.output<typeof order>;
+export type Work = z.output<typeof work>;
+export type HistoryEntry = z.output<typeof historyEntry>;
+
+export interface NodeReboot extends KubeObject {
+  readonly spec?: NodeRebootSpec;
+  readonly status?: NodeRebootStatus;
+}
+
+export const nodeRebootKind: KindDefinition = {
+  resource: nodeReboots,
+  description: 'The reboot state of one Node. The controller keeps one for each Node, with its name and owned by it.',
+  shortNames: ['nrb'],
+  schema: z.object({ spec: spec.prefault({}), status: status.optional() }),
+  columns: [
+    { name: 'Phase', type: 'string', jsonPath: '.status.phase' },
+    { name: 'Policy', type: 'string', jsonPath: '.status.policy' },
+    { name: 'Due', type: 'date', jsonPath: '.status.dueSince' },
+    { name: 'Waiting', type: 'string', jsonPath: '.status.waitingFor[0].reason' },
+    { name: 'Hold', type: 'boolean', jsonPath: '.spec.hold' },
+    { name: 'Message', type: 'string', jsonPath: '.status.waitingFor[0].message', priority: 1 },
+    { name: 'Age', type: 'date', jsonPath: '.metadata.creationTimestamp' },
+  ],
+};

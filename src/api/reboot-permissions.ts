@@ -1,0 +1,29 @@
+import { daemonSets, namespaces, nodes, pods, secrets } from './builtin.js';
+import { allow, type Permission, type Permissions } from './permission.js';
+import { nodeReboots, rebootPolicies } from './reboot-resources.js';
+
+export const rebootPermissions: Permissions = {
+  cluster: [
+    allow(rebootPolicies, ['get', 'list', 'watch']),
+    allow(rebootPolicies, ['patch'], 'status'),
+    allow(nodeReboots, ['get', 'list', 'watch', 'create', 'patch', 'delete']),
+    allow(nodeReboots, ['patch'], 'status'),
+    allow(nodes, ['patch']),
+    allow(pods, ['list', 'watch']),
+    allow(pods, ['create'], 'eviction'),
+    allow(daemonSets, ['get', 'list', 'watch']),
+    // The medik8s node Leases. Whoever needs their namespace first creates it, so no Role can be bound there beforehand.
+    {
+      apiGroups: ['coordination.k8s.io'],
+      resources: ['leases'],
+      verbs: ['get', 'list', 'watch', 'create', 'patch', 'delete'],
+    },
+    allow(namespaces, ['create']),
+  ],
+  namespace: [allow(secrets, ['get'])],
+};
+
+export const agentPermissions: readonly Permission[] = [
+  allow(nodeReboots, ['get', 'list', 'watch']),
+  allow(nodeReboots, ['patch'], 'status'),
+];

@@ -1,0 +1,170 @@
+import { z } from 'zod';
+import type { KubeObject } from '../utils/kube-object.js';
+import { conditions, duration, intOrString, timestamp } from './fields.js';
+import type { KindDefinition } from './kind.js';
+import { labelSelector } from './label-selector.js';
+import { prometheusBlocker, queries } from './prometheus-blocker.js';
+import { rebootPolicies } from './reboot-resources.js';
+import { schedule } from './schedule.js';
+
+const selector = z.string().max(4096);
+const selectors = z.array(selector).max(32);
+const labels = z.record(z.string(), z.string());
+const gateNames = z.array(z.string().max(63)).max(16);
+
+const drain = z.object({
+  delay: duration.default('0s').describe('Pause between setting the labels and the cordon.'),
+  timeout: duration.default('30m').describe('Limit on evicting the pods.'),
+  onTimeout: z
+    .enum(['Abort', 'Reboot'])
+    .default('Abort')
+    .describe('`Reboot` overrides PodDisruptionBudgets at the time-out.'),
+  gracePeriodSeconds: z.int().min(-1).default(-1).describe("For each evicted pod. -1: the pod's own."),
+  podSelector: selector.default('').describe('Only matching pods are evicted. Empty: all.'),
+  skipWaitForDeleteTimeout: duration
+    .default('0s')
+    .describe('Do not wait for a pod that is this long past its deletion time.'),
+  waitForPods: z
+    .object({
+      selectors: selectors.optional().describe('Pods that may finish first.'),
+      timeout: duration.default('0s').describe('After this they are evicted like any other.'),
+    })
+    .optional()
+    .describe('Lets long jobs finish on the cordoned node, across windows.'),
+});
+
+const verify = z.object({
+  podSelectors: selectors.optional().describe('For each, pods on the node must match and all be Ready.'),
+  queries: queries.optional().describe('PromQL for the server of `blockers.prometheus`. Each must give a result.'),
+  stableFor: duration.default('0s').describe('How long the node must be Ready, and all this must hold.'),
+  timeout: duration.default('30m').describe('After this the node has failed.'),
+});
+
+export const rebootPolicySpec = z.object({
+  nodeSelector: labelSelector
+    .optional()
+    .describe('Unset: every node. A node follows one policy: highest priority, then first name.'),
+  priority: z.int().default(0).describe('Decides between policies that select the same node.'),
+  paused: z
+    .boolean()
+    .default(false)
+    .describe('Starts nothing and undoes drains. The annotation `rekindle.dev/paused` does the same.'),
+  maxUnavailable: intOrString(z.int().min(1), z.string().regex(/^([1-9][0-9]?|100)%$/))
+    .default(1)
+    .describe("Slots: a number, or a percentage of this policy's nodes, rounded down and at least 1."),
+  maxNotReady: intOrString(z.int().min(0), z.string().regex(/^([1-9]?[0-9]|100)%$/))
+    .optional()
+    .describe('Start nothing while more of the whole cluster than this is down.'),
+  topologyKey: z
+    .string()
+    .max(317)
+    .optional()
+    .describe('A Node label. Work in one of its domains at a time, counted over all nodes.'),
+  schedule: schedule.prefault({}).describe('When work may be done.'),
+  blockers: z
+    .object({
+      podSelectors: selectors.optional().describe('A node with a matching pod waits.'),
+      prometheus: prometheusBlocker.optional().describe('Alerts and queries that keep all nodes waiting.'),
+    })
+    .optional()
+    .describe('What keeps a node from starting. What cannot be evaluated blocks.'),
+  annotateNodes: z.boolean().default(false).describe("Set kured's annotations on due nodes."),
+  preferNoScheduleTaint: z.string().max(317).optional().describe('Key of a PreferNoSchedule taint for due nodes.'),
+  preRebootNodeLabels: labels.optional().describe('Set before the cordon. They stay, unless the work is undone.'),
+  postRebootNodeLabels: labels.optional().describe('Set with the uncordon after a reboot. They stay.'),
+  excludeFromLoadBalancers: z
+    .boolean()
+    .default(false)
+    .describe('Take the node out of external load balancers during the work.'),
+  gates: z
+    .object({
+      beforeDrain: gateNames.optional().describe('Awaited before the cordon.'),
+      afterBoot: gateNames.optional().describe('Awaited before the uncordon.'),
+    })
+    .optional()
+    .describe(
+      'For each name we set the Node annotation `gate.rekindle.dev/NAME: waiting`, and go on when it is `done`.',
+    ),
+  drain: drain.prefault({}).describe('How pods leave the node.'),
+  rebootDelay: duration.default('0s').describe('Pause between the drain and the order.'),
+  rebootTimeout: duration
+    .default('30m')
+    .describe('A node that has no new boot, or is not Ready, after this has failed.'),
+  verify: verify.prefault({}).describe('What must hold before the slot is freed.'),
+  escalation: z
+    .object({
+      fenceTemplate: z
+        .object({
+          namespace: z.string().min(1).max(63).optional().describe("Unset: the controller's."),
+          name: z.string().min(1).max(253),
+        })
+        .describe('A FenceAgentsRemediationTemplate.'),
+    })
+    .optional()
+    .describe('Power-cycles, once, a failed node that is not Ready.'),
+  lockTtl: duration.default('0s').describe('A node that has been down this long stops holding a slot.'),
+  lockReleaseDelay: duration.default('0s').describe('A node keeps its slot this long after it is back.'),
+  maxFailures: z
+    .int()
+    .min(0)
+    .max(100)
+    .default(2)
+    .describe('This many failures in a row halt the policy. 0: it never halts.'),
+});
+
+const count = z.int().min(0).optional();
+
+const status = z.object({
+  observedGeneration: count.describe('The generation that this status is about.'),
+  nodes: count.describe('Nodes that follow this policy.'),
+  due: count.describe('Those that are due and not being worked on.'),
+  inProgress: count.describe('Those being worked on.'),
+  failed: count.describe('Those in phase `Failed`.'),
+  slots: count.describe('`maxUnavailable` as a number.'),
+  unavailable: count.describe('Nodes that hold a slot.'),
+  slotHolders: z
+    .array(z.object({ node: z.string(), reason: z.string() }))
+    .optional()
+    .describe('The first twenty of them.'),
+  nextWindow: z
+    .object({
+      open: z.boolean().describe('Whether it is open now.'),
+      start: timestamp.optional().describe('Unset while it is open.'),
+      end: timestamp.optional().describe('Unset if no end is in sight.'),
+    })
+    .optional()
+    .describe('The present open period, or else the next.'),
+  failures: z
+    .array(z.object({ id: z.string(), node: z.string(), reason: z.string(), at: timestamp }))
+    .optional()
+    .describe('The failures since the last success.'),
+  haltedAt: timestamp.optional().describe('Set when `maxFailures` is reached, until `rekindle resume`.'),
+  handledResume: z.string().optional().describe('The last value seen in the annotation `rekindle.dev/resume`.'),
+  conditions: conditions.optional().describe('`Valid`, `Paused` and `Halted`.'),
+});
+
+export type RebootPolicySpec = z.output<typeof rebootPolicySpec>;
+export type RebootPolicyStatus = z.output<typeof status>;
+
+export interface RebootPolicy extends KubeObject {
+  readonly spec?: z.input<typeof rebootPolicySpec>;
+  readonly status?: RebootPolicyStatus;
+}
+
+export const rebootPolicyKind: KindDefinition = {
+  resource: rebootPolicies,
+  description: 'Which nodes may be rebooted, when, and how many at once. With no policy nothing is rebooted.',
+  shortNames: ['rbp'],
+  schema: z.object({ spec: rebootPolicySpec.prefault({}), status: status.optional() }),
+  columns: [
+    { name: 'Nodes', type: 'integer', jsonPath: '.status.nodes' },
+    { name: 'Due', type: 'integer', jsonPath: '.status.due' },
+    { name: 'Unavailable', type: 'integer', jsonPath: '.status.unavailable' },
+    { name: 'Slots', type: 'integer', jsonPath: '.status.slots' },
+    { name: 'Valid', type: 'string', jsonPath: '.status.conditions[?(@.type=="Valid")].status' },
+    { name: 'Paused', type: 'string', jsonPath: '.status.conditions[?(@.type=="Paused")].status' },
+    { name: 'Halted', type: 'string', jsonPath: '.status.conditions[?(@.type=="Halted")].status' },
+    { name: 'Next window', type: 'string', jsonPath: '.status.nextWindow.start', priority: 1 },
+    { name: 'Age', type: 'date', jsonPath: '.metadata.creationTimestamp' },
+  ],
+};
