@@ -30,6 +30,7 @@ rules:
     resources:
       - pods
     verbs:
+      - delete
       - list
       - watch
   - apiGroups:
@@ -51,12 +52,57 @@ rules:
     resources:
       - leases
     verbs:
+      - list
+    resourceNames:
+      - cb305759.medik8s.io
+  - apiGroups:
+      - coordination.k8s.io
+    resources:
+      - leases
+    verbs:
       - create
       - delete
       - get
       - list
       - patch
       - watch
+  - apiGroups:
+      - fence-agents-remediation.medik8s.io
+    resources:
+      - fenceagentsremediations
+    verbs:
+      - get
+      - list
+      - patch
+      - watch
+  - apiGroups:
+      - fence-agents-remediation.medik8s.io
+    resources:
+      - fenceagentsremediations/status
+    verbs:
+      - patch
+  - apiGroups:
+      - fence-agents-remediation.medik8s.io
+    resources:
+      - fenceagentsremediationtemplates
+    verbs:
+      - get
+      - list
+      - patch
+      - watch
+  - apiGroups:
+      - fence-agents-remediation.medik8s.io
+    resources:
+      - fenceagentsremediationtemplates/status
+    verbs:
+      - patch
+  - apiGroups:
+      - machine.openshift.io
+      - cluster.x-k8s.io
+    resources:
+      - machines
+    verbs:
+      - get
   - apiGroups:
       - rekindle.dev
     resources:
@@ -88,6 +134,13 @@ rules:
       - rebootpolicies/status
     verbs:
       - patch
+  - apiGroups:
+      - storage.k8s.io
+    resources:
+      - volumeattachments
+    verbs:
+      - get
+      - list
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -111,9 +164,26 @@ rules:
   - apiGroups:
       - ""
     resources:
+      - configmaps
+    verbs:
+      - get
+      - patch
+    resourceNames:
+      - rekindle-recent-fences
+  - apiGroups:
+      - ""
+    resources:
+      - configmaps
+    verbs:
+      - create
+  - apiGroups:
+      - ""
+    resources:
       - secrets
     verbs:
       - get
+      - list
+      - watch
   - apiGroups:
       - coordination.k8s.io
     resources:

@@ -51,3 +51,14 @@ export const volumeAttachments: Resource<VolumeAttachment> = {
   plural: 'volumeattachments',
   namespaced: false,
 };
+
+export interface ConfigMap extends KubeObject {
+  readonly data?: Readonly<Record<string, string>>;
+}
+
+export const configMaps: Resource<ConfigMap> = {
+  apiVersion: 'v1',
+  kind: 'ConfigMap',
+  plural: 'configmaps',
+  namespaced: true,
+};

@@ -1,4 +1,5 @@
 import { nodes } from './builtin.js';
+import { externalRemediationRole, fencingPermissions } from './fencing-permissions.js';
 import { allow, type Permission, type Permissions } from './permission.js';
 import { rebootPermissions } from './reboot-permissions.js';
 
@@ -8,11 +9,15 @@ const runtimePermissions: Permissions = {
 };
 
 /** What each part of the controller needs. */
-export const controllerPermissions: readonly Permissions[] = [runtimePermissions, rebootPermissions];
+export const controllerPermissions: readonly Permissions[] = [
+  runtimePermissions,
+  rebootPermissions,
+  fencingPermissions,
+];
 
 /** ClusterRoles that we bind to nobody: they are for other programs and for people. */
 export const offeredRoles: readonly {
   readonly name: string;
   readonly labels?: Readonly<Record<string, string>>;
   readonly rules: readonly Permission[];
-}[] = [];
+}[] = [externalRemediationRole];

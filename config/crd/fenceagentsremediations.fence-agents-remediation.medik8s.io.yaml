@@ -1,0 +1,413 @@
+# Made by `npm run generate` from src/api. Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: fenceagentsremediations.fence-agents-remediation.medik8s.io
+spec:
+  group: fence-agents-remediation.medik8s.io
+  names:
+    kind: FenceAgentsRemediation
+    listKind: FenceAgentsRemediationList
+    plural: fenceagentsremediations
+    singular: fenceagentsremediation
+    shortNames:
+      - far
+  scope: Namespaced
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Node
+          type: string
+          jsonPath: .status.fencing.nodeName
+        - name: Phase
+          type: string
+          jsonPath: .status.fencing.phase
+        - name: Succeeded
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Succeeded")].status
+        - name: Powered-On
+          type: string
+          jsonPath: .status.conditions[?(@.type=="PoweredOn")].status
+        - name: Waiting
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Waiting")].reason
+        - name: Reason
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Succeeded")].reason
+          priority: 1
+        - name: Agent
+          type: string
+          jsonPath: .spec.agent
+          priority: 1
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          description: "A request to fence one node: switch its machine off, release its workloads and switch it on again."
+          type: object
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                agent:
+                  type: string
+                  pattern: fence_.+
+                  description: The fence agent, such as `fence_ipmilan`.
+                sharedparameters:
+                  description: Options for every node, such as `--username`. A value may hold `{{.NodeName}}`.
+                  type: object
+                  additionalProperties:
+                    type: string
+                nodeparameters:
+                  description: "Options for single nodes: first the option, then the node. They win over `sharedparameters`."
+                  type: object
+                  additionalProperties:
+                    type: object
+                    additionalProperties:
+                      type: string
+                sharedSecretName:
+                  description: A Secret in this namespace with options for every node. A value may hold `{{.NodeName}}`.
+                  type: string
+                nodeSecretNames:
+                  description: For each node, a Secret in this namespace with its options. They win over the shared Secret.
+                  type: object
+                  additionalProperties:
+                    type: string
+                retrycount:
+                  default: 5
+                  description: Attempts in all, at each level. 0 means the default.
+                  type: integer
+                retryinterval:
+                  default: 5s
+                  description: The pause between attempts.
+                  type: string
+                  pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                timeout:
+                  default: 60s
+                  description: The limit on each run of the agent.
+                  type: string
+                  pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                remediationStrategy:
+                  default: ResourceDeletion
+                  description: How workloads are released. `OutOfServiceTaint` also frees their volumes and needs Kubernetes 1.26;
+                    `Automatic` uses it where the cluster has it.
+                  type: string
+                  enum:
+                    - ResourceDeletion
+                    - OutOfServiceTaint
+                    - Automatic
+                fallbacks:
+                  description: Levels that are tried in order after the main device has failed.
+                  maxItems: 8
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      devices:
+                        minItems: 1
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            agent:
+                              type: string
+                              pattern: fence_.+
+                              description: The fence agent, such as `fence_ipmilan`.
+                            sharedparameters:
+                              description: Options for every node, such as `--username`. A value may hold `{{.NodeName}}`.
+                              type: object
+                              additionalProperties:
+                                type: string
+                            nodeparameters:
+                              description: "Options for single nodes: first the option, then the node. They win over `sharedparameters`."
+                              type: object
+                              additionalProperties:
+                                type: object
+                                additionalProperties:
+                                  type: string
+                            sharedSecretName:
+                              description: A Secret in this namespace with options for every node. A value may hold `{{.NodeName}}`.
+                              type: string
+                            nodeSecretNames:
+                              description: For each node, a Secret in this namespace with its options. They win over the shared Secret.
+                              type: object
+                              additionalProperties:
+                                type: string
+                          required:
+                            - agent
+                        description: Devices that must all be off together.
+                    required:
+                      - devices
+              required:
+                - agent
+            status:
+              type: object
+              properties:
+                conditions:
+                  description: "`Processing`, `FenceAgentActionSucceeded`, `Succeeded`, `PoweredOn`, `Waiting` and `ConfirmedOff`."
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        maxLength: 316
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                      reason:
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                      message:
+                        type: string
+                        maxLength: 32768
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When `status` last changed.
+                      observedGeneration:
+                        type: integer
+                        minimum: 0
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                lastUpdateTime:
+                  description: When the status of a condition last changed.
+                  type: string
+                  format: date-time
+                fencing:
+                  description: The progress of the fence, from which any replica can resume it.
+                  type: object
+                  properties:
+                    phase:
+                      type: string
+                      enum:
+                        - Pending
+                        - PoweringOff
+                        - Confirming
+                        - Releasing
+                        - PoweringOn
+                        - Finished
+                    nodeName:
+                      type: string
+                    nodeUid:
+                      description: No other Node of that name is ever touched.
+                      type: string
+                    bootId:
+                      description: The boot that is being fenced.
+                      type: string
+                    strategy:
+                      description: The strategy in effect.
+                      type: string
+                      enum:
+                        - ResourceDeletion
+                        - OutOfServiceTaint
+                    action:
+                      type: string
+                      enum:
+                        - reboot
+                        - "off"
+                    levels:
+                      description: The main device and the fallbacks as they were at the start. Later edits of the spec do not count.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          devices:
+                            type: array
+                            items:
+                              type: object
+                              properties:
+                                path:
+                                  type: string
+                                  description: "Where the device is in the spec: empty for the main one, or `fallbacks[0].devices[1]`."
+                                agent:
+                                  type: string
+                                parameters:
+                                  type: object
+                                  additionalProperties:
+                                    type: string
+                                  description: Its plain options for this node, without credentials.
+                                credentials:
+                                  type: array
+                                  items:
+                                    type: string
+                                  description: Plain options that are credentials. Their values stay in the spec.
+                                nodeSpecific:
+                                  type: boolean
+                                  description: Whether a plain option tells this node from the others.
+                                sharedSecretName:
+                                  type: string
+                                nodeSecretName:
+                                  type: string
+                              required:
+                                - path
+                                - agent
+                                - parameters
+                                - credentials
+                                - nodeSpecific
+                        required:
+                          - devices
+                    level:
+                      description: The level in use; 0 is the main device.
+                      type: integer
+                    failures:
+                      description: Failed attempts at the present level, or at switching on.
+                      type: integer
+                    attempt:
+                      description: Stored before an agent is told to switch off, and removed with its result.
+                      type: object
+                      properties:
+                        deadline:
+                          type: string
+                          format: date-time
+                        repeatable:
+                          type: boolean
+                          description: "False for an agent's own `reboot`: a second one would be a second cycle."
+                      required:
+                        - deadline
+                        - repeatable
+                    retryAt:
+                      type: string
+                      format: date-time
+                    lastError:
+                      description: What went wrong last, with the redacted output of the agent.
+                      type: string
+                    switched:
+                      description: Every device that was told to switch off.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          path:
+                            type: string
+                          power:
+                            type: string
+                            enum:
+                              - Unknown
+                              - "Off"
+                              - "On"
+                            description: What the device last confirmed.
+                          restore:
+                            type: string
+                            enum:
+                              - Owed
+                              - Done
+                              - Abandoned
+                              - Never
+                            description: Whether it still has to be switched on.
+                          watchUntil:
+                            description: Until then an unconfirmed `off` may still land.
+                            type: string
+                            format: date-time
+                        required:
+                          - path
+                          - power
+                          - restore
+                    proof:
+                      description: How the fence was confirmed.
+                      type: string
+                      enum:
+                        - Status
+                        - ExitCode
+                        - Person
+                    heartbeat:
+                      description: The check that the right machine went silent.
+                      type: object
+                      properties:
+                        renewTime:
+                          description: The last renewal of the node's Lease that was seen.
+                          type: string
+                        since:
+                          type: string
+                          format: date-time
+                          description: From then on the machine should have been silent.
+                        quietUntil:
+                          description: When one renewal will have been missed.
+                          type: string
+                          format: date-time
+                        excused:
+                          description: One renewal was put down to a write that was already under way.
+                          type: boolean
+                      required:
+                        - since
+                    confirmation:
+                      description: The same check of a person's confirmation.
+                      type: object
+                      properties:
+                        renewTime:
+                          description: The last renewal of the node's Lease that was seen.
+                          type: string
+                        since:
+                          type: string
+                          format: date-time
+                          description: From then on the machine should have been silent.
+                        quietUntil:
+                          description: When one renewal will have been missed.
+                          type: string
+                          format: date-time
+                        excused:
+                          description: One renewal was put down to a write that was already under way.
+                          type: boolean
+                      required:
+                        - since
+                    taints:
+                      description: Keys of the taints that this remediation needs.
+                      type: array
+                      items:
+                        type: string
+                    releaseDeadline:
+                      description: A release that still fails then is given up.
+                      type: string
+                      format: date-time
+                    volumesDeadline:
+                      description: The pods are deleted; volumes are waited for until then.
+                      type: string
+                      format: date-time
+                    powerOnDeadline:
+                      description: After a deletion, switching on is given up then.
+                      type: string
+                      format: date-time
+                    liftTaintsAt:
+                      description: The node has booted; its taints go then unless it is Ready.
+                      type: string
+                      format: date-time
+                    startedAt:
+                      description: When the first attempt was allowed.
+                      type: string
+                      format: date-time
+                    fencedAt:
+                      type: string
+                      format: date-time
+                    switchedOnAt:
+                      description: When a device that was off was last told to switch on.
+                      type: string
+                      format: date-time
+                    finishedAt:
+                      description: When `Succeeded` became True or False.
+                      type: string
+                      format: date-time
+                  required:
+                    - phase

@@ -1,0 +1,270 @@
+# Made by `npm run generate` from src/api. Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: fenceagentsremediationtemplates.fence-agents-remediation.medik8s.io
+spec:
+  group: fence-agents-remediation.medik8s.io
+  names:
+    kind: FenceAgentsRemediationTemplate
+    listKind: FenceAgentsRemediationTemplateList
+    plural: fenceagentsremediationtemplates
+    singular: fenceagentsremediationtemplate
+    shortNames:
+      - fartemplate
+  scope: Namespaced
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Agent
+          type: string
+          jsonPath: .spec.template.spec.agent
+        - name: Healthy
+          type: string
+          jsonPath: .status.conditions[?(@.type=="DevicesHealthy")].status
+        - name: Checked
+          type: date
+          jsonPath: .status.deviceCheck.finishedAt
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          description: How to fence the nodes of a cluster. Health checkers and reboot policies make remediations from it.
+          type: object
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                template:
+                  type: object
+                  properties:
+                    spec:
+                      type: object
+                      properties:
+                        agent:
+                          type: string
+                          pattern: fence_.+
+                          description: The fence agent, such as `fence_ipmilan`.
+                        sharedparameters:
+                          description: Options for every node, such as `--username`. A value may hold `{{.NodeName}}`.
+                          type: object
+                          additionalProperties:
+                            type: string
+                        nodeparameters:
+                          description: "Options for single nodes: first the option, then the node. They win over `sharedparameters`."
+                          type: object
+                          additionalProperties:
+                            type: object
+                            additionalProperties:
+                              type: string
+                        sharedSecretName:
+                          description: A Secret in this namespace with options for every node. A value may hold `{{.NodeName}}`.
+                          type: string
+                        nodeSecretNames:
+                          description: For each node, a Secret in this namespace with its options. They win over the shared Secret.
+                          type: object
+                          additionalProperties:
+                            type: string
+                        retrycount:
+                          default: 5
+                          description: Attempts in all, at each level. 0 means the default.
+                          type: integer
+                        retryinterval:
+                          default: 5s
+                          description: The pause between attempts.
+                          type: string
+                          pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                        timeout:
+                          default: 60s
+                          description: The limit on each run of the agent.
+                          type: string
+                          pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                        remediationStrategy:
+                          default: ResourceDeletion
+                          description: How workloads are released. `OutOfServiceTaint` also frees their volumes and needs Kubernetes 1.26;
+                            `Automatic` uses it where the cluster has it.
+                          type: string
+                          enum:
+                            - ResourceDeletion
+                            - OutOfServiceTaint
+                            - Automatic
+                        fallbacks:
+                          description: Levels that are tried in order after the main device has failed.
+                          maxItems: 8
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              devices:
+                                minItems: 1
+                                maxItems: 8
+                                type: array
+                                items:
+                                  type: object
+                                  properties:
+                                    agent:
+                                      type: string
+                                      pattern: fence_.+
+                                      description: The fence agent, such as `fence_ipmilan`.
+                                    sharedparameters:
+                                      description: Options for every node, such as `--username`. A value may hold `{{.NodeName}}`.
+                                      type: object
+                                      additionalProperties:
+                                        type: string
+                                    nodeparameters:
+                                      description: "Options for single nodes: first the option, then the node. They win over `sharedparameters`."
+                                      type: object
+                                      additionalProperties:
+                                        type: object
+                                        additionalProperties:
+                                          type: string
+                                    sharedSecretName:
+                                      description: A Secret in this namespace with options for every node. A value may hold `{{.NodeName}}`.
+                                      type: string
+                                    nodeSecretNames:
+                                      description: For each node, a Secret in this namespace with its options. They win over the shared Secret.
+                                      type: object
+                                      additionalProperties:
+                                        type: string
+                                  required:
+                                    - agent
+                                description: Devices that must all be off together.
+                            required:
+                              - devices
+                      required:
+                        - agent
+                      description: The spec of each remediation made from this template.
+                  required:
+                    - spec
+                statusValidationSample:
+                  description: "How many of the named nodes `FenceAgentStatusValidationSucceeded` covers: a number or a percentage."
+                  x-kubernetes-int-or-string: true
+                  minimum: 0
+                  pattern: ^([0-9]|[1-9][0-9]|100)%$
+              required:
+                - template
+            status:
+              type: object
+              properties:
+                conditions:
+                  description: "`DevicesHealthy` and `FenceAgentStatusValidationSucceeded`."
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        maxLength: 316
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                      reason:
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                      message:
+                        type: string
+                        maxLength: 32768
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When `status` last changed.
+                      observedGeneration:
+                        type: integer
+                        minimum: 0
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                validationFailed:
+                  description: Why each node of the sample failed.
+                  type: object
+                  additionalProperties:
+                    type: string
+                validationPassed:
+                  description: Nodes of the sample that passed. Emptied when a round ends.
+                  type: object
+                  additionalProperties:
+                    type: string
+                deviceCheck:
+                  description: The last finished round of device checks.
+                  type: object
+                  properties:
+                    finishedAt:
+                      type: string
+                      format: date-time
+                    nextAt:
+                      description: When the next round is due if nothing changes.
+                      type: string
+                      format: date-time
+                    observedGeneration:
+                      type: integer
+                    request:
+                      description: The annotation `rekindle.dev/check-request` when the round began.
+                      type: string
+                    inputs:
+                      type: string
+                      description: A digest of the nodes' names and the Secrets' versions, to notice a change.
+                    nodes:
+                      type: object
+                      additionalProperties:
+                        type: object
+                        properties:
+                          result:
+                            type: string
+                            enum:
+                              - "On"
+                              - "Off"
+                              - Unreachable
+                              - LoginRefused
+                              - Failed
+                              - Misconfigured
+                              - Unsupported
+                          message:
+                            type: string
+                          fallbacks:
+                            description: By path, such as `fallbacks[0].devices[1]`.
+                            type: object
+                            additionalProperties:
+                              type: object
+                              properties:
+                                result:
+                                  type: string
+                                  enum:
+                                    - "On"
+                                    - "Off"
+                                    - Unreachable
+                                    - LoginRefused
+                                    - Failed
+                                    - Misconfigured
+                                    - Unsupported
+                                message:
+                                  type: string
+                              required:
+                                - result
+                        required:
+                          - result
+                      description: What each node's device answered to `status`.
+                  required:
+                    - finishedAt
+                    - inputs
+                    - nodes

@@ -1,0 +1,109 @@
+import type { Resource } from '../utils/kube-object.js';
+import type { Taint } from './builtin.js';
+import type { Remediation, RemediationTemplate } from './remediation.js';
+
+const API_VERSION = 'fence-agents-remediation.medik8s.io/v1alpha1';
+
+export const remediations: Resource<Remediation> = {
+  apiVersion: API_VERSION,
+  kind: 'FenceAgentsRemediation',
+  plural: 'fenceagentsremediations',
+  namespaced: true,
+};
+export const remediationTemplates: Resource<RemediationTemplate> = {
+  apiVersion: API_VERSION,
+  kind: 'FenceAgentsRemediationTemplate',
+  plural: 'fenceagentsremediationtemplates',
+  namespaced: true,
+};
+
+export const FENCING_FINALIZER = 'fence-agents-remediation.medik8s.io/far-finalizer';
+/** The leader Lease of fence-agents-remediation. */
+export const FAR_LEASE_NAME = 'cb305759.medik8s.io';
+/** Optional, and used when a spec names no shared Secret. */
+export const DEFAULT_SHARED_SECRET = 'fence-agents-credentials-shared';
+/** The ConfigMap in which the per-node brake counts recent fences. */
+export const RECENT_FENCES_NAME = 'rekindle-recent-fences';
+export const MACHINE_GROUPS = { openShift: 'machine.openshift.io', clusterApi: 'cluster.x-k8s.io' } as const;
+
+export const FencingAnnotation = {
+  /** On a remediation: its target. */
+  nodeName: 'remediation.medik8s.io/node-name',
+  /** On a remediation: the UID that its target must have. */
+  nodeUid: 'rekindle.dev/node-uid',
+  /** On a remediation: NodeHealthCheck has given up on it. */
+  timedOut: 'remediation.medik8s.io/nhc-timed-out',
+  /** On a remediation: the UID of the Node whose machine a person switched off. */
+  confirmedOff: 'rekindle.dev/confirmed-off',
+  /** On a template: lets NodeHealthCheck use several templates of this kind. */
+  multipleTemplates: 'remediation.medik8s.io/multiple-templates-support',
+  /** On a template: a new value asks for a device check, and appears in `status.deviceCheck.request` when it is done. */
+  checkRequest: 'rekindle.dev/check-request',
+  /** On a Node: the keys of the taints that fencing added, with commas between them. */
+  ownedTaints: 'rekindle.dev/fencing-taints',
+} as const;
+
+export const REMEDIATION_TAINT: Taint = {
+  key: 'remediation.medik8s.io/fence-agents-remediation',
+  effect: 'NoSchedule',
+};
+export const EVICTION_TAINT: Taint = { key: 'medik8s.io/fence-agents-remediation', effect: 'NoExecute' };
+export const OUT_OF_SERVICE_TAINT: Taint = {
+  key: 'node.kubernetes.io/out-of-service',
+  value: 'nodeshutdown',
+  effect: 'NoExecute',
+};
+export const FENCING_TAINTS = [REMEDIATION_TAINT, EVICTION_TAINT, OUT_OF_SERVICE_TAINT] as const;
+
+export const FencingCondition = {
+  processing: 'Processing',
+  actionSucceeded: 'FenceAgentActionSucceeded',
+  succeeded: 'Succeeded',
+  poweredOn: 'PoweredOn',
+  waiting: 'Waiting',
+  confirmedOff: 'ConfirmedOff',
+} as const;
+
+export const TemplateCondition = {
+  validation: 'FenceAgentStatusValidationSucceeded',
+  devicesHealthy: 'DevicesHealthy',
+} as const;
+
+/** Why a remediation ends with `Succeeded=False`. */
+export type FailureReason =
+  | 'FenceAgentFailed'
+  | 'FenceAgentTimedOut'
+  | 'RemediationInterruptedByNHC'
+  | 'RemediationFinishedNodeNotFound'
+  | 'RemediationDeleted'
+  | 'InvalidSpec'
+  | 'NodeInAnotherCluster'
+  | 'NodeStillRunning'
+  | 'ReleaseFailed';
+
+/** Why a remediation has `Waiting=True`. */
+export const WAIT_REASONS = [
+  'SecretUnavailable',
+  'AgentUnavailable',
+  'MachineUnavailable',
+  'OtherOperatorActive',
+  'OutdatedCRD',
+  'ControllerOnTarget',
+  'ControlPlaneQuorum',
+  'OtherRemediationActive',
+  'ConcurrentFenceLimit',
+  'NodeFenceLimit',
+  'DryRun',
+] as const;
+export type WaitReason = (typeof WAIT_REASONS)[number];
+
+export const DEVICE_RESULTS = [
+  'On',
+  'Off',
+  'Unreachable',
+  'LoginRefused',
+  'Failed',
+  'Misconfigured',
+  'Unsupported',
+] as const;
+export type DeviceResult = (typeof DEVICE_RESULTS)[number];

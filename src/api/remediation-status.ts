@@ -1,0 +1,105 @@
+import { z } from 'zod';
+import { DEVICE_RESULTS } from './fencing-vocabulary.js';
+import { conditions, timestamp } from './fields.js';
+
+const textMap = z.record(z.string(), z.string());
+
+const pinnedDevice = z.object({
+  path: z.string().describe('Where the device is in the spec: empty for the main one, or `fallbacks[0].devices[1]`.'),
+  agent: z.string(),
+  parameters: textMap.describe('Its plain options for this node, without credentials.'),
+  credentials: z.array(z.string()).describe('Plain options that are credentials. Their values stay in the spec.'),
+  nodeSpecific: z.boolean().describe('Whether a plain option tells this node from the others.'),
+  sharedSecretName: z.string().optional(),
+  nodeSecretName: z.string().optional(),
+});
+export type PinnedDevice = z.output<typeof pinnedDevice>;
+
+const switchedDevice = z.object({
+  path: z.string(),
+  power: z.enum(['Unknown', 'Off', 'On']).describe('What the device last confirmed.'),
+  restore: z.enum(['Owed', 'Done', 'Abandoned', 'Never']).describe('Whether it still has to be switched on.'),
+  watchUntil: timestamp.optional().describe('Until then an unconfirmed `off` may still land.'),
+});
+export type SwitchedDevice = z.output<typeof switchedDevice>;
+
+const heartbeat = z.object({
+  renewTime: z.string().optional().describe("The last renewal of the node's Lease that was seen."),
+  since: timestamp.describe('From then on the machine should have been silent.'),
+  quietUntil: timestamp.optional().describe('When one renewal will have been missed.'),
+  excused: z.boolean().optional().describe('One renewal was put down to a write that was already under way.'),
+});
+export type Heartbeat = z.output<typeof heartbeat>;
+
+const fencing = z.object({
+  phase: z.enum(['Pending', 'PoweringOff', 'Confirming', 'Releasing', 'PoweringOn', 'Finished']),
+  nodeName: z.string().optional(),
+  nodeUid: z.string().optional().describe('No other Node of that name is ever touched.'),
+  bootId: z.string().optional().describe('The boot that is being fenced.'),
+  strategy: z.enum(['ResourceDeletion', 'OutOfServiceTaint']).optional().describe('The strategy in effect.'),
+  action: z.enum(['reboot', 'off']).optional(),
+  levels: z
+    .array(z.object({ devices: z.array(pinnedDevice) }))
+    .optional()
+    .describe('The main device and the fallbacks as they were at the start. Later edits of the spec do not count.'),
+  level: z.int().optional().describe('The level in use; 0 is the main device.'),
+  failures: z.int().optional().describe('Failed attempts at the present level, or at switching on.'),
+  attempt: z
+    .object({
+      deadline: timestamp,
+      repeatable: z.boolean().describe("False for an agent's own `reboot`: a second one would be a second cycle."),
+    })
+    .optional()
+    .describe('Stored before an agent is told to switch off, and removed with its result.'),
+  retryAt: timestamp.optional(),
+  lastError: z.string().optional().describe('What went wrong last, with the redacted output of the agent.'),
+  switched: z.array(switchedDevice).optional().describe('Every device that was told to switch off.'),
+  proof: z.enum(['Status', 'ExitCode', 'Person']).optional().describe('How the fence was confirmed.'),
+  heartbeat: heartbeat.optional().describe('The check that the right machine went silent.'),
+  confirmation: heartbeat.optional().describe("The same check of a person's confirmation."),
+  taints: z.array(z.string()).optional().describe('Keys of the taints that this remediation needs.'),
+  releaseDeadline: timestamp.optional().describe('A release that still fails then is given up.'),
+  volumesDeadline: timestamp.optional().describe('The pods are deleted; volumes are waited for until then.'),
+  powerOnDeadline: timestamp.optional().describe('After a deletion, switching on is given up then.'),
+  liftTaintsAt: timestamp.optional().describe('The node has booted; its taints go then unless it is Ready.'),
+  startedAt: timestamp.optional().describe('When the first attempt was allowed.'),
+  fencedAt: timestamp.optional(),
+  switchedOnAt: timestamp.optional().describe('When a device that was off was last told to switch on.'),
+  finishedAt: timestamp.optional().describe('When `Succeeded` became True or False.'),
+});
+export type Fencing = z.output<typeof fencing>;
+
+export const remediationStatus = z.object({
+  conditions: conditions
+    .optional()
+    .describe('`Processing`, `FenceAgentActionSucceeded`, `Succeeded`, `PoweredOn`, `Waiting` and `ConfirmedOff`.'),
+  lastUpdateTime: timestamp.optional().describe('When the status of a condition last changed.'),
+  fencing: fencing.optional().describe('The progress of the fence, from which any replica can resume it.'),
+});
+export type RemediationStatus = z.output<typeof remediationStatus>;
+
+const deviceReport = z.object({ result: z.enum(DEVICE_RESULTS), message: z.string().optional() });
+export type DeviceReport = z.output<typeof deviceReport>;
+
+const nodeReport = deviceReport.extend({
+  fallbacks: z.record(z.string(), deviceReport).optional().describe('By path, such as `fallbacks[0].devices[1]`.'),
+});
+export type NodeReport = z.output<typeof nodeReport>;
+
+const deviceCheck = z.object({
+  finishedAt: timestamp,
+  nextAt: timestamp.optional().describe('When the next round is due if nothing changes.'),
+  observedGeneration: z.int().optional(),
+  request: z.string().optional().describe('The annotation `rekindle.dev/check-request` when the round began.'),
+  inputs: z.string().describe("A digest of the nodes' names and the Secrets' versions, to notice a change."),
+  nodes: z.record(z.string(), nodeReport).describe("What each node's device answered to `status`."),
+});
+export type DeviceCheck = z.output<typeof deviceCheck>;
+
+export const templateStatus = z.object({
+  conditions: conditions.optional().describe('`DevicesHealthy` and `FenceAgentStatusValidationSucceeded`.'),
+  validationFailed: textMap.optional().describe('Why each node of the sample failed.'),
+  validationPassed: textMap.optional().describe('Nodes of the sample that passed. Emptied when a round ends.'),
+  deviceCheck: deviceCheck.optional().describe('The last finished round of device checks.'),
+});
+export type TemplateStatus = z.output<typeof templateStatus>;
