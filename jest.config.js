@@ -1,3 +1,5 @@
+import { availableParallelism } from 'node:os';
+
 const typescript = {
   extensionsToTreatAsEsm: ['.ts'],
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
@@ -11,6 +13,8 @@ const typescript = {
 
 export default {
   testTimeout: 180_000,
+  // The end-to-end tests mostly wait, so there are more workers than cores. Each lab takes about 1 GiB.
+  maxWorkers: Math.min(availableParallelism() + 2, 6),
   maxConcurrency: 10,
   projects: [
     { ...typescript, displayName: 'unit', testMatch: ['<rootDir>/{src,scripts}/**/*.test.ts'] },

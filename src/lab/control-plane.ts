@@ -129,7 +129,7 @@ export class ControlPlane {
   }
 
   #daemon(name: string, args: readonly string[]): Daemon {
-    // etcd 3.4 starts on Arm only with this variable. Collecting garbage less often saves a third of the start.
+    // etcd 3.4 starts on Arm only with this variable. GOGC trades memory for CPU.
     const env = { ETCD_UNSUPPORTED_ARCH: process.arch === 'arm64' ? 'arm64' : undefined, GOGC: '300' };
     return new Daemon(this.#workspace, { name, command: join(this.#programs, name), args, env });
   }

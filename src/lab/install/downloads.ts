@@ -6,7 +6,7 @@ import { outputOf } from '../programs.js';
 import { type Installer, step } from './progress.js';
 
 export const KUBERNETES_PROGRAMS = ['kube-apiserver', 'kube-controller-manager', 'kube-scheduler', 'kubectl'] as const;
-export const ETCD_VERSION = '3.4.16';
+const ETCD_VERSION = '3.5.21';
 
 const ARCHITECTURE = process.arch === 'x64' ? 'amd64' : process.arch;
 

@@ -5,11 +5,14 @@ import { basename, isAbsolute, join, resolve } from 'node:path';
 import { messageOf, UserError } from '../../utils/errors.js';
 import { withLock } from '../locks.js';
 import { type Environment, findProgram, isExecutable, lastLines, outputOf } from '../programs.js';
-import { downloadOfficial, ETCD_VERSION, KUBERNETES_PROGRAMS } from './downloads.js';
+import { downloadOfficial, KUBERNETES_PROGRAMS } from './downloads.js';
 import { type Installer, installer, type InstallOptions, step } from './progress.js';
 
 export const DEFAULT_KUBERNETES_VERSION = '1.34.3';
+/** The last one without the out-of-service taint. */
+export const OLD_KUBERNETES_VERSION = '1.25.3';
 
+const CONDA_ETCD = 'etcd=3.4.16';
 const PROGRAMS = ['etcd', ...KUBERNETES_PROGRAMS];
 
 function missingIn(folder: string): string[] {
@@ -28,7 +31,7 @@ function givenFolder(version: string, env: Environment): string | undefined {
 
 async function fromConda(conda: string, version: string, folder: string, context: Installer): Promise<string> {
   const prefix = join(folder, 'conda');
-  const packages = [`kubernetes-server=${version}`, `kubernetes-client=${version}`, `etcd=${ETCD_VERSION}`];
+  const packages = [`kubernetes-server=${version}`, `kubernetes-client=${version}`, CONDA_ETCD];
   const args = ['create', '--yes', '--quiet', '--prefix', prefix, '--override-channels', '-c', 'conda-forge'];
   await step(context, `Installing Kubernetes ${version} and etcd from conda-forge with ${basename(conda)}`, () =>
     outputOf(conda, [...args, ...packages], { env: context.env, signal: context.signal }),

@@ -39,14 +39,13 @@ function cannotInstall(missing: readonly SystemProgram[], packages: readonly str
   return new UserError(`the lab needs ${programs}, and ${why}. Install ${packages.join(', ')} and try again.`);
 }
 
-async function install(missing: readonly SystemProgram[], context: Installer): Promise<void> {
+async function install(missing: readonly SystemProgram[], context: Installer, isRoot: boolean): Promise<void> {
   const { env, signal, say } = context;
   const manager = MANAGERS.find(
     ({ family, command }) => findProgram(command, env) && missing.every((program) => program[family]),
   );
   const packages = missing.flatMap((program) => program[manager?.family ?? 'apt'] ?? []);
   if (!manager) throw cannotInstall(missing, packages, 'found no package manager that it knows');
-  const isRoot = process.getuid?.() === 0;
   if (!isRoot && !findProgram('sudo', env)) throw cannotInstall(missing, packages, 'found no sudo');
 
   const asRoot = (args: readonly string[]): Promise<string> => {
@@ -71,12 +70,12 @@ async function install(missing: readonly SystemProgram[], context: Installer): P
 /** Installs those of the programs that are missing with the system's package manager, through sudo unless root. */
 export async function ensureSystemPrograms(
   programs: readonly SystemProgram[],
-  options: InstallOptions = {},
+  { isRoot = process.getuid?.() === 0, ...options }: InstallOptions & { readonly isRoot?: boolean } = {},
 ): Promise<void> {
   const context = installer(options);
   const missing = (): SystemProgram[] => programs.filter(({ program }) => !findSystemProgram(program, context.env));
   const installMissing = async (): Promise<void> => {
-    if (missing().length > 0) await install(missing(), context);
+    if (missing().length > 0) await install(missing(), context, isRoot);
   };
   if (missing().length > 0) await withLock('system packages', installMissing, context.signal);
 }

@@ -56,6 +56,8 @@ export class Machine {
   onSystemctl: FakeProgram = (args) => (args.includes('is-active') ? { output: 'active' } : {});
   /** For a need that a reboot does not cure. */
   sentinelSurvivesBoot = false;
+  /** Called for each event, before it takes effect. */
+  onEvent: (event: MachineEvent) => void = () => undefined;
   readonly #room: MachineRoom;
   readonly #options: MachineOptions;
   readonly #cable = new Cable();
@@ -196,6 +198,7 @@ export class Machine {
 
   #record(event: MachineEvent): void {
     this.history.push({ event, at: Date.now() });
+    this.onEvent(event);
   }
 
   #enter(state: Machine['state']): AbortSignal {
