@@ -390,6 +390,92 @@ spec:
                   type: integer
                   minimum: 0
                   maximum: 100
+                notifications:
+                  description: Who is told of drains, reboots, failures and fences.
+                  maxItems: 16
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      secretName:
+                        type: string
+                        minLength: 1
+                        maxLength: 253
+                        description: A Secret in the controller's namespace that holds the URL.
+                      key:
+                        default: url
+                        description: The key of the URL in that Secret.
+                        type: string
+                        minLength: 1
+                        maxLength: 253
+                      events:
+                        description: "Send only these. Unset: all."
+                        minItems: 1
+                        maxItems: 32
+                        type: array
+                        items:
+                          type: string
+                          enum:
+                            - drain
+                            - reboot
+                            - back
+                            - applied
+                            - aborted
+                            - failure
+                            - halt
+                            - fence
+                            - leftOff
+                      messages:
+                        description: Plain text in place of the standard messages. `%s` is the node's name.
+                        type: object
+                        properties:
+                          drain:
+                            description: The drain has begun.
+                            type: string
+                            minLength: 1
+                            maxLength: 1024
+                          reboot:
+                            description: The agent has taken the order to reboot.
+                            type: string
+                            minLength: 1
+                            maxLength: 1024
+                          back:
+                            description: The node has rebooted and is in service again.
+                            type: string
+                            minLength: 1
+                            maxLength: 1024
+                          applied:
+                            description: Actions short of a reboot have succeeded.
+                            type: string
+                            minLength: 1
+                            maxLength: 1024
+                          aborted:
+                            description: A drain was undone, and the node was not rebooted.
+                            type: string
+                            minLength: 1
+                            maxLength: 1024
+                          failure:
+                            description: A reboot, a lesser action or a fence has failed.
+                            type: string
+                            minLength: 1
+                            maxLength: 1024
+                          halt:
+                            description: The policy has halted. Here `%s` is its name.
+                            type: string
+                            minLength: 1
+                            maxLength: 1024
+                          fence:
+                            description: The node has been fenced.
+                            type: string
+                            minLength: 1
+                            maxLength: 1024
+                          leftOff:
+                            description: A fenced machine could not be switched on again.
+                            type: string
+                            minLength: 1
+                            maxLength: 1024
+                    required:
+                      - secretName
             status:
               type: object
               properties:

@@ -3,6 +3,7 @@ import type { KubeObject } from '../utils/kube-object.js';
 import { conditions, duration, intOrString, timestamp } from './fields.js';
 import type { KindDefinition } from './kind.js';
 import { labelSelector } from './label-selector.js';
+import { notifications } from './notifications.js';
 import { prometheusBlocker, queries } from './prometheus-blocker.js';
 import { rebootPolicies } from './reboot-resources.js';
 import { schedule } from './schedule.js';
@@ -110,6 +111,7 @@ export const rebootPolicySpec = z.object({
     .max(100)
     .default(2)
     .describe('This many failures in a row halt the policy. 0: it never halts.'),
+  notifications: notifications.optional().describe('Who is told of drains, reboots, failures and fences.'),
 });
 
 const count = z.int().min(0).optional();

@@ -1,0 +1,38 @@
+import { z } from 'zod';
+
+export const NOTICE_KINDS = [
+  'drain',
+  'reboot',
+  'back',
+  'applied',
+  'aborted',
+  'failure',
+  'halt',
+  'fence',
+  'leftOff',
+] as const;
+export type NoticeKind = (typeof NOTICE_KINDS)[number];
+
+const template = (when: string): z.ZodOptional<z.ZodString> => z.string().min(1).max(1024).optional().describe(when);
+
+const messages = z.object({
+  drain: template('The drain has begun.'),
+  reboot: template('The agent has taken the order to reboot.'),
+  back: template('The node has rebooted and is in service again.'),
+  applied: template('Actions short of a reboot have succeeded.'),
+  aborted: template('A drain was undone, and the node was not rebooted.'),
+  failure: template('A reboot, a lesser action or a fence has failed.'),
+  halt: template('The policy has halted. Here `%s` is its name.'),
+  fence: template('The node has been fenced.'),
+  leftOff: template('A fenced machine could not be switched on again.'),
+} satisfies Record<NoticeKind, z.ZodType>);
+
+const receiver = z.object({
+  secretName: z.string().min(1).max(253).describe("A Secret in the controller's namespace that holds the URL."),
+  key: z.string().min(1).max(253).default('url').describe('The key of the URL in that Secret.'),
+  events: z.array(z.enum(NOTICE_KINDS)).min(1).max(32).optional().describe('Send only these. Unset: all.'),
+  messages: messages.optional().describe("Plain text in place of the standard messages. `%s` is the node's name."),
+});
+export type Receiver = z.output<typeof receiver>;
+
+export const notifications = z.array(receiver).max(16);
