@@ -111,6 +111,42 @@ spec:
                       description: A digest of what is due. It changes with each further change.
                       type: string
                       maxLength: 128
+                    changes:
+                      description: What is due. One `Other` stands for all that do not fit.
+                      maxItems: 200
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          kind:
+                            type: string
+                            enum:
+                              - File
+                              - Package
+                              - Unit
+                              - Other
+                            description: No rule covers `Other`.
+                          name:
+                            type: string
+                            maxLength: 512
+                            description: The path, package or unit; for `Other`, a description.
+                          change:
+                            type: string
+                            enum:
+                              - Added
+                              - Modified
+                              - Removed
+                        required:
+                          - kind
+                          - name
+                          - change
+                    allowedUnits:
+                      description: The agent's `--allow-unit`.
+                      maxItems: 64
+                      type: array
+                      items:
+                        type: string
+                        maxLength: 255
                     confirmed:
                       description: The last `status.work.id` for which the agent made a fresh check.
                       type: string

@@ -390,6 +390,91 @@ spec:
                   type: integer
                   minimum: 0
                   maximum: 100
+                rules:
+                  description: Changes that need less than a reboot. Any other change means drain and reboot.
+                  maxItems: 100
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      files:
+                        description: Absolute paths. `*` stays within a folder, and `**` crosses folders.
+                        minItems: 1
+                        maxItems: 64
+                        type: array
+                        items:
+                          type: string
+                          minLength: 1
+                          maxLength: 512
+                      packages:
+                        description: Names in the sentinel's package list, with wildcards.
+                        minItems: 1
+                        maxItems: 64
+                        type: array
+                        items:
+                          type: string
+                          minLength: 1
+                          maxLength: 512
+                      units:
+                        description: systemd units whose files or drop-ins change, with wildcards.
+                        minItems: 1
+                        maxItems: 64
+                        type: array
+                        items:
+                          type: string
+                          minLength: 1
+                          maxLength: 512
+                      changes:
+                        description: "Unset: all three. A package is `Modified`."
+                        minItems: 1
+                        maxItems: 3
+                        type: array
+                        items:
+                          type: string
+                          enum:
+                            - Added
+                            - Modified
+                            - Removed
+                      actions:
+                        minItems: 1
+                        maxItems: 10
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            type:
+                              type: string
+                              enum:
+                                - None
+                                - Drain
+                                - DaemonReload
+                                - Reload
+                                - Restart
+                                - Reboot
+                            unit:
+                              description: The systemd unit of a `Reload` or `Restart`. The agent's `--allow-unit` must name it too.
+                              type: string
+                              maxLength: 255
+                              pattern: ^[a-zA-Z0-9:_\\][a-zA-Z0-9:_.\\@-]*$
+                          required:
+                            - type
+                          x-kubernetes-validations:
+                            - rule: (self.type == 'Reload' || self.type == 'Restart') == has(self.unit)
+                              message: Reload and Restart need a unit, and no other action takes one
+                        x-kubernetes-validations:
+                          - rule: size(self) <= 1 || self.all(a, a.type != 'None' && a.type != 'Reboot')
+                            message: None and Reboot must each be the only action of their rule
+                        description: What makes such a change take effect.
+                      timeout:
+                        default: 2m
+                        description: Limit on each action. After it the node is drained and rebooted.
+                        type: string
+                        pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                    required:
+                      - actions
+                    x-kubernetes-validations:
+                      - rule: has(self.files) || has(self.packages) || has(self.units)
+                        message: a rule needs files, packages or units
                 notifications:
                   description: Who is told of drains, reboots, failures and fences.
                   maxItems: 16

@@ -1,7 +1,15 @@
 import { z } from 'zod';
+import { CHANGE_KINDS, CHANGE_TYPES, REPORT_LIMITS } from './change.js';
+import { MAX_UNIT_NAME } from './unit-name.js';
 
-const id = z.string().max(128);
-const text = z.string().max(1024);
+const id = z.string().max(REPORT_LIMITS.id);
+const text = z.string().max(REPORT_LIMITS.text);
+
+const change = z.object({
+  kind: z.enum(CHANGE_KINDS).describe('No rule covers `Other`.'),
+  name: z.string().max(REPORT_LIMITS.changeName).describe('The path, package or unit; for `Other`, a description.'),
+  change: z.enum(CHANGE_TYPES),
+});
 
 /** Whoever controls a node controls this, so every part has a size limit. */
 export const agentReport = z.object({
@@ -13,6 +21,16 @@ export const agentReport = z.object({
   reason: text.optional().describe('What shows that it is due.'),
   error: text.optional().describe('Why the check failed.'),
   changesId: id.optional().describe('A digest of what is due. It changes with each further change.'),
+  changes: z
+    .array(change)
+    .max(REPORT_LIMITS.changes)
+    .optional()
+    .describe('What is due. One `Other` stands for all that do not fit.'),
+  allowedUnits: z
+    .array(z.string().max(MAX_UNIT_NAME))
+    .max(REPORT_LIMITS.allowedUnits)
+    .optional()
+    .describe("The agent's `--allow-unit`."),
   confirmed: id.optional().describe('The last `status.work.id` for which the agent made a fresh check.'),
   claim: z
     .object({

@@ -6,6 +6,7 @@ import { labelSelector } from './label-selector.js';
 import { notifications } from './notifications.js';
 import { prometheusBlocker, queries } from './prometheus-blocker.js';
 import { rebootPolicies } from './reboot-resources.js';
+import { rules } from './rules.js';
 import { schedule } from './schedule.js';
 
 const selector = z.string().max(4096);
@@ -111,6 +112,7 @@ export const rebootPolicySpec = z.object({
     .max(100)
     .default(2)
     .describe('This many failures in a row halt the policy. 0: it never halts.'),
+  rules: rules.optional().describe('Changes that need less than a reboot. Any other change means drain and reboot.'),
   notifications: notifications.optional().describe('Who is told of drains, reboots, failures and fences.'),
 });
 
