@@ -40,6 +40,17 @@ rules:
     verbs:
       - create
   - apiGroups:
+      - admissionregistration.k8s.io
+    resources:
+      - validatingwebhookconfigurations
+    verbs:
+      - get
+      - list
+      - patch
+      - watch
+    resourceNames:
+      - rekindle
+  - apiGroups:
       - apps
     resources:
       - daemonsets
@@ -181,6 +192,18 @@ rules:
     resources:
       - secrets
     verbs:
+      - get
+      - list
+      - patch
+      - watch
+    resourceNames:
+      - rekindle-webhook-cert
+  - apiGroups:
+      - ""
+    resources:
+      - secrets
+    verbs:
+      - create
       - get
       - list
       - watch

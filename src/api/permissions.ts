@@ -2,6 +2,7 @@ import { nodes } from './builtin.js';
 import { externalRemediationRole, fencingPermissions } from './fencing-permissions.js';
 import { allow, type Permission, type Permissions } from './permission.js';
 import { rebootPermissions } from './reboot-permissions.js';
+import { webhookPermissions } from './webhook.js';
 
 const runtimePermissions: Permissions = {
   cluster: [allow(nodes, ['get', 'list', 'watch']), { apiGroups: [''], resources: ['events'], verbs: ['create'] }],
@@ -13,6 +14,7 @@ export const controllerPermissions: readonly Permissions[] = [
   runtimePermissions,
   rebootPermissions,
   fencingPermissions,
+  webhookPermissions,
 ];
 
 /** ClusterRoles that we bind to nobody: they are for other programs and for people. */
