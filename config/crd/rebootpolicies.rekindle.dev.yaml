@@ -132,6 +132,7 @@ spec:
                     windows:
                       description: "When work may start. Unset: at any time."
                       minItems: 1
+                      maxItems: 100
                       type: array
                       items:
                         type: object
@@ -139,12 +140,14 @@ spec:
                           days:
                             description: "The days on which the window starts. Unset: all."
                             minItems: 1
+                            maxItems: 32
                             type: array
                             items:
                               type: string
                           weeks:
                             description: "Which of those days in the month: 1 to 5, or -1 for the last."
                             minItems: 1
+                            maxItems: 32
                             type: array
                             items:
                               type: integer
@@ -158,6 +161,7 @@ spec:
                             type: string
                     freezes:
                       description: Dates on which nothing starts, both included.
+                      maxItems: 500
                       type: array
                       items:
                         type: object

@@ -1,17 +1,23 @@
 import { z } from 'zod';
 
 const window = z.object({
-  days: z.array(z.string()).min(1).optional().describe('The days on which the window starts. Unset: all.'),
-  weeks: z.array(z.int()).min(1).optional().describe('Which of those days in the month: 1 to 5, or -1 for the last.'),
+  days: z.array(z.string()).min(1).max(32).optional().describe('The days on which the window starts. Unset: all.'),
+  weeks: z
+    .array(z.int())
+    .min(1)
+    .max(32)
+    .optional()
+    .describe('Which of those days in the month: 1 to 5, or -1 for the last.'),
   start: z.string().default('00:00').describe('Wall-clock time.'),
   end: z.string().default('24:00').describe('Excluded. On the next day if it is not after `start`.'),
 });
 
 export const schedule = z.object({
   timeZone: z.string().default('UTC').describe('A tz database name.'),
-  windows: z.array(window).min(1).optional().describe('When work may start. Unset: at any time.'),
+  windows: z.array(window).min(1).max(100).optional().describe('When work may start. Unset: at any time.'),
   freezes: z
     .array(z.object({ from: z.string(), until: z.string() }))
+    .max(500)
     .optional()
     .describe('Dates on which nothing starts, both included.'),
   onClose: z.enum(['Abort', 'Finish']).default('Abort').describe('What a drain does when its window closes.'),

@@ -3,9 +3,11 @@ export function truncate(text: string, maxLength: number): string {
   return `${text.slice(0, maxLength - 1).replace(/[\ud800-\udbff]$/, '')}…`;
 }
 
+const CONTROLS = /[\p{Cc}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]+/gu;
+
 /** One line that is safe on a terminal: control characters and direction overrides become spaces. */
 export function printable(text: string): string {
-  return text.replace(/[\p{Cc}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]+/gu, ' ').trim();
+  return text.replace(CONTROLS, ' ').trim();
 }
 
 /** `a, b, c and 2 more`. Sorted, because a message that changes between passes causes a write on each. */
@@ -18,4 +20,9 @@ export function shortList(items: Iterable<string>, shown = 3): string {
 /** Orders by code unit, so that the result does not depend on the locale. */
 export function compareText(a: string, b: string): number {
   return Number(a > b) - Number(a < b);
+}
+
+/** A user's text as it is cited in a message: in quotes, on one line and not too long. */
+export function quoted(text: string, maxLength = 80): string {
+  return `"${truncate(text, maxLength).replace(CONTROLS, ' ')}"`;
 }

@@ -1,0 +1,123 @@
+import { createReadStream } from 'node:fs';
+import YAML from 'yaml';
+import { decodeText } from '../utils/decode-text.js';
+import { codeOf, messageOf, UserError } from '../utils/errors.js';
+import { isRecord } from '../utils/merge-patch.js';
+import { parseDocuments, YamlProblem } from './yaml-documents.js';
+
+export const MAX_FILE_MIB = 8;
+
+/** One document of a file, or one item of a List. */
+export interface Manifest {
+  /** As it is named in messages. */
+  readonly file: string;
+  /** Never null: empty documents are left out. */
+  readonly value: unknown;
+  /** The line of a field such as `spec.rules[0].files`, or of its nearest parent that is there. */
+  lineOf(path?: string): number;
+}
+
+/** A file that cannot be read or parsed. */
+export class ManifestError extends UserError {
+  readonly file: string;
+  readonly line: number | undefined;
+  readonly problem: string;
+
+  constructor(file: string, line: number | undefined, problem: string) {
+    super(`${file}${line === undefined ? '' : `:${line}`}: ${problem}`);
+    this.file = file;
+    this.line = line;
+    this.problem = problem;
+  }
+}
+
+const FILE_PROBLEMS: Readonly<Record<string, string>> = {
+  ENOENT: 'there is no such file',
+  EISDIR: 'it is a folder; name the files in it',
+  EACCES: 'you may not read it',
+};
+
+interface Child {
+  readonly spellings: readonly string[];
+  /** The key of a map's member, or the item of a list. */
+  readonly start: unknown;
+  readonly node: unknown;
+}
+
+function childrenOf(node: unknown): Child[] {
+  if (YAML.isSeq(node)) return node.items.map((item, i) => ({ spellings: [`[${i}]`], start: item, node: item }));
+  if (!YAML.isMap(node)) return [];
+  return node.items.map(({ key, value }) => {
+    const name = YAML.isScalar(key) ? String(key.value) : '';
+    return { spellings: [`.${name}`, `[${name}]`, `[${JSON.stringify(name)}]`], start: key, node: value };
+  });
+}
+
+/** The path is matched against the keys that are there, because keys such as labels have dots of their own. */
+function locate(node: unknown, path: string): unknown {
+  let best: { readonly child: Child; readonly rest: string } | undefined;
+  for (const child of childrenOf(node)) {
+    const spelling = child.spellings.find((text) => path.startsWith(text) && /^($|[.[])/.test(path.slice(text.length)));
+    if (spelling === undefined) continue;
+    const rest = path.slice(spelling.length);
+    if (!best || rest.length < best.rest.length) best = { child, rest };
+  }
+  return best && (locate(best.child.node, best.rest) ?? best.child.start);
+}
+
+function withoutLists(manifest: Manifest): Manifest[] {
+  const { file, value } = manifest;
+  if (value === null || value === undefined) return [];
+  const isList = isRecord(value) && typeof value.kind === 'string' && value.kind.endsWith('List');
+  if (!isList || !Array.isArray(value.items)) return [manifest];
+  return value.items.flatMap((item: unknown, i) =>
+    withoutLists({ file, value: item, lineOf: (path) => manifest.lineOf(`items[${i}]${path ? `.${path}` : ''}`) }),
+  );
+}
+
+/** Throws only `ManifestError`. */
+export function parseManifests(text: string, file: string): Manifest[] {
+  // Files joined with `cat` keep their byte order marks.
+  const clean = text.replace(/\r\n?/g, '\n').replace(/^\ufeff/gm, '');
+  const lines = new YAML.LineCounter();
+  const lineAt = (node: unknown): number => lines.linePos(YAML.isNode(node) ? (node.range?.[0] ?? 0) : 0).line;
+  try {
+    return parseDocuments(clean, lines).flatMap(({ document: { contents }, value }) =>
+      withoutLists({ file, value, lineOf: (path = '') => lineAt(locate(contents, `.${path}`) ?? contents) }),
+    );
+  } catch (error) {
+    throw new ManifestError(
+      file,
+      error instanceof YamlProblem ? lines.linePos(error.offset).line : undefined,
+      messageOf(error),
+    );
+  }
+}
+
+async function readBounded(source: AsyncIterable<Buffer>): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of source) {
+    size += chunk.length;
+    if (size > MAX_FILE_MIB * 2 ** 20) throw new Error(`it is larger than ${MAX_FILE_MIB} MiB`);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+/** The objects in a YAML or JSON file, or on standard input for `-`. Throws only `ManifestError`. */
+export async function readManifests(path: string): Promise<Manifest[]> {
+  const file = path === '-' ? '<stdin>' : path;
+  let text;
+  try {
+    text = decodeText(await readBounded(path === '-' ? process.stdin : createReadStream(path)));
+  } catch (error) {
+    throw new ManifestError(file, undefined, FILE_PROBLEMS[codeOf(error) ?? ''] ?? messageOf(error));
+  }
+  return parseManifests(text, file);
+}
+
+/** The `kind` of a manifest, if it has one. */
+export function kindOf({ value }: Manifest): string | undefined {
+  return isRecord(value) && typeof value.kind === 'string' ? value.kind : undefined;
+}

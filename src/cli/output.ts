@@ -1,0 +1,85 @@
+import type { Option } from 'commander';
+import { printable } from '../utils/text.js';
+import { flag } from './flags.js';
+
+export type DataFormat = 'json' | 'yaml';
+export type OutputFormat = DataFormat | 'wide';
+
+/** `-o`. Its value is `output`, and is undefined for the plain form. */
+export function outputFlag(formats: readonly OutputFormat[] = ['json', 'yaml', 'wide']): Option {
+  return flag('-o, --output <format>', 'output format').choices(formats);
+}
+
+export function isDataFormat(format: OutputFormat | undefined): format is DataFormat {
+  return format === 'json' || format === 'yaml';
+}
+
+// Both serialisers escape the ASCII control characters, but let these through.
+const UNESCAPED_CONTROLS = /[\u007f-\u009f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
+
+function escapeControls(text: string): string {
+  return text.replace(UNESCAPED_CONTROLS, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
+/** Ends in a line break. */
+export async function formatData(value: unknown, format: DataFormat): Promise<string> {
+  if (format === 'json') return `${escapeControls(JSON.stringify(value, undefined, 2))}\n`;
+  // Imported late, because every command loads this file for its flags.
+  const { default: YAML } = await import('yaml');
+  // kubectl reads YAML 1.1, in which a bare `on` or `no` is not text.
+  const document = new YAML.Document(value, { version: '1.1', aliasDuplicateObjects: false });
+  YAML.visit(document, {
+    Scalar(_, node) {
+      if (typeof node.value === 'string' && escapeControls(node.value) !== node.value) node.type = 'QUOTE_DOUBLE';
+    },
+  });
+  return escapeControls(document.toString({ lineWidth: 0 }));
+}
+
+export async function printData(value: unknown, format: DataFormat): Promise<void> {
+  process.stdout.write(await formatData(value, format));
+}
+
+const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, blue: 34, magenta: 35, cyan: 36 } as const;
+export type Style = keyof typeof STYLES;
+/** Strips control characters from the text, then styles it if colour is on. */
+export type Paint = (style: Style | undefined, text: string) => string;
+
+export function painter(stream: { readonly isTTY?: boolean } = process.stdout, env = process.env): Paint {
+  const coloured = stream.isTTY === true && !env.NO_COLOR && env.TERM !== 'dumb';
+  return (style, text) => {
+    const clean = printable(text);
+    return coloured && style && clean ? `\u001b[${STYLES[style]}m${clean}\u001b[0m` : clean;
+  };
+}
+
+export type Cell = string | { readonly text: string; readonly style?: Style };
+
+const COLUMN_GAP = 3;
+
+/** Columns as kubectl aligns them, with no final line break. An empty `header` is left out. */
+export function table(header: readonly string[], rows: readonly (readonly Cell[])[], paint = painter()): string {
+  const headings = header.map((text): Cell => ({ text, style: 'bold' }));
+  const lines = (header.length > 0 ? [headings, ...rows] : rows).map((row) =>
+    row.map((cell) => (typeof cell === 'string' ? { text: printable(cell) } : { ...cell, text: printable(cell.text) })),
+  );
+  const widths: number[] = [];
+  for (const cells of lines) cells.forEach(({ text }, i) => (widths[i] = Math.max(widths[i] ?? 0, text.length)));
+  const padded = ({ text, style }: Exclude<Cell, string>, i: number): string =>
+    paint(style, text) + ' '.repeat((widths[i] ?? 0) - text.length + COLUMN_GAP);
+  return lines.map((cells) => cells.map(padded).join('').trimEnd()).join('\n');
+}
+
+/** Writes text that is already safe for a terminal, such as a table, and a line break. */
+export function print(text: string): void {
+  process.stdout.write(`${text}\n`);
+}
+
+export function warn(message: string): void {
+  process.stderr.write(`${painter(process.stderr)('yellow', 'warning:')} ${printable(message)}\n`);
+}
+
+/** For `addHelpText('after', ...)`. Each example is a comment and a command line. */
+export function examples(...items: readonly (readonly [comment: string, command: string])[]): string {
+  return `\nExamples:\n${items.map(([comment, command]) => `  # ${comment}\n  ${command}`).join('\n\n')}`;
+}

@@ -1,0 +1,105 @@
+import http, { type IncomingMessage } from 'node:http';
+import https from 'node:https';
+import { z } from 'zod';
+import { codeOf } from '../../utils/errors.js';
+import { printable, truncate } from '../../utils/text.js';
+import type { PrometheusServer } from './prometheus-server.js';
+
+const MAX_REPLY_MIB = 16;
+/** Proxies refuse long URLs, and some refuse POST, so only a long query goes in a body. */
+const MAX_GET_LENGTH = 4000;
+
+const series = z.array(
+  z.object({
+    metric: z.record(z.string(), z.string()).default({}),
+    value: z.tuple([z.unknown(), z.string()]).optional(),
+  }),
+);
+export type Series = z.output<typeof series>;
+
+const envelope = z.object({
+  status: z.enum(['success', 'error']),
+  error: z.string().optional(),
+  warnings: z.array(z.string()).nullish(),
+  data: z.object({ resultType: z.string(), result: z.unknown() }).nullish(),
+});
+
+/** Its message is fit for a status: the same from one attempt to the next, and free of secrets. */
+export class QueryError extends Error {}
+
+function send(server: PrometheusServer, query: string, signal: AbortSignal): Promise<IncomingMessage> {
+  const form = new URLSearchParams({ query }).toString();
+  const inBody = form.length > MAX_GET_LENGTH;
+  const url = new URL(server.url);
+  url.pathname = `${url.pathname.replace(/\/+$/, '')}/api/v1/query`;
+  if (!inBody) url.searchParams.set('query', query);
+  const headers = {
+    accept: 'application/json',
+    'user-agent': 'rekindle',
+    ...(server.authorization && { authorization: server.authorization }),
+    ...(inBody && { 'content-type': 'application/x-www-form-urlencoded' }),
+  };
+  return new Promise((resolve, reject) => {
+    (url.protocol === 'https:' ? https : http)
+      .request(url, { method: inBody ? 'POST' : 'GET', headers, ca: server.ca, agent: false, signal }, resolve)
+      .on('error', reject)
+      .end(inBody ? form : undefined);
+  });
+}
+
+async function readJson(response: IncomingMessage): Promise<unknown> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of response as AsyncIterable<Buffer>) {
+    size += chunk.length;
+    if (size > MAX_REPLY_MIB * 2 ** 20) throw new QueryError(`its reply is larger than ${MAX_REPLY_MIB} MiB`);
+    chunks.push(chunk);
+  }
+  try {
+    return JSON.parse(Buffer.concat(chunks).toString());
+  } catch {
+    return undefined;
+  }
+}
+
+function statusProblem(status: number): string {
+  if (status === 401 || status === 403) return `it refused the login (HTTP ${status}); check the credentials`;
+  if (status >= 300 && status < 400) return `it redirects (HTTP ${status}); give the final URL`;
+  if (status === 404) return 'it has no query API there (HTTP 404); give the URL without /api/v1';
+  return status === 200 ? 'its reply is not that of a Prometheus; check the URL' : `it answered HTTP ${status}`;
+}
+
+function seriesOf(status: number, body: unknown, secrets: readonly string[]): Series {
+  const cite = (text: string): string =>
+    truncate(printable(secrets.reduce((rest, secret) => rest.replaceAll(secret, '***'), text)), 200);
+  const reply = envelope.safeParse(body).data;
+  if (reply?.error && status !== 401 && status !== 403) throw new QueryError(cite(reply.error));
+  if (status !== 200 || reply?.status !== 'success' || !reply.data) throw new QueryError(statusProblem(status));
+  // Thanos and remote read report a store that is down as a warning, and the missing series may be the alert.
+  const warning = reply.warnings?.filter((text) => !text.startsWith('PromQL info')).sort()[0];
+  if (warning !== undefined) throw new QueryError(`its answer may be incomplete: ${cite(warning)}`);
+  const { resultType, result } = reply.data;
+  if (resultType === 'scalar' || resultType === 'string') {
+    throw new QueryError(`it gives a ${resultType}, which is never empty; compare series, as in "up == 0"`);
+  }
+  const found = ['vector', 'matrix'].includes(resultType) ? series.safeParse(result).data : undefined;
+  if (!found) throw new QueryError(statusProblem(status));
+  return found;
+}
+
+/** One instant query. Redirects are not followed, so credentials reach no other server. Throws only `QueryError`. */
+export async function instantQuery(server: PrometheusServer, query: string, signal: AbortSignal): Promise<Series> {
+  try {
+    const response = await send(server, query, signal);
+    return seriesOf(response.statusCode ?? 0, await readJson(response), server.secrets);
+  } catch (error) {
+    if (error instanceof QueryError) throw error;
+    if (signal.aborted) throw new QueryError('it did not answer in time');
+    // The code alone: the message has addresses, which change between attempts and may come from a Secret.
+    const code = codeOf(error) ?? 'unknown error';
+    const untrusted = /CERT|SIGNATURE|ISSUER/.test(code);
+    throw new QueryError(
+      untrusted ? `its certificate is not trusted (${code}); check ca.crt` : `the connection failed (${code})`,
+    );
+  }
+}

@@ -1,0 +1,123 @@
+import type { Fault } from '../../api/fault.js';
+import type { ScheduleSpec } from '../../api/schedule.js';
+import { DAY } from '../../utils/duration.js';
+import { quoted } from '../../utils/text.js';
+import { parseDate, parseTimeOfDay, parseWeekday } from './spellings.js';
+import { ALWAYS, merged, type Period, type Window, windowAt } from './windows.js';
+import { findZone, type Zone } from './zone.js';
+
+export type { Period };
+
+export interface FreezeDates {
+  readonly from: string;
+  readonly until: string;
+}
+
+export interface Calendar {
+  /**
+   * The open period that contains `now`, or else the next; undefined if none ever comes. Freezes are cut out and
+   * touching windows merged. With no beginning in sight `start` is 0, and with no end `end` is Infinity.
+   */
+  periodAt(now: number): Period | undefined;
+  /** The freeze that contains `now`; of several, the one that ends last. */
+  freezeAt(now: number): FreezeDates | undefined;
+}
+
+interface Freeze extends Period {
+  readonly dates: FreezeDates;
+}
+
+type Report = (field: string, message: string) => void;
+
+const LAST_DATE = Date.UTC(9999, 11, 31);
+/** An end that was out of sight may come into it. */
+const ANSWER_LIFE = 30 * DAY;
+
+function readWindow(spec: NonNullable<ScheduleSpec['windows']>[number], report: Report): Window {
+  const days = spec.days?.map((text, i) => {
+    const day = parseWeekday(text);
+    if (day === undefined) report(`days[${i}]`, `${quoted(text)} is not a day: list each one, as in [mon, tue]`);
+    return day ?? 0;
+  });
+  spec.weeks?.forEach((week, i) => {
+    if (week !== -1 && (week < 1 || week > 5)) report(`weeks[${i}]`, `${week} is not 1 to 5, or -1 for the last`);
+  });
+  const [start = 0, end = 0] = (['start', 'end'] as const).map((field) => {
+    const time = parseTimeOfDay(spec[field]);
+    if (time === undefined) report(field, `${quoted(spec[field])} is not a time of day such as "22:00"`);
+    return time;
+  });
+  if (start === DAY) report('start', 'a window cannot start at 24:00: use "00:00" on the next day');
+  return {
+    days: days && new Set(days),
+    weeks: spec.weeks && new Set(spec.weeks),
+    start,
+    end: end > start ? end : end + DAY,
+  };
+}
+
+function readFreeze(dates: FreezeDates, zone: Zone | undefined, report: Report): Freeze[] {
+  const [from, until] = (['from', 'until'] as const).map((field) => {
+    const date = parseDate(dates[field]);
+    if (date === undefined) report(field, `${quoted(dates[field])} is not a date such as "2026-12-20"`);
+    return date;
+  });
+  if (from === undefined || until === undefined) return [];
+  if (until < from) report('until', `${dates.until} is before the freeze begins, on ${dates.from}`);
+  if (!zone) return [];
+  return [{ dates, start: zone.first(from), end: until === LAST_DATE ? Infinity : zone.first(until + DAY) }];
+}
+
+function unfrozenAt(
+  openAt: (time: number) => Period | undefined,
+  frozen: readonly Period[],
+  now: number,
+): Period | undefined {
+  let thaw = ALWAYS.start;
+  let open = openAt(now);
+  for (const freeze of frozen) {
+    if (!open) return undefined;
+    const start = Math.max(open.start, thaw);
+    if (freeze.start > Math.max(now, start)) return { start, end: Math.min(open.end, freeze.start) };
+    if (freeze.end === Infinity) return undefined;
+    thaw = freeze.end;
+    if (thaw >= open.end) open = openAt(thaw);
+  }
+  return open && { start: Math.max(open.start, thaw), end: open.end };
+}
+
+function createCalendar(zone: Zone, windows: readonly Window[] | undefined, freezes: readonly Freeze[]): Calendar {
+  const frozen = [...merged(freezes.toSorted((a, b) => a.start - b.start))];
+  const lastToEndFirst = freezes.toSorted((a, b) => Number(a.end < b.end) - Number(a.end > b.end));
+  const openAt = (time: number): Period | undefined => (windows ? windowAt(windows, zone, time) : ALWAYS);
+  let known: (Period & { readonly answer: Period | undefined }) | undefined;
+  return {
+    periodAt(now) {
+      if (!known || now < known.start || now >= known.end) {
+        const answer = unfrozenAt(openAt, frozen, now);
+        const { start, end } = answer ?? { start: now, end: Infinity };
+        known = {
+          answer,
+          start: Math.max(Math.min(start, now), now - ANSWER_LIFE),
+          end: Math.min(end, now + ANSWER_LIFE),
+        };
+      }
+      return known.answer;
+    },
+    freezeAt: (now) => lastToEndFirst.find(({ start, end }) => start <= now && now < end)?.dates,
+  };
+}
+
+/** A schedule with any fault gives no calendar: what cannot be evaluated allows nothing. */
+export function compileSchedule(spec: ScheduleSpec): { calendar?: Calendar; faults: Fault[] } {
+  const faults: Fault[] = [];
+  const reportUnder =
+    (parent: string): Report =>
+    (field, message) =>
+      faults.push({ path: `spec.schedule.${parent}${field}`, message });
+  const zone = findZone(spec.timeZone);
+  if (!zone) reportUnder('')('timeZone', `${quoted(spec.timeZone)} is not a time zone such as Europe/Berlin or UTC`);
+  const windows = spec.windows?.map((window, i) => readWindow(window, reportUnder(`windows[${i}].`)));
+  const freezes = (spec.freezes ?? []).flatMap((dates, i) => readFreeze(dates, zone, reportUnder(`freezes[${i}].`)));
+  return zone && faults.length === 0 ? { calendar: createCalendar(zone, windows, freezes), faults } : { faults };
+}
