@@ -30,6 +30,40 @@ export class ApiError extends Error {
   }
 }
 
+function membersOf(value: unknown): Readonly<Record<string, unknown>> {
+  return typeof value === 'object' && value !== null ? (value as Record<string, unknown>) : {};
+}
+
+function textOf(value: unknown): string | undefined {
+  return typeof value === 'string' && value !== '' ? value : undefined;
+}
+
+function positive(value: unknown): number | undefined {
+  return typeof value === 'number' && value > 0 ? value : undefined;
+}
+
+/** Keeps what has the right type: a proxy in front of the API server may answer with any JSON at all. */
+export function readFailure(body: unknown): FailureStatus {
+  const { code, reason, message, details } = membersOf(body);
+  const { causes, retryAfterSeconds } = membersOf(details);
+  return {
+    code: positive(code),
+    reason: textOf(reason),
+    message: textOf(message),
+    details: {
+      causes: (Array.isArray(causes) ? causes : []).map(membersOf).map((cause) => ({
+        reason: textOf(cause.reason),
+        message: textOf(cause.message),
+        field: textOf(cause.field),
+      })),
+      retryAfterSeconds: positive(retryAfterSeconds),
+    },
+  };
+}
+
+/** A watch sent something that cannot be read. It would send it again, so only a new list gets past it. */
+export class UnreadableWatchError extends Error {}
+
 export function hasStatus(error: unknown, ...statuses: readonly number[]): error is ApiError {
   return error instanceof ApiError && statuses.includes(error.status);
 }

@@ -5,7 +5,7 @@ import { messageOf } from '../utils/errors.js';
 import { keyOf, type KubeObject, type Resource } from '../utils/kube-object.js';
 import type { Logger } from '../utils/logger.js';
 import type { KubeApi, Query, WatchEvent } from './api.js';
-import { hasStatus, isNotFound } from './api-error.js';
+import { hasStatus, isNotFound, UnreadableWatchError } from './api-error.js';
 import { listSnapshot } from './list.js';
 
 export interface CacheSource<T extends KubeObject> {
@@ -84,7 +84,7 @@ export class Cache<T extends KubeObject> {
 
   /** The listener is first told of every object that is already here. */
   onChange(listener: ChangeListener<T>): Cancel {
-    for (const [key, object] of this.#objects) listener(key, object, undefined);
+    for (const [key, object] of this.#objects) this.#tell(() => listener(key, object, undefined), key);
     this.#changeListeners.add(listener);
     return () => this.#changeListeners.delete(listener);
   }
@@ -113,7 +113,7 @@ export class Cache<T extends KubeObject> {
         this.#setProblem('the watch is being renewed');
       } catch (error) {
         // 410: our version is too old. 504: too new, as after etcd was restored from a backup.
-        mustList ||= hasStatus(error, 404, 410, 504);
+        mustList ||= hasStatus(error, 404, 410, 504) || error instanceof UnreadableWatchError;
         this.#report(error, signal);
         if (hasStatus(error, 429)) await sleep(clock, Math.min(error.retryAfterMs ?? 0, 30 * SECOND), signal);
       }
@@ -169,15 +169,16 @@ export class Cache<T extends KubeObject> {
     if (before?.metadata.resourceVersion === object?.metadata.resourceVersion) return;
     if (object) this.#objects.set(key, object);
     else this.#objects.delete(key);
-    for (const listener of this.#changeListeners) {
-      try {
-        listener(key, object, before);
-      } catch (error) {
-        this.#ports.log.error(
-          { kind: this.#source.resource.kind, key, error: messageOf(error) },
-          'cannot handle a change',
-        );
-      }
+    for (const listener of this.#changeListeners) this.#tell(() => listener(key, object, before), key);
+  }
+
+  /** A listener that throws must stop neither the watch nor the other listeners. */
+  #tell(listener: () => void, key?: string): void {
+    try {
+      listener();
+    } catch (error) {
+      const { kind } = this.#source.resource;
+      this.#ports.log.error({ kind, key, error: messageOf(error) }, 'cannot handle a change');
     }
   }
 
@@ -197,6 +198,6 @@ export class Cache<T extends KubeObject> {
   #setProblem(problem: string | undefined): void {
     const changed = (problem === undefined) !== (this.#problem === undefined);
     this.#problem = problem;
-    if (changed) for (const listener of this.#stateListeners) listener();
+    if (changed) for (const listener of this.#stateListeners) this.#tell(listener);
   }
 }

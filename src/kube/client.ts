@@ -6,15 +6,17 @@ import { formatDuration, SECOND } from '../utils/duration.js';
 import type { KubeObject, ObjectRef, Resource } from '../utils/kube-object.js';
 import type { MergePatch } from '../utils/merge-patch.js';
 import type * as api from './api.js';
-import { ApiError, type FailureStatus, hasStatus, isNotFound } from './api-error.js';
+import { ApiError, type FailureStatus, hasStatus, isNotFound, readFailure } from './api-error.js';
 import type { Connection } from './connection.js';
 import { collectionPath, objectPath, withQuery } from './paths.js';
-import { type HttpRequest, readBody, Transport } from './transport.js';
+import { chunksOf, type HttpRequest, readBody, Transport } from './transport.js';
 import { watchDecoder } from './watch-stream.js';
 
 const REQUEST_TIMEOUT_MS = 15 * SECOND;
 // A healthy watch gets a bookmark each minute, unless nothing at all is written to etcd.
 const WATCH_SILENCE_MS = 75 * SECOND;
+const UNAUTHORIZED = 'Unauthorized: the API server does not accept these credentials. Check that they are current.';
+const TIMED_OUT = new Error('timed out');
 const pods: Resource = { apiVersion: 'v1', kind: 'Pod', plural: 'pods', namespaced: true };
 
 export interface ClientOptions {
@@ -26,12 +28,14 @@ async function refusal(response: IncomingMessage): Promise<ApiError> {
   const text = await readBody(response);
   let status: FailureStatus;
   try {
-    status = { ...(JSON.parse(text) as FailureStatus) };
+    status = readFailure(JSON.parse(text));
   } catch {
     status = { message: `the API server answered ${response.statusCode ?? 0}: ${text.trim().slice(0, 200)}` };
   }
-  const retryAfterSeconds = Number(response.headers['retry-after']) || status.details?.retryAfterSeconds;
-  return new ApiError(response.statusCode ?? 0, { ...status, details: { ...status.details, retryAfterSeconds } });
+  const asked = Number(response.headers['retry-after']);
+  const details = { ...status.details, retryAfterSeconds: asked > 0 ? asked : status.details?.retryAfterSeconds };
+  const message = response.statusCode === 401 ? UNAUTHORIZED : status.message;
+  return new ApiError(response.statusCode ?? 0, { ...status, message, details });
 }
 
 function deleteBody({ uid, resourceVersion, gracePeriodSeconds }: api.DeleteOptions): object {
@@ -53,6 +57,7 @@ export class KubeClient implements api.KubeApi {
   readonly #clock: Clock;
   readonly #origin: string;
   readonly #watches = new Set<AbortController>();
+  readonly #closing = childController();
 
   constructor(connection: Connection, { clock = systemClock, userAgent = 'rekindle' }: ClientOptions = {}) {
     this.#transport = new Transport(connection, clock, userAgent);
@@ -71,8 +76,10 @@ export class KubeClient implements api.KubeApi {
   ): Promise<api.Page<T>> {
     const { namespace, ...parameters } = query;
     const path = withQuery(collectionPath(resource, namespace), parameters);
-    type List = { items: T[] | null; metadata: { resourceVersion: string; continue?: string } };
+    type List = { items: T[] | null; metadata?: { resourceVersion?: string; continue?: string } };
     const { items, metadata } = await this.call<List>({ method: 'GET', path }, options);
+    // Any other JSON would read as an empty list, and so as a node with no pods.
+    if (typeof metadata?.resourceVersion !== 'string') throw this.#notKubernetes('a list');
     return { items: items ?? [], resourceVersion: metadata.resourceVersion, continue: metadata.continue || undefined };
   }
 
@@ -119,12 +126,20 @@ export class KubeClient implements api.KubeApi {
     const { namespace, ...selectors } = query;
     const parameters = { ...selectors, watch: 1, allowWatchBookmarks: 1, resourceVersion: options.resourceVersion };
     const path = withQuery(collectionPath(resource, namespace), parameters);
-    const stream = childController(options.signal);
-    const end = (): void => stream.abort();
-    let cancelTimer = this.#clock.after(REQUEST_TIMEOUT_MS, end);
+    this.#closing.signal.throwIfAborted();
+    const stream = childController(options.signal, this.#closing.signal);
+    const giveUp = (): void => {
+      // The next watch must not wait its turn on each of the idle connections, which are probably as dead.
+      this.#transport.dropIdleConnections();
+      stream.abort();
+    };
+    let cancelTimer = this.#clock.after(REQUEST_TIMEOUT_MS, () => {
+      stream.abort(TIMED_OUT);
+      giveUp();
+    });
     const heard = (): void => {
       cancelTimer();
-      cancelTimer = this.#clock.after(WATCH_SILENCE_MS, end);
+      cancelTimer = this.#clock.after(WATCH_SILENCE_MS, giveUp);
     };
     this.#watches.add(stream);
     try {
@@ -133,16 +148,17 @@ export class KubeClient implements api.KubeApi {
       heard();
       options.onOpen?.();
       const decode = watchDecoder(options.onEvent);
-      for await (const chunk of response as AsyncIterable<Buffer>) {
+      for await (const chunk of chunksOf(response)) {
         heard();
         decode(chunk);
       }
     } catch (error) {
+      if (stream.signal.reason === TIMED_OUT) throw this.#unanswered(REQUEST_TIMEOUT_MS, error);
       if (!stream.signal.aborted) throw error;
     } finally {
       cancelTimer();
       this.#watches.delete(stream);
-      end();
+      stream.abort();
     }
   }
 
@@ -154,14 +170,16 @@ export class KubeClient implements api.KubeApi {
           return await this.#send<T>(request, signal);
         } catch (error) {
           if (!hasStatus(error, 429)) throw error;
-          await sleep(this.#clock, error.retryAfterMs ?? backoff(attempt, 250, 4 * SECOND), signal);
+          await sleep(this.#clock, Math.max(error.retryAfterMs ?? 0, backoff(attempt, 250, 4 * SECOND)), signal);
           if (signal.aborted) throw error;
         }
       }
     });
   }
 
+  /** Abandons every call and refuses new ones, so that nothing keeps the process alive. */
   close(): void {
+    this.#closing.abort(new Error('the connection to the API server was closed'));
     this.#transport.close();
   }
 
@@ -172,7 +190,7 @@ export class KubeClient implements api.KubeApi {
     try {
       return JSON.parse(text) as T;
     } catch {
-      throw new Error(`${this.#origin} did not answer with JSON. Check that it is a Kubernetes API server.`);
+      throw this.#notKubernetes('JSON');
     }
   }
 
@@ -180,21 +198,27 @@ export class KubeClient implements api.KubeApi {
     { signal, timeoutMs = REQUEST_TIMEOUT_MS }: api.CallOptions,
     work: (signal: AbortSignal) => Promise<T>,
   ): Promise<T> {
-    const call = childController(signal);
-    const cancelTimer = this.#clock.after(timeoutMs, () => call.abort());
+    const call = childController(signal, this.#closing.signal);
+    const cancelTimer = this.#clock.after(timeoutMs, () => call.abort(TIMED_OUT));
     try {
       return await work(call.signal);
     } catch (cause) {
-      if (cause instanceof ApiError || signal?.aborted || !call.signal.aborted) throw cause;
+      if (cause instanceof ApiError || call.signal.reason !== TIMED_OUT) throw cause;
       // If one connection has gone silent, the others to that server probably have too.
       this.#transport.dropIdleConnections();
       for (const watch of this.#watches) watch.abort();
-      throw new Error(`the API server at ${this.#origin} did not answer within ${formatDuration(timeoutMs)}`, {
-        cause,
-      });
+      throw this.#unanswered(timeoutMs, cause);
     } finally {
       cancelTimer();
       call.abort();
     }
+  }
+
+  #notKubernetes(expected: string): Error {
+    return new Error(`${this.#origin} did not answer with ${expected}. Check that it is a Kubernetes API server.`);
+  }
+
+  #unanswered(timeoutMs: number, cause: unknown): Error {
+    return new Error(`the API server at ${this.#origin} did not answer within ${formatDuration(timeoutMs)}`, { cause });
   }
 }

@@ -9,7 +9,7 @@ export type Credentials = Pick<
   RequestOptions,
   'ca' | 'cert' | 'key' | 'rejectUnauthorized' | 'servername' | 'agent'
 > & {
-  readonly headers: Readonly<Record<string, string>>;
+  readonly headers: Readonly<Record<string, string | string[]>>;
 };
 
 export interface Connection {

@@ -1,5 +1,7 @@
-import { readFile, stat } from 'node:fs/promises';
+import { X509Certificate } from 'node:crypto';
+import { createReadStream } from 'node:fs';
 import { dirname, resolve } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { createSecureContext } from 'node:tls';
 import { decodeText } from '../utils/decode-text.js';
 import { messageOf, UserError } from '../utils/errors.js';
@@ -29,7 +31,8 @@ async function parseDocument(text: string): Promise<unknown> {
   try {
     return JSON.parse(text);
   } catch {
-    const [document] = (await import('yaml')).default.parseAllDocuments(text).filter(({ contents }) => contents);
+    const documents = (await import('yaml')).default.parseAllDocuments(text, { logLevel: 'error' });
+    const document = documents.find((each) => each.errors.length > 0 || each.toJS() !== null);
     const [fault] = document?.errors ?? [];
     // The parser's own message quotes the line, which may hold a token.
     if (fault) throw new Error(`line ${fault.linePos?.[0].line ?? 1} is not valid YAML`);
@@ -37,9 +40,15 @@ async function parseDocument(text: string): Promise<unknown> {
   }
 }
 
+async function readText(file: string): Promise<string> {
+  // The size of a pipe is not known beforehand.
+  const bytes = await buffer(createReadStream(file, { end: MAX_BYTES }));
+  if (bytes.length > MAX_BYTES) throw new Error('it is larger than 16 MiB');
+  return decodeText(bytes);
+}
+
 async function readDocument(file: string): Promise<Entry> {
-  if ((await stat(file)).size > MAX_BYTES) throw new Error('it is larger than 16 MiB');
-  return { fields: fieldsOf(await parseDocument(decodeText(await readFile(file)))), file };
+  return { fields: fieldsOf(await parseDocument(await readText(file))), file };
 }
 
 function find(documents: readonly Entry[], kind: 'context' | 'cluster' | 'user', name: string | undefined): Entry {
@@ -55,7 +64,10 @@ function find(documents: readonly Entry[], kind: 'context' | 'cluster' | 'user',
 
 async function readBeside(entry: Entry, name: string): Promise<string | undefined> {
   const path = textOf(entry, name);
-  return path && readFile(resolve(dirname(entry.file), path), 'utf8');
+  if (!path) return undefined;
+  return readText(resolve(dirname(entry.file), path)).catch((cause: unknown) => {
+    throw new Error(`its ${name} cannot be read: ${messageOf(cause)}`, { cause });
+  });
 }
 
 async function pem(entry: Entry, name: string): Promise<string | undefined> {
@@ -63,10 +75,18 @@ async function pem(entry: Entry, name: string): Promise<string | undefined> {
   return data ? Buffer.from(data, 'base64').toString() : readBeside(entry, name);
 }
 
+function impersonation(user: Entry): Credentials['headers'] {
+  const [name, uid, groups] = [textOf(user, 'as'), textOf(user, 'as-uid'), user.fields['as-groups']];
+  return {
+    ...(name && { 'impersonate-user': name }),
+    ...(uid && { 'impersonate-uid': uid }),
+    ...(Array.isArray(groups) && { 'impersonate-group': groups.map(String) }),
+  };
+}
+
 async function staticCredentials(cluster: Entry, user: Entry): Promise<Credentials> {
   const token = (await readBeside(user, 'tokenFile')) ?? textOf(user, 'token');
   const username = textOf(user, 'username');
-  const impersonated = textOf(user, 'as');
   const login = Buffer.from(`${username ?? ''}:${textOf(user, 'password') ?? ''}`).toString('base64');
   return {
     ca: await pem(cluster, 'certificate-authority'),
@@ -77,18 +97,40 @@ async function staticCredentials(cluster: Entry, user: Entry): Promise<Credentia
     headers: {
       ...(username && { authorization: `Basic ${login}` }),
       ...(token && { authorization: `Bearer ${token.trim()}` }),
-      ...(impersonated && { 'impersonate-user': impersonated }),
+      ...impersonation(user),
     },
   };
 }
 
+function insist(check: () => unknown, fault: string): void {
+  try {
+    check();
+  } catch (cause) {
+    throw new Error(fault, { cause });
+  }
+}
+
+/** Each of these would otherwise fail every request, for ever and with a message that names no field. */
+function checkCredentials({ ca, cert, key, headers }: Credentials): void {
+  if (typeof ca === 'string') insist(() => new X509Certificate(ca), 'its certificate-authority is not a certificate');
+  if (Boolean(cert) !== Boolean(key)) throw new Error('it needs both client-certificate and client-key, or neither');
+  insist(() => createSecureContext({ cert, key }), 'its client-certificate and client-key are not a pair in PEM form');
+  if (/[^ -~]/.test(String(headers.authorization))) throw new Error('its token is not one line of ASCII');
+}
+
+/** As in kubectl, a command with a slash in it starts from the kubeconfig's folder. */
+function withResolvedCommand({ fields, file }: Entry): Fields {
+  const exec = fieldsOf(fields.exec);
+  if (typeof exec.command !== 'string' || !exec.command.includes('/')) return fields;
+  return { ...fields, exec: { ...exec, command: resolve(dirname(file), exec.command) } };
+}
+
 async function credentialSource(cluster: Entry, user: Entry): Promise<Connection['credentials']> {
   const read = (): Promise<Credentials> => staticCredentials(cluster, user);
-  const { ca, cert, key } = await read();
-  createSecureContext({ ca, cert, key });
+  checkCredentials(await read());
   if (!user.fields.exec && !user.fields['auth-provider'] && !cluster.fields['proxy-url']) return read;
   const { withPlugins } = await import('./kubeconfig-plugins.js');
-  return withPlugins(cluster.fields, user.fields, read);
+  return withPlugins(cluster.fields, withResolvedCommand(user), read);
 }
 
 /** Several files merge as in kubectl: the first to define a name wins. */

@@ -67,7 +67,8 @@ export class LeaderElection {
         lastProblem = undefined;
       } catch (error) {
         const problem = messageOf(error);
-        if (!isConflict(error) && problem !== lastProblem) log.warn({ error: problem }, 'cannot campaign; retrying');
+        const isNews = !signal.aborted && !isConflict(error) && problem !== lastProblem;
+        if (isNews) log.warn({ error: problem }, 'cannot campaign; retrying');
         lastProblem = problem;
       }
       if (lease) await this.#serve(lease, askedAt, signal, lead);
@@ -99,7 +100,7 @@ export class LeaderElection {
     const durationMs = spec.leaseDurationSeconds ? spec.leaseDurationSeconds * SECOND : leaseDurationMs;
     const expired = this.#unchangedFor(`${spec.holderIdentity ?? ''} ${spec.renewTime ?? ''}`, durationMs);
     if (spec.holderIdentity) return expired || spec.holderIdentity === identity;
-    const leftForAnother = place !== undefined && metadata.annotations?.[HAND_OVER_FROM] === place;
+    const leftForAnother = metadata.annotations?.[HAND_OVER_FROM] === (place ?? identity);
     return expired || !leftForAnother;
   }
 
@@ -127,7 +128,9 @@ export class LeaderElection {
     };
     const term: Term = {
       signal: end.signal,
-      assertLeading: () => void (isOver() && end.signal.throwIfAborted()),
+      assertLeading: () => {
+        if (isOver()) end.signal.throwIfAborted();
+      },
       requestHandOver: () => (this.#handOverUntil = clock.monotonic() + HAND_OVER_REQUEST_MS),
     };
     this.#handOverUntil = -Infinity;

@@ -3,7 +3,8 @@ import { ApiError } from './api-error.js';
 
 function segment(name: string): string {
   // An empty name, or dots, would address the whole collection or its parent.
-  if (/^\.{0,2}$|[/%]/.test(name)) throw new ApiError(404, { message: `"${name}" cannot be the name of an object` });
+  if (/^\.{0,2}$|[/%\p{Surrogate}]/u.test(name))
+    throw new ApiError(404, { message: `"${name}" cannot be the name of an object` });
   return encodeURIComponent(name);
 }
 

@@ -13,11 +13,21 @@ export interface HttpRequest {
 
 const CREDENTIALS_LIFE_MS = 30 * SECOND;
 const MAX_REPLY_BYTES = 128 * 2 ** 20;
+// Below the minute after which common load balancers drop an idle connection: a write that meets that is not repeated.
+const IDLE_CONNECTION_MS = 50 * SECOND;
+
+export async function* chunksOf(response: IncomingMessage): AsyncGenerator<Buffer> {
+  try {
+    yield* response as AsyncIterable<Buffer>;
+  } catch (cause) {
+    throw new Error('the connection to the API server broke in the middle of a reply', { cause });
+  }
+}
 
 export async function readBody(response: IncomingMessage): Promise<string> {
   const chunks: Buffer[] = [];
   let size = 0;
-  for await (const chunk of response as AsyncIterable<Buffer>) {
+  for await (const chunk of chunksOf(response)) {
     size += chunk.length;
     if (size > MAX_REPLY_BYTES) throw new Error('the reply of the API server is larger than 128 MiB');
     chunks.push(chunk);
@@ -40,11 +50,17 @@ export class Transport {
     this.#userAgent = userAgent;
     this.#protocol = connection.server.protocol === 'http:' ? http : https;
     // No cap on sockets: callers bound their own work, and a Lease renewal must never queue behind it.
-    this.#agent = new this.#protocol.Agent({ keepAlive: true, keepAliveMsecs: 10 * SECOND, maxFreeSockets: 64 });
+    this.#agent = new this.#protocol.Agent({
+      keepAlive: true,
+      keepAliveMsecs: 10 * SECOND,
+      maxFreeSockets: 64,
+      timeout: IDLE_CONNECTION_MS,
+    });
   }
 
   /** Resolves with the head of the reply. The signal also ends its body. */
   async open(request: HttpRequest, signal: AbortSignal): Promise<IncomingMessage> {
+    signal.throwIfAborted();
     const credentials = await this.#currentCredentials(signal);
     const { server } = this.#connection;
     const body = request.body === undefined ? undefined : Buffer.from(JSON.stringify(request.body));

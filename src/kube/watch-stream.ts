@@ -1,6 +1,6 @@
 import type { KubeObject } from '../utils/kube-object.js';
 import type { WatchEvent } from './api.js';
-import { ApiError, type FailureStatus } from './api-error.js';
+import { ApiError, readFailure, UnreadableWatchError } from './api-error.js';
 
 // etcd stores no object over 1.5 MiB unless told to.
 const MAX_EVENT_BYTES = 16 * 2 ** 20;
@@ -9,7 +9,7 @@ const TYPES: readonly unknown[] = ['ADDED', 'MODIFIED', 'DELETED', 'BOOKMARK'];
 
 interface RawEvent {
   readonly type?: unknown;
-  readonly object?: (FailureStatus & { readonly metadata?: { readonly resourceVersion?: unknown } | null }) | null;
+  readonly object?: { readonly metadata?: { readonly resourceVersion?: unknown } | null } | null;
 }
 
 function parseEvent<T extends KubeObject>(line: string): WatchEvent<T> {
@@ -18,11 +18,14 @@ function parseEvent<T extends KubeObject>(line: string): WatchEvent<T> {
     event = JSON.parse(line) as RawEvent | null;
   } catch {
     // The parser's own message quotes the text, which may be part of a Secret.
-    throw new Error('the watch sent a line that is not JSON');
+    throw new UnreadableWatchError('the watch sent a line that is not JSON');
   }
-  if (event?.type === 'ERROR') throw new ApiError(event.object?.code ?? 500, event.object ?? {});
+  if (event?.type === 'ERROR') {
+    const failure = readFailure(event.object);
+    throw new ApiError(failure.code ?? 500, failure);
+  }
   if (!TYPES.includes(event?.type) || typeof event?.object?.metadata?.resourceVersion !== 'string') {
-    throw new Error('the watch sent a line that is not an event');
+    throw new UnreadableWatchError('the watch sent a line that is not an event');
   }
   return event as WatchEvent<T>;
 }
@@ -33,7 +36,7 @@ export function watchDecoder<T extends KubeObject>(onEvent: (event: WatchEvent<T
   let size = 0;
   const keep = (piece: Buffer): void => {
     size += piece.length;
-    if (size > MAX_EVENT_BYTES) throw new Error('the watch sent an event larger than 16 MiB');
+    if (size > MAX_EVENT_BYTES) throw new UnreadableWatchError('the watch sent an event larger than 16 MiB');
     pending.push(piece);
   };
   return (chunk) => {

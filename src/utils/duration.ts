@@ -28,7 +28,9 @@ export function parseDuration(text: string): number | undefined {
     total += Number(amount) * (UNIT_MS[unit] ?? NaN);
     consumed += part.length;
   }
-  return consumed === text.length && total <= MAX_MS ? total : undefined;
+  if (consumed !== text.length || total > MAX_MS) return undefined;
+  // Whole nanoseconds, as in Go: in binary, 1.1 times 1000 is a little more than 1100.
+  return Number(total.toFixed(6));
 }
 
 /** The shortest Go spelling, to the millisecond: `1h30m`, `2.5s`. */

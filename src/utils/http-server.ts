@@ -25,7 +25,7 @@ export function parseBindAddress(text: string): BindAddress | undefined {
 /** Listens until the signal aborts. `flag` is named if the address cannot be had. */
 export async function listen(server: Server, address: BindAddress, flag: string, signal: AbortSignal): Promise<void> {
   await new Promise<void>((resolve, reject) => {
-    server.once('error', (cause) => {
+    server.on('error', (cause) => {
       reject(new UserError(`cannot listen on ${flag}: ${messageOf(cause)}. Choose another address, or 0 for none.`));
     });
     server.listen(address.port, address.host, resolve);

@@ -40,7 +40,7 @@ export class ManualClock implements Clock {
       this.#elapsed = Math.max(this.#elapsed, next.at);
       next.callback();
     }
-    this.#elapsed = end;
+    this.#elapsed = Math.max(this.#elapsed, end);
   }
 
   /** Moves time without firing timers, as when the process was stopped. */

@@ -14,6 +14,7 @@ export function toMicroTimestamp(ms: number): string {
 }
 
 export function parseTimestamp(text: string | undefined): number | undefined {
-  const ms = Date.parse(text ?? '');
+  // Left to itself, Date.parse finds a date in almost anything that holds a number.
+  const ms = text !== undefined && /^\d{4}-\d\d-\d\d/.test(text) ? Date.parse(text) : NaN;
   return Number.isNaN(ms) ? undefined : ms;
 }
