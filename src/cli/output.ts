@@ -26,8 +26,8 @@ export async function formatData(value: unknown, format: DataFormat): Promise<st
   if (format === 'json') return `${escapeControls(JSON.stringify(value, undefined, 2))}\n`;
   // Imported late, because every command loads this file for its flags.
   const { default: YAML } = await import('yaml');
-  // kubectl reads YAML 1.1, in which a bare `on` or `no` is not text.
-  const document = new YAML.Document(value, { version: '1.1', aliasDuplicateObjects: false });
+  // kubectl takes a bare `on` for a boolean, as in YAML 1.1, and a bare `0o7` for a number, as in 1.2.
+  const document = new YAML.Document(value, { version: '1.1', compat: 'core', aliasDuplicateObjects: false });
   YAML.visit(document, {
     Scalar(_, node) {
       if (typeof node.value === 'string' && escapeControls(node.value) !== node.value) node.type = 'QUOTE_DOUBLE';

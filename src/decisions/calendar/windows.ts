@@ -21,6 +21,7 @@ export const ALWAYS: Period = { start: 0, end: Infinity };
 
 /** How far we look, each way, for the ends of a period. Every window recurs well within it. */
 const HORIZON_DAYS = 400;
+const USUAL_DAYS_BACK = 8;
 /** A wall time and its instant are less than a day apart. */
 const MARGIN = 2 * DAY;
 
@@ -54,10 +55,9 @@ function* occurrences(windows: readonly Window[], { start, end }: Period): Gener
   }
 }
 
-/** The run of windows that contains `now`, or else the next. Beyond the horizon its ends are those of `ALWAYS`. */
-export function windowAt(windows: readonly Window[], zone: Zone, now: number): Period | undefined {
+function runAt(windows: readonly Window[], zone: Zone, now: number, daysBack: number): Period | undefined {
   const today = Math.floor(now / DAY) * DAY;
-  const horizon = { start: today - HORIZON_DAYS * DAY, end: today + HORIZON_DAYS * DAY };
+  const horizon = { start: today - daysBack * DAY, end: today + HORIZON_DAYS * DAY };
   // Merged on the wall clock first, because asking the zone is slow; then again, because a clock change can close a gap.
   function* instants(): Generator<Period> {
     for (const { start, end } of merged(occurrences(windows, horizon))) {
@@ -70,4 +70,10 @@ export function windowAt(windows: readonly Window[], zone: Zone, now: number): P
   }
   for (const period of merged(instants())) if (period.end > now) return period;
   return undefined;
+}
+
+/** The run of windows that contains `now`, or else the next. Beyond the horizon its ends are those of `ALWAYS`. */
+export function windowAt(windows: readonly Window[], zone: Zone, now: number): Period | undefined {
+  const run = runAt(windows, zone, now, USUAL_DAYS_BACK);
+  return run?.start === ALWAYS.start ? runAt(windows, zone, now, HORIZON_DAYS) : run;
 }

@@ -1,4 +1,5 @@
 import { Temporal } from 'temporal-polyfill';
+import { DAY } from '../../utils/duration.js';
 
 /**
  * Turns wall times into instants. A wall time is what the zone's clocks show, as milliseconds counted as if the zone
@@ -19,7 +20,14 @@ function zoned(instant: number, name: string): Temporal.ZonedDateTime {
   return Temporal.Instant.fromEpochMilliseconds(instant).toZonedDateTimeISO(name);
 }
 
+function offsetAt(instant: number, name: string): number {
+  return zoned(Math.floor(instant), name).offsetNanoseconds / 1e6;
+}
+
 function instantsOf(wall: number, name: string): readonly [first: number, last: number] {
+  const offset = offsetAt(wall - DAY, name);
+  // Nearly always no clock change is near, and this is several times quicker.
+  if (offset === offsetAt(wall + DAY, name)) return [wall - offset, wall - offset];
   const plain = zoned(wall, 'UTC').toPlainDateTime();
   const earlier = plain.toZonedDateTime(name, { disambiguation: 'earlier' });
   if (!earlier.toPlainDateTime().equals(plain)) {
@@ -46,6 +54,6 @@ export function findZone(text: string): Zone | undefined {
     name,
     first: (wall) => instantsOf(wall, name)[0],
     last: (wall) => instantsOf(wall, name)[1],
-    wallAt: (instant) => instant + zoned(Math.floor(instant), name).offsetNanoseconds / 1e6,
+    wallAt: (instant) => instant + offsetAt(instant, name),
   };
 }

@@ -75,14 +75,19 @@ async function install(version: string, folder: string, context: Installer): Pro
   }
 }
 
+/** Where the lab keeps programs that it has fetched. */
+export function cacheFolder(name: string, env: Environment): string {
+  const cache = env.XDG_CACHE_HOME && isAbsolute(env.XDG_CACHE_HOME) ? env.XDG_CACHE_HOME : join(homedir(), '.cache');
+  return join(cache, 'rekindle', `${name}-${process.arch}`);
+}
+
 /** The folder that holds etcd, the control plane and kubectl. They are installed on first use. */
 export async function kubernetesPrograms(version: string, options: InstallOptions = {}): Promise<string> {
   const context = installer(options);
   const { env, signal } = context;
   const given = givenFolder(version, env);
   if (given) return given;
-  const cache = env.XDG_CACHE_HOME && isAbsolute(env.XDG_CACHE_HOME) ? env.XDG_CACHE_HOME : join(homedir(), '.cache');
-  const folder = join(cache, 'rekindle', `kubernetes-${version}-${process.arch}`);
+  const folder = cacheFolder(`kubernetes-${version}`, env);
   const installIfMissing = async (): Promise<void> => {
     if (missingIn(folder).length > 0) await install(version, folder, context);
   };
