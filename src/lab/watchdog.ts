@@ -2,15 +2,19 @@ import { spawn } from 'node:child_process';
 import type { Writable } from 'node:stream';
 
 // A process is stopped before its children are listed, so that it cannot start another one unseen.
-const SCRIPT = `
+// To kill(2), 0 is our own group, -1 is every process, and 1 is init: only a number above 1 is ever signalled.
+export const WATCHDOG_SCRIPT = `
 trap '' INT TERM HUP
 end() {
+  [[ $1 =~ ^[1-9][0-9]{0,8}$ && $1 != 1 ]] || return
+  local child
   kill -STOP "$1" || return
   for child in $(cat /proc/"$1"/task/*/children); do end "$child"; done
   kill -KILL -- "-$1" "$1"
 }
 declare -A watched
 while read -r verb pid; do
+  [[ $pid =~ ^[0-9]+$ ]] || continue
   case $verb in
     watch) watched[$pid]=1 ;;
     forget) unset "watched[$pid]" ;;
@@ -30,7 +34,7 @@ export class Watchdog {
   readonly #exited: Promise<void>;
 
   constructor(folders: readonly string[]) {
-    const child = spawn('bash', ['--norc', '-c', SCRIPT, 'rekindle-lab-watchdog', ...folders], {
+    const child = spawn('bash', ['--norc', '-c', WATCHDOG_SCRIPT, 'rekindle-lab-watchdog', ...folders], {
       detached: true,
       cwd: '/',
       stdio: ['pipe', 'ignore', 'ignore'],
@@ -41,6 +45,7 @@ export class Watchdog {
 
   /** `forget` a process once it has exited, because its id may be given to another. */
   tell(verb: 'watch' | 'forget' | 'end', pid: number): void {
+    if (!Number.isSafeInteger(pid) || pid <= 1) throw new Error(`${pid} is not the id of a process of the lab`);
     if (this.#pipe.writable) this.#pipe.write(`${verb} ${pid}\n`);
   }
 
