@@ -522,47 +522,47 @@ spec:
                             description: The drain has begun.
                             type: string
                             minLength: 1
-                            maxLength: 1024
+                            maxLength: 4096
                           reboot:
                             description: The agent has taken the order to reboot.
                             type: string
                             minLength: 1
-                            maxLength: 1024
+                            maxLength: 4096
                           back:
                             description: The node has rebooted and is in service again.
                             type: string
                             minLength: 1
-                            maxLength: 1024
+                            maxLength: 4096
                           applied:
                             description: Actions short of a reboot have succeeded.
                             type: string
                             minLength: 1
-                            maxLength: 1024
+                            maxLength: 4096
                           aborted:
                             description: A drain was undone, and the node was not rebooted.
                             type: string
                             minLength: 1
-                            maxLength: 1024
+                            maxLength: 4096
                           failure:
                             description: A reboot, a lesser action or a fence has failed.
                             type: string
                             minLength: 1
-                            maxLength: 1024
+                            maxLength: 4096
                           halt:
                             description: The policy has halted. Here `%s` is its name.
                             type: string
                             minLength: 1
-                            maxLength: 1024
+                            maxLength: 4096
                           fence:
                             description: The node has been fenced.
                             type: string
                             minLength: 1
-                            maxLength: 1024
+                            maxLength: 4096
                           leftOff:
                             description: A fenced machine could not be switched on again.
                             type: string
                             minLength: 1
-                            maxLength: 1024
+                            maxLength: 4096
                     required:
                       - secretName
             status:

@@ -13,7 +13,7 @@ export const NOTICE_KINDS = [
 ] as const;
 export type NoticeKind = (typeof NOTICE_KINDS)[number];
 
-const template = (when: string): z.ZodOptional<z.ZodString> => z.string().min(1).max(1024).optional().describe(when);
+const template = (when: string): z.ZodOptional<z.ZodString> => z.string().min(1).max(4096).optional().describe(when);
 
 const messages = z.object({
   drain: template('The drain has begun.'),

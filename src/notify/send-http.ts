@@ -1,0 +1,66 @@
+import http, { type IncomingMessage } from 'node:http';
+import https from 'node:https';
+import { SECOND } from '../utils/duration.js';
+import { networkFailure } from './network-failure.js';
+import { type Failure, type HttpRequest, jsonObject, type SendOptions } from './request.js';
+
+const MAX_REPLY_BYTES = 64 * 1024;
+
+function open({ method, url, headers, body }: HttpRequest, { signal, ca }: SendOptions): Promise<IncomingMessage> {
+  return new Promise((resolve, reject) => {
+    // Messages are rare, and a kept connection would more often be found dead than be of use.
+    const framing = { 'content-length': Buffer.byteLength(body), connection: 'close' };
+    const options = { method, signal, ca, headers: { 'user-agent': 'rekindle', ...headers, ...framing } };
+    (url.startsWith('https:') ? https : http).request(url, options, resolve).on('error', reject).end(body);
+  });
+}
+
+/** As much as arrives. The status has decided already, so a body that breaks off is no reason to send again. */
+async function startOfBody(response: IncomingMessage): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of response as AsyncIterable<Buffer>) {
+      chunks.push(chunk);
+      size += chunk.length;
+      if (size > MAX_REPLY_BYTES) break;
+    }
+  } catch {
+    response.destroy();
+  }
+  return Buffer.concat(chunks).toString();
+}
+
+/** `Retry-After` holds seconds or a date. Telegram puts the seconds in its reply. */
+function retryAfterMs({ headers }: IncomingMessage, body: string, now: number): number | undefined {
+  const { parameters } = jsonObject(body) ?? {};
+  const inBody = (parameters as { retry_after?: unknown } | null | undefined)?.retry_after;
+  const value = headers['retry-after'] ?? (typeof inBody === 'number' ? String(inBody) : '');
+  const ms = /^\d+(\.\d+)?$/.test(value) ? Number(value) * SECOND : Date.parse(value) - now;
+  return ms > 0 ? ms : undefined;
+}
+
+function advice(status: number): string {
+  if (status >= 300 && status < 400) return '; redirects are not followed, so use the final URL';
+  return [401, 403, 404, 410].includes(status) ? '; check the URL and its token' : '';
+}
+
+export async function sendHttp(
+  request: HttpRequest,
+  options: SendOptions,
+  now: () => number,
+): Promise<Failure | undefined> {
+  let response: IncomingMessage;
+  try {
+    response = await open(request, options);
+  } catch (error) {
+    return networkFailure(error);
+  }
+  const status = response.statusCode ?? 0;
+  const body = await startOfBody(response);
+  const refusal = request.refusal?.(body);
+  if (status >= 200 && status < 300 && !refusal) return undefined;
+  const problem = `the receiver answered ${status}${refusal ? ` (${refusal})` : ''}${advice(status)}`;
+  const retry = status >= 500 || status === 429 || status === 408;
+  return { problem, retry, retryAfterMs: retry ? retryAfterMs(response, body, now()) : undefined };
+}
