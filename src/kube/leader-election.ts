@@ -50,6 +50,7 @@ export class LeaderElection {
   /** Expiry is judged by how long we have seen no renewal, never by comparing two machines' clocks. */
   #observed = { record: '', at: 0 };
   #handOverUntil = -Infinity;
+  #lastProblem: string | undefined;
 
   constructor(options: ElectionOptions) {
     this.#options = options;
@@ -57,22 +58,26 @@ export class LeaderElection {
 
   /** Calls `lead` for each term that is won, until the signal aborts. `lead` must resolve once its term has ended. */
   async run(signal: AbortSignal, lead: (term: Term) => Promise<void>): Promise<void> {
-    const { clock, log, retryPeriodMs } = this.#options;
-    let lastProblem: string | undefined;
+    const { clock, retryPeriodMs } = this.#options;
     while (!signal.aborted) {
       const askedAt = clock.monotonic();
-      let lease: Lease | undefined;
-      try {
-        lease = await this.#tryAcquire(this.#callOptions(signal));
-        lastProblem = undefined;
-      } catch (error) {
-        const problem = messageOf(error);
-        const isNews = !signal.aborted && !isConflict(error) && problem !== lastProblem;
-        if (isNews) log.warn({ error: problem }, 'cannot campaign; retrying');
-        lastProblem = problem;
-      }
+      const lease = await this.#campaign(signal);
       if (lease) await this.#serve(lease, askedAt, signal, lead);
       await sleep(clock, retryPeriodMs, signal);
+    }
+  }
+
+  async #campaign(signal: AbortSignal): Promise<Lease | undefined> {
+    try {
+      const lease = await this.#tryAcquire(this.#callOptions(signal));
+      this.#lastProblem = undefined;
+      return lease;
+    } catch (error) {
+      const problem = messageOf(error);
+      const isNews = !signal.aborted && !isConflict(error) && problem !== this.#lastProblem;
+      if (isNews) this.#options.log.warn({ error: problem }, 'cannot campaign; retrying');
+      this.#lastProblem = problem;
+      return undefined;
     }
   }
 
@@ -140,7 +145,9 @@ export class LeaderElection {
       lead(term).finally(() => end.abort(new Error('the controllers stopped'))),
       (async (): Promise<void> => {
         let lease = won;
-        for (await sleep(clock, retryPeriodMs, end.signal); !isOver(); await sleep(clock, retryPeriodMs, end.signal)) {
+        for (;;) {
+          await sleep(clock, retryPeriodMs, end.signal);
+          if (isOver()) return;
           const sentAt = clock.monotonic();
           const renewed = await this.#renew(lease, end);
           if (!renewed || isOver()) continue;
