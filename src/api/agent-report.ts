@@ -35,6 +35,7 @@ export const agentReport = z.object({
   claim: z
     .object({
       orderId: id.describe('The order that the agent has taken on.'),
+      token: id.optional().describe('Tells the agent its own claim from that of another process.'),
       result: z
         .enum(['Succeeded', 'Failed'])
         .optional()
@@ -45,3 +46,4 @@ export const agentReport = z.object({
     .describe("The agent's claim on an order, made before it acts."),
 });
 export type AgentReport = z.output<typeof agentReport>;
+export type Claim = NonNullable<AgentReport['claim']>;

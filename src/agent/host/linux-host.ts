@@ -1,0 +1,82 @@
+import { MINUTE, SECOND } from '../../utils/duration.js';
+import { messageOf } from '../../utils/errors.js';
+import type { Host, Need } from '../ports.js';
+import { ChangeTracker, type TrackerPorts } from './change-tracker.js';
+import { type CommandCheck, needsRestartingCheck, sentinelCommandCheck } from './check-command.js';
+import { readSmallFile } from './host-files.js';
+import { recogniseSystem } from './os-release.js';
+import type { Run } from './run-command.js';
+import { systemctlActions } from './units.js';
+
+const FILE_PERIOD_MS = 10 * SECOND;
+const COMMAND_PERIOD_MS = 5 * MINUTE;
+
+export interface HostSettings {
+  readonly bootIdFile: string;
+  /** With neither this nor `sentinelCommand`, the operating system decides. */
+  readonly sentinel?: string;
+  readonly sentinelCommand?: readonly string[];
+  readonly watchPaths: readonly string[];
+  readonly periodMs?: number;
+  readonly checkTimeoutMs: number;
+}
+
+export interface HostPorts extends TrackerPorts {
+  readonly run: Run;
+  readonly reboot: Host['reboot'];
+}
+
+interface Probes {
+  readonly sentinels: readonly string[];
+  readonly command?: CommandCheck;
+}
+
+export function readBootId(path: string): string {
+  try {
+    const id = readSmallFile(path, 4096)?.toString().trim() ?? '';
+    if (!/^[!-~]{1,128}$/.test(id)) throw new Error(`${path} does not hold a boot ID`);
+    return id;
+  } catch (cause) {
+    throw new Error(`cannot read --boot-id-file: ${messageOf(cause)}`, { cause });
+  }
+}
+
+/** The real machine: its files, its commands and systemd. */
+export class LinuxHost implements Host {
+  readonly reboot: Host['reboot'];
+  readonly apply: Host['apply'];
+  readonly #settings: HostSettings;
+  readonly #ports: HostPorts;
+  readonly #tracker: ChangeTracker;
+  #probes: Probes | undefined;
+
+  constructor(settings: HostSettings, ports: HostPorts) {
+    this.#settings = settings;
+    this.#ports = ports;
+    this.#tracker = new ChangeTracker({ watchPaths: settings.watchPaths, timeoutMs: settings.checkTimeoutMs }, ports);
+    this.reboot = ports.reboot;
+    this.apply = systemctlActions(ports.run, ports.clock);
+  }
+
+  get checkPeriodMs(): number {
+    return this.#settings.periodMs ?? (this.#probes?.command ? COMMAND_PERIOD_MS : FILE_PERIOD_MS);
+  }
+
+  bootId(): Promise<string> {
+    return Promise.resolve(this.#settings.bootIdFile).then(readBootId);
+  }
+
+  async check(bootId: string, signal: AbortSignal): Promise<Need | undefined> {
+    const { sentinels, command } = (this.#probes ??= this.#chooseProbes());
+    return this.#tracker.check(bootId, { sentinels, request: await command?.(signal) }, signal);
+  }
+
+  #chooseProbes(): Probes {
+    const { sentinel, sentinelCommand, checkTimeoutMs } = this.#settings;
+    const { run, view } = this.#ports;
+    if (sentinelCommand) return { sentinels: [], command: sentinelCommandCheck(sentinelCommand, run, checkTimeoutMs) };
+    if (sentinel) return { sentinels: [sentinel] };
+    const { sentinels, needsRestarting } = recogniseSystem(view);
+    return { sentinels, command: needsRestarting ? needsRestartingCheck(run, checkTimeoutMs) : undefined };
+  }
+}

@@ -1,0 +1,55 @@
+import { childController, untilAborted } from '../../utils/abort.js';
+import { type Clock, sleep } from '../../utils/clock.js';
+import { SECOND } from '../../utils/duration.js';
+import { messageOf } from '../../utils/errors.js';
+import type { Logger } from '../../utils/logger.js';
+import type { Host } from '../ports.js';
+import { describeOutcome, type Run } from './run-command.js';
+
+/** A shutdown can break the command that asked for it. Then the agent is soon stopped too. */
+const SHUTDOWN_GRACE_MS = 3 * SECOND;
+
+export interface RebootPorts {
+  readonly run: Run;
+  readonly clock: Clock;
+  readonly log: Logger;
+}
+
+/** A shell reports a child that a signal ended as 128 plus the signal's number. */
+function endedBySignal(code: number): boolean {
+  return code > 128 && code <= 128 + 64;
+}
+
+async function isShuttingDown({ run, clock }: RebootPorts, signal: AbortSignal): Promise<boolean> {
+  await sleep(clock, SHUTDOWN_GRACE_MS, signal);
+  const state = await run(['systemctl', 'is-system-running'], { timeoutMs: 5 * SECOND, signal });
+  return signal.aborted || state.kind === 'cut short' || (state.kind === 'exited' && state.stdout.trim() === 'stopping');
+}
+
+export function rebootByCommand(command: readonly string[], timeoutMs: number, ports: RebootPorts): Host['reboot'] {
+  return async (signal) => {
+    const waiting = childController(signal);
+    // The agent's own stop only ends the wait: the command may be a script that is halfway through patching.
+    const outcome = await Promise.race([ports.run(command, { timeoutMs }), untilAborted(waiting.signal)]);
+    waiting.abort();
+    if (!outcome || (outcome.kind === 'exited' && outcome.code === 0)) return undefined;
+    const cause = `the reboot command ${describeOutcome(outcome)}`;
+    if (outcome.kind === 'unstarted') return cause;
+    if (outcome.kind === 'exited' && !endedBySignal(outcome.code) && !(await isShuttingDown(ports, signal))) return cause;
+    ports.log.warn({ cause }, 'the node may be rebooting all the same');
+    return undefined;
+  };
+}
+
+export function rebootBySignal(signalNumber: number, kill: (pid: number, signal: number) => void): Host['reboot'] {
+  return () => {
+    try {
+      kill(1, signalNumber);
+      return Promise.resolve(undefined);
+    } catch (error) {
+      return Promise.resolve(
+        `cannot send signal ${signalNumber} to PID 1: ${messageOf(error)}. The agent needs hostPID and the KILL capability.`,
+      );
+    }
+  };
+}

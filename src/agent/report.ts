@@ -1,0 +1,30 @@
+import type { AgentReport } from '../api/agent-report.js';
+import { type Change, REPORT_LIMITS } from '../api/change.js';
+import { printable, truncate } from '../utils/text.js';
+import type { Need } from './ports.js';
+
+/** The outcome of one check. With neither `need` nor `error`, nothing is due. */
+export interface Finding {
+  readonly bootId: string;
+  readonly need?: Need;
+  readonly error?: string;
+}
+
+export function reportText(text: string): string {
+  return truncate(printable(text), REPORT_LIMITS.text);
+}
+
+function withinLimits(changes: readonly Change[]): Change[] {
+  // A shortened name might match a rule that the whole name does not.
+  const fitting = changes.filter(({ name }) => name.length <= REPORT_LIMITS.changeName);
+  if (fitting.length === changes.length && changes.length <= REPORT_LIMITS.changes) return fitting;
+  const shown = fitting.slice(0, REPORT_LIMITS.changes - 1);
+  const name = `changes that do not fit in this report: ${changes.length - shown.length}`;
+  return [...shown, { kind: 'Other', name, change: 'Modified' }];
+}
+
+export function reportOf({ bootId, need, error }: Finding): AgentReport {
+  if (error !== undefined) return { bootId, error: reportText(error) };
+  if (!need) return { bootId, due: false };
+  return { bootId, due: true, reason: reportText(need.reason), changesId: need.id, changes: withinLimits(need.changes) };
+}

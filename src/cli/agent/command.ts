@@ -1,0 +1,53 @@
+import type { Command } from 'commander';
+import type { BindAddress } from '../../utils/http-server.js';
+import type { LogLevel } from '../../utils/logger.js';
+import { addressFlag, durationFlag, flag, listFlag, logLevelFlag } from '../flags.js';
+
+export interface AgentFlags {
+  readonly kubeconfig?: string;
+  readonly nodeId?: string;
+  readonly period?: number;
+  readonly checkTimeout: number;
+  readonly rebootSentinel?: string;
+  readonly rebootSentinelCommand?: string;
+  readonly rebootMethod: 'command' | 'signal';
+  readonly rebootCommand: string;
+  readonly rebootCommandTimeout: number;
+  readonly rebootSignal: string;
+  readonly bootIdFile: string;
+  readonly stateDir: string;
+  readonly watchPath: readonly string[];
+  readonly allowUnit: readonly string[];
+  readonly hostExec: 'direct' | 'nsenter';
+  readonly hostRoot?: string;
+  readonly metricsBindAddress: BindAddress | false;
+  readonly logLevel: LogLevel;
+}
+
+export function agentCommand(program: Command): void {
+  const options = [
+    flag('--kubeconfig <file>', "the cluster to use (default: KUBECONFIG, then the pod's service account)"),
+    flag('--node-id <name>', 'the Node that this machine is (default: NODE_NAME)'),
+    durationFlag('--period', 'the pause between checks (default: 10s, or 5m if a check runs a command)'),
+    durationFlag('--check-timeout', 'limit on one check', '2m'),
+    flag('--reboot-sentinel <file>', "a file that asks for a reboot (default: the operating system's own sign)"),
+    flag('--reboot-sentinel-command <command>', 'instead of the file: exit 0 asks for a reboot, exit 1 does not'),
+    flag('--reboot-method <method>', 'how to reboot').choices(['command', 'signal']).default('command'),
+    flag('--reboot-command <command>', 'for the method "command"').default('systemctl reboot'),
+    durationFlag('--reboot-command-timeout', 'limit on the reboot command', '30m'),
+    flag('--reboot-signal <number>', 'for the method "signal": sent to PID 1').default('39', '39, SIGRTMIN+5'),
+    flag('--boot-id-file <file>', 'holds the ID of this boot').default('/proc/sys/kernel/random/boot_id'),
+    flag('--state-dir <folder>', "what must outlive the agent's restarts").default('/var/lib/rekindle'),
+    listFlag('--watch-path <path>', "a file or folder whose changes are due, as the policy's rules say; repeatable"),
+    listFlag('--allow-unit <unit>', 'a systemd unit that rules may reload or restart; repeatable'),
+    flag('--host-exec <way>', 'how commands reach the host').choices(['direct', 'nsenter']).default('direct'),
+    flag('--host-root <folder>', "where the host's / is mounted, for the sentinel and the watched paths"),
+    addressFlag('--metrics-bind-address', 'serves /metrics and /healthz', ':8080'),
+    logLevelFlag(),
+  ];
+  const command = program.command('agent').description('on each node: notice what is due, and carry out orders');
+  for (const option of options) command.addOption(option);
+  command.action(async (flags: AgentFlags) => {
+    await (await import('./run.js')).runAgent(flags);
+  });
+}

@@ -1,0 +1,70 @@
+import { randomUUID } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { Agent } from '../../agent/agent.js';
+import { type HostView, mountPoints, ROOT_OF_PID_1 } from '../../agent/host/host-files.js';
+import { LinuxHost, readBootId } from '../../agent/host/linux-host.js';
+import { rebootByCommand, rebootBySignal } from '../../agent/host/reboot.js';
+import { directRunner, throughNsenter } from '../../agent/host/run-command.js';
+import { stateFile } from '../../agent/host/state-file.js';
+import { agentMetrics } from '../../agent/metrics.js';
+import type { AgentPorts, Host } from '../../agent/ports.js';
+import { KubeClient } from '../../kube/client.js';
+import { loadConnection } from '../../kube/connection.js';
+import { systemClock as clock } from '../../utils/clock.js';
+import { UserError } from '../../utils/errors.js';
+import { listen, routeServer } from '../../utils/http-server.js';
+import { createLogger, type Logger } from '../../utils/logger.js';
+import { stopSignal } from '../stop-signal.js';
+import type { AgentFlags } from './command.js';
+import { type Settings, settingsOf } from './settings.js';
+
+function hostView(flags: AgentFlags, { sentinel, sentinelCommand }: Settings): HostView {
+  const throughPid1 = flags.hostExec === 'nsenter';
+  const inPod = process.env.KUBERNETES_SERVICE_HOST && !flags.kubeconfig && !process.env.KUBECONFIG;
+  const mounts = inPod ? mountPoints(readFileSync('/proc/self/mountinfo', 'utf8')) : undefined;
+  if (flags.hostRoot) return { root: resolve(flags.hostRoot), throughPid1, mounts };
+  // The system to recognise is the one in which the commands run.
+  return { root: throughPid1 && !sentinel && !sentinelCommand ? ROOT_OF_PID_1 : undefined, throughPid1, mounts };
+}
+
+function linuxHost(flags: AgentFlags, settings: Settings, log: Logger): Host {
+  if (process.pid === 1 && (flags.hostExec === 'nsenter' || flags.rebootMethod === 'signal')) {
+    throw new UserError("--host-exec=nsenter and --reboot-method=signal need the host's PID 1. Set hostPID: true.");
+  }
+  const run = flags.hostExec === 'nsenter' ? throughNsenter(directRunner(clock)) : directRunner(clock);
+  const reboot =
+    'command' in settings.reboot
+      ? rebootByCommand(settings.reboot.command, flags.rebootCommandTimeout, { run, clock, log })
+      : rebootBySignal(settings.reboot.signal, (pid, signal) => process.kill(pid, signal));
+  return new LinuxHost(settings, {
+    view: hostView(flags, settings),
+    store: stateFile(join(flags.stateDir, 'baseline.json')),
+    newId: randomUUID,
+    ...{ run, reboot, clock, log },
+  });
+}
+
+export async function runAgent(flags: AgentFlags): Promise<void> {
+  const settings = settingsOf(flags, process.env);
+  const { nodeName } = settings;
+  const bootId = readBootId(settings.bootIdFile);
+  const log = createLogger(flags.logLevel).child({ node: nodeName });
+  const host = linuxHost(flags, settings, log);
+  const connection = await loadConnection(flags);
+  const api = new KubeClient(connection, { userAgent: 'rekindle-agent' });
+  const journal: AgentPorts['journal'] = stateFile(join(flags.stateDir, 'order.json'));
+
+  const signal = stopSignal();
+  const agent = new Agent(settings, { api, clock, log, newId: randomUUID, host, journal }, signal);
+  if (flags.metricsBindAddress) {
+    const routes = { '/metrics': () => agentMetrics(nodeName, agent.finding), '/healthz': () => ({ body: 'ok\n' }) };
+    await listen(routeServer(routes), flags.metricsBindAddress, '--metrics-bind-address', signal);
+  }
+  log.info({ server: connection.server.origin, bootId }, 'starting');
+  if (settings.sentinel && settings.sentinelCommand) log.warn({}, '--reboot-sentinel is ignored: a command is given too');
+  await agent.run();
+  log.info({}, 'stopped');
+  // A reboot command that is still running is left to finish.
+  process.exit(0);
+}
