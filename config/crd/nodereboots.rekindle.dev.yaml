@@ -159,6 +159,10 @@ spec:
                           type: string
                           maxLength: 128
                           description: The order that the agent has taken on.
+                        token:
+                          description: Tells the agent its own claim from that of another process.
+                          type: string
+                          maxLength: 128
                         result:
                           description: Unset while it runs. A reboot never reports success.
                           type: string

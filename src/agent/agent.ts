@@ -35,7 +35,10 @@ export class Agent {
     this.#signal = signal;
     const query = { fieldSelector: `metadata.name=${settings.nodeName}` };
     this.#cache = new Cache({ resource: nodeReboots, query }, ports);
-    this.#queue = new WorkQueue({ name: 'agent', workers: 1, reconcile: () => this.#reconcile() }, { ...ports, signal });
+    this.#queue = new WorkQueue(
+      { name: 'agent', workers: 1, reconcile: () => this.#reconcile() },
+      { ...ports, signal },
+    );
     const onChange = (): void => this.#queue.add(settings.nodeName);
     this.#checker = new Checker(ports, signal, onChange);
     this.#performer = new Performer(settings, ports, { checker: this.#checker, signal, onChange });
@@ -118,7 +121,8 @@ export class Agent {
     return {
       ...reportOf(finding),
       allowedUnits: allowedUnits.length > 0 ? [...allowedUnits] : undefined,
-      confirmed: this.#confirmedIn(finding.bootId) ?? (stored?.bootId === finding.bootId ? stored.confirmed : undefined),
+      confirmed:
+        this.#confirmedIn(finding.bootId) ?? (stored?.bootId === finding.bootId ? stored.confirmed : undefined),
       claim,
     };
   }

@@ -34,7 +34,12 @@ export function whyNotClaim(order: Order, { bootId, need }: Finding, now: number
 }
 
 /** For an order that we claimed before a crash or a lost reply. Undefined if it may still begin. */
-export function whyNotResume(status: NodeRebootStatus, claim: Claim, finding: Finding, now: number): string | undefined {
+export function whyNotResume(
+  status: NodeRebootStatus,
+  claim: Claim,
+  finding: Finding,
+  now: number,
+): string | undefined {
   const { order } = status;
   return order?.id === claim.orderId ? whyNotClaim(order, finding, now - LATE_START_MS) : 'it is gone';
 }

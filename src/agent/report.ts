@@ -26,5 +26,11 @@ function withinLimits(changes: readonly Change[]): Change[] {
 export function reportOf({ bootId, need, error }: Finding): AgentReport {
   if (error !== undefined) return { bootId, error: reportText(error) };
   if (!need) return { bootId, due: false };
-  return { bootId, due: true, reason: reportText(need.reason), changesId: need.id, changes: withinLimits(need.changes) };
+  return {
+    bootId,
+    due: true,
+    reason: reportText(need.reason),
+    changesId: need.id,
+    changes: withinLimits(need.changes),
+  };
 }

@@ -1,6 +1,7 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { expect, it } from '@jest/globals';
 import { nodeReboots } from '../../src/api/reboot-resources.js';
+import { consistently } from '../../src/lab/wait.js';
 import { useLab } from './support/lab.js';
 
 // No controller runs here: the tests write what it would.
@@ -113,7 +114,7 @@ it.concurrent('reads and writes nothing while idle, not even after a restart', a
   // Three checks long. A file is read again only in its first two seconds.
   await lab.eventually(async () => {
     const before = bytesRead();
-    await lab.consistently(() => expect(bytesRead() - before).toBeLessThan(2 ** 20), 1500);
+    await consistently(() => expect(bytesRead() - before).toBeLessThan(2 ** 20), 1500);
   });
 
   expect((await lab.api.get(nodeReboots, { name: 'idle' })).metadata.resourceVersion).toBe(resourceVersion);

@@ -54,7 +54,8 @@ function other(name: string): Change {
 
 function reasonOf(changes: readonly Change[]): string {
   const names = (kind: Change['kind']): string[] => changes.filter((one) => one.kind === kind).map(({ name }) => name);
-  const listed = (label: string, items: string[]): string[] => (items.length > 0 ? [`${label}: ${shortList(items)}`] : []);
+  const listed = (label: string, items: string[]): string[] =>
+    items.length > 0 ? [`${label}: ${shortList(items)}`] : [];
   return [...names('Other'), ...listed('upgraded', names('Package')), ...listed('changed', names('File'))].join('; ');
 }
 
@@ -123,7 +124,8 @@ export class ChangeTracker {
     const started = clock.monotonic();
     const checkpoint = (): void => {
       signal.throwIfAborted();
-      if (timeoutMs > 0 && clock.monotonic() - started > timeoutMs) throw new Error(`it takes over ${formatDuration(timeoutMs)}`);
+      if (timeoutMs > 0 && clock.monotonic() - started > timeoutMs)
+        throw new Error(`it takes over ${formatDuration(timeoutMs)}`);
     };
     const trees = new Map<string, Tree>();
     for (const path of watchPaths) trees.set(path, await this.#scan(path, baseline, checkpoint));
@@ -136,7 +138,12 @@ export class ChangeTracker {
     const known = baseline.trees[path];
     const earlier = this.#last?.trees.get(path) ?? new Map(known);
     try {
-      return await scanTree(locate(view, path), { maxEntries: MAX_WATCHED_ENTRIES, now: clock.now(), earlier, checkpoint });
+      return await scanTree(locate(view, path), {
+        maxEntries: MAX_WATCHED_ENTRIES,
+        now: clock.now(),
+        earlier,
+        checkpoint,
+      });
     } catch (cause) {
       // A single file can be removed. Any other absence is more likely a wrong path or a missing mount.
       if (codeOf(cause) === 'ENOENT' && known?.every(([, { type }]) => type !== 'folder')) return new Map();
@@ -153,7 +160,8 @@ export class ChangeTracker {
     for (const [path, found] of seen.sentinels) {
       const { applied, unexplained: before = false } = next.sentinels[path] ?? {};
       const unexplained = found !== undefined && (before || staysUnexplained(found, applied, this.#ports.clock.now()));
-      if (unexplained !== before) next = { ...next, sentinels: { ...next.sentinels, [path]: { applied, unexplained } } };
+      if (unexplained !== before)
+        next = { ...next, sentinels: { ...next.sentinels, [path]: { applied, unexplained } } };
     }
     return next;
   }

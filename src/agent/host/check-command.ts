@@ -31,7 +31,9 @@ export function needsRestartingCheck(run: Run, timeoutMs: number): CommandCheck 
     // The program is in a package of its own, but dnf may have the plugin.
     const plugin = await run(['dnf', 'needs-restarting', '-r'], inEnglish(timeoutMs, signal));
     if (plugin.kind !== 'unstarted') return readNeedsRestarting(plugin);
-    throw new Error(`needs-restarting ${outcome.cause}. Install dnf-utils on the host, and use --host-exec=nsenter in a pod.`);
+    throw new Error(
+      `needs-restarting ${outcome.cause}. Install dnf-utils on the host, and use --host-exec=nsenter in a pod.`,
+    );
   };
 }
 
@@ -43,7 +45,8 @@ function isNeedsRestarting([program = '', ...args]: readonly string[]): boolean 
 
 /** Exit 0 is "due" and 1 is "not due". `needs-restarting -r` is known to mean the opposite. */
 export function sentinelCommandCheck(command: readonly string[], run: Run, timeoutMs: number): CommandCheck {
-  if (isNeedsRestarting(command)) return async (signal) => readNeedsRestarting(await run(command, inEnglish(timeoutMs, signal)));
+  if (isNeedsRestarting(command))
+    return async (signal) => readNeedsRestarting(await run(command, inEnglish(timeoutMs, signal)));
   return async (signal) => {
     const outcome = await run(command, { timeoutMs, signal });
     if (outcome.kind !== 'exited' || outcome.code > 1 || SHELL_FOUND_NOTHING.test(outcome.stderr.slice(0, 4096))) {

@@ -23,7 +23,9 @@ function endedBySignal(code: number): boolean {
 async function isShuttingDown({ run, clock }: RebootPorts, signal: AbortSignal): Promise<boolean> {
   await sleep(clock, SHUTDOWN_GRACE_MS, signal);
   const state = await run(['systemctl', 'is-system-running'], { timeoutMs: 5 * SECOND, signal });
-  return signal.aborted || state.kind === 'cut short' || (state.kind === 'exited' && state.stdout.trim() === 'stopping');
+  return (
+    signal.aborted || state.kind === 'cut short' || (state.kind === 'exited' && state.stdout.trim() === 'stopping')
+  );
 }
 
 export function rebootByCommand(command: readonly string[], timeoutMs: number, ports: RebootPorts): Host['reboot'] {
@@ -35,7 +37,8 @@ export function rebootByCommand(command: readonly string[], timeoutMs: number, p
     if (!outcome || (outcome.kind === 'exited' && outcome.code === 0)) return undefined;
     const cause = `the reboot command ${describeOutcome(outcome)}`;
     if (outcome.kind === 'unstarted') return cause;
-    if (outcome.kind === 'exited' && !endedBySignal(outcome.code) && !(await isShuttingDown(ports, signal))) return cause;
+    if (outcome.kind === 'exited' && !endedBySignal(outcome.code) && !(await isShuttingDown(ports, signal)))
+      return cause;
     ports.log.warn({ cause }, 'the node may be rebooting all the same');
     return undefined;
   };

@@ -47,7 +47,11 @@ export function directRunner(clock: Clock, baseEnv: NodeJS.ProcessEnv = process.
   const start: Run = ([program = '', ...args], { timeoutMs, signal, env }) =>
     new Promise((resolve) => {
       // Detached, so that a time-out can end its children too.
-      const child = spawn(program, args, { env: { ...baseEnv, ...env }, detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
+      const child = spawn(program, args, {
+        env: { ...baseEnv, ...env },
+        detached: true,
+        stdio: ['ignore', 'pipe', 'pipe'],
+      });
       const output = { stdout: '', stderr: '' };
       let cancelTimer = (): void => undefined;
       const end = (outcome: Outcome): void => {
@@ -62,7 +66,11 @@ export function directRunner(clock: Clock, baseEnv: NodeJS.ProcessEnv = process.
       const onAbort = (): void => cutShort('was stopped');
       const onEnd = (code: number | null, name: string | null): void => {
         for (const stream of [child.stdout, child.stderr]) stream.destroy();
-        end(code === null ? { kind: 'cut short', cause: `was ended by ${name ?? 'a signal'}` } : { kind: 'exited', code, ...output });
+        end(
+          code === null
+            ? { kind: 'cut short', cause: `was ended by ${name ?? 'a signal'}` }
+            : { kind: 'exited', code, ...output },
+        );
       };
       child.on('error', (error) => end(unstarted(error)));
       if (child.pid === undefined) return;
@@ -75,7 +83,8 @@ export function directRunner(clock: Clock, baseEnv: NodeJS.ProcessEnv = process.
         cancelTimer();
         cancelTimer = clock.after(OUTPUT_GRACE_MS, () => onEnd(code, name));
       });
-      if (timeoutMs > 0) cancelTimer = clock.after(timeoutMs, () => cutShort(`did not end within ${formatDuration(timeoutMs)}`));
+      if (timeoutMs > 0)
+        cancelTimer = clock.after(timeoutMs, () => cutShort(`did not end within ${formatDuration(timeoutMs)}`));
       signal?.addEventListener('abort', onAbort);
     });
   return async (command, options) =>
@@ -89,7 +98,10 @@ export function throughNsenter(run: Run): Run {
     if (outcome.kind === 'unstarted') return { ...outcome, cause: `needs nsenter, which ${outcome.cause}` };
     // Its own failures exit with 1, which a check would take for an answer.
     if (outcome.kind === 'exited' && outcome.code !== 0 && outcome.stderr.startsWith('nsenter: ')) {
-      return { kind: 'unstarted', cause: `could not be started on the host: ${truncate(printable(outcome.stderr), 400)}` };
+      return {
+        kind: 'unstarted',
+        cause: `could not be started on the host: ${truncate(printable(outcome.stderr), 400)}`,
+      };
     }
     return outcome;
   };

@@ -90,9 +90,11 @@ export interface SentinelMemory {
 }
 
 export function sentinelChanges(path: string, sentinel: Sentinel, { applied, unexplained }: SentinelMemory): Change[] {
-  const changes = [...new Set(newPackages(sentinel, applied))].map(
-    (name): Change => ({ kind: 'Package', name, change: 'Modified' }),
-  );
+  const changes = [...new Set(newPackages(sentinel, applied))].map((name): Change => ({
+    kind: 'Package',
+    name,
+    change: 'Modified',
+  }));
   if (!unexplained && !isUnexplained(sentinel, applied)) return changes;
   return [{ kind: 'Other', name: `${path} asks for a reboot`, change: 'Modified' }, ...changes];
 }

@@ -62,7 +62,8 @@ export async function runAgent(flags: AgentFlags): Promise<void> {
     await listen(routeServer(routes), flags.metricsBindAddress, '--metrics-bind-address', signal);
   }
   log.info({ server: connection.server.origin, bootId }, 'starting');
-  if (settings.sentinel && settings.sentinelCommand) log.warn({}, '--reboot-sentinel is ignored: a command is given too');
+  if (settings.sentinel && settings.sentinelCommand)
+    log.warn({}, '--reboot-sentinel is ignored: a command is given too');
   await agent.run();
   log.info({}, 'stopped');
   // A reboot command that is still running is left to finish.

@@ -24,7 +24,10 @@ function commandOf(name: string, text: string): string[] {
   }
   if (!words[0]) throw new UserError(`${name} is empty`);
   // `test -f a || true` would otherwise give `test` four arguments. A quoted or escaped operator is meant as one.
-  const bare = text.replace(/\\[^]|'[^']*'|"(?:\\[^]|[^"\\])*"/g, '_').trim().split(/\s+/);
+  const bare = text
+    .replace(/\\[^]|'[^']*'|"(?:\\[^]|[^"\\])*"/g, '_')
+    .trim()
+    .split(/\s+/);
   const operator = bare.find((word, index) => SHELL_OPERATORS.has(word) && (word !== '!' || index === 0));
   if (operator) throw new UserError(`${name} runs with no shell, so "${operator}" has no meaning. Use sh -c '...'.`);
   return words;
@@ -53,7 +56,8 @@ function isWithin(path: string, folder: string): boolean {
 
 function watchPathsOf({ watchPath, stateDir, hostRoot }: AgentFlags): string[] {
   const paths = [...new Set(watchPath.map((path) => resolve(path)))];
-  if (paths.includes('/')) throw new UserError('--watch-path: / is too much to watch. Name folders such as /etc/containerd.');
+  if (paths.includes('/'))
+    throw new UserError('--watch-path: / is too much to watch. Name folders such as /etc/containerd.');
   const holder = paths.find((path) => isWithin(`${resolve(stateDir)}/`, resolve(`${hostRoot ?? ''}${path}`)));
   if (holder) throw new UserError(`--state-dir is within --watch-path ${holder}, so the node would always be due`);
   return paths.filter((path) => !paths.some((outer) => isWithin(path, outer)));
