@@ -1,0 +1,57 @@
+import { MINUTE, parseDuration, SECOND } from '../utils/duration.js';
+import type { DeviceSpec, RemediationSpec } from './remediation.js';
+
+export const DEFAULT_AGENT_TIMEOUT_MS = MINUTE;
+const DEFAULT_ATTEMPTS = 5;
+const DEFAULT_RETRY_INTERVAL_MS = 5 * SECOND;
+
+export type FenceAction = 'reboot' | 'off';
+
+/** How a device fences. */
+export type FenceMethod =
+  /** `off`, confirmed by `status`. */
+  | 'Power'
+  /** The same, but only storage or the network is cut off, so the node may go on running. */
+  | 'Fabric'
+  /** The agent's own `reboot` or `off`, with nothing but its exit code as proof. */
+  | 'Unconfirmed';
+
+export interface PlacedDevice {
+  /** Empty for the main device, or such as `fallbacks[0].devices[1]`. */
+  readonly path: string;
+  readonly device: DeviceSpec;
+}
+
+/** The main device as level 0, then the fallbacks. */
+export function levelsOf(spec: RemediationSpec): PlacedDevice[][] {
+  const fallbacks = (spec.fallbacks ?? []).map(({ devices }, level) =>
+    devices.map((device, index) => ({ path: `fallbacks[${level}].devices[${index}]`, device })),
+  );
+  return [[{ path: '', device: spec }], ...fallbacks];
+}
+
+export function fieldOfDevice(path: string, root = 'spec'): string {
+  return path ? `${root}.${path}` : root;
+}
+
+export function namedNodes({ nodeparameters = {}, nodeSecretNames = {} }: DeviceSpec): string[] {
+  const maps = [...Object.values(nodeparameters), nodeSecretNames];
+  return [...new Set(maps.flatMap((byNode) => Object.keys(byNode)))].sort();
+}
+
+export interface RetryPolicy {
+  readonly attempts: number;
+  readonly intervalMs: number;
+  /** 0: no limit. */
+  readonly timeoutMs: number;
+}
+
+/** Defaults stand in for bad values: a spec that is spoilt in mid-fence must not keep a machine off. */
+export function retryPolicyOf(spec: Partial<RemediationSpec> | undefined): RetryPolicy {
+  const { retrycount = 0, retryinterval = '', timeout = '' } = spec ?? {};
+  return {
+    attempts: retrycount > 0 ? retrycount : DEFAULT_ATTEMPTS,
+    intervalMs: parseDuration(retryinterval) ?? DEFAULT_RETRY_INTERVAL_MS,
+    timeoutMs: parseDuration(timeout) ?? DEFAULT_AGENT_TIMEOUT_MS,
+  };
+}
