@@ -539,12 +539,12 @@ spec:
                             minLength: 1
                             maxLength: 4096
                           aborted:
-                            description: A drain was undone, and the node was not rebooted.
+                            description: Work was stopped and undone after its drain had begun.
                             type: string
                             minLength: 1
                             maxLength: 4096
                           failure:
-                            description: A reboot, a lesser action or a fence has failed.
+                            description: A reboot or a fence has failed.
                             type: string
                             minLength: 1
                             maxLength: 4096

@@ -3,9 +3,12 @@ import { hostname } from 'node:os';
 import { DEFAULT_NAMESPACE, LEADER_LEASE } from '../../api/install.js';
 import type { Controller, Environment } from '../../controllers/context.js';
 import { Manager } from '../../controllers/manager.js';
+import { metricsController } from '../../controllers/metrics/controller.js';
+import { notificationController } from '../../controllers/notifications/controller.js';
 import { KubeClient } from '../../kube/client.js';
 import { loadConnection } from '../../kube/connection.js';
 import { type ElectionTiming, LeaderElection, unelectedTerm } from '../../kube/leader-election.js';
+import { networkSender } from '../../notify/send.js';
 import { systemClock } from '../../utils/clock.js';
 import { UserError } from '../../utils/errors.js';
 import { createLogger } from '../../utils/logger.js';
@@ -57,7 +60,10 @@ export async function runController(flags: ControllerFlags): Promise<void> {
   };
   const { log, namespace, nodeName, podName, dryRun } = environment;
   collectDefaultMetrics({ register: environment.registry, eventLoopMonitoringPrecision: 1000 });
-  const controllers: Controller[] = [];
+  const controllers: Controller[] = [
+    metricsController(environment),
+    notificationController(environment, networkSender(systemClock)),
+  ];
   const manager = new Manager(api, environment, controllers);
 
   const signal = stopSignal();

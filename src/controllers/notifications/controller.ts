@@ -1,0 +1,21 @@
+import type { Send } from '../../notify/request.js';
+import type { Controller, Environment } from '../context.js';
+import { Dispatcher } from './dispatcher.js';
+import { NotificationMetrics } from './metrics.js';
+import { followNews } from './news.js';
+import { checkReceivers } from './receiver-check.js';
+
+/** Tells the policies' receivers what the other controllers have stored. They neither know of it nor wait for it. */
+export function notificationController(environment: Environment, send: Send): Controller {
+  const metrics = new NotificationMetrics(environment.registry);
+  return {
+    async run(leading) {
+      const checking = checkReceivers(leading, environment, metrics);
+      const dispatcher = new Dispatcher(leading, { ...environment, send, metrics });
+      if (!environment.dryRun) followNews(leading, (notice) => dispatcher.tell(notice));
+      await checking;
+      await dispatcher.idle();
+      metrics.endTerm();
+    },
+  };
+}

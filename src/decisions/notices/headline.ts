@@ -1,0 +1,24 @@
+import type { NoticeKind, Receiver } from '../../api/notifications.js';
+import type { Notice } from './notice.js';
+
+/** The first three are kured's, which people's filters and automations match. */
+const STANDARD: Readonly<Record<NoticeKind, string>> = {
+  drain: 'Draining node %s',
+  reboot: 'Rebooting node %s',
+  back: 'Node %s rebooted & uncordoned successfully!',
+  applied: 'Node %s is up to date without a reboot',
+  aborted: 'Stopped work on node %s',
+  failure: 'Node %s needs attention',
+  halt: 'Reboot policy %s has halted',
+  fence: 'Fenced node %s',
+  leftOff: 'Node %s may still be switched off: switch it on by hand',
+};
+
+/** The verbs of Go's printf that make sense for a name. Any other % is text. */
+const VERB = /%%|%(?:\[1\])?[svq]/g;
+
+export function headline({ kind, node, policy = '' }: Notice, messages: Receiver['messages']): string {
+  const name = node ?? policy;
+  const template = messages?.[kind]?.trim() || STANDARD[kind];
+  return template.replace(VERB, (verb) => (verb === '%%' ? '%' : verb.endsWith('q') ? `"${name}"` : name));
+}

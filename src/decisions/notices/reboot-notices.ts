@@ -1,0 +1,52 @@
+import { findCondition } from '../../api/conditions.js';
+import type { HistoryEntry, NodeReboot } from '../../api/node-reboot.js';
+import type { RebootPolicy } from '../../api/reboot-policy.js';
+import { PolicyCondition, RebootCondition } from '../../api/reboot-vocabulary.js';
+import { type Change, endedWork } from './change.js';
+import type { Notice } from './notice.js';
+
+function progress({ before, now }: Change<NodeReboot>): Notice[] {
+  const work = now.status?.work;
+  if (!work) return [];
+  const earlier = before.status?.work?.id === work.id ? before.status.work : undefined;
+  const reboots = work.actions.some(({ type }) => type === 'Reboot');
+  const notices: Notice[] = [];
+  if (work.cordonedAt && !earlier?.cordonedAt) notices.push({ kind: 'drain', policy: work.policy });
+  if (reboots && work.claimed && !earlier?.claimed) notices.push({ kind: 'reboot', policy: work.policy });
+  return notices;
+}
+
+function ending({ type, outcome, policy, message, cordonedAt }: HistoryEntry): Notice[] {
+  switch (outcome) {
+    case 'Succeeded':
+      return [type === 'Reboot' ? { kind: 'back', policy } : { kind: 'applied', policy, detail: message }];
+    case 'Failed':
+      return [{ kind: 'failure', policy, detail: message }];
+    case 'Aborted':
+      // Work that never reached the cordon was never announced, and disturbed nobody.
+      return cordonedAt ? [{ kind: 'aborted', policy, detail: message }] : [];
+  }
+}
+
+/** A failure that no work accounts for, such as a node that is still due after its reboots. */
+function failureWithoutWork({ before, now }: Change<NodeReboot>): Notice[] {
+  const [old, failed] = [before, now].map(({ status }) => findCondition(status?.conditions, RebootCondition.Failed));
+  if (failed?.status !== 'True' || now.status?.failure) return [];
+  return old?.status === 'True' && old.reason === failed.reason ? [] : [{ kind: 'failure', detail: failed.message }];
+}
+
+export function nodeNotices(change: Change<NodeReboot>): Notice[] {
+  const { metadata, status } = change.now;
+  return [...endedWork(change).flatMap(ending), ...progress(change), ...failureWithoutWork(change)].map((notice) => ({
+    ...notice,
+    node: metadata.name,
+    policy: notice.policy ?? status?.policy,
+  }));
+}
+
+export function policyNotices({ before, now }: Change<RebootPolicy>): Notice[] {
+  const { haltedAt, conditions } = now.status ?? {};
+  if (!haltedAt || haltedAt === before.status?.haltedAt) return [];
+  const detail = findCondition(conditions, PolicyCondition.Halted)?.message;
+  return [{ kind: 'halt', policy: now.metadata.name, detail }];
+}
