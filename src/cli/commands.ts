@@ -1,6 +1,21 @@
 import type { Command } from 'commander';
 import { agentCommand } from './agent/command.js';
+import { completionCommand } from './completion/command.js';
+import { controlCommands } from './control/command.js';
 import { controllerCommand } from './controller/command.js';
+import { explainCommand } from './explain/command.js';
+import { forecastCommand } from './forecast/command.js';
+import { rebootCommand } from './reboot/command.js';
+import { statusCommand } from './status/command.js';
 
 /** Each one declares flags only and imports its action lazily, so that no command pays for another's libraries. */
-export const commands: readonly ((program: Command) => void)[] = [controllerCommand, agentCommand];
+export const commands: readonly ((program: Command) => void)[] = [
+  statusCommand,
+  explainCommand,
+  forecastCommand,
+  rebootCommand,
+  controlCommands,
+  controllerCommand,
+  agentCommand,
+  completionCommand,
+];

@@ -3,6 +3,8 @@ import { Command } from 'commander';
 import { codeOf, messageOf } from '../utils/errors.js';
 import { printable } from '../utils/text.js';
 import { commands } from './commands.js';
+import { moveLeadingFlags } from './leading-flags.js';
+import { programName } from './program-name.js';
 
 declare const BUILD_VERSION: string;
 
@@ -11,14 +13,14 @@ process.stdout.on('error', (error) => {
   if (codeOf(error) !== 'EPIPE') throw error;
 });
 
-const program = new Command('rekindle')
+const program = new Command(programName())
   .description('Restarts Kubernetes nodes safely: planned reboots and fencing under one budget.')
   .version(BUILD_VERSION)
   .configureOutput({ outputError: (text, write) => write(`${printable(text)}\n`) });
 for (const register of commands) register(program);
 
 try {
-  await program.parseAsync();
+  await program.parseAsync(moveLeadingFlags(process.argv.slice(2)), { from: 'user' });
 } catch (error) {
   process.stderr.write(`error: ${printable(messageOf(error))}\n`);
   process.exit(1);

@@ -1,0 +1,37 @@
+import { findCondition } from '../../api/conditions.js';
+import type { NodeReboot, RebootRequest } from '../../api/node-reboot.js';
+import type { RebootPolicy } from '../../api/reboot-policy.js';
+import { PAUSED_ANNOTATION, PolicyCondition } from '../../api/reboot-vocabulary.js';
+
+export type Stoppage = 'Invalid' | 'Halted' | 'Paused';
+
+/** Why a policy starts nothing. A pause is read from its source, because the status follows a moment later. */
+export function stoppagesOf({ metadata, spec, status }: RebootPolicy): Stoppage[] {
+  const holds = {
+    Invalid: findCondition(status?.conditions, PolicyCondition.Valid)?.status === 'False',
+    Halted: status?.haltedAt !== undefined,
+    Paused: spec?.paused === true || (metadata.annotations?.[PAUSED_ANNOTATION] ?? 'false').toLowerCase() !== 'false',
+  };
+  return (['Invalid', 'Halted', 'Paused'] as const).filter((stoppage) => holds[stoppage]);
+}
+
+/** The agent has taken the order, whether or not the controller has noticed yet. */
+export function isOrderClaimed({ status }: NodeReboot): boolean {
+  const orderId = status?.order?.id;
+  return status?.work?.claimed === true || (orderId !== undefined && status?.agent?.claim?.orderId === orderId);
+}
+
+/** The request, while it can still be changed or cancelled. */
+export function openRequest(record: NodeReboot): RebootRequest | undefined {
+  const { spec, status } = record;
+  const request = spec?.request;
+  if (!request || request.id === status?.handledRequest) return undefined;
+  return isOrderClaimed(record) && status?.work?.requestId === request.id ? undefined : request;
+}
+
+/** The machine has been told to reboot, and has neither come back nor been given up on. */
+export function isRebooting(record: NodeReboot): boolean {
+  const { work, failure } = record.status ?? {};
+  if (!work || failure || work.backAt || work.result) return false;
+  return isOrderClaimed(record) && work.actions.some(({ type }) => type === 'Reboot');
+}

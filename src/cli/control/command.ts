@@ -1,0 +1,63 @@
+import type { Command } from 'commander';
+import {
+  addClusterCommand,
+  type ClusterCommandSpec,
+  type ClusterFlags,
+  selectorFlag,
+  switchFlag,
+  type TargetFlags,
+  yesFlag,
+} from '../cluster/flags.js';
+
+export type ControlFlags = ClusterFlags & TargetFlags & { readonly yes?: boolean };
+export type NodeVerb = 'hold' | 'release' | 'unlock';
+export type PolicyVerb = 'pause' | 'resume';
+
+type Wording = Pick<ClusterCommandSpec, 'summary' | 'examples'>;
+
+const NODE_VERBS: Readonly<Record<NodeVerb, Wording>> = {
+  hold: {
+    summary: 'leave nodes alone until they are released',
+    examples: [
+      ['hold node-1', 'No reboot of this node; a drain under way is undone'],
+      ['hold -l team=research', 'The same for a group'],
+    ],
+  },
+  release: { summary: 'end the hold on nodes', examples: [['release node-1', 'Let it be rebooted again']] },
+  unlock: {
+    summary: 'free the slot of nodes that are stuck or down',
+    examples: [
+      ['unlock node-1', 'Give up the work on it, so that the other nodes can go on'],
+      ['unlock -l rack=r7', 'Stop counting a rack that will be down for days'],
+    ],
+  },
+};
+
+const POLICY_VERBS: Readonly<Record<PolicyVerb, Wording>> = {
+  pause: {
+    summary: 'start nothing under policies, and undo their drains',
+    examples: [
+      ['pause workers', 'Until it is resumed'],
+      ['pause --all', 'Stop all planned reboots; fencing goes on'],
+    ],
+  },
+  resume: {
+    summary: 'end a pause, or a halt after failures',
+    examples: [['resume workers', 'Go on with the nodes that are due']],
+  },
+};
+
+export function controlCommands(program: Command): void {
+  for (const verb of ['hold', 'release', 'unlock'] as const) {
+    const options = [selectorFlag(), switchFlag('--all', 'every node'), ...(verb === 'unlock' ? [yesFlag()] : [])];
+    addClusterCommand(program, { syntax: `${verb} [node...]`, options, ...NODE_VERBS[verb] }).action(
+      async (words: string[], flags: ControlFlags) => (await import('./run.js')).controlNodes(verb, words, flags),
+    );
+  }
+  for (const verb of ['pause', 'resume'] as const) {
+    const options = [switchFlag('--all', 'every policy')];
+    addClusterCommand(program, { syntax: `${verb} [policy...]`, options, ...POLICY_VERBS[verb] }).action(
+      async (words: string[], flags: ControlFlags) => (await import('./run.js')).controlPolicies(verb, words, flags),
+    );
+  }
+}

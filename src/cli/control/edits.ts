@@ -1,0 +1,65 @@
+import type { NodeReboot } from '../../api/node-reboot.js';
+import type { RebootPolicy } from '../../api/reboot-policy.js';
+import { PAUSED_ANNOTATION, RESUME_ANNOTATION } from '../../api/reboot-vocabulary.js';
+import { parseTimestamp, toTimestamp } from '../../utils/timestamp.js';
+import { isOrderClaimed, stoppagesOf } from '../cluster/facts.js';
+import type { Edit } from '../cluster/outcomes.js';
+import type { CommandWriter } from '../cluster/session.js';
+
+export function hold(record: NodeReboot): Edit<NodeReboot> {
+  if (record.spec?.hold) return { result: 'Unchanged', message: 'already held' };
+  let message = record.status?.work ? 'held; the work on it is being undone' : 'held';
+  if (isOrderClaimed(record)) message = 'held, but too late for the work in hand: its agent has taken the order';
+  return { result: 'Done', message, object: { ...record, spec: { ...record.spec, hold: true } } };
+}
+
+export function release(record: NodeReboot): Edit<NodeReboot> {
+  if (!record.spec?.hold) return { result: 'Unchanged', message: 'not held' };
+  return { result: 'Done', message: 'released', object: { ...record, spec: { ...record.spec, hold: undefined } } };
+}
+
+export function unlock(record: NodeReboot, now: number): Edit<NodeReboot> {
+  const { work, downSince, failure, returnedAt } = record.status ?? {};
+  // This machine's clock may be behind the controller's, and the unlock must come after what it is meant for.
+  const known = [work?.startedAt, downSince, failure?.at, returnedAt].map((time) => (parseTimestamp(time) ?? 0) + 1);
+  const effects = [
+    work ? 'the work on it is abandoned' : failure && 'its failure is forgotten',
+    downSince && 'its outage no longer counts',
+  ].filter(Boolean);
+  return {
+    result: 'Done',
+    message: `unlocked; ${effects.join(', and ') || 'it is neither being worked on nor down'}`,
+    object: { ...record, spec: { ...record.spec, unlockedAt: toTimestamp(Math.max(now, ...known)) } },
+  };
+}
+
+function annotated(policy: RebootPolicy, changes: Readonly<Record<string, string | undefined>>): RebootPolicy {
+  const entries = Object.entries({ ...policy.metadata.annotations, ...changes });
+  const annotations = Object.fromEntries(entries.filter((entry): entry is [string, string] => entry[1] !== undefined));
+  return { ...policy, metadata: { ...policy.metadata, annotations } };
+}
+
+function hasPauseAnnotation(policy: RebootPolicy): boolean {
+  return stoppagesOf({ metadata: policy.metadata }).includes('Paused');
+}
+
+export function pause(policy: RebootPolicy): Edit<RebootPolicy> {
+  if (hasPauseAnnotation(policy)) return { result: 'Unchanged', message: 'already paused' };
+  const message = policy.status?.inProgress ? 'paused; drains are undone, and reboots that have begun go on' : 'paused';
+  return { result: 'Done', message, object: annotated(policy, { [PAUSED_ANNOTATION]: 'true' }) };
+}
+
+export function resume(policy: RebootPolicy, id: string, command: CommandWriter): Edit<RebootPolicy> {
+  const halted = stoppagesOf(policy).includes('Halted');
+  const paused = hasPauseAnnotation(policy);
+  // The end of a mere pause must not forget the failures that count towards a halt.
+  const changes = { ...(paused && { [PAUSED_ANNOTATION]: undefined }), ...(halted && { [RESUME_ANNOTATION]: id }) };
+  const object = paused || halted ? annotated(policy, changes) : undefined;
+  if (policy.spec?.paused) {
+    const patch = ['patch', 'rebootpolicy', policy.metadata.name, '--type=merge', '-p', '{"spec":{"paused":false}}'];
+    const message = `${halted ? 'no longer halted, but ' : ''}still paused by spec.paused. Change that in its manifest, or run:`;
+    return { result: 'Failed', message, next: command('kubectl', ...patch), object };
+  }
+  if (!object) return { result: 'Unchanged', message: 'neither paused nor halted' };
+  return { result: 'Done', message: halted ? 'resumed; its failures are forgotten' : 'resumed', object };
+}

@@ -1,0 +1,226 @@
+import { DEFAULT_NAMESPACE } from '../../api/install.js';
+import { isReady } from '../../api/node.js';
+import type { RebootPolicy } from '../../api/reboot-policy.js';
+import {
+  GATE_PREFIX,
+  IGNORE_LABEL,
+  KuredAnnotation,
+  NODE_LEASE,
+  type WaitReason,
+} from '../../api/reboot-vocabulary.js';
+import { refOf } from '../../utils/kube-object.js';
+import { openRequest } from '../cluster/facts.js';
+import type { CommandWriter } from '../cluster/session.js';
+import type { Target } from '../cluster/targets.js';
+import type { FenceSummary, NodeSummary } from '../status/overview.js';
+
+export interface Remedy {
+  readonly purpose: string;
+  readonly command: string;
+}
+
+export interface Situation extends Target {
+  readonly summary: NodeSummary;
+  readonly policy?: RebootPolicy;
+  /** The nodes that hold the policy's slots. */
+  readonly holders: readonly NodeSummary[];
+  readonly command: CommandWriter;
+}
+
+type Words = readonly ['rekindle' | 'kubectl', ...string[]];
+/** The steps that only look come first, so that the output ends with the one that acts. */
+type Step = readonly [kind: 'look' | 'act', purpose: string, words: Words];
+type Advice = (situation: Situation) => readonly Step[];
+
+const SCHEDULE: readonly string[] = ['Window', 'Freeze'] satisfies WaitReason[];
+const FORCIBLE: readonly string[] = [
+  'BlockingPod',
+  'Prometheus',
+  'DisruptionBudget',
+  'Eviction',
+] satisfies WaitReason[];
+
+const policyName = ({ summary }: Situation): string => summary.policy ?? '';
+const podsOn = (name: string): Words => ['kubectl', 'get', 'pods', '-A', `--field-selector=spec.nodeName=${name}`];
+
+/** One request with every flag that is needed, since a later request replaces the flags of an earlier one. */
+const override: Advice = ({ name, record, summary }) => {
+  const waitsFor = (reasons: readonly string[]): boolean =>
+    summary.waitingFor.some(({ reason }) => reasons.includes(reason));
+  const request = openRequest(record);
+  const now = waitsFor(SCHEDULE) || request?.ignoreSchedule === true;
+  const force = waitsFor(FORCIBLE) || request?.force === true;
+  const effects = [
+    ...(now ? ['without waiting for a window'] : []),
+    ...(force ? ['despite blockers and, once the drain has timed out, PodDisruptionBudgets'] : []),
+  ];
+  const flags = [...(now ? ['--now'] : []), ...(force ? ['--force'] : [])];
+  return [['act', `Reboot it ${effects.join(', and ')}`.trim(), ['rekindle', 'reboot', name, ...flags]]];
+};
+
+const stuckPods: Advice = (situation) => [
+  ['look', 'See the pods that are still on it', podsOn(situation.name)],
+  ...override(situation),
+];
+
+const slotHolders: Advice = ({ name, holders }) => {
+  const others = holders.filter((holder) => holder.name !== name);
+  const stuck = others.find(
+    ({ phase, downSince }) => phase === 'Failed' || (downSince && ['Idle', 'Pending'].includes(phase)),
+  );
+  if (stuck)
+    return [['act', `If ${stuck.name} will not be back soon, stop counting it`, ['rekindle', 'unlock', stuck.name]]];
+  const [first] = others;
+  return [
+    ['look', 'Its turn will come. See when', ['rekindle', 'forecast']],
+    ...(first ? [['look', `See how ${first.name} is getting on`, ['rekindle', 'explain', first.name]] as const] : []),
+  ];
+};
+
+const otherNodes: Advice = () => [['look', 'See which nodes are down or being worked on', ['rekindle', 'status']]];
+
+const agent: Advice = ({ name }) => [
+  ['look', "Find its agent's pod, and read that pod's log", [...podsOn(name), '-l', 'app.kubernetes.io/name=rekindle']],
+];
+
+const describeNode: Advice = ({ name }) => [
+  ['look', 'See what Kubernetes knows of it', ['kubectl', 'describe', 'node', name]],
+];
+
+const failed: Advice = (situation) => {
+  const { name, record, node } = situation;
+  if (!record.status?.work) return [['act', 'When the cause is mended, try again', ['rekindle', 'reboot', name]]];
+  const purpose = `It keeps its slot until it ${isReady(node) ? 'recovers' : 'is back'}. To give the work up and let the others go on`;
+  return [...describeNode(situation), ['act', purpose, ['rekindle', 'unlock', name]]];
+};
+
+const endHold: Advice = ({ name }) => [['act', 'End the hold', ['rekindle', 'release', name]]];
+
+const resume: Advice = (situation) => [['act', 'Let its policy go on', ['rekindle', 'resume', policyName(situation)]]];
+
+const paused: Advice = (situation) => {
+  if (!situation.policy?.spec?.paused) return resume(situation);
+  const patch = ['patch', 'rebootpolicy', policyName(situation), '--type=merge', '-p', '{"spec":{"paused":false}}'];
+  return [['act', "Set spec.paused to false, in the policy's manifest if it has one", ['kubectl', ...patch]]];
+};
+
+const gates: Advice = ({ name, node }) =>
+  Object.entries(node.metadata.annotations ?? {})
+    .filter(([key, value]) => key.startsWith(GATE_PREFIX) && value !== 'done')
+    .map(([key]) => [
+      'act',
+      'If the work behind this gate is done, say so',
+      ['kubectl', 'annotate', '--overwrite', 'node', name, `${key}=done`],
+    ]);
+
+const watch: Advice = () => [['look', 'Nothing is needed. Follow it', ['rekindle', 'status', '--watch']]];
+
+const controllerLog: Advice = () => [
+  [
+    'look',
+    "Read the controller's flags and log",
+    ['kubectl', 'logs', '-n', DEFAULT_NAMESPACE, '-l', 'app.kubernetes.io/component=controller'],
+  ],
+];
+
+const ADVICE: Readonly<Partial<Record<WaitReason, Advice>>> = {
+  NoPolicy: () => [['act', 'Let a policy select it, or create one', ['kubectl', 'edit', 'rebootpolicies']]],
+  PolicyInvalid: (situation) => [
+    ['act', 'Mend its policy', ['kubectl', 'edit', 'rebootpolicy', policyName(situation)]],
+  ],
+  Paused: paused,
+  Halted: resume,
+  Held: endHold,
+  Ignored: ({ name }) => [['act', 'Stop ignoring it', ['kubectl', 'label', 'node', name, `${IGNORE_LABEL}-`]]],
+  Window: override,
+  Freeze: override,
+  BackOff: (situation) => [['look', 'It is tried again by itself. See the pods on it', podsOn(situation.name)]],
+  Failed: failed,
+  CheckFailed: agent,
+  Agent: agent,
+  NodeNotReady: describeNode,
+  NodeLeaving: describeNode,
+  NodeLease: ({ name }) => [
+    [
+      'look',
+      'See who holds its Lease, and until when',
+      ['kubectl', 'describe', 'lease', '-n', NODE_LEASE.namespace, `${NODE_LEASE.prefix}${name}`],
+    ],
+  ],
+  Remediation: () => [['look', 'See the remediations', ['kubectl', 'get', 'far', '-A']]],
+  KuredLock: () => [
+    [
+      'act',
+      "If kured is not at work, remove its lock (the DaemonSet's name may differ)",
+      ['kubectl', 'annotate', '-n', 'kube-system', 'daemonset', 'kured', `${KuredAnnotation.Lock}-`],
+    ],
+  ],
+  BlockingPod: override,
+  Prometheus: override,
+  Budget: slotHolders,
+  Topology: otherNodes,
+  MaxNotReady: otherNodes,
+  ControlPlane: otherNodes,
+  Cluster: controllerLog,
+  DryRun: controllerLog,
+  Gate: gates,
+  Delay: watch,
+  PodsToFinish: ({ name }) => [['look', 'It goes on when those pods end. See them', podsOn(name)]],
+  Eviction: stuckPods,
+  DisruptionBudget: (situation) => [
+    [
+      'look',
+      'See which budget allows no disruption; more Ready pods elsewhere free it',
+      ['kubectl', 'get', 'pdb', '-A'],
+    ],
+    ...override(situation),
+  ],
+  Boot: watch,
+  Verify: ({ name }) => [['look', 'See its pods', podsOn(name)]],
+};
+
+function fenceSteps({ name, node }: Situation, { remediation, state }: FenceSummary): Step[] {
+  const { namespace = '', name: object } = refOf(remediation);
+  const remove: Words = ['kubectl', 'delete', 'far', '-n', namespace, object];
+  if (isReady(node) && (state === 'Succeeded' || state === 'Failed'))
+    return [['act', 'It is Ready again. Remove the fence and its taints', remove]];
+  const look: Step = ['look', 'See the fence', ['kubectl', 'describe', 'far', '-n', namespace, object]];
+  if (isReady(node) || state === 'Succeeded') return [look];
+  return [
+    look,
+    ['act', 'Only if you know that the machine is off, release its pods', ['rekindle', 'fence', 'confirm', name]],
+  ];
+}
+
+function idleSteps(situation: Situation): readonly Step[] {
+  const { summary, node, name, holders } = situation;
+  if (summary.checkError !== undefined) return agent(situation);
+  if (!isReady(node)) {
+    const counts = holders.some((holder) => holder.name === name);
+    return [
+      ...describeNode(situation),
+      ...(counts ? [['act', 'If it will not be back soon, free its slot', ['rekindle', 'unlock', name]] as const] : []),
+    ];
+  }
+  if (summary.phase !== 'Idle') return watch(situation);
+  return summary.held
+    ? endHold(situation)
+    : [['act', 'Nothing is due. To reboot it anyway', ['rekindle', 'reboot', name]]];
+}
+
+/** Never empty. */
+export function remedies(situation: Situation): Remedy[] {
+  const { summary, command } = situation;
+  const reasons = [...(summary.failure ? ['Failed'] : []), ...summary.waitingFor.map(({ reason }) => reason)];
+  const steps = [
+    // A newer controller may give reasons that this program does not know.
+    ...reasons.flatMap((reason) =>
+      Object.hasOwn(ADVICE, reason) ? (ADVICE[reason as WaitReason]?.(situation) ?? []) : [],
+    ),
+    ...(summary.fences ?? []).flatMap((fence) => fenceSteps(situation, fence)),
+  ];
+  const all = steps.length > 0 ? steps : idleSteps(situation);
+  const ordered = [...all.filter(([kind]) => kind === 'look'), ...all.filter(([kind]) => kind === 'act')];
+  const written = ordered.map(([, purpose, words]) => ({ purpose, command: command(...words) }));
+  return written.filter((remedy, index) => written.findIndex((other) => other.command === remedy.command) === index);
+}

@@ -1,0 +1,82 @@
+import type { Node } from '../../api/builtin.js';
+import { bootIdOf, isReady } from '../../api/node.js';
+import type { HistoryEntry } from '../../api/node-reboot.js';
+import { parseTimestamp } from '../../utils/timestamp.js';
+import { fenceSpan, phaseSpan } from '../status/view.js';
+import { type Cell, headings, type Line, paragraph, sections, table } from '../terminal/layout.js';
+import { age, roughly } from '../terminal/wording.js';
+import type { Remedy, Situation } from './remedies.js';
+
+const HISTORY_ROWS = 3;
+
+function nodeState(node: Node): string {
+  const taints = (node.spec?.taints ?? []).filter(({ key }) => key !== 'node.kubernetes.io/unschedulable');
+  return [
+    isReady(node) ? 'Ready' : 'not Ready',
+    ...(node.spec?.unschedulable ? ['cordoned'] : []),
+    ...(taints.length > 0 ? [`tainted ${[...new Set(taints.map(({ key }) => key))].join(', ')}`] : []),
+  ].join(', ');
+}
+
+function agentState({ record, node, summary }: Situation): string | undefined {
+  const agent = record.status?.agent;
+  if (!agent) return 'has never reported';
+  if (agent.bootId !== bootIdOf(node)) return 'has not reported in this boot';
+  return summary.checkError && `its check fails: ${summary.checkError}`;
+}
+
+function facts(situation: Situation, now: number): Cell[][] {
+  const { summary, node, record, holders } = situation;
+  const { need, dueSince, failure, fences = [] } = summary;
+  const deadline = parseTimestamp(record.status?.work?.deadline);
+  const step = record.status?.work?.step;
+  const rows: [string, Cell | false | undefined][] = [
+    ['Node', nodeState(node)],
+    ['Policy', summary.policy ?? 'none'],
+    ['Due', need && `${need}${dueSince ? ` (for ${age(dueSince, now)})` : ''}`],
+    ['Plan', summary.plan?.join(', ')],
+    ['Step', step && `${step}${deadline && deadline > now ? `, for at most ${roughly(deadline - now)} more` : ''}`],
+    ['Hold', summary.held && 'yes'],
+    ['Agent', agentState(situation)],
+    ['Failure', failure && { text: `${failure.reason}: ${failure.message}`, tone: 'red' }],
+    ...fences.map((fence): [string, Cell] => ['Fence', fenceSpan(fence)]),
+    [
+      'Slots',
+      summary.phase === 'Pending' &&
+        holders.length > 0 &&
+        `held by ${holders.map(({ name, phase, downSince }) => `${name} (${phase === 'Idle' && downSince ? 'not Ready' : phase})`).join(', ')}`,
+    ],
+  ];
+  return rows.flatMap(([name, value]) => (value ? [[{ text: `${name}:`, tone: 'dim' }, value]] : []));
+}
+
+function historyRow({ type, outcome, message, startedAt, finishedAt }: HistoryEntry, now: number): Cell[] {
+  const took = (parseTimestamp(finishedAt) ?? 0) - (parseTimestamp(startedAt) ?? 0);
+  const tone = ({ Succeeded: 'green', Failed: 'red', Aborted: 'yellow' } as const)[outcome];
+  return [`${age(finishedAt, now)} ago`, type, { text: outcome, tone }, roughly(took), message];
+}
+
+export function explanationView(
+  situation: Situation,
+  advice: readonly Remedy[],
+  { now, width }: { now: number; width: number },
+): Line[] {
+  const { name, summary, record } = situation;
+  const history = (record.status?.history ?? [])
+    .slice(width === Infinity ? 0 : -HISTORY_ROWS)
+    .map((entry) => historyRow(entry, now));
+  const waits = summary.waitingFor.map(({ reason, message }): Cell[] => [{ text: reason, tone: 'yellow' }, message]);
+  const duration = summary.phase !== 'Idle' && summary.since ? `, for ${age(summary.since, now)}` : '';
+  return sections(
+    [
+      [{ text: name, tone: 'bold' }, ' is ', phaseSpan(summary.phase), duration],
+      ...table(facts(situation, now), width),
+    ],
+    history.length > 0 ? table([headings('HISTORY', 'WHAT', 'OUTCOME', 'TOOK', 'DETAIL'), ...history], width) : [],
+    waits.length > 0 ? table([headings('WAITS FOR', 'DETAIL'), ...waits], width) : [],
+    advice.flatMap(({ purpose, command }) => [
+      ...paragraph(`${purpose}:`, width),
+      ['  ', { text: command, tone: 'bold' }],
+    ]),
+  );
+}

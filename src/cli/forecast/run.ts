@@ -1,0 +1,30 @@
+import { nodeReboots, rebootPolicies } from '../../api/reboot-resources.js';
+import { controllerWarning, leaderLeases } from '../cluster/controller-health.js';
+import { inSession, listAll, report } from '../cluster/session.js';
+import { nodesWithLabels } from '../cluster/targets.js';
+import { warn } from '../output.js';
+import type { ForecastFlags } from './command.js';
+import { outlook } from './outlook.js';
+import { timeline } from './timeline.js';
+
+export function showForecast(flags: ForecastFlags): Promise<void> {
+  return inSession(flags, async (session) => {
+    const { api, clock, output } = session;
+    const [records, policies, nodes, chosen, leaders] = await Promise.all([
+      listAll(api, nodeReboots),
+      listAll(api, rebootPolicies),
+      nodesWithLabels(api, undefined),
+      flags.selector === undefined ? undefined : nodesWithLabels(api, flags.selector),
+      leaderLeases(api),
+    ]);
+    const now = clock.now();
+    const silence = controllerWarning(leaders, now);
+    if (silence) warn(silence);
+    // All nodes queue together, so the selector only chooses what is shown.
+    const whole = outlook({ records, policies, nodes }, now);
+    const names = new Set((chosen ?? nodes).map(({ metadata }) => metadata.name));
+    const isChosen = ({ name }: { readonly name: string }): boolean => names.has(name);
+    const shown = { ...whole, nodes: whole.nodes.filter(isChosen), blocked: whole.blocked.filter(isChosen) };
+    await report(session, shown, (width) => timeline(shown, { now, width, all: flags.all ?? output === 'wide' }));
+  });
+}

@@ -1,0 +1,80 @@
+import type { NodeReboot } from '../../api/node-reboot.js';
+import { nodeReboots } from '../../api/reboot-resources.js';
+import { formatDuration } from '../../utils/duration.js';
+import { parseTimestamp } from '../../utils/timestamp.js';
+import { changeFilter, follow, outageWarning, pollUntil } from '../cluster/follow.js';
+import type { Outcome } from '../cluster/outcomes.js';
+import type { Session } from '../cluster/session.js';
+import { byUrgency, nodeSummary } from '../status/overview.js';
+import { changeLine, nodeTable } from '../status/view.js';
+import { paragraph } from '../terminal/layout.js';
+import { roughly } from '../terminal/wording.js';
+
+/** Undefined while the request is still open or being carried out. `id` may also be that of the work. */
+export function endOf(record: NodeReboot | undefined, id: string): Pick<Outcome, 'result' | 'message'> | undefined {
+  if (!record) return { result: 'Failed', message: 'the Node was deleted' };
+  const { history = [], work, failure, handledRequest } = record.status ?? {};
+  const entry = history.findLast((each) => each.requestId === id || each.id === id);
+  if (entry?.outcome === 'Succeeded') {
+    const took = (parseTimestamp(entry.finishedAt) ?? 0) - (parseTimestamp(entry.startedAt) ?? 0);
+    return { result: 'Done', message: `rebooted in ${roughly(took)}` };
+  }
+  if (entry?.outcome === 'Failed') return { result: 'Failed', message: `failed: ${entry.message}` };
+  if (work?.requestId === id || work?.id === id) {
+    return failure ? { result: 'Failed', message: `failed: ${failure.message}` } : undefined;
+  }
+  if (entry && (handledRequest === id || entry.id === id))
+    return { result: 'Failed', message: `given up: ${entry.message}` };
+  return record.spec?.request?.id === id ? undefined : { result: 'Failed', message: 'the request was withdrawn' };
+}
+
+/** Shows progress on standard error, and gives how each request ended. */
+export async function awaitReboots(
+  session: Session,
+  requested: readonly Outcome[],
+  timeoutMs: number,
+): Promise<Outcome[]> {
+  const { aside, clock } = session;
+  const open = new Map(requested.flatMap(({ name, requestId }) => (requestId ? [[name, requestId] as const] : [])));
+  const total = open.size;
+  if (total === 0) return [...requested];
+  const outcomes = new Map(requested.map((outcome) => [outcome.name, outcome]));
+  const query = total === 1 ? { fieldSelector: `metadata.name=${[...open.keys()].join()}` } : {};
+  const records = await follow(session, nodeReboots, query);
+  const warning = outageWarning(session, [records]);
+  const ifChanged = changeFilter();
+
+  await pollUntil(session, timeoutMs, () => {
+    for (const [name, requestId] of open) {
+      const end = endOf(records.get(name), requestId);
+      if (!end) continue;
+      const next =
+        end.result === 'Failed' && records.get(name) ? session.command('rekindle', 'explain', name) : undefined;
+      outcomes.set(name, { name, ...end, next, requestId });
+      open.delete(name);
+    }
+    const rest = [...open.keys()].flatMap((name) => records.get(name) ?? []).map((record) => nodeSummary(record));
+    const progress = warning() ?? `${total - open.size} of ${total} done. Ctrl-C stops watching, not the reboots.`;
+    if (aside.isLive) {
+      const shown = rest.sort(byUrgency).slice(0, 10);
+      aside.show([...paragraph(progress, aside.width), ...nodeTable(shown, { now: clock.now(), width: aside.width })]);
+    } else {
+      const changes = rest.flatMap((summary) => ifChanged(summary.name, changeLine(summary)));
+      aside.print([...ifChanged('', [progress]), ...changes]);
+    }
+    return open.size === 0;
+  });
+  aside.show([]);
+
+  for (const [name, requestId] of open) {
+    const message = `not done after ${formatDuration(timeoutMs)}; the request stays`;
+    outcomes.set(name, {
+      name,
+      result: 'Failed',
+      message,
+      next: session.command('rekindle', 'explain', name),
+      requestId,
+    });
+  }
+  return [...outcomes.values()];
+}

@@ -1,0 +1,84 @@
+import { randomUUID } from 'node:crypto';
+import type { NodeReboot } from '../../api/node-reboot.js';
+import type { RebootPolicy } from '../../api/reboot-policy.js';
+import { nodeReboots, rebootPolicies } from '../../api/reboot-resources.js';
+import { IGNORE_LABEL } from '../../api/reboot-vocabulary.js';
+import { UserError } from '../../utils/errors.js';
+import { shortList } from '../../utils/text.js';
+import { askFirst } from '../cluster/ask.js';
+import { stoppagesOf } from '../cluster/facts.js';
+import { type Edit, editEach, type Outcome, reportOutcomes } from '../cluster/outcomes.js';
+import { inSession, listIfAllowed, type Session } from '../cluster/session.js';
+import { chosenTargets, type Target } from '../cluster/targets.js';
+import type { RebootFlags } from './command.js';
+import { parseCutoff } from './cutoff.js';
+import { awaitReboots } from './progress.js';
+import { cancel, knownBootTime, request } from './requests.js';
+
+const MAX_REASON_LENGTH = 1024;
+
+/** What no flag overrides, and the user would otherwise wait for in vain. */
+function obstacle({ node, record }: Target, policies: readonly RebootPolicy[], flags: RebootFlags): string | undefined {
+  if (node.metadata.labels?.[IGNORE_LABEL] === 'true') return `it is labelled ${IGNORE_LABEL}`;
+  if (record.spec?.hold) return 'it is held';
+  const name = record.status?.policy;
+  if (name === undefined) return 'no RebootPolicy selects it';
+  const policy = policies.find(({ metadata }) => metadata.name === name);
+  const [stoppage] = policy ? stoppagesOf(policy) : [];
+  if (stoppage) return `policy ${name} is ${stoppage.toLowerCase()}`;
+  return policy?.status?.nextWindow?.open === false && !flags.now
+    ? 'its window is closed, and --now is not set'
+    : undefined;
+}
+
+function consequence(names: readonly string[], { now, force }: RebootFlags): string {
+  return (
+    `${names.length} nodes will be drained and rebooted within their budgets, ` +
+    `${now ? 'without waiting for a window' : 'in their windows'}: ${shortList(names, 5)}.` +
+    (force ? ' Blockers are ignored, and a drain that times out ends in a reboot despite PodDisruptionBudgets.' : '')
+  );
+}
+
+async function editor(
+  session: Session,
+  targets: readonly Target[],
+  flags: RebootFlags,
+): Promise<(record: NodeReboot) => Edit<NodeReboot>> {
+  const cutoff = flags.bootedBefore === undefined ? Infinity : parseCutoff(flags.bootedBefore, session.clock.now());
+  const policies = (await listIfAllowed(session.api, rebootPolicies)) ?? [];
+  const byName = new Map(targets.map((target) => [target.name, target]));
+  const wanted = { id: randomUUID(), reason: flags.reason, ignoreSchedule: flags.now, force: flags.force };
+  return (record) => {
+    const target = byName.get(record.metadata.name);
+    if (!target || knownBootTime({ node: target.node, record }) >= cutoff) {
+      return { result: 'Unchanged', message: 'booted since then' };
+    }
+    if (flags.cancel) return cancel(record);
+    const edit = request(record, wanted);
+    const why = edit.object && obstacle({ ...target, record }, policies, flags);
+    return why ? { ...edit, message: `${edit.message}, but ${why}` } : edit;
+  };
+}
+
+export function reboot(words: readonly string[], flags: RebootFlags): Promise<void> {
+  if ((flags.reason?.length ?? 0) > MAX_REASON_LENGTH) {
+    throw new UserError(`--reason is longer than ${MAX_REASON_LENGTH} characters.`);
+  }
+  return inSession(flags, async (session) => {
+    const targets = await chosenTargets(session, words, flags);
+    const edit = await editor(session, targets, flags);
+    const records = targets.map(({ record }) => record);
+    const preview = records.map((record): Outcome => {
+      const { object, requestId, ...outcome } = edit(record);
+      return { name: record.metadata.name, ...outcome, message: `${outcome.message} (dry run)` };
+    });
+    if (flags.dryRun) return reportOutcomes(session, preview);
+
+    const affected = preview.filter(({ result }) => result === 'Done').map(({ name }) => name);
+    if (affected.length > 1 && !flags.cancel && !flags.yes) {
+      await askFirst(session, consequence(affected, flags), `Reboot ${affected.length} nodes?`);
+    }
+    const outcomes = await editEach(session, nodeReboots, records, edit);
+    return reportOutcomes(session, flags.wait ? await awaitReboots(session, outcomes, flags.timeout) : outcomes);
+  });
+}

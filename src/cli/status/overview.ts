@@ -1,0 +1,197 @@
+import { findCondition } from '../../api/conditions.js';
+import { FencingCondition } from '../../api/fencing-vocabulary.js';
+import type { NodeReboot } from '../../api/node-reboot.js';
+import type { RebootPolicy, RebootPolicyStatus } from '../../api/reboot-policy.js';
+import { type Phase, PolicyCondition } from '../../api/reboot-vocabulary.js';
+import type { Remediation } from '../../api/remediation.js';
+import { mayBeOff, targetNodeName } from '../../api/remediation-state.js';
+import { keyOf } from '../../utils/kube-object.js';
+import { compareText, shortList } from '../../utils/text.js';
+import { openRequest, type Stoppage, stoppagesOf } from '../cluster/facts.js';
+import { compareNames } from '../terminal/wording.js';
+
+// The summaries are what `-o json` prints, so their fields are public.
+
+export interface Cause {
+  readonly reason: string;
+  readonly message: string;
+}
+
+export interface NodeSummary {
+  readonly name: string;
+  readonly phase: Phase;
+  /** When the phase began, or for work in hand, its step. */
+  readonly since?: string;
+  readonly policy?: string;
+  readonly held: boolean;
+  readonly downSince?: string;
+  readonly dueSince?: string;
+  /** Why the node is due. */
+  readonly need?: string;
+  readonly plan?: readonly string[];
+  readonly waitingFor: readonly Cause[];
+  readonly failure?: Cause;
+  readonly checkError?: string;
+  readonly fences?: readonly FenceSummary[];
+  readonly lastRebootAt?: string;
+}
+
+export interface FenceSummary {
+  /** `namespace/name`. */
+  readonly remediation: string;
+  readonly state: 'InProgress' | 'Waiting' | 'Succeeded' | 'Failed';
+  readonly since: string;
+  readonly reason: string;
+  readonly message: string;
+  readonly mayBeOff: boolean;
+}
+
+export interface PolicySummary extends Pick<
+  RebootPolicyStatus,
+  'nodes' | 'due' | 'inProgress' | 'failed' | 'slots' | 'unavailable' | 'slotHolders' | 'nextWindow'
+> {
+  readonly name: string;
+  readonly state: Stoppage | 'Active';
+}
+
+export interface Overview {
+  readonly warnings: readonly string[];
+  readonly policies: readonly PolicySummary[];
+  /** The most urgent first. */
+  readonly nodes: readonly NodeSummary[];
+}
+
+export interface ClusterState {
+  readonly policies: readonly RebootPolicy[];
+  readonly records: readonly NodeReboot[];
+  readonly remediations: readonly Remediation[];
+}
+
+export function fenceSummary(remediation: Remediation): FenceSummary {
+  const { conditions, fencing } = remediation.status ?? {};
+  const succeeded = findCondition(conditions, FencingCondition.succeeded);
+  const waiting = findCondition(conditions, FencingCondition.waiting);
+  const common = {
+    remediation: keyOf(remediation.metadata),
+    since: remediation.metadata.creationTimestamp,
+    mayBeOff: mayBeOff(remediation),
+  };
+  if (succeeded && succeeded.status !== 'Unknown') {
+    const state = succeeded.status === 'True' ? 'Succeeded' : 'Failed';
+    return { ...common, state, reason: succeeded.reason, message: succeeded.message };
+  }
+  if (waiting?.status === 'True')
+    return { ...common, state: 'Waiting', reason: waiting.reason, message: waiting.message };
+  const reason = fencing?.phase ?? 'Pending';
+  return {
+    ...common,
+    state: 'InProgress',
+    reason,
+    message: fencing?.lastError ? `${reason}, after: ${fencing.lastError}` : reason,
+  };
+}
+
+function needOf(record: NodeReboot): string | undefined {
+  const request = openRequest(record);
+  if (request) return request.reason ? `requested: ${request.reason}` : 'requested';
+  const { work, agent } = record.status ?? {};
+  return work?.reason ?? (agent?.due ? agent.reason : undefined);
+}
+
+export function nodeSummary(record: NodeReboot, fences?: readonly FenceSummary[]): NodeSummary {
+  const { phase = 'Idle', policy, downSince, dueSince, work, failure, ...status } = record.status ?? {};
+  const byPhase: Partial<Record<Phase, string>> = {
+    Idle: downSince,
+    Pending: dueSince,
+    Fencing: fences?.[0]?.since,
+    Failed: failure?.at,
+  };
+  return {
+    name: record.metadata.name,
+    phase,
+    since: byPhase[phase] ?? work?.stepSince,
+    policy,
+    held: record.spec?.hold === true,
+    downSince,
+    dueSince,
+    need: needOf(record),
+    plan: (work?.actions ?? status.plannedActions)?.map(({ type, unit }) => (unit ? `${type} ${unit}` : type)),
+    waitingFor: status.waitingFor ?? [],
+    failure: failure && { reason: failure.reason, message: failure.message },
+    checkError: status.agent?.error,
+    fences,
+    lastRebootAt: status.history?.findLast(({ type, backAt }) => type === 'Reboot' && backAt)?.backAt,
+  };
+}
+
+/** 0 needs a person most. */
+function urgency({ phase, fences, downSince, checkError, held }: NodeSummary): number {
+  if (phase === 'Failed' || fences?.some(({ state }) => state === 'Failed')) return 0;
+  if (phase !== 'Idle' && phase !== 'Pending') return 1;
+  if (downSince !== undefined || fences) return 2;
+  if (phase === 'Pending') return 3;
+  return checkError !== undefined || held ? 4 : 5;
+}
+
+export function isUneventful(node: NodeSummary): boolean {
+  return urgency(node) === 5 && node.waitingFor.length === 0;
+}
+
+export function byUrgency(a: NodeSummary, b: NodeSummary): number {
+  return urgency(a) - urgency(b) || compareText(a.since ?? '', b.since ?? '') || compareNames(a.name, b.name);
+}
+
+function policySummary(policy: RebootPolicy): PolicySummary {
+  const { nodes, due, inProgress, failed, slots, unavailable, slotHolders, nextWindow } = policy.status ?? {};
+  const [state = 'Active'] = stoppagesOf(policy);
+  return {
+    name: policy.metadata.name,
+    state,
+    nodes,
+    due,
+    inProgress,
+    failed,
+    slots,
+    unavailable,
+    slotHolders,
+    nextWindow,
+  };
+}
+
+function policyWarnings(policy: RebootPolicy): string[] {
+  const { metadata, status } = policy;
+  const fault = findCondition(status?.conditions, PolicyCondition.Valid)?.message ?? '';
+  const failed = shortList(new Set(status?.failures?.map(({ node }) => node)));
+  const wording = {
+    Invalid: `Policy ${metadata.name} is not valid, and starts nothing: ${fault}`,
+    Halted: `Policy ${metadata.name} has halted after failures on ${failed}. Find the cause, then resume it.`,
+    Paused: undefined,
+  };
+  return stoppagesOf(policy).flatMap((stoppage) => wording[stoppage] ?? []);
+}
+
+function powerWarnings(remediations: readonly Remediation[]): string[] {
+  const off = remediations
+    .filter(({ status }) => status?.fencing?.switched?.some(({ restore }) => restore === 'Abandoned'))
+    .map((remediation) => targetNodeName(remediation) ?? remediation.metadata.name);
+  return off.length > 0 ? [`Fencing could not switch ${shortList(off)} on again. Do that by hand.`] : [];
+}
+
+export function overview(
+  { policies, records, remediations }: ClusterState,
+  warnings: readonly (string | undefined)[],
+): Overview {
+  const fences = new Map<string | undefined, FenceSummary[]>();
+  for (const remediation of remediations) {
+    const node = targetNodeName(remediation);
+    fences.set(node, [...(fences.get(node) ?? []), fenceSummary(remediation)]);
+  }
+  const absent = policies.length === 0 ? 'There is no RebootPolicy, so nothing is rebooted.' : undefined;
+  return {
+    warnings: [...warnings, absent, ...policies.flatMap(policyWarnings), ...powerWarnings(remediations)].filter(
+      (text) => text !== undefined,
+    ),
+    policies: policies.map(policySummary).sort((a, b) => compareNames(a.name, b.name)),
+    nodes: records.map((record) => nodeSummary(record, fences.get(record.metadata.name))).sort(byUrgency),
+  };
+}

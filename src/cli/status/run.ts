@@ -1,0 +1,97 @@
+import { nodes } from '../../api/builtin.js';
+import { remediations } from '../../api/fencing-vocabulary.js';
+import { nodeReboots, rebootPolicies } from '../../api/reboot-resources.js';
+import { sleep } from '../../utils/clock.js';
+import { SECOND } from '../../utils/duration.js';
+import type { KubeObject } from '../../utils/kube-object.js';
+import { controllerWarning, leaderLeases } from '../cluster/controller-health.js';
+import { changeFilter, follow, outageWarning } from '../cluster/follow.js';
+import { inSession, listAll, listIfAllowed, report, type Session } from '../cluster/session.js';
+import { nodesWithLabels } from '../cluster/targets.js';
+import { isDataFormat } from '../output.js';
+import type { Line } from '../terminal/layout.js';
+import type { StatusFlags } from './command.js';
+import { overview, type Overview } from './overview.js';
+import { changeLine, statusView } from './view.js';
+
+const LEASE_REFRESH_MS = 15 * SECOND;
+
+function among<T extends KubeObject>(objects: Iterable<T>, chosen: Iterable<KubeObject> | undefined): T[] {
+  const names = chosen && new Set([...chosen].map(({ metadata }) => metadata.name));
+  return [...objects].filter(({ metadata }) => names?.has(metadata.name) ?? true);
+}
+
+function viewOf(session: Session, seen: Overview, { all }: StatusFlags): (width: number) => Line[] {
+  const { clock, output, command } = session;
+  return (width) => statusView(seen, { now: clock.now(), width, all, wide: output === 'wide' }, command);
+}
+
+async function readOnce({ api, clock }: Session, { selector }: StatusFlags): Promise<Overview> {
+  const [records, policies, fences = [], leaders, chosen] = await Promise.all([
+    listAll(api, nodeReboots),
+    listAll(api, rebootPolicies),
+    listIfAllowed(api, remediations),
+    leaderLeases(api),
+    selector === undefined ? undefined : nodesWithLabels(api, selector),
+  ]);
+  const state = { records: among(records, chosen), policies, remediations: fences };
+  return overview(state, [controllerWarning(leaders, clock.now())]);
+}
+
+async function* readForEver(session: Session, { selector }: StatusFlags): AsyncGenerator<Overview> {
+  const { api, clock } = session;
+  if (selector !== undefined) await nodesWithLabels(api, selector);
+  const [records, policies, fences, chosen] = await Promise.all([
+    follow(session, nodeReboots),
+    follow(session, rebootPolicies),
+    listIfAllowed(api, remediations).then((allowed) => allowed && follow(session, remediations)),
+    selector === undefined ? undefined : follow(session, nodes, { labelSelector: selector }),
+  ]);
+  const outage = outageWarning(session, [records, policies]);
+  let silence: string | undefined;
+  for (let checkedAt = -Infinity; ; await sleep(clock, SECOND / 2)) {
+    if (clock.monotonic() - checkedAt > LEASE_REFRESH_MS) {
+      checkedAt = clock.monotonic();
+      // Not awaited, so that an outage is shown at once. The caches report it.
+      leaderLeases(api).then(
+        (found) => (silence = controllerWarning(found, clock.now())),
+        () => undefined,
+      );
+    }
+    const state = { records: among(records.values(), chosen?.values()), policies: [...policies.values()] };
+    yield overview({ ...state, remediations: [...(fences?.values() ?? [])] }, [outage() ?? silence]);
+  }
+}
+
+async function watch(session: Session, flags: StatusFlags): Promise<void> {
+  const { screen } = session;
+  const ifChanged = changeFilter();
+  let isFirst = true;
+  for await (const seen of readForEver(session, flags)) {
+    if (isDataFormat(session.output)) {
+      if (ifChanged('', [JSON.stringify(seen)]).length === 0) continue;
+      if (session.output === 'yaml') screen.print([['---']]);
+      await report(session, seen, () => []);
+    } else if (screen.isLive) {
+      screen.show(viewOf(session, seen, flags)(screen.width));
+    } else {
+      const changes = [
+        ...ifChanged('', [seen.warnings.join(' ') || 'No more warnings.']),
+        ...seen.policies.flatMap(({ name, state }) => ifChanged(`policy/${name}`, [`policy ${name}  ${state}`])),
+        ...seen.nodes.flatMap((node) => ifChanged(node.name, changeLine(node))),
+      ];
+      screen.print(isFirst ? viewOf(session, seen, flags)(Infinity) : changes);
+    }
+    // As when `head` has read enough.
+    if (!process.stdout.writable) return;
+    isFirst = false;
+  }
+}
+
+export function status(flags: StatusFlags): Promise<void> {
+  return inSession(flags, async (session) => {
+    if (flags.watch) return watch(session, flags);
+    const seen = await readOnce(session, flags);
+    return report(session, seen, viewOf(session, seen, flags));
+  });
+}

@@ -1,0 +1,160 @@
+import { PHASES, type Phase } from '../../api/reboot-vocabulary.js';
+import { compareText, truncate } from '../../utils/text.js';
+import { parseTimestamp } from '../../utils/timestamp.js';
+import type { CommandWriter } from '../cluster/session.js';
+import {
+  type Cell,
+  headings,
+  type Line,
+  paragraph,
+  sections,
+  type Span,
+  table,
+  type Tone,
+} from '../terminal/layout.js';
+import { age, counted, roughly } from '../terminal/wording.js';
+import { type FenceSummary, isUneventful, type NodeSummary, type Overview, type PolicySummary } from './overview.js';
+
+const MAX_ROWS = 20;
+const FEW_ROWS = 10;
+/** In a table on a terminal. `explain` and `-o wide` give the whole text. */
+const MAX_DETAIL_LENGTH = 200;
+
+export interface ViewOptions {
+  readonly now: number;
+  readonly width: number;
+  readonly wide?: boolean;
+  readonly all?: boolean;
+}
+
+export function phaseSpan(phase: Phase): Span {
+  const tones: Partial<Record<Phase, Tone>> = { Idle: 'dim', Pending: 'yellow', Fencing: 'red', Failed: 'red' };
+  return { text: phase, tone: tones[phase] ?? 'green' };
+}
+
+export function fenceSpan({ state, message }: FenceSummary): Span {
+  const words = { InProgress: 'Fencing', Waiting: 'The fence waits', Succeeded: 'Fenced', Failed: 'The fence failed' };
+  return { text: `${words[state]}: ${message}`, tone: state === 'Failed' ? 'red' : undefined };
+}
+
+function details(node: NodeSummary): Span[] {
+  const { failure, fences = [], waitingFor, checkError, downSince, phase, held, need } = node;
+  const waitsFor = (reason: string): boolean => waitingFor.some((cause) => cause.reason === reason);
+  const isResting = phase === 'Idle' || phase === 'Pending';
+  const said: (Span | false | undefined)[] = [
+    failure && !waitsFor('Failed') && { text: `${failure.reason}: ${failure.message}`, tone: 'red' },
+    ...fences.map(fenceSpan),
+    isResting && downSince !== undefined && !waitsFor('NodeNotReady') && { text: 'Not Ready', tone: 'red' },
+    ...waitingFor.map(({ reason, message }) => ({ text: `${reason}: ${message}` })),
+    checkError !== undefined && !waitsFor('CheckFailed') && { text: `CheckFailed: ${checkError}`, tone: 'yellow' },
+    held && !waitsFor('Held') && { text: 'Held' },
+  ];
+  const spans = said.filter((span) => typeof span === 'object');
+  return spans.length === 0 && need ? [{ text: need, tone: 'dim' }] : spans;
+}
+
+/** For output that cannot be redrawn. It holds no age, so it changes only when the node does. */
+export function changeLine(node: NodeSummary): Line {
+  return [
+    `${node.name}  ${node.phase}  ${details(node)
+      .map(({ text }) => text)
+      .join('; ')}`,
+  ];
+}
+
+export function nodeTable(nodes: readonly NodeSummary[], { now, width, wide }: ViewOptions): Line[] {
+  if (nodes.length === 0) return [];
+  const limit = width === Infinity ? Infinity : MAX_DETAIL_LENGTH;
+  const rows = nodes.map((node): Cell[] => [
+    node.name,
+    phaseSpan(node.phase),
+    age(node.since, now) || '-',
+    ...(wide ? [node.policy, age(node.lastRebootAt, now), node.plan?.join(', ')].map((text) => text || '-') : []),
+    details(node).map(({ text, tone }) => ({ text: truncate(text, limit), tone })),
+  ]);
+  return table(
+    [headings('NODE', 'PHASE', 'FOR', ...(wide ? ['POLICY', 'REBOOTED', 'PLAN'] : []), 'DETAIL'), ...rows],
+    width,
+  );
+}
+
+function windowText({ nextWindow }: PolicySummary, now: number): string {
+  if (!nextWindow) return '-';
+  const change = parseTimestamp(nextWindow.open ? nextWindow.end : nextWindow.start);
+  if (change === undefined) return nextWindow.open ? 'open' : 'closed';
+  return `${nextWindow.open ? 'closes' : 'opens'} in ${roughly(change - now)}`;
+}
+
+function policyTable(policies: readonly PolicySummary[], { now, width }: ViewOptions): Line[] {
+  if (policies.length === 0) return [];
+  const tones = { Active: 'green', Paused: 'yellow', Halted: 'red', Invalid: 'red' } as const;
+  const rows = policies.map((policy): Cell[] => [
+    policy.name,
+    { text: policy.state, tone: tones[policy.state] },
+    String(policy.nodes ?? '-'),
+    String(policy.due ?? '-'),
+    policy.slots === undefined ? '-' : `${policy.unavailable ?? 0} of ${policy.slots}`,
+    windowText(policy, now),
+  ]);
+  return table([headings('POLICY', 'STATE', 'NODES', 'DUE', 'SLOTS USED', 'WINDOW'), ...rows], width);
+}
+
+/** The nodes that got no row, counted by phase and reasons. */
+function groupTable(nodes: readonly NodeSummary[], width: number): Line[] {
+  const groups = new Map<string, { readonly first: NodeSummary; readonly reasons: string; count: number }>();
+  for (const node of nodes.filter((each) => !isUneventful(each))) {
+    const reasons = [
+      ...new Set(details(node).flatMap(({ text, tone }) => (tone === 'dim' ? [] : text.split(':', 1)))),
+    ].join(', ');
+    const group = groups.get(`${node.phase} ${reasons}`) ?? { first: node, reasons, count: 0 };
+    groups.set(`${node.phase} ${reasons}`, group);
+    group.count++;
+  }
+  const rows = [...groups.values()]
+    .sort((a, b) => b.count - a.count || compareText(a.reasons, b.reasons))
+    .map(({ first, reasons, count }) => [
+      String(count),
+      phaseSpan(first.phase),
+      `${reasons} (${count > 1 ? 'such as ' : ''}${first.name})`,
+    ]);
+  return rows.length > 0 ? table([headings('MORE', 'PHASE', 'DETAIL'), ...rows], width) : [];
+}
+
+function totals(nodes: readonly NodeSummary[]): string {
+  if (nodes.length === 0) return 'No nodes. If there should be some, check that the controller is running.';
+  const counts = PHASES.flatMap((phase) => {
+    const { length } = nodes.filter((node) => node.phase === phase);
+    return length > 0 ? `${length} ${phase}` : [];
+  });
+  return `${counted(nodes.length, 'node')}: ${counts.join(', ')}`;
+}
+
+/** A small cluster is shown whole; of a large one, the nodes that matter most. */
+function shownCount(nodes: readonly NodeSummary[], { all, wide }: ViewOptions): number {
+  if (all || wide || nodes.length <= MAX_ROWS) return nodes.length;
+  const eventful = nodes.findLastIndex((node) => !isUneventful(node)) + 1;
+  return eventful <= MAX_ROWS ? eventful : FEW_ROWS;
+}
+
+export function statusView(
+  { warnings, policies, nodes }: Overview,
+  options: ViewOptions,
+  command: CommandWriter,
+): Line[] {
+  const { width } = options;
+  const shown = shownCount(nodes, options);
+  const stuck = nodes.find(
+    ({ waitingFor, failure, fences }) => waitingFor.length > 0 || failure !== undefined || fences,
+  );
+  const hints = [
+    ...(shown < nodes.length ? [`Every node: ${command('rekindle', 'status', '--all')}`] : []),
+    ...(stuck && !options.wide ? [`What would free one: ${command('rekindle', 'explain', stuck.name)}`] : []),
+  ];
+  return sections(
+    warnings.flatMap((text) => paragraph({ text, tone: 'red' }, width, '! ')),
+    policyTable(policies, options),
+    nodeTable(nodes.slice(0, shown), options),
+    groupTable(nodes.slice(shown), width),
+    [...paragraph(totals(nodes), width), ...hints.map((text): Line => [{ text, tone: 'dim' }])],
+  );
+}
