@@ -4,6 +4,7 @@ import { completionCommand } from './completion/command.js';
 import { controlCommands } from './control/command.js';
 import { controllerCommand } from './controller/command.js';
 import { explainCommand } from './explain/command.js';
+import { fenceCommand } from './fence/command.js';
 import { forecastCommand } from './forecast/command.js';
 import { rebootCommand } from './reboot/command.js';
 import { statusCommand } from './status/command.js';
@@ -15,6 +16,7 @@ export const commands: readonly ((program: Command) => void)[] = [
   forecastCommand,
   rebootCommand,
   controlCommands,
+  fenceCommand,
   controllerCommand,
   agentCommand,
   completionCommand,
