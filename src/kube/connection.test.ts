@@ -58,6 +58,7 @@ describe('a kubeconfig', () => {
     { name: 'YAML', content: config() },
     { name: 'JSON', content: JSON.stringify(YAML.parse(config()), undefined, '\t') },
     { name: 'YAML with a BOM and CRLF', content: `\ufeff${config().replaceAll('\n', '\r\n')}` },
+    { name: 'YAML with CR alone', content: config().replaceAll('\n', '\r') },
     { name: "PowerShell's UTF-16", content: Buffer.from(`\ufeff${config()}`, 'utf16le') },
     { name: 'YAML between empty documents', content: `---\n# prod\n---\n${config()}---\n` },
   ])('is read as $name', async ({ content }) => {

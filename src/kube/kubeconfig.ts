@@ -31,7 +31,9 @@ async function parseDocument(text: string): Promise<unknown> {
   try {
     return JSON.parse(text);
   } catch {
-    const documents = (await import('yaml')).default.parseAllDocuments(text, { logLevel: 'error' });
+    const documents = (await import('yaml')).default.parseAllDocuments(text.replace(/\r\n?/g, '\n'), {
+      logLevel: 'error',
+    });
     const document = documents.find((each) => each.errors.length > 0 || each.toJS() !== null);
     const [fault] = document?.errors ?? [];
     // The parser's own message quotes the line, which may hold a token.
