@@ -1,18 +1,41 @@
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
+import { isIP } from 'node:net';
+import { connect } from 'node:tls';
+import type { Clock } from '../utils/clock.js';
 import { SECOND } from '../utils/duration.js';
 import { networkFailure } from './network-failure.js';
+import { ProxyError, proxyFor, type ProxyVariables, tunnel } from './proxy.js';
 import { type Failure, type HttpRequest, jsonObject, type SendOptions } from './request.js';
+import { hostOf } from './service-url.js';
 
 const MAX_REPLY_BYTES = 64 * 1024;
 
-function open({ method, url, headers, body }: HttpRequest, { signal, ca }: SendOptions): Promise<IncomingMessage> {
-  return new Promise((resolve, reject) => {
-    // Messages are rare, and a kept connection would more often be found dead than be of use.
-    const framing = { 'content-length': Buffer.byteLength(body), connection: 'close' };
-    const options = { method, signal, ca, headers: { 'user-agent': 'rekindle', ...headers, ...framing } };
-    (url.startsWith('https:') ? https : http).request(url, options, resolve).on('error', reject).end(body);
+interface HttpOptions extends SendOptions {
+  readonly clock: Clock;
+  readonly variables: ProxyVariables;
+}
+
+async function route(target: URL, { variables, signal, ca }: HttpOptions): Promise<https.RequestOptions> {
+  const proxy = proxyFor(target, variables);
+  if (!proxy) return { ca };
+  const socket = await tunnel(proxy, target, signal);
+  const host = hostOf(target);
+  const servername = isIP(host) ? undefined : host;
+  return { defaultPort: 443, createConnection: () => connect({ socket, host, servername, ca }) };
+}
+
+async function open({ method, url, headers, body }: HttpRequest, options: HttpOptions): Promise<IncomingMessage> {
+  const target = new URL(url);
+  // Messages are rare, and a kept connection would more often be found dead than be of use.
+  const framing = { 'content-length': Buffer.byteLength(body), connection: 'close' };
+  const request = (target.protocol === 'https:' ? https : http).request(target, {
+    ...(await route(target, options)),
+    method,
+    signal: options.signal,
+    headers: { 'user-agent': 'rekindle', ...headers, ...framing },
   });
+  return new Promise((resolve, reject) => request.on('response', resolve).on('error', reject).end(body));
 }
 
 /** As much as arrives. The status has decided already, so a body that breaks off is no reason to send again. */
@@ -45,16 +68,12 @@ function advice(status: number): string {
   return [401, 403, 404, 410].includes(status) ? '; check the URL and its token' : '';
 }
 
-export async function sendHttp(
-  request: HttpRequest,
-  options: SendOptions,
-  now: () => number,
-): Promise<Failure | undefined> {
+export async function sendHttp(request: HttpRequest, options: HttpOptions): Promise<Failure | undefined> {
   let response: IncomingMessage;
   try {
     response = await open(request, options);
   } catch (error) {
-    return networkFailure(error);
+    return error instanceof ProxyError ? { problem: error.message, retry: true } : networkFailure(error);
   }
   const status = response.statusCode ?? 0;
   const body = await startOfBody(response);
@@ -62,5 +81,5 @@ export async function sendHttp(
   if (status >= 200 && status < 300 && !refusal) return undefined;
   const problem = `the receiver answered ${status}${refusal ? ` (${refusal})` : ''}${advice(status)}`;
   const retry = status >= 500 || status === 429 || status === 408;
-  return { problem, retry, retryAfterMs: retry ? retryAfterMs(response, body, now()) : undefined };
+  return { problem, retry, retryAfterMs: retry ? retryAfterMs(response, body, options.clock.now()) : undefined };
 }

@@ -1,6 +1,7 @@
 import { childController } from '../utils/abort.js';
 import type { Clock } from '../utils/clock.js';
 import { formatDuration, SECOND } from '../utils/duration.js';
+import type { ProxyVariables } from './proxy.js';
 import type { Send } from './request.js';
 import { sendHttp } from './send-http.js';
 import { sendMail } from './send-mail.js';
@@ -8,14 +9,14 @@ import { sendMail } from './send-mail.js';
 export const ATTEMPT_TIMEOUT_MS = 15 * SECOND;
 
 /** Sends over the network, with a limit on the whole attempt. */
-export function networkSender(clock: Clock): Send {
+export function networkSender(clock: Clock, variables: ProxyVariables = {}): Send {
   return async (request, { signal, ca }) => {
     const attempt = childController(signal);
     const cancel = clock.after(ATTEMPT_TIMEOUT_MS, () => attempt.abort());
     const options = { signal: attempt.signal, ca };
     const failure = await (request.protocol === 'smtp'
       ? sendMail(request, options)
-      : sendHttp(request, options, () => clock.now()));
+      : sendHttp(request, { ...options, clock, variables }));
     const timedOut = attempt.signal.aborted;
     cancel();
     attempt.abort();

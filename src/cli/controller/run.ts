@@ -62,7 +62,7 @@ export async function runController(flags: ControllerFlags): Promise<void> {
   collectDefaultMetrics({ register: environment.registry, eventLoopMonitoringPrecision: 1000 });
   const controllers: Controller[] = [
     metricsController(environment),
-    notificationController(environment, networkSender(systemClock)),
+    notificationController(environment, networkSender(systemClock, process.env)),
   ];
   const manager = new Manager(api, environment, controllers);
 

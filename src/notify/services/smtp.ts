@@ -1,6 +1,6 @@
 import { oneLine, plainText } from '../plain-text.js';
 import type { Composer, MailRequest } from '../request.js';
-import { decodePart, Options, originOf, UrlError, wrongForm } from '../service-url.js';
+import { decodePart, hostOf, Options, originOf, UrlError, wrongForm } from '../service-url.js';
 
 const FORM = 'smtp://[USER:PASSWORD@]HOST[:PORT]/?from=ADDRESS&to=ADDRESS,ADDRESS';
 const OPTIONS = [
@@ -49,7 +49,7 @@ export function smtp(url: URL): Composer {
   const recipients = options.list('to').map(address);
   if (!sender || recipients.length === 0) throw wrongForm(FORM);
   if (recipients.length > MAX_RECIPIENTS) throw new UrlError(`names more than ${MAX_RECIPIENTS} recipients`);
-  const host = new URL(originOf(url)).hostname.replace(/^\[|\]$/g, '');
+  const host = hostOf(new URL(originOf(url)));
   const port = Number(url.port) || 25;
   const login = loginOf(url, options);
   const hasPasswordToProtect = login !== undefined && login.method !== 'CRAM-MD5' && !LOOPBACK.includes(host);

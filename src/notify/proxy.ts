@@ -1,0 +1,63 @@
+import http from 'node:http';
+import https from 'node:https';
+import { BlockList, isIP, type Socket } from 'node:net';
+import { basicAuth, hostOf } from './service-url.js';
+
+export type ProxyVariables = Readonly<Record<string, string | undefined>>;
+
+/** Its message holds nothing of the proxy's URL, which may have a password. */
+export class ProxyError extends Error {}
+
+const NEVER_PROXIED = ['localhost', '127.0.0.0/8', '::1'];
+
+function isInRange(host: string, range: string): boolean {
+  const [address = '', bits] = range.split('/');
+  const version = isIP(address);
+  const [family, allBits] = version === 4 ? (['ipv4', 32] as const) : (['ipv6', 128] as const);
+  const prefix = Number(bits ?? allBits);
+  if (version !== isIP(host) || !Number.isInteger(prefix) || prefix < 0 || prefix > allBits) return false;
+  const list = new BlockList();
+  list.addSubnet(address, prefix, family);
+  return list.check(host, family);
+}
+
+function isExempt(target: URL, entry: string): boolean {
+  if (entry === '*') return true;
+  const [, name = entry, port] = /^\[(.+)\]:(\d+)$/.exec(entry) ?? /^([^:]+):(\d+)$/.exec(entry) ?? [];
+  if (port !== undefined && port !== (target.port || '443')) return false;
+  const host = hostOf(target);
+  return isIP(host) ? isInRange(host, name) : `.${host}`.endsWith(`.${name.replace(/^\*?\./, '')}`);
+}
+
+/** From `HTTPS_PROXY` and `NO_PROXY`. Plain HTTP is for receivers close by, and always goes direct. */
+export function proxyFor(target: URL, variables: ProxyVariables): URL | undefined {
+  const read = (name: string): string => (variables[name] || variables[name.toLowerCase()] || '').trim();
+  const proxy = read('HTTPS_PROXY');
+  if (!proxy || target.protocol !== 'https:') return undefined;
+  const entries = read('NO_PROXY')
+    .toLowerCase()
+    .split(/[\s,]+/);
+  if ([...NEVER_PROXIED, ...entries].some((entry) => entry && isExempt(target, entry))) return undefined;
+  const url = proxy.includes('://') ? proxy : `http://${proxy}`;
+  if (!/^https?:/i.test(url) || !URL.canParse(url)) throw new ProxyError('HTTPS_PROXY is not an HTTP or HTTPS URL');
+  return new URL(url);
+}
+
+/** A connection to the target through the proxy. It ends when the signal aborts. */
+export function tunnel(proxy: URL, target: URL, signal: AbortSignal): Promise<Socket> {
+  return new Promise((resolve, reject) => {
+    const path = `${target.hostname}:${target.port || '443'}`;
+    const { authorization } = basicAuth(proxy);
+    const headers = { host: path, ...(authorization && { 'proxy-authorization': authorization }) };
+    (proxy.protocol === 'https:' ? https : http)
+      .request(proxy.origin, { method: 'CONNECT', path, headers, signal })
+      .on('connect', ({ statusCode = 0 }, socket) => {
+        socket.on('error', reject);
+        signal.addEventListener('abort', () => socket.destroy(), { once: true });
+        if (statusCode === 200) resolve(socket);
+        else reject(new ProxyError(`the proxy answered ${statusCode}`));
+      })
+      .on('error', reject)
+      .end();
+  });
+}
