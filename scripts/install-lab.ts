@@ -1,3 +1,4 @@
+import { helmProgram } from '../src/lab/install/helm.js';
 import {
   DEFAULT_KUBERNETES_VERSION,
   kubernetesPrograms,
@@ -12,6 +13,7 @@ try {
   await ensureSystemPrograms(FENCING_PROGRAMS);
   await prometheusPrograms();
   for (const version of [DEFAULT_KUBERNETES_VERSION, OLD_KUBERNETES_VERSION]) await kubernetesPrograms(version);
+  await helmProgram();
 } catch (error) {
   console.error(`error: ${messageOf(error)}`);
   process.exit(1);

@@ -13,6 +13,8 @@ export interface ControlPlaneOptions {
   /** How long a node may be silent before the controller manager marks it not Ready. Default: 40. */
   readonly nodeMonitorGraceSeconds?: number;
   readonly apiServerArgs?: readonly string[];
+  /** For real nodes: the API server listens here instead of on loopback, and pods get what they need to reach it. */
+  readonly clusterAddress?: string;
 }
 
 type PortName = 'etcd' | 'peer' | 'api';
@@ -25,6 +27,7 @@ export class ControlPlane {
   readonly apiServer: Daemon;
   /** The path of the administrator's kubeconfig. */
   readonly kubeconfig: string;
+  readonly address: string;
   readonly port: number;
   readonly #workspace: Workspace;
   readonly #programs: string;
@@ -49,6 +52,7 @@ export class ControlPlane {
     this.#workspace = workspace;
     this.#programs = programs;
     this.#options = options;
+    this.address = options.clusterAddress ?? LOOPBACK;
     this.port = ports.api;
     // The API server makes this certificate itself.
     this.#caFile = workspace.path('certs/apiserver.crt');
@@ -101,6 +105,7 @@ export class ControlPlane {
       `--node-monitor-grace-period=${graceSeconds}s`,
       `--node-startup-grace-period=${graceSeconds}s`,
       '--node-monitor-period=1s',
+      `--root-ca-file=${this.#caFile}`,
       // By default it creates a folder under /usr.
       `--flex-volume-plugin-dir=${this.#workspace.path('flex-volumes')}`,
     ]);
@@ -111,7 +116,7 @@ export class ControlPlane {
 
   /** Gives the file's path. Another `port` leads through a proxy. */
   writeKubeconfig(name: string, token: string, port = this.port): string {
-    const cluster = { server: `https://${LOOPBACK}:${port}`, 'certificate-authority': this.#caFile };
+    const cluster = { server: `https://${this.address}:${port}`, 'certificate-authority': this.#caFile };
     const config = {
       apiVersion: 'v1',
       kind: 'Config',
@@ -136,18 +141,19 @@ export class ControlPlane {
 
   #apiServerArgs(etcdUrl: string): string[] {
     const workspace = this.#workspace;
-    const { workloads = true, apiServerArgs = [] } = this.#options;
+    const { workloads = true, apiServerArgs = [], clusterAddress } = this.#options;
     const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
     const keyFile = workspace.write('certs/accounts.key', privateKey.export({ type: 'sec1', format: 'pem' }));
     // Each of these plugins waits for something that the controller manager does.
     const withoutManager = workloads ? [] : ['TaintNodesByCondition', 'StorageObjectInUseProtection'];
+    const disabled = [...(clusterAddress ? [] : ['ServiceAccount']), ...withoutManager];
     return [
       `--etcd-servers=${etcdUrl}`,
-      `--bind-address=${LOOPBACK}`,
-      `--advertise-address=${LOOPBACK}`,
+      `--bind-address=${this.address}`,
+      `--advertise-address=${this.address}`,
       `--secure-port=${this.port}`,
       // The Endpoints of the `kubernetes` Service may not hold a loopback address.
-      '--endpoint-reconciler-type=none',
+      `--endpoint-reconciler-type=${clusterAddress ? 'lease' : 'none'}`,
       `--cert-dir=${workspace.path('certs')}`,
       `--token-auth-file=${workspace.write('certs/tokens.csv', `${this.#adminToken},admin,admin,system:masters\n`)}`,
       '--authorization-mode=RBAC',
@@ -157,7 +163,7 @@ export class ControlPlane {
       '--service-cluster-ip-range=10.96.0.0/16',
       '--allow-privileged=true',
       '--enable-admission-plugins=OwnerReferencesPermissionEnforcement',
-      `--disable-admission-plugins=${['ServiceAccount', ...withoutManager].join(',')}`,
+      `--disable-admission-plugins=${disabled.join(',')}`,
       `--audit-policy-file=${workspace.write('audit-policy.json', JSON.stringify(AUDIT_POLICY))}`,
       `--audit-log-path=${this.#auditLog}`,
       '--audit-log-maxsize=4096',
@@ -174,7 +180,7 @@ export class ControlPlane {
       signal: AbortSignal.timeout(10_000),
     };
     return new Promise((resolve) => {
-      get(`https://${LOOPBACK}:${this.port}/readyz`, options, (reply) => {
+      get(`https://${this.address}:${this.port}/readyz`, options, (reply) => {
         resolve(reply.resume().statusCode === 200);
       }).on('error', () => resolve(false));
     });

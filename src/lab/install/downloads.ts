@@ -53,3 +53,13 @@ export async function downloadOfficial(version: string, folder: string, context:
   await outputOf('tar', ['-xzf', archive, '-C', folder, '--no-same-owner', '--strip-components=1', `${name}/etcd`]);
   return folder;
 }
+
+/** Fills `folder` from Helm's own release, and gives the folder that holds the program. */
+export async function downloadHelm(version: string, folder: string, context: Installer): Promise<string> {
+  const { env, signal } = context;
+  const url = `${env.REKINDLE_LAB_HELM_URL || 'https://get.helm.sh'}/helm-v${version}-linux-${ARCHITECTURE}.tar.gz`;
+  const archive = join(folder, 'helm.tar.gz');
+  await step(context, `Downloading ${url}`, () => download(url, `${url}.sha256sum`, archive, signal));
+  await outputOf('tar', ['-xzf', archive, '-C', folder, '--no-same-owner', `linux-${ARCHITECTURE}/helm`]);
+  return join(folder, `linux-${ARCHITECTURE}`);
+}

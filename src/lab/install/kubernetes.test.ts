@@ -7,6 +7,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, it } from '@jest/globals';
 import { isExecutable } from '../programs.js';
+import { HELM_VERSION, helmProgram } from './helm.js';
 import { DEFAULT_KUBERNETES_VERSION as VERSION, kubernetesPrograms } from './kubernetes.js';
 
 const KUBERNETES = ['kube-apiserver', 'kube-controller-manager', 'kube-scheduler', 'kubectl'];
@@ -116,4 +117,14 @@ it('takes a given folder as it is, and other versions from folders within it', a
 it('names what a given folder lacks', async () => {
   writePrograms(join(dir, 'given'), KUBERNETES);
   await expect(install({ REKINDLE_LAB_BIN_DIR: join(dir, 'given') })).rejects.toThrow('lacks etcd. Put them there');
+});
+
+it('downloads Helm where there is no conda', async () => {
+  writePrograms(join(dir, `linux-${ARCH}`), ['helm']);
+  const archive = execFileSync('tar', ['-czf', '-', '-C', dir, `linux-${ARCH}`]);
+  const name = `helm-v${HELM_VERSION}-linux-${ARCH}.tar.gz`;
+  files.set(`/${name}`, archive).set(`/${name}.sha256sum`, `${sha256(archive)}  ${name}\n`);
+  const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const env = { XDG_CACHE_HOME: join(dir, 'cache'), REKINDLE_LAB_HELM_URL: origin };
+  expect(readFileSync(await helmProgram({ env, say: () => undefined }), 'utf8')).toBe('official helm');
 });

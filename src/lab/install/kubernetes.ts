@@ -1,12 +1,12 @@
 import { constants } from 'node:fs';
-import { copyFile, mkdir, rename, rm } from 'node:fs/promises';
-import { homedir } from 'node:os';
-import { basename, isAbsolute, join, resolve } from 'node:path';
+import { copyFile } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
 import { messageOf, UserError } from '../../utils/errors.js';
-import { withLock } from '../locks.js';
-import { type Environment, findProgram, isExecutable, lastLines, outputOf } from '../programs.js';
+import { type Environment, isExecutable } from '../programs.js';
+import { cachedFolder } from './cache.js';
+import { fromConda } from './conda.js';
 import { downloadOfficial, KUBERNETES_PROGRAMS } from './downloads.js';
-import { type Installer, installer, type InstallOptions, step } from './progress.js';
+import { type Installer, installer, type InstallOptions } from './progress.js';
 
 export const DEFAULT_KUBERNETES_VERSION = '1.34.3';
 /** The last one without the out-of-service taint. */
@@ -29,24 +29,10 @@ function givenFolder(version: string, env: Environment): string | undefined {
   throw new UserError(`REKINDLE_LAB_BIN_DIR (${folder}) lacks ${missing.join(', ')}. Put them there, or unset it.`);
 }
 
-async function fromConda(conda: string, version: string, folder: string, context: Installer): Promise<string> {
-  const prefix = join(folder, 'conda');
-  const packages = [`kubernetes-server=${version}`, `kubernetes-client=${version}`, CONDA_ETCD];
-  const args = ['create', '--yes', '--quiet', '--prefix', prefix, '--override-channels', '-c', 'conda-forge'];
-  await step(context, `Installing Kubernetes ${version} and etcd from conda-forge with ${basename(conda)}`, () =>
-    outputOf(conda, [...args, ...packages], { env: context.env, signal: context.signal }),
-  );
-  return join(prefix, 'bin');
-}
-
 async function fetchPrograms(version: string, scratch: string, context: Installer): Promise<string> {
-  const conda = ['micromamba', 'mamba', 'conda'].map((name) => findProgram(name, context.env)).find(Boolean);
-  try {
-    if (conda) return await fromConda(conda, version, scratch, context);
-  } catch (error) {
-    context.signal?.throwIfAborted();
-    context.say(`  ${lastLines(messageOf(error), 3)}`);
-  }
+  const packages = [`kubernetes-server=${version}`, `kubernetes-client=${version}`, CONDA_ETCD];
+  const prefix = await fromConda(`Kubernetes ${version} and etcd`, packages, scratch, context);
+  if (prefix) return join(prefix, 'bin');
   try {
     return await downloadOfficial(version, scratch, context);
   } catch (cause) {
@@ -59,38 +45,15 @@ async function fetchPrograms(version: string, scratch: string, context: Installe
   }
 }
 
-/** The folder appears whole or not at all, so an interrupted install is never taken for a finished one. */
-async function install(version: string, folder: string, context: Installer): Promise<void> {
-  const scratch = `${folder}.partial`;
-  const staged = join(scratch, 'staged');
-  await rm(scratch, { recursive: true, force: true });
-  await mkdir(staged, { recursive: true });
-  try {
-    const source = await fetchPrograms(version, scratch, context);
-    for (const name of PROGRAMS) await copyFile(join(source, name), join(staged, name), constants.COPYFILE_FICLONE);
-    await rm(folder, { recursive: true, force: true });
-    await rename(staged, folder);
-  } finally {
-    await rm(scratch, { recursive: true, force: true });
-  }
-}
-
-/** Where the lab keeps programs that it has fetched. */
-export function cacheFolder(name: string, env: Environment): string {
-  const cache = env.XDG_CACHE_HOME && isAbsolute(env.XDG_CACHE_HOME) ? env.XDG_CACHE_HOME : join(homedir(), '.cache');
-  return join(cache, 'rekindle', `${name}-${process.arch}`);
-}
-
 /** The folder that holds etcd, the control plane and kubectl. They are installed on first use. */
 export async function kubernetesPrograms(version: string, options: InstallOptions = {}): Promise<string> {
   const context = installer(options);
-  const { env, signal } = context;
-  const given = givenFolder(version, env);
-  if (given) return given;
-  const folder = cacheFolder(`kubernetes-${version}`, env);
-  const installIfMissing = async (): Promise<void> => {
-    if (missingIn(folder).length > 0) await install(version, folder, context);
+  const fill = async (staged: string, scratch: string): Promise<void> => {
+    const source = await fetchPrograms(version, scratch, context);
+    for (const name of PROGRAMS) await copyFile(join(source, name), join(staged, name), constants.COPYFILE_FICLONE);
   };
-  if (missingIn(folder).length > 0) await withLock(folder, installIfMissing, signal);
-  return folder;
+  const isComplete = (folder: string): boolean => missingIn(folder).length === 0;
+  return (
+    givenFolder(version, context.env) ?? cachedFolder({ name: `kubernetes-${version}`, isComplete, fill }, context)
+  );
 }

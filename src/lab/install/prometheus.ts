@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { messageOf, UserError } from '../../utils/errors.js';
 import { withLock } from '../locks.js';
 import { findProgram, isExecutable, lastLines, outputOf } from '../programs.js';
-import { cacheFolder } from './kubernetes.js';
+import { cacheFolder } from './cache.js';
 import { type Installer, installer, type InstallOptions, step } from './progress.js';
 
 export interface PrometheusPrograms {

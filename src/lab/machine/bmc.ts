@@ -24,11 +24,11 @@ mc_add 0x20 0 no-device-sdrs 0x23 9 8 0x9f 0x1291 0xf02
 mc_enable 0x20
 `;
 
-function lanConfig(port: number, powerCommand: string): string {
+function lanConfig(address: string, port: number, powerCommand: string): string {
   return `name "bmc"
 set_working_mc 0x20
 startlan 1
-  addr ${LOOPBACK} ${port}
+  addr ${address} ${port}
   priv_limit admin
   allowed_auths_admin md5
   guid ${randomBytes(16).toString('hex')}
@@ -42,11 +42,11 @@ user 2 true "${USERNAME}" "${BMC_PASSWORD}" admin 10 md5
 export class Bmc extends Daemon {
   readonly port: number;
 
-  static async create(workspace: Workspace, machine: string, powerCommand: string): Promise<Bmc> {
+  static async create(workspace: Workspace, machine: string, powerCommand: string, address = LOOPBACK): Promise<Bmc> {
     const port = await workspace.ports.reserve();
     const folder = `machines/${machine}/bmc`;
     const args = [
-      ...['-c', workspace.write(`${folder}/lan.conf`, lanConfig(port, powerCommand))],
+      ...['-c', workspace.write(`${folder}/lan.conf`, lanConfig(address, port, powerCommand))],
       ...['-f', workspace.write(`${folder}/bmc.emu`, EMULATION)],
       ...['-s', dirname(workspace.path(`${folder}/state`)), '-n'],
     ];
@@ -61,7 +61,7 @@ export class Bmc extends Daemon {
 
   async start(): Promise<void> {
     this.launch();
-    const address = `0100007F:${this.port.toString(16).toUpperCase().padStart(4, '0')}`;
-    await this.untilReady(() => readFileSync('/proc/net/udp', 'utf8').includes(address));
+    const bound = `:${this.port.toString(16).toUpperCase().padStart(4, '0')} 00000000:0000`;
+    await this.untilReady(() => readFileSync('/proc/net/udp', 'utf8').includes(bound));
   }
 }
