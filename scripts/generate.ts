@@ -2,13 +2,16 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync
 import { dirname, join } from 'node:path';
 import { stringify } from 'yaml';
 import { kinds } from '../src/api/kinds.js';
+import { chartValuesSchema } from './generate/chart-values.js';
 import { crdName, customResourceDefinition } from './generate/crd.js';
 import { fieldReference } from './generate/field-reference.js';
+import { installManifests, kustomization } from './generate/install.js';
 import { rbacManifests } from './generate/rbac.js';
 
 const root = join(import.meta.dirname, '..');
+const BASES = ['config/crd', 'config/rbac', 'config/admission'];
 /** These hold generated files only. */
-const FOLDERS = ['config/crd', 'config/rbac'];
+const FOLDERS = [...BASES, 'charts/rekindle/generated'];
 
 function manifest(objects: readonly object[]): string {
   // Kubernetes reads YAML 1.1, where an unquoted `on` or `22:00` is not text.
@@ -21,8 +24,11 @@ function manifest(objects: readonly object[]): string {
 const files = new Map<string, string>([
   ...kinds.map((kind) => [`config/crd/${crdName(kind)}.yaml`, manifest([customResourceDefinition(kind)])] as const),
   ...Object.entries(rbacManifests()).map(([name, objects]) => [`config/rbac/${name}`, manifest(objects)] as const),
+  ...Object.entries(installManifests()).map(([path, objects]) => [path, manifest(objects)] as const),
+  ['charts/rekindle/values.schema.json', chartValuesSchema()],
   ['docs/fields.md', fieldReference(kinds)],
 ]);
+for (const base of BASES) files.set(`${base}/Kustomization`, manifest([kustomization(base, [...files.keys()])]));
 
 const present = FOLDERS.filter((folder) => existsSync(join(root, folder))).flatMap((folder) =>
   readdirSync(join(root, folder)).map((name) => `${folder}/${name}`),

@@ -62,3 +62,14 @@ export const configMaps: Resource<ConfigMap> = {
   plural: 'configmaps',
   namespaced: true,
 };
+
+export interface Deployment extends KubeObject {
+  readonly spec?: { readonly replicas?: number };
+}
+
+export const deployments: Resource<Deployment> = {
+  apiVersion: 'apps/v1',
+  kind: 'Deployment',
+  plural: 'deployments',
+  namespaced: true,
+};

@@ -1,5 +1,6 @@
 import { nodes } from './builtin.js';
 import { externalRemediationRole, fencingPermissions } from './fencing-permissions.js';
+import { editorRole, viewerRole } from './people-roles.js';
 import { allow, type Permission, type Permissions } from './permission.js';
 import { rebootPermissions } from './reboot-permissions.js';
 import { webhookPermissions } from './webhook.js';
@@ -22,4 +23,4 @@ export const offeredRoles: readonly {
   readonly name: string;
   readonly labels?: Readonly<Record<string, string>>;
   readonly rules: readonly Permission[];
-}[] = [externalRemediationRole];
+}[] = [externalRemediationRole, viewerRole, editorRole];

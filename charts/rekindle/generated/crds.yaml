@@ -1,0 +1,1975 @@
+# Made by `npm run generate` from src/api. Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: rebootpolicies.rekindle.dev
+  annotations:
+    helm.sh/resource-policy: keep
+    argocd.argoproj.io/sync-options: Delete=false
+spec:
+  group: rekindle.dev
+  names:
+    kind: RebootPolicy
+    listKind: RebootPolicyList
+    plural: rebootpolicies
+    singular: rebootpolicy
+    shortNames:
+      - rbp
+  scope: Cluster
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Nodes
+          type: integer
+          jsonPath: .status.nodes
+        - name: Due
+          type: integer
+          jsonPath: .status.due
+        - name: Unavailable
+          type: integer
+          jsonPath: .status.unavailable
+        - name: Slots
+          type: integer
+          jsonPath: .status.slots
+        - name: Valid
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Valid")].status
+        - name: Paused
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Paused")].status
+        - name: Halted
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Halted")].status
+        - name: Next window
+          type: string
+          jsonPath: .status.nextWindow.start
+          priority: 1
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          description: Which nodes may be rebooted, when, and how many at once. With no policy nothing is rebooted.
+          type: object
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              default: {}
+              type: object
+              properties:
+                nodeSelector:
+                  description: "Unset: every node. A node follows one policy: highest priority, then first name."
+                  type: object
+                  properties:
+                    matchLabels:
+                      description: Labels that must all be there.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    matchExpressions:
+                      description: Requirements that must all hold.
+                      maxItems: 100
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          key:
+                            type: string
+                            description: A label key.
+                          operator:
+                            type: string
+                            enum:
+                              - In
+                              - NotIn
+                              - Exists
+                              - DoesNotExist
+                          values:
+                            description: For `In` and `NotIn`.
+                            type: array
+                            items:
+                              type: string
+                        required:
+                          - key
+                          - operator
+                priority:
+                  default: 0
+                  description: Decides between policies that select the same node.
+                  type: integer
+                paused:
+                  default: false
+                  description: Starts nothing and undoes drains. The annotation `rekindle.dev/paused` does the same.
+                  type: boolean
+                maxUnavailable:
+                  default: 1
+                  description: "Slots: a number, or a percentage of this policy's nodes, rounded down and at least 1."
+                  x-kubernetes-int-or-string: true
+                  minimum: 1
+                  pattern: ^([1-9][0-9]?|100)%$
+                maxNotReady:
+                  description: Start nothing while more of the whole cluster than this is down.
+                  x-kubernetes-int-or-string: true
+                  minimum: 0
+                  pattern: ^([1-9]?[0-9]|100)%$
+                topologyKey:
+                  description: A Node label. Work in one of its domains at a time, counted over all nodes.
+                  type: string
+                  maxLength: 317
+                schedule:
+                  description: When work may be done.
+                  default: {}
+                  type: object
+                  properties:
+                    timeZone:
+                      default: UTC
+                      description: A tz database name.
+                      type: string
+                    windows:
+                      description: "When work may start. Unset: at any time."
+                      minItems: 1
+                      maxItems: 100
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          days:
+                            description: "The days on which the window starts. Unset: all."
+                            minItems: 1
+                            maxItems: 32
+                            type: array
+                            items:
+                              type: string
+                          weeks:
+                            description: "Which of those days in the month: 1 to 5, or -1 for the last."
+                            minItems: 1
+                            maxItems: 32
+                            type: array
+                            items:
+                              type: integer
+                          start:
+                            default: "00:00"
+                            description: Wall-clock time.
+                            type: string
+                          end:
+                            default: "24:00"
+                            description: Excluded. On the next day if it is not after `start`.
+                            type: string
+                    freezes:
+                      description: Dates on which nothing starts, both included.
+                      maxItems: 500
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          from:
+                            type: string
+                          until:
+                            type: string
+                        required:
+                          - from
+                          - until
+                    onClose:
+                      default: Abort
+                      description: What a drain does when its window closes.
+                      type: string
+                      enum:
+                        - Abort
+                        - Finish
+                blockers:
+                  description: What keeps a node from starting. What cannot be evaluated blocks.
+                  type: object
+                  properties:
+                    podSelectors:
+                      description: A node with a matching pod waits.
+                      maxItems: 32
+                      type: array
+                      items:
+                        type: string
+                        maxLength: 4096
+                    prometheus:
+                      description: Alerts and queries that keep all nodes waiting.
+                      type: object
+                      properties:
+                        url:
+                          description: Base URL of a Prometheus that needs no credentials.
+                          type: string
+                          maxLength: 2048
+                        secretName:
+                          description: "In place of `url`: a Secret in the controller's namespace with `url` and any of `token`, `username`,
+                            `password`, `ca.crt`."
+                          type: string
+                          maxLength: 253
+                        alertFilterRegexp:
+                          description: RE2, unanchored. Alerts with a matching name do not block.
+                          type: string
+                          maxLength: 4096
+                        filterMatchOnly:
+                          default: false
+                          description: Only alerts with a matching name block.
+                          type: boolean
+                        firingOnly:
+                          default: false
+                          description: Pending alerts do not block.
+                          type: boolean
+                        queries:
+                          description: PromQL. Any result blocks.
+                          maxItems: 32
+                          type: array
+                          items:
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                annotateNodes:
+                  default: false
+                  description: Set kured's annotations on due nodes.
+                  type: boolean
+                preferNoScheduleTaint:
+                  description: Key of a PreferNoSchedule taint for due nodes.
+                  type: string
+                  maxLength: 317
+                preRebootNodeLabels:
+                  description: Set before the cordon. They stay, unless the work is undone.
+                  type: object
+                  additionalProperties:
+                    type: string
+                postRebootNodeLabels:
+                  description: Set with the uncordon after a reboot. They stay.
+                  type: object
+                  additionalProperties:
+                    type: string
+                excludeFromLoadBalancers:
+                  default: false
+                  description: Take the node out of external load balancers during the work.
+                  type: boolean
+                gates:
+                  description: "For each name we set the Node annotation `gate.rekindle.dev/NAME: waiting`, and go on when it is `done`."
+                  type: object
+                  properties:
+                    beforeDrain:
+                      description: Awaited before the cordon.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        maxLength: 63
+                    afterBoot:
+                      description: Awaited before the uncordon.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        maxLength: 63
+                drain:
+                  description: How pods leave the node.
+                  default: {}
+                  type: object
+                  properties:
+                    delay:
+                      default: 0s
+                      description: Pause between setting the labels and the cordon.
+                      type: string
+                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                    timeout:
+                      default: 30m
+                      description: Limit on evicting the pods.
+                      type: string
+                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                    onTimeout:
+                      default: Abort
+                      description: "`Reboot` overrides PodDisruptionBudgets at the time-out."
+                      type: string
+                      enum:
+                        - Abort
+                        - Reboot
+                    gracePeriodSeconds:
+                      default: -1
+                      description: "For each evicted pod. -1: the pod's own."
+                      type: integer
+                      minimum: -1
+                    podSelector:
+                      default: ""
+                      description: "Only matching pods are evicted. Empty: all."
+                      type: string
+                      maxLength: 4096
+                    skipWaitForDeleteTimeout:
+                      default: 0s
+                      description: Do not wait for a pod that is this long past its deletion time.
+                      type: string
+                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                    waitForPods:
+                      description: Lets long jobs finish on the cordoned node, across windows.
+                      type: object
+                      properties:
+                        selectors:
+                          description: Pods that may finish first.
+                          maxItems: 32
+                          type: array
+                          items:
+                            type: string
+                            maxLength: 4096
+                        timeout:
+                          default: 0s
+                          description: After this they are evicted like any other.
+                          type: string
+                          pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                rebootDelay:
+                  default: 0s
+                  description: Pause between the drain and the order.
+                  type: string
+                  pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                rebootTimeout:
+                  default: 30m
+                  description: A node that has no new boot, or is not Ready, after this has failed.
+                  type: string
+                  pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                verify:
+                  description: What must hold before the slot is freed.
+                  default: {}
+                  type: object
+                  properties:
+                    podSelectors:
+                      description: For each, pods on the node must match and all be Ready.
+                      maxItems: 32
+                      type: array
+                      items:
+                        type: string
+                        maxLength: 4096
+                    queries:
+                      description: PromQL for the server of `blockers.prometheus`. Each must give a result.
+                      maxItems: 32
+                      type: array
+                      items:
+                        type: string
+                        minLength: 1
+                        maxLength: 4096
+                    stableFor:
+                      default: 0s
+                      description: How long the node must be Ready, and all this must hold.
+                      type: string
+                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                    timeout:
+                      default: 30m
+                      description: After this the node has failed.
+                      type: string
+                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                escalation:
+                  description: Power-cycles, once, a failed node that is not Ready.
+                  type: object
+                  properties:
+                    fenceTemplate:
+                      type: object
+                      properties:
+                        namespace:
+                          description: "Unset: the controller's."
+                          type: string
+                          minLength: 1
+                          maxLength: 63
+                        name:
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                      required:
+                        - name
+                      description: A FenceAgentsRemediationTemplate.
+                  required:
+                    - fenceTemplate
+                lockTtl:
+                  default: 0s
+                  description: A node that has been down this long stops holding a slot.
+                  type: string
+                  pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                lockReleaseDelay:
+                  default: 0s
+                  description: A node keeps its slot this long after it is back.
+                  type: string
+                  pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                maxFailures:
+                  default: 2
+                  description: "This many failures in a row halt the policy. 0: it never halts."
+                  type: integer
+                  minimum: 0
+                  maximum: 100
+                rules:
+                  description: Changes that need less than a reboot. Any other change means drain and reboot.
+                  maxItems: 100
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      files:
+                        description: Absolute paths. `*` stays within a folder, and `**` crosses folders.
+                        minItems: 1
+                        maxItems: 64
+                        type: array
+                        items:
+                          type: string
+                          minLength: 1
+                          maxLength: 512
+                      packages:
+                        description: Names in the sentinel's package list, with wildcards.
+                        minItems: 1
+                        maxItems: 64
+                        type: array
+                        items:
+                          type: string
+                          minLength: 1
+                          maxLength: 512
+                      units:
+                        description: systemd units whose files or drop-ins change, with wildcards.
+                        minItems: 1
+                        maxItems: 64
+                        type: array
+                        items:
+                          type: string
+                          minLength: 1
+                          maxLength: 512
+                      changes:
+                        description: "Unset: all three. A package is `Modified`."
+                        minItems: 1
+                        maxItems: 3
+                        type: array
+                        items:
+                          type: string
+                          enum:
+                            - Added
+                            - Modified
+                            - Removed
+                      actions:
+                        minItems: 1
+                        maxItems: 10
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            type:
+                              type: string
+                              enum:
+                                - None
+                                - Drain
+                                - DaemonReload
+                                - Reload
+                                - Restart
+                                - Reboot
+                            unit:
+                              description: The systemd unit of a `Reload` or `Restart`. The agent's `--allow-unit` must name it too.
+                              type: string
+                              maxLength: 255
+                              pattern: ^[a-zA-Z0-9:_\\][a-zA-Z0-9:_.\\@-]*$
+                          required:
+                            - type
+                          x-kubernetes-validations:
+                            - rule: (self.type == 'Reload' || self.type == 'Restart') == has(self.unit)
+                              message: Reload and Restart need a unit, and no other action takes one
+                        x-kubernetes-validations:
+                          - rule: size(self) <= 1 || self.all(a, a.type != 'None' && a.type != 'Reboot')
+                            message: None and Reboot must each be the only action of their rule
+                        description: What makes such a change take effect.
+                      timeout:
+                        default: 2m
+                        description: Limit on each action. After it the node is drained and rebooted.
+                        type: string
+                        pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                    required:
+                      - actions
+                    x-kubernetes-validations:
+                      - rule: has(self.files) || has(self.packages) || has(self.units)
+                        message: a rule needs files, packages or units
+                notifications:
+                  description: Who is told of drains, reboots, failures and fences.
+                  maxItems: 16
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      secretName:
+                        type: string
+                        minLength: 1
+                        maxLength: 253
+                        description: A Secret in the controller's namespace that holds the URL.
+                      key:
+                        default: url
+                        description: The key of the URL in that Secret.
+                        type: string
+                        minLength: 1
+                        maxLength: 253
+                      events:
+                        description: "Send only these. Unset: all."
+                        minItems: 1
+                        maxItems: 32
+                        type: array
+                        items:
+                          type: string
+                          enum:
+                            - drain
+                            - reboot
+                            - back
+                            - applied
+                            - aborted
+                            - failure
+                            - halt
+                            - fence
+                            - leftOff
+                      messages:
+                        description: Plain text in place of the standard messages. `%s` is the node's name.
+                        type: object
+                        properties:
+                          drain:
+                            description: The drain has begun.
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                          reboot:
+                            description: The agent has taken the order to reboot.
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                          back:
+                            description: The node has rebooted and is in service again.
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                          applied:
+                            description: Actions short of a reboot have succeeded.
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                          aborted:
+                            description: Work was stopped and undone after its drain had begun.
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                          failure:
+                            description: A reboot or a fence has failed.
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                          halt:
+                            description: The policy has halted. Here `%s` is its name.
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                          fence:
+                            description: The node has been fenced.
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                          leftOff:
+                            description: A fenced machine could not be switched on again.
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                    required:
+                      - secretName
+            status:
+              type: object
+              properties:
+                observedGeneration:
+                  description: The generation that this status is about.
+                  type: integer
+                  minimum: 0
+                nodes:
+                  description: Nodes that follow this policy.
+                  type: integer
+                  minimum: 0
+                due:
+                  description: Those that are due and not being worked on.
+                  type: integer
+                  minimum: 0
+                inProgress:
+                  description: Those being worked on.
+                  type: integer
+                  minimum: 0
+                failed:
+                  description: Those in phase `Failed`.
+                  type: integer
+                  minimum: 0
+                slots:
+                  description: "`maxUnavailable` as a number."
+                  type: integer
+                  minimum: 0
+                unavailable:
+                  description: Nodes that hold a slot.
+                  type: integer
+                  minimum: 0
+                slotHolders:
+                  description: The first twenty of them.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      node:
+                        type: string
+                      reason:
+                        type: string
+                    required:
+                      - node
+                      - reason
+                nextWindow:
+                  description: The present open period, or else the next.
+                  type: object
+                  properties:
+                    open:
+                      type: boolean
+                      description: Whether it is open now.
+                    start:
+                      description: Unset while it is open.
+                      type: string
+                      format: date-time
+                    end:
+                      description: Unset if no end is in sight.
+                      type: string
+                      format: date-time
+                  required:
+                    - open
+                failures:
+                  description: The failures since the last success.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      id:
+                        type: string
+                      node:
+                        type: string
+                      reason:
+                        type: string
+                      at:
+                        type: string
+                        format: date-time
+                    required:
+                      - id
+                      - node
+                      - reason
+                      - at
+                haltedAt:
+                  description: Set when `maxFailures` is reached, until `rekindle resume`.
+                  type: string
+                  format: date-time
+                handledResume:
+                  description: The last value seen in the annotation `rekindle.dev/resume`.
+                  type: string
+                conditions:
+                  description: "`Valid`, `Paused` and `Halted`."
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        maxLength: 316
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                      reason:
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                      message:
+                        type: string
+                        maxLength: 32768
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When `status` last changed.
+                      observedGeneration:
+                        type: integer
+                        minimum: 0
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: nodereboots.rekindle.dev
+  annotations:
+    helm.sh/resource-policy: keep
+    argocd.argoproj.io/sync-options: Delete=false
+spec:
+  group: rekindle.dev
+  names:
+    kind: NodeReboot
+    listKind: NodeRebootList
+    plural: nodereboots
+    singular: nodereboot
+    shortNames:
+      - nrb
+  scope: Cluster
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Phase
+          type: string
+          jsonPath: .status.phase
+        - name: Policy
+          type: string
+          jsonPath: .status.policy
+        - name: Due
+          type: date
+          jsonPath: .status.dueSince
+        - name: Waiting
+          type: string
+          jsonPath: .status.waitingFor[0].reason
+        - name: Hold
+          type: boolean
+          jsonPath: .spec.hold
+        - name: Message
+          type: string
+          jsonPath: .status.waitingFor[0].message
+          priority: 1
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          description: The reboot state of one Node. The controller keeps one for each Node, with its name and owned by it.
+          type: object
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              default: {}
+              type: object
+              properties:
+                hold:
+                  description: Leave this node alone.
+                  type: boolean
+                request:
+                  description: Asks for a reboot. It never overrides a pause, a hold or the budget.
+                  type: object
+                  properties:
+                    id:
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                      description: Any text. One reboot follows whenever it differs from `status.handledRequest`.
+                    reason:
+                      description: For the history.
+                      type: string
+                      maxLength: 1024
+                    ignoreSchedule:
+                      description: Overrides windows and freezes.
+                      type: boolean
+                    force:
+                      description: Overrides blockers, and reboots when the drain times out.
+                      type: boolean
+                  required:
+                    - id
+                unlockedAt:
+                  description: Abandon work begun before this time. The node's present outage stops counting.
+                  type: string
+                  format: date-time
+            status:
+              type: object
+              properties:
+                agent:
+                  description: Written by the agent. The controller writes all the rest.
+                  type: object
+                  properties:
+                    bootId:
+                      type: string
+                      maxLength: 128
+                      description: The boot that this report is about. It counts only while that is the Node's.
+                    due:
+                      description: Whether the node needs a reboot or a lesser action. Unset while the check fails.
+                      type: boolean
+                    reason:
+                      description: What shows that it is due.
+                      type: string
+                      maxLength: 1024
+                    error:
+                      description: Why the check failed.
+                      type: string
+                      maxLength: 1024
+                    changesId:
+                      description: A digest of what is due. It changes with each further change.
+                      type: string
+                      maxLength: 128
+                    changes:
+                      description: What is due. One `Other` stands for all that do not fit.
+                      maxItems: 200
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          kind:
+                            type: string
+                            enum:
+                              - File
+                              - Package
+                              - Unit
+                              - Other
+                            description: No rule covers `Other`.
+                          name:
+                            type: string
+                            maxLength: 512
+                            description: The path, package or unit; for `Other`, a description.
+                          change:
+                            type: string
+                            enum:
+                              - Added
+                              - Modified
+                              - Removed
+                        required:
+                          - kind
+                          - name
+                          - change
+                    allowedUnits:
+                      description: The agent's `--allow-unit`.
+                      maxItems: 64
+                      type: array
+                      items:
+                        type: string
+                        maxLength: 255
+                    confirmed:
+                      description: The last `status.work.id` for which the agent made a fresh check.
+                      type: string
+                      maxLength: 128
+                    claim:
+                      description: The agent's claim on an order, made before it acts.
+                      type: object
+                      properties:
+                        orderId:
+                          type: string
+                          maxLength: 128
+                          description: The order that the agent has taken on.
+                        token:
+                          description: Tells the agent its own claim from that of another process.
+                          type: string
+                          maxLength: 128
+                        result:
+                          description: Unset while it runs. A reboot never reports success.
+                          type: string
+                          enum:
+                            - Succeeded
+                            - Failed
+                        message:
+                          description: What went wrong.
+                          type: string
+                          maxLength: 1024
+                      required:
+                        - orderId
+                  required:
+                    - bootId
+                phase:
+                  type: string
+                  enum:
+                    - Idle
+                    - Pending
+                    - Draining
+                    - Applying
+                    - Rebooting
+                    - Verifying
+                    - Fencing
+                    - Failed
+                policy:
+                  description: The policy that this node follows.
+                  type: string
+                dueSince:
+                  description: Since when the node has been due.
+                  type: string
+                  format: date-time
+                plannedActions:
+                  description: What will be done when its turn comes.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        enum:
+                          - Drain
+                          - DaemonReload
+                          - Reload
+                          - Restart
+                          - Reboot
+                      unit:
+                        description: The systemd unit of a `Reload` or `Restart`.
+                        type: string
+                        maxLength: 255
+                      timeout:
+                        description: The limit on this action.
+                        type: string
+                        pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                    required:
+                      - type
+                waitingFor:
+                  description: Every reason why the node is not moving on.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      reason:
+                        type: string
+                        description: One word, for programs.
+                      message:
+                        type: string
+                        description: For people.
+                    required:
+                      - reason
+                      - message
+                work:
+                  description: The work in hand. While it is there, the node holds a slot.
+                  type: object
+                  properties:
+                    id:
+                      type: string
+                      description: The agent repeats it in `status.agent.confirmed`.
+                    policy:
+                      type: string
+                      description: The policy that granted the slot.
+                    bootId:
+                      type: string
+                      description: The boot in which the work began.
+                    actions:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          type:
+                            type: string
+                            enum:
+                              - Drain
+                              - DaemonReload
+                              - Reload
+                              - Restart
+                              - Reboot
+                          unit:
+                            description: The systemd unit of a `Reload` or `Restart`.
+                            type: string
+                            maxLength: 255
+                          timeout:
+                            description: The limit on this action.
+                            type: string
+                            pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                        required:
+                          - type
+                      description: The plan being carried out.
+                    reason:
+                      type: string
+                      description: Why the node was due.
+                    startedAt:
+                      type: string
+                      format: date-time
+                      description: When the slot was granted.
+                    step:
+                      type: string
+                      enum:
+                        - Confirming
+                        - BeforeDrain
+                        - Delaying
+                        - WaitingForPods
+                        - Evicting
+                        - Settling
+                        - Ordered
+                        - AfterBoot
+                        - Verifying
+                        - Releasing
+                    stepSince:
+                      type: string
+                      format: date-time
+                      description: When this step began.
+                    deadline:
+                      description: When this step ends or times out.
+                      type: string
+                      format: date-time
+                    cordonedAt:
+                      description: When the drain began.
+                      type: string
+                      format: date-time
+                    drainDeadline:
+                      description: When the drain times out.
+                      type: string
+                      format: date-time
+                    drainForced:
+                      description: The drain timed out, and the work goes on regardless.
+                      type: boolean
+                    requestId:
+                      description: The request that the order answers.
+                      type: string
+                    orderedAt:
+                      description: When the order was given.
+                      type: string
+                      format: date-time
+                    claimed:
+                      description: The agent has taken the order, so it can no longer be withdrawn.
+                      type: boolean
+                    leaseUntil:
+                      description: How long we hold the medik8s node Lease.
+                      type: string
+                      format: date-time
+                    backAt:
+                      description: When the node was Ready again.
+                      type: string
+                      format: date-time
+                    stableSince:
+                      description: Since when `verify` has held.
+                      type: string
+                      format: date-time
+                    escalation:
+                      description: The FenceAgentsRemediation that is to power-cycle the node.
+                      type: object
+                      properties:
+                        namespace:
+                          type: string
+                        name:
+                          type: string
+                        bootId:
+                          type: string
+                          description: The boot that hung.
+                        created:
+                          description: It is never created twice.
+                          type: boolean
+                      required:
+                        - namespace
+                        - name
+                        - bootId
+                    result:
+                      description: How the work ended, while its marks are being undone.
+                      type: object
+                      properties:
+                        reason:
+                          type: string
+                          description: One word, for programs.
+                        message:
+                          type: string
+                          description: For people.
+                        outcome:
+                          type: string
+                          enum:
+                            - Succeeded
+                            - Failed
+                            - Aborted
+                      required:
+                        - reason
+                        - message
+                        - outcome
+                  required:
+                    - id
+                    - policy
+                    - bootId
+                    - actions
+                    - reason
+                    - startedAt
+                    - step
+                    - stepSince
+                order:
+                  description: What the agent is asked to do.
+                  type: object
+                  properties:
+                    id:
+                      type: string
+                      description: What the agent names in its claim.
+                    bootId:
+                      type: string
+                      description: The boot that it is for.
+                    expiresAt:
+                      type: string
+                      format: date-time
+                      description: The agent does not claim it after this.
+                    actions:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          type:
+                            type: string
+                            enum:
+                              - Drain
+                              - DaemonReload
+                              - Reload
+                              - Restart
+                              - Reboot
+                          unit:
+                            description: The systemd unit of a `Reload` or `Restart`.
+                            type: string
+                            maxLength: 255
+                          timeout:
+                            description: The limit on this action.
+                            type: string
+                            pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                        required:
+                          - type
+                      description: What the agent is to do, in order.
+                    changesId:
+                      description: "For actions short of a reboot: the changes that they were planned for."
+                      type: string
+                  required:
+                    - id
+                    - bootId
+                    - expiresAt
+                    - actions
+                failure:
+                  description: Why the phase is `Failed`.
+                  type: object
+                  properties:
+                    reason:
+                      type: string
+                      description: One word, for programs.
+                    message:
+                      type: string
+                      description: For people.
+                    at:
+                      type: string
+                      format: date-time
+                    bootId:
+                      type: string
+                  required:
+                    - reason
+                    - message
+                    - at
+                    - bootId
+                backOff:
+                  description: The last attempt was given up, and the next one waits.
+                  type: object
+                  properties:
+                    reason:
+                      type: string
+                      description: One word, for programs.
+                    message:
+                      type: string
+                      description: For people.
+                    attempts:
+                      type: integer
+                      minimum: 1
+                    until:
+                      type: string
+                      format: date-time
+                  required:
+                    - reason
+                    - message
+                    - attempts
+                    - until
+                handledRequest:
+                  description: The last `spec.request.id` for which an order was claimed.
+                  type: string
+                rebootsInARow:
+                  description: Reboots since the agent last said that nothing is due.
+                  type: integer
+                  minimum: 0
+                rebootInstead:
+                  description: A boot in which a lesser action failed, so that only a reboot will do.
+                  type: string
+                seenReady:
+                  description: The node has been Ready, so it is no longer joining.
+                  type: boolean
+                downSince:
+                  description: Since when the node has not been Ready.
+                  type: string
+                  format: date-time
+                lockExpired:
+                  description: It has been down for longer than `lockTtl`, and holds no slot.
+                  type: boolean
+                returnedAt:
+                  description: When it was last back from work or an outage. `lockReleaseDelay` counts from here.
+                  type: string
+                  format: date-time
+                conditions:
+                  description: "`RebootRequired` and `Failed`."
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        maxLength: 316
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                      reason:
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                      message:
+                        type: string
+                        maxLength: 32768
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When `status` last changed.
+                      observedGeneration:
+                        type: integer
+                        minimum: 0
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                history:
+                  description: The last ten reboots, lesser actions and fences, oldest first.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      reason:
+                        type: string
+                        description: One word, for programs.
+                      message:
+                        type: string
+                        description: For people.
+                      id:
+                        type: string
+                        description: The id of the work, or the UID of the remediation.
+                      type:
+                        type: string
+                        enum:
+                          - Reboot
+                          - Apply
+                          - Fence
+                        description: "`Apply`: actions short of a reboot."
+                      outcome:
+                        type: string
+                        enum:
+                          - Succeeded
+                          - Failed
+                          - Aborted
+                      policy:
+                        description: The policy that granted the slot.
+                        type: string
+                      requestId:
+                        description: The request that it answered.
+                        type: string
+                      startedAt:
+                        type: string
+                        format: date-time
+                      cordonedAt:
+                        type: string
+                        format: date-time
+                      orderedAt:
+                        type: string
+                        format: date-time
+                      backAt:
+                        type: string
+                        format: date-time
+                      finishedAt:
+                        type: string
+                        format: date-time
+                    required:
+                      - reason
+                      - message
+                      - id
+                      - type
+                      - outcome
+                      - startedAt
+                      - finishedAt
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: fenceagentsremediations.fence-agents-remediation.medik8s.io
+  annotations:
+    helm.sh/resource-policy: keep
+    argocd.argoproj.io/sync-options: Delete=false
+spec:
+  group: fence-agents-remediation.medik8s.io
+  names:
+    kind: FenceAgentsRemediation
+    listKind: FenceAgentsRemediationList
+    plural: fenceagentsremediations
+    singular: fenceagentsremediation
+    shortNames:
+      - far
+  scope: Namespaced
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Node
+          type: string
+          jsonPath: .status.fencing.nodeName
+        - name: Phase
+          type: string
+          jsonPath: .status.fencing.phase
+        - name: Succeeded
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Succeeded")].status
+        - name: Powered-On
+          type: string
+          jsonPath: .status.conditions[?(@.type=="PoweredOn")].status
+        - name: Waiting
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Waiting")].reason
+        - name: Reason
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Succeeded")].reason
+          priority: 1
+        - name: Agent
+          type: string
+          jsonPath: .spec.agent
+          priority: 1
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          description: "A request to fence one node: switch its machine off, release its workloads and switch it on again."
+          type: object
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                agent:
+                  type: string
+                  pattern: fence_.+
+                  description: The fence agent, such as `fence_ipmilan`.
+                sharedparameters:
+                  description: Options for every node, such as `--username`. A value may hold `{{.NodeName}}`.
+                  type: object
+                  additionalProperties:
+                    type: string
+                nodeparameters:
+                  description: "Options for single nodes: first the option, then the node. They win over `sharedparameters`."
+                  type: object
+                  additionalProperties:
+                    type: object
+                    additionalProperties:
+                      type: string
+                sharedSecretName:
+                  description: A Secret in this namespace with options for every node. A value may hold `{{.NodeName}}`.
+                  type: string
+                nodeSecretNames:
+                  description: For each node, a Secret in this namespace with its options. They win over the shared Secret.
+                  type: object
+                  additionalProperties:
+                    type: string
+                retrycount:
+                  default: 5
+                  description: Attempts in all, at each level. 0 means the default.
+                  type: integer
+                retryinterval:
+                  default: 5s
+                  description: The pause between attempts.
+                  type: string
+                  pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                timeout:
+                  default: 60s
+                  description: The limit on each run of the agent.
+                  type: string
+                  pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                remediationStrategy:
+                  default: ResourceDeletion
+                  description: How workloads are released. `OutOfServiceTaint` also frees their volumes and needs Kubernetes 1.26;
+                    `Automatic` uses it where the cluster has it.
+                  type: string
+                  enum:
+                    - ResourceDeletion
+                    - OutOfServiceTaint
+                    - Automatic
+                fallbacks:
+                  description: Levels that are tried in order after the main device has failed.
+                  maxItems: 8
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      devices:
+                        minItems: 1
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            agent:
+                              type: string
+                              pattern: fence_.+
+                              description: The fence agent, such as `fence_ipmilan`.
+                            sharedparameters:
+                              description: Options for every node, such as `--username`. A value may hold `{{.NodeName}}`.
+                              type: object
+                              additionalProperties:
+                                type: string
+                            nodeparameters:
+                              description: "Options for single nodes: first the option, then the node. They win over `sharedparameters`."
+                              type: object
+                              additionalProperties:
+                                type: object
+                                additionalProperties:
+                                  type: string
+                            sharedSecretName:
+                              description: A Secret in this namespace with options for every node. A value may hold `{{.NodeName}}`.
+                              type: string
+                            nodeSecretNames:
+                              description: For each node, a Secret in this namespace with its options. They win over the shared Secret.
+                              type: object
+                              additionalProperties:
+                                type: string
+                          required:
+                            - agent
+                        description: Devices that must all be off together.
+                    required:
+                      - devices
+              required:
+                - agent
+            status:
+              type: object
+              properties:
+                conditions:
+                  description: "`Processing`, `FenceAgentActionSucceeded`, `Succeeded`, `PoweredOn`, `Waiting` and `ConfirmedOff`."
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        maxLength: 316
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                      reason:
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                      message:
+                        type: string
+                        maxLength: 32768
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When `status` last changed.
+                      observedGeneration:
+                        type: integer
+                        minimum: 0
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                lastUpdateTime:
+                  description: When the status of a condition last changed.
+                  type: string
+                  format: date-time
+                fencing:
+                  description: The progress of the fence, from which any replica can resume it.
+                  type: object
+                  properties:
+                    phase:
+                      type: string
+                      enum:
+                        - Pending
+                        - PoweringOff
+                        - Confirming
+                        - Releasing
+                        - PoweringOn
+                        - Finished
+                    nodeName:
+                      type: string
+                    nodeUid:
+                      description: No other Node of that name is ever touched.
+                      type: string
+                    bootId:
+                      description: The boot that is being fenced.
+                      type: string
+                    strategy:
+                      description: The strategy in effect.
+                      type: string
+                      enum:
+                        - ResourceDeletion
+                        - OutOfServiceTaint
+                    action:
+                      type: string
+                      enum:
+                        - reboot
+                        - "off"
+                    levels:
+                      description: The main device and the fallbacks as they were at the start. Later edits of the spec do not count.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          devices:
+                            type: array
+                            items:
+                              type: object
+                              properties:
+                                path:
+                                  type: string
+                                  description: "Where the device is in the spec: empty for the main one, or `fallbacks[0].devices[1]`."
+                                agent:
+                                  type: string
+                                parameters:
+                                  type: object
+                                  additionalProperties:
+                                    type: string
+                                  description: Its plain options for this node, without credentials.
+                                credentials:
+                                  type: array
+                                  items:
+                                    type: string
+                                  description: Plain options that are credentials. Their values stay in the spec.
+                                nodeSpecific:
+                                  type: boolean
+                                  description: Whether a plain option tells this node from the others.
+                                sharedSecretName:
+                                  type: string
+                                nodeSecretName:
+                                  type: string
+                              required:
+                                - path
+                                - agent
+                                - parameters
+                                - credentials
+                                - nodeSpecific
+                        required:
+                          - devices
+                    level:
+                      description: The level in use; 0 is the main device.
+                      type: integer
+                    failures:
+                      description: Failed attempts at the present level, or at switching on.
+                      type: integer
+                    attempt:
+                      description: Stored before an agent is told to switch off, and removed with its result.
+                      type: object
+                      properties:
+                        deadline:
+                          type: string
+                          format: date-time
+                        repeatable:
+                          type: boolean
+                          description: "False for an agent's own `reboot`: a second one would be a second cycle."
+                      required:
+                        - deadline
+                        - repeatable
+                    retryAt:
+                      type: string
+                      format: date-time
+                    lastError:
+                      description: What went wrong last, with the redacted output of the agent.
+                      type: string
+                    switched:
+                      description: Every device that was told to switch off.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          path:
+                            type: string
+                          power:
+                            type: string
+                            enum:
+                              - Unknown
+                              - "Off"
+                              - "On"
+                            description: What the device last confirmed.
+                          restore:
+                            type: string
+                            enum:
+                              - Owed
+                              - Done
+                              - Abandoned
+                              - Never
+                            description: Whether it still has to be switched on.
+                          watchUntil:
+                            description: Until then an unconfirmed `off` may still land.
+                            type: string
+                            format: date-time
+                        required:
+                          - path
+                          - power
+                          - restore
+                    proof:
+                      description: How the fence was confirmed.
+                      type: string
+                      enum:
+                        - Status
+                        - ExitCode
+                        - Person
+                    heartbeat:
+                      description: The check that the right machine went silent.
+                      type: object
+                      properties:
+                        renewTime:
+                          description: The last renewal of the node's Lease that was seen.
+                          type: string
+                        since:
+                          type: string
+                          format: date-time
+                          description: From then on the machine should have been silent.
+                        quietUntil:
+                          description: When one renewal will have been missed.
+                          type: string
+                          format: date-time
+                        excused:
+                          description: One renewal was put down to a write that was already under way.
+                          type: boolean
+                      required:
+                        - since
+                    confirmation:
+                      description: The same check of a person's confirmation.
+                      type: object
+                      properties:
+                        renewTime:
+                          description: The last renewal of the node's Lease that was seen.
+                          type: string
+                        since:
+                          type: string
+                          format: date-time
+                          description: From then on the machine should have been silent.
+                        quietUntil:
+                          description: When one renewal will have been missed.
+                          type: string
+                          format: date-time
+                        excused:
+                          description: One renewal was put down to a write that was already under way.
+                          type: boolean
+                      required:
+                        - since
+                    taints:
+                      description: Keys of the taints that this remediation needs.
+                      type: array
+                      items:
+                        type: string
+                    releaseDeadline:
+                      description: A release that still fails then is given up.
+                      type: string
+                      format: date-time
+                    volumesDeadline:
+                      description: The pods are deleted; volumes are waited for until then.
+                      type: string
+                      format: date-time
+                    powerOnDeadline:
+                      description: After a deletion, switching on is given up then.
+                      type: string
+                      format: date-time
+                    liftTaintsAt:
+                      description: The node has booted; its taints go then unless it is Ready.
+                      type: string
+                      format: date-time
+                    startedAt:
+                      description: When the first attempt was allowed.
+                      type: string
+                      format: date-time
+                    fencedAt:
+                      type: string
+                      format: date-time
+                    switchedOnAt:
+                      description: When a device that was off was last told to switch on.
+                      type: string
+                      format: date-time
+                    finishedAt:
+                      description: When `Succeeded` became True or False.
+                      type: string
+                      format: date-time
+                  required:
+                    - phase
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: fenceagentsremediationtemplates.fence-agents-remediation.medik8s.io
+  annotations:
+    helm.sh/resource-policy: keep
+    argocd.argoproj.io/sync-options: Delete=false
+spec:
+  group: fence-agents-remediation.medik8s.io
+  names:
+    kind: FenceAgentsRemediationTemplate
+    listKind: FenceAgentsRemediationTemplateList
+    plural: fenceagentsremediationtemplates
+    singular: fenceagentsremediationtemplate
+    shortNames:
+      - fartemplate
+  scope: Namespaced
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Agent
+          type: string
+          jsonPath: .spec.template.spec.agent
+        - name: Healthy
+          type: string
+          jsonPath: .status.conditions[?(@.type=="DevicesHealthy")].status
+        - name: Checked
+          type: date
+          jsonPath: .status.deviceCheck.finishedAt
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          description: How to fence the nodes of a cluster. Health checkers and reboot policies make remediations from it.
+          type: object
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                template:
+                  type: object
+                  properties:
+                    spec:
+                      type: object
+                      properties:
+                        agent:
+                          type: string
+                          pattern: fence_.+
+                          description: The fence agent, such as `fence_ipmilan`.
+                        sharedparameters:
+                          description: Options for every node, such as `--username`. A value may hold `{{.NodeName}}`.
+                          type: object
+                          additionalProperties:
+                            type: string
+                        nodeparameters:
+                          description: "Options for single nodes: first the option, then the node. They win over `sharedparameters`."
+                          type: object
+                          additionalProperties:
+                            type: object
+                            additionalProperties:
+                              type: string
+                        sharedSecretName:
+                          description: A Secret in this namespace with options for every node. A value may hold `{{.NodeName}}`.
+                          type: string
+                        nodeSecretNames:
+                          description: For each node, a Secret in this namespace with its options. They win over the shared Secret.
+                          type: object
+                          additionalProperties:
+                            type: string
+                        retrycount:
+                          default: 5
+                          description: Attempts in all, at each level. 0 means the default.
+                          type: integer
+                        retryinterval:
+                          default: 5s
+                          description: The pause between attempts.
+                          type: string
+                          pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                        timeout:
+                          default: 60s
+                          description: The limit on each run of the agent.
+                          type: string
+                          pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                        remediationStrategy:
+                          default: ResourceDeletion
+                          description: How workloads are released. `OutOfServiceTaint` also frees their volumes and needs Kubernetes 1.26;
+                            `Automatic` uses it where the cluster has it.
+                          type: string
+                          enum:
+                            - ResourceDeletion
+                            - OutOfServiceTaint
+                            - Automatic
+                        fallbacks:
+                          description: Levels that are tried in order after the main device has failed.
+                          maxItems: 8
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              devices:
+                                minItems: 1
+                                maxItems: 8
+                                type: array
+                                items:
+                                  type: object
+                                  properties:
+                                    agent:
+                                      type: string
+                                      pattern: fence_.+
+                                      description: The fence agent, such as `fence_ipmilan`.
+                                    sharedparameters:
+                                      description: Options for every node, such as `--username`. A value may hold `{{.NodeName}}`.
+                                      type: object
+                                      additionalProperties:
+                                        type: string
+                                    nodeparameters:
+                                      description: "Options for single nodes: first the option, then the node. They win over `sharedparameters`."
+                                      type: object
+                                      additionalProperties:
+                                        type: object
+                                        additionalProperties:
+                                          type: string
+                                    sharedSecretName:
+                                      description: A Secret in this namespace with options for every node. A value may hold `{{.NodeName}}`.
+                                      type: string
+                                    nodeSecretNames:
+                                      description: For each node, a Secret in this namespace with its options. They win over the shared Secret.
+                                      type: object
+                                      additionalProperties:
+                                        type: string
+                                  required:
+                                    - agent
+                                description: Devices that must all be off together.
+                            required:
+                              - devices
+                      required:
+                        - agent
+                      description: The spec of each remediation made from this template.
+                  required:
+                    - spec
+                statusValidationSample:
+                  description: "How many of the named nodes `FenceAgentStatusValidationSucceeded` covers: a number or a percentage."
+                  x-kubernetes-int-or-string: true
+                  minimum: 0
+                  pattern: ^([0-9]|[1-9][0-9]|100)%$
+              required:
+                - template
+            status:
+              type: object
+              properties:
+                conditions:
+                  description: "`DevicesHealthy` and `FenceAgentStatusValidationSucceeded`."
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        maxLength: 316
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                      reason:
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                      message:
+                        type: string
+                        maxLength: 32768
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When `status` last changed.
+                      observedGeneration:
+                        type: integer
+                        minimum: 0
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                validationFailed:
+                  description: Why each node of the sample failed.
+                  type: object
+                  additionalProperties:
+                    type: string
+                validationPassed:
+                  description: Nodes of the sample that passed. Emptied when a round ends.
+                  type: object
+                  additionalProperties:
+                    type: string
+                deviceCheck:
+                  description: The last finished round of device checks.
+                  type: object
+                  properties:
+                    finishedAt:
+                      type: string
+                      format: date-time
+                    nextAt:
+                      description: When the next round is due if nothing changes.
+                      type: string
+                      format: date-time
+                    observedGeneration:
+                      type: integer
+                    request:
+                      description: The annotation `rekindle.dev/check-request` when the round began.
+                      type: string
+                    inputs:
+                      type: string
+                      description: A digest of the nodes' names and the Secrets' versions, to notice a change.
+                    nodes:
+                      type: object
+                      additionalProperties:
+                        type: object
+                        properties:
+                          result:
+                            type: string
+                            enum:
+                              - "On"
+                              - "Off"
+                              - Unreachable
+                              - LoginRefused
+                              - Failed
+                              - Misconfigured
+                              - Unsupported
+                          message:
+                            type: string
+                          fallbacks:
+                            description: By path, such as `fallbacks[0].devices[1]`.
+                            type: object
+                            additionalProperties:
+                              type: object
+                              properties:
+                                result:
+                                  type: string
+                                  enum:
+                                    - "On"
+                                    - "Off"
+                                    - Unreachable
+                                    - LoginRefused
+                                    - Failed
+                                    - Misconfigured
+                                    - Unsupported
+                                message:
+                                  type: string
+                              required:
+                                - result
+                        required:
+                          - result
+                      description: What each node's device answered to `status`.
+                  required:
+                    - finishedAt
+                    - inputs
+                    - nodes

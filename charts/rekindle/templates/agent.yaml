@@ -1,0 +1,125 @@
+{{- if .Values.agent.enabled }}
+{{- $pools := .Values.agent.pools | default (dict "" dict) }}
+{{- range $pool, $overrides := $pools }}
+{{- if and (gt (len $pools) 1) (not (or $overrides.nodeSelector $overrides.affinity)) }}
+{{- fail (printf "agent.pools.%s needs a nodeSelector or an affinity, so that no node gets two agents" $pool) }}
+{{- end }}
+{{- $values := omit $.Values.agent "pools" }}
+{{- range $key, $value := $overrides }}
+{{- $_ := set $values $key $value }}
+{{- end }}
+{{- $name := printf "rekindle-agent-%s" $pool | trimSuffix "-" }}
+{{- $selector := set (include "rekindle.selector" "agent" | fromYaml) "rekindle.dev/daemon-set" $name }}
+{{- $runsCommands := or (ne $values.rebootMethod "signal") $values.rebootSentinelCommand $values.allowUnits }}
+{{- /* An unprivileged agent sees only these. They are folders, because a mounted file does not follow its replacement. */}}
+{{- $hostFolders := list }}
+{{- if not $runsCommands }}
+{{- range append ($values.watchPaths | default list) ($values.rebootSentinel | default "/run/reboot-required") }}
+{{- $hostFolders = append $hostFolders (clean . | dir) | uniq }}
+{{- end }}
+{{- end }}
+{{- $needsOsRelease := not (or $runsCommands $values.rebootSentinel) }}
+{{- $annotations := deepCopy ($values.podAnnotations | default dict) }}
+{{- if not (or $runsCommands (include "rekindle.since130" $)) }}
+{{- $_ := set $annotations "container.apparmor.security.beta.kubernetes.io/agent" "unconfined" }}
+{{- end }}
+---
+apiVersion: apps/v1
+kind: DaemonSet
+{{ include "rekindle.metadata" (dict "root" $ "name" $name "labels" $selector) }}
+spec:
+  selector:
+    matchLabels: {{ toJson $selector }}
+  updateStrategy:
+    rollingUpdate: { maxUnavailable: 25% }
+  template:
+    metadata:
+      labels: {{ merge (dict) $selector ($values.podLabels | default dict) | toJson }}
+      {{- with $annotations }}
+      annotations: {{ toJson . }}
+      {{- end }}
+    spec:
+      serviceAccountName: rekindle-agent
+      hostPID: true
+      {{- include "rekindle.placement" (dict "root" $ "values" $values) | nindent 6 }}
+      tolerations: {{ $values.tolerations | default list | toJson }}
+      containers:
+        - name: agent
+          {{- include "rekindle.image" (dict "root" $ "own" $values.image) | nindent 10 }}
+          args:
+            - agent
+            - --log-level={{ $values.logLevel }}
+            {{- if $runsCommands }}
+            - --host-exec=nsenter
+            - --host-root=/proc/1/root
+            # As the kubelet sees it, which differs from ours where a node is itself a container.
+            - --boot-id-file=/proc/1/root/proc/sys/kernel/random/boot_id
+            {{- else }}
+            - --host-root=/host
+            {{- end }}
+            {{- if eq $values.rebootMethod "signal" }}
+            - --reboot-method=signal
+            - --reboot-signal={{ $values.rebootSignal }}
+            {{- end }}
+            {{- range $flag, $value := dict "period" $values.period "reboot-sentinel" $values.rebootSentinel "reboot-sentinel-command" $values.rebootSentinelCommand "reboot-command" $values.rebootCommand }}
+            {{- with $value }}
+            - {{ include "rekindle.flag" (list $flag .) }}
+            {{- end }}
+            {{- end }}
+            {{- range $values.watchPaths }}
+            - {{ include "rekindle.flag" (list "watch-path" .) }}
+            {{- end }}
+            {{- range $values.allowUnits }}
+            - {{ include "rekindle.flag" (list "allow-unit" .) }}
+            {{- end }}
+            {{- range $values.extraArgs }}
+            - {{ toJson . }}
+            {{- end }}
+          env:
+            - { name: NODE_NAME, valueFrom: { fieldRef: { fieldPath: spec.nodeName } } }
+            - { name: NODE_OPTIONS, value: --max-semi-space-size=1 }
+            {{- range $values.extraEnv }}
+            - {{ toJson . }}
+            {{- end }}
+          ports:
+            - { name: metrics, containerPort: 8080 }
+          readinessProbe: { httpGet: { path: /healthz, port: metrics }, timeoutSeconds: 5 }
+          resources: {{ $values.resources | default dict | toJson }}
+          securityContext:
+            runAsUser: 0
+            readOnlyRootFilesystem: true
+            {{- if $runsCommands }}
+            privileged: true
+            {{- else }}
+            allowPrivilegeEscalation: false
+            capabilities: { drop: [ALL], add: [KILL] }
+            seccompProfile: { type: RuntimeDefault }
+            {{- if include "rekindle.since130" $ }}
+            # The default profile lets no signal leave the container.
+            appArmorProfile: { type: Unconfined }
+            {{- end }}
+            {{- end }}
+          volumeMounts:
+            - { name: state, mountPath: /var/lib/rekindle }
+            {{- range $index, $folder := $hostFolders }}
+            - { name: host-{{ $index }}, mountPath: {{ print "/host" $folder | toJson }}, readOnly: true }
+            {{- end }}
+            {{- if $needsOsRelease }}
+            - { name: os-release, mountPath: /host/etc/os-release, readOnly: true }
+            {{- end }}
+            {{- range $values.extraVolumeMounts }}
+            - {{ toJson . }}
+            {{- end }}
+      volumes:
+        - { name: state, hostPath: { path: {{ toJson $values.stateDir }}, type: DirectoryOrCreate } }
+        {{- range $index, $folder := $hostFolders }}
+        - { name: host-{{ $index }}, hostPath: { path: {{ toJson $folder }}, type: Directory } }
+        {{- end }}
+        {{- if $needsOsRelease }}
+        - { name: os-release, hostPath: { path: /etc/os-release, type: File } }
+        {{- end }}
+        {{- range $values.extraVolumes }}
+        - {{ toJson . }}
+        {{- end }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,100 @@
+{{- $values := .Values.controller }}
+{{- $selector := include "rekindle.selector" "controller" | fromYaml }}
+{{- $webhook := .Values.webhook.enabled }}
+{{- $certManager := and $webhook .Values.webhook.certManager.enabled }}
+apiVersion: apps/v1
+kind: Deployment
+{{ include "rekindle.metadata" (dict "root" $ "name" "rekindle-controller" "labels" $selector) }}
+spec:
+  replicas: {{ $values.replicas }}
+  selector:
+    matchLabels: {{ toJson $selector }}
+  # A surge would count the old pods when it spreads the new ones, which could then end on one node.
+  strategy:
+    rollingUpdate: { maxSurge: 0, maxUnavailable: 1 }
+  template:
+    metadata:
+      labels: {{ merge (dict) $selector ($values.podLabels | default dict) | toJson }}
+      {{- with $values.podAnnotations }}
+      annotations: {{ toJson . }}
+      {{- end }}
+    spec:
+      serviceAccountName: rekindle-controller
+      {{- include "rekindle.placement" (dict "root" $ "values" $values) | nindent 6 }}
+      {{- include "rekindle.controllerTolerations" $ | nindent 6 }}
+      # Different nodes wherever there are several. Anti-affinity would leave a replica Pending on a one-node cluster.
+      topologySpreadConstraints:
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: DoNotSchedule
+          {{- if semverCompare ">=1.26.0-0" .Capabilities.KubeVersion.Version }}
+          nodeTaintsPolicy: Honor
+          {{- end }}
+          labelSelector:
+            matchLabels: {{ toJson $selector }}
+      containers:
+        - name: controller
+          {{- include "rekindle.image" (dict "root" $) | nindent 10 }}
+          args:
+            - controller
+            - --log-level={{ $values.logLevel }}
+            - --webhook-bind-address={{ $webhook | ternary ":9443" "0" }}
+            {{- if $certManager }}
+            - --webhook-cert-dir=/etc/rekindle/webhook
+            {{- end }}
+            {{- if $values.dryRun }}
+            - --dry-run=true
+            {{- end }}
+            {{- with $values.kuredDaemonSet }}
+            - {{ include "rekindle.flag" (list "kured-daemonset" .) }}
+            {{- end }}
+            {{- range $values.allowFenceOptions }}
+            - {{ include "rekindle.flag" (list "allow-fence-option" .) }}
+            {{- end }}
+            {{- range $values.extraArgs }}
+            - {{ toJson . }}
+            {{- end }}
+          env:
+            - { name: NODE_NAME, valueFrom: { fieldRef: { fieldPath: spec.nodeName } } }
+            - { name: POD_NAME, valueFrom: { fieldRef: { fieldPath: metadata.name } } }
+            - { name: POD_NAMESPACE, valueFrom: { fieldRef: { fieldPath: metadata.namespace } } }
+            {{- range $values.extraEnv }}
+            - {{ toJson . }}
+            {{- end }}
+          ports:
+            - { name: metrics, containerPort: 8080 }
+            - { name: health, containerPort: 8081 }
+            {{- if $webhook }}
+            - { name: webhook, containerPort: 9443 }
+            {{- end }}
+          readinessProbe: { httpGet: { path: /readyz, port: health }, periodSeconds: 3, timeoutSeconds: 5 }
+          livenessProbe: { httpGet: { path: /healthz, port: health }, timeoutSeconds: 5, failureThreshold: 9 }
+          resources: {{ $values.resources | default dict | toJson }}
+          {{- include "rekindle.restricted" $ | nindent 10 }}
+          volumeMounts:
+            - { name: tmp, mountPath: /tmp }
+            {{- if $certManager }}
+            - { name: certificate, mountPath: /etc/rekindle/webhook, readOnly: true }
+            {{- end }}
+            {{- range $values.extraVolumeMounts }}
+            - {{ toJson . }}
+            {{- end }}
+      volumes:
+        - { name: tmp, emptyDir: { medium: Memory, sizeLimit: 64Mi } }
+        {{- if $certManager }}
+        - { name: certificate, secret: { secretName: rekindle-webhook-tls } }
+        {{- end }}
+        {{- range $values.extraVolumes }}
+        - {{ toJson . }}
+        {{- end }}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+{{ include "rekindle.metadata" (dict "root" $ "name" "rekindle-controller") }}
+spec:
+  maxUnavailable: 1
+  {{- if semverCompare ">=1.27.0-0" .Capabilities.KubeVersion.Version }}
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  {{- end }}
+  selector:
+    matchLabels: {{ toJson $selector }}

@@ -1,0 +1,125 @@
+image:
+  # No image is published: build one from the Dockerfile, push it, and name it here.
+  repository: rekindle
+  # Empty: the chart's appVersion.
+  tag: ''
+  # Wins over the tag.
+  digest: ''
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+crds:
+  # They are updated by `helm upgrade`, and kept by `helm uninstall`.
+  install: true
+
+# Namespaces besides the release's in which the controller may read Secrets. Fencing reads them in the namespace of
+# the remediation or template. Each must exist.
+secretNamespaces: []
+
+controller:
+  replicas: 2
+  # Write status only: touch no Node, pod or machine.
+  dryRun: false
+  # NAMESPACE/NAME of a kured whose lock is respected. Empty: kube-system/kured.
+  kuredDaemonSet: ''
+  # Fence agent options that are refused by default, because they run programs, write files or fake success.
+  allowFenceOptions: []
+  # For a cloud's workload identity, which its fence agent may need.
+  serviceAccountAnnotations: {}
+  logLevel: info
+  priorityClassName: system-cluster-critical
+  nodeSelector: {}
+  affinity: {}
+  # Besides these, the controller always tolerates a cordon.
+  tolerations:
+    - { key: node-role.kubernetes.io/control-plane, operator: Exists, effect: NoSchedule }
+  # There is no CPU limit, because a throttled leader loses its Lease. Fence agents run within the memory limit.
+  resources:
+    requests: { cpu: 50m, memory: 128Mi }
+    limits: { memory: 1Gi }
+  podLabels: {}
+  podAnnotations: {}
+  extraArgs: []
+  extraEnv: []
+  extraVolumes: []
+  extraVolumeMounts: []
+
+agent:
+  # False installs fencing alone, with no privileged pod.
+  enabled: true
+  # Overrides parts of `image`, as for the slim target.
+  image: {}
+  # The pause between checks. Empty: 10s, or 5m if a check runs a command.
+  period: ''
+  # A file on the host that asks for a reboot, or a command that does so by exiting with 0. With neither, the agent
+  # recognises the operating system.
+  rebootSentinel: ''
+  rebootSentinelCommand: ''
+  # `command` runs on the host, and needs a privileged pod. `signal` goes to the host's PID 1, and needs none unless
+  # rebootSentinelCommand or allowUnits is set.
+  rebootMethod: command
+  # Empty: systemctl reboot.
+  rebootCommand: ''
+  # SIGRTMIN+5, on which systemd reboots.
+  rebootSignal: 39
+  # Files and folders on the host whose changes are due, and the units that a policy's rules may reload or restart.
+  watchPaths: []
+  allowUnits: []
+  # On the host.
+  stateDir: /var/lib/rekindle
+  logLevel: info
+  priorityClassName: system-node-critical
+  nodeSelector: {}
+  affinity: {}
+  tolerations:
+    - { operator: Exists }
+  # Commands on the host, such as needs-restarting, run within the memory limit.
+  resources:
+    requests: { cpu: 5m, memory: 48Mi }
+    limits: { memory: 512Mi }
+  podLabels: {}
+  podAnnotations: {}
+  extraArgs: []
+  extraEnv: []
+  extraVolumes: []
+  extraVolumeMounts: []
+  # With pools, there is one DaemonSet for each and no other. A pool's keys replace the ones above. No node may be in
+  # two pools.
+  #   pools:
+  #     ubuntu: { nodeSelector: { os: ubuntu } }
+  #     suse: { nodeSelector: { os: suse }, rebootCommand: transactional-update reboot }
+  pools: {}
+
+webhook:
+  enabled: true
+  # Without cert-manager, the controller makes and renews the certificate itself.
+  certManager:
+    enabled: false
+    # Empty: a self-signed Issuer of our own.
+    issuerRef: {}
+
+# For the Prometheus Operator.
+serviceMonitor:
+  enabled: false
+  interval: ''
+  labels: {}
+alerts:
+  enabled: false
+  labels: {}
+
+# A ConfigMap for Grafana's sidecar.
+dashboard:
+  enabled: false
+  labels:
+    grafana_dashboard: '1'
+
+networkPolicy:
+  enabled: false
+  # Who may read the metrics, as NetworkPolicy peers. Empty: every pod.
+  metricsFrom: []
+  # Egress rules. They must allow the API server, DNS and the fence devices. Empty: no limit.
+  controllerEgress: []
+
+cleanup:
+  # Before `helm uninstall` removes anything, a Job runs `rekindle cleanup`.
+  enabled: true

@@ -1,0 +1,69 @@
+# Made by `npm run generate` from src/api. Do not edit.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: rekindle-editor
+rules:
+  - apiGroups:
+      - ""
+    resources:
+      - nodes
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - coordination.k8s.io
+    resources:
+      - leases
+    verbs:
+      - get
+      - list
+    resourceNames:
+      - rekindle-leader
+  - apiGroups:
+      - fence-agents-remediation.medik8s.io
+    resources:
+      - fenceagentsremediations
+    verbs:
+      - create
+      - delete
+      - get
+      - list
+      - patch
+      - update
+      - watch
+  - apiGroups:
+      - fence-agents-remediation.medik8s.io
+    resources:
+      - fenceagentsremediationtemplates
+    verbs:
+      - create
+      - delete
+      - get
+      - list
+      - patch
+      - update
+      - watch
+  - apiGroups:
+      - rekindle.dev
+    resources:
+      - nodereboots
+    verbs:
+      - get
+      - list
+      - patch
+      - update
+      - watch
+  - apiGroups:
+      - rekindle.dev
+    resources:
+      - rebootpolicies
+    verbs:
+      - create
+      - delete
+      - get
+      - list
+      - patch
+      - update
+      - watch

@@ -1,0 +1,28 @@
+import { nodes } from './builtin.js';
+import { remediations, remediationTemplates } from './fencing-vocabulary.js';
+import { LEADER_LEASE } from './install.js';
+import { allow, type Permission } from './permission.js';
+import { nodeReboots, rebootPolicies } from './reboot-resources.js';
+
+// None of these is aggregated into `view`, `edit` or `admin`: whoever may write a remediation in any one namespace can
+// switch off any node, and a remediation's plain options may hold a password.
+
+const reading: readonly Permission[] = [
+  ...[rebootPolicies, nodeReboots, remediations, remediationTemplates, nodes].map((resource) =>
+    allow(resource, ['get', 'list', 'watch']),
+  ),
+  { apiGroups: ['coordination.k8s.io'], resources: ['leases'], verbs: ['get', 'list'], resourceNames: [LEADER_LEASE] },
+];
+
+export const viewerRole = { name: 'rekindle-viewer', rules: reading };
+
+export const editorRole = {
+  name: 'rekindle-editor',
+  rules: [
+    ...reading,
+    allow(nodeReboots, ['update', 'patch']),
+    ...[rebootPolicies, remediations, remediationTemplates].map((resource) =>
+      allow(resource, ['create', 'update', 'patch', 'delete']),
+    ),
+  ],
+};

@@ -1,0 +1,106 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it } from '@jest/globals';
+import { parse } from 'yaml';
+import { CONTROLLER_POD_LABELS } from '../../src/api/reboot-vocabulary.js';
+import { DEFAULT_KUBERNETES_VERSION, kubernetesPrograms } from '../../src/lab/install/kubernetes.js';
+import { outputOf } from '../../src/lab/programs.js';
+import { projectPath } from '../../src/lab/project.js';
+import { CHART, helm, objectsOf } from './support/helm.js';
+
+async function render(values = {}, version = DEFAULT_KUBERNETES_VERSION) {
+  const args = ['template', 'rekindle', CHART, '--namespace=rekindle-system', `--kube-version=${version}`];
+  return objectsOf(await helm(args, { values: { crds: { install: false }, ...values } }));
+}
+
+const ofKind = (objects, kind: string) => objects.filter((object) => object.kind === kind);
+const podsOf = (objects) => objects.flatMap(({ spec }) => spec?.template?.spec ?? []);
+const agentPods = async (agent: object) => podsOf(ofKind(await render({ agent }), 'DaemonSet'));
+
+it('has the version of the package', () => {
+  const { version } = JSON.parse(readFileSync(projectPath('package.json'), 'utf8'));
+  expect(parse(readFileSync(join(CHART, 'Chart.yaml'), 'utf8'))).toMatchObject({ version, appVersion: version });
+});
+
+it('installs the same as config/default', async () => {
+  const kubectl = join(await kubernetesPrograms(DEFAULT_KUBERNETES_VERSION), 'kubectl');
+  const kustomized = objectsOf(await outputOf(kubectl, ['kustomize', projectPath('config/default')]));
+  const charted = await render({ crds: { install: true }, cleanup: { enabled: false } });
+  const comparable = (objects) =>
+    Object.fromEntries(
+      objects
+        .filter(({ kind }) => kind !== 'Namespace')
+        .map(({ metadata, ...rest }) => [`${rest.kind} ${metadata.namespace}/${metadata.name}`, rest]),
+    );
+  expect(comparable(kustomized)).toEqual(comparable(charted));
+  expect(ofKind(charted, 'Deployment')[0].spec.template.metadata.labels).toEqual(CONTROLLER_POD_LABELS);
+});
+
+it.each([
+  { values: { agnet: {} }, names: "'agnet' not allowed" },
+  { values: { agent: { sentinel: '/run/x' } }, names: "'sentinel' not allowed" },
+  { values: { agent: { enabled: 'false' } }, names: '/agent/enabled' },
+  { values: { agent: { period: '1 hour' } }, names: '/agent/period' },
+  { values: { agent: { rebootMethod: 'kexec' } }, names: '/agent/rebootMethod' },
+  { values: { agent: { pools: { rhel: { rebootComand: 'x' } } } }, names: "'rebootComand' not allowed" },
+  { values: { agent: { pools: { a: { nodeSelector: { os: 'a' } }, b: {} } } }, names: 'agent.pools.b needs' },
+  { values: { image: { tag: 1.1 } }, names: '/image/tag' },
+  { values: { controller: { resources: { limit: {} } } }, names: "'limit' not allowed" },
+  { values: { secretNamespaces: ['*'] }, names: '/secretNamespaces/0' },
+])('refuses a bad value, and says: $names', async ({ values, names }) => {
+  await expect(render(values)).rejects.toThrow(names);
+});
+
+it('gives each pool its own DaemonSet, with the shared settings where it has none', async () => {
+  const pools = {
+    debian: { nodeSelector: { os: 'debian' } },
+    rhel: { nodeSelector: { os: 'rhel' }, rebootSentinel: '', tolerations: [], image: { repository: 'slim' } },
+  };
+  const [debian, rhel, ...others] = await agentPods({ rebootSentinel: '/run/patched', pools });
+  expect(others).toEqual([]);
+  expect(debian).toMatchObject({ nodeSelector: { os: 'debian' }, tolerations: [{ operator: 'Exists' }] });
+  expect(debian.containers[0].args).toContain('--reboot-sentinel=/run/patched');
+  expect(rhel).toMatchObject({ nodeSelector: { os: 'rhel' }, tolerations: [], containers: [{ image: 'slim:0.1.0' }] });
+  expect(rhel.containers[0].args.join(' ')).not.toContain('sentinel');
+});
+
+it.each([
+  { agent: {}, privileged: true },
+  { agent: { rebootMethod: 'signal' }, privileged: undefined },
+  { agent: { rebootMethod: 'signal', rebootSentinelCommand: 'check' }, privileged: true },
+  { agent: { rebootMethod: 'signal', allowUnits: ['crio'] }, privileged: true },
+])('is privileged only to run commands on the host: $agent', async ({ agent, privileged }) => {
+  const [{ containers }] = await agentPods(agent);
+  expect(containers[0].securityContext.privileged).toBe(privileged);
+  expect(containers[0].args.includes('--host-exec=nsenter')).toBe(privileged ?? false);
+});
+
+it('shows an unprivileged agent the folders that it watches, read-only', async () => {
+  const watchPaths = ['/etc/containerd/config.toml', '/etc/containerd/certs.d/'];
+  const [pod] = await agentPods({ rebootMethod: 'signal', rebootSentinel: '/var/run/reboot-required', watchPaths });
+  expect(pod.containers[0].volumeMounts.slice(1)).toMatchObject([
+    { mountPath: '/host/etc/containerd', readOnly: true },
+    { mountPath: '/host/var/run', readOnly: true },
+  ]);
+});
+
+it('keeps a command as it was written', async () => {
+  const [pod] = await agentPods({ rebootCommand: `sh -c 'echo "$(NODE_NAME): $$" # <ü>\n'` });
+  // Kubernetes turns each $$ into $.
+  expect(pod.containers[0].args).toContain(`--reboot-command=sh -c 'echo "$$(NODE_NAME): $$$$" # <ü>\n'`);
+});
+
+it("does not give the agent's own image the digest of the other", async () => {
+  const digest = `sha256:${'a'.repeat(64)}`;
+  const pods = podsOf(
+    await render({ image: { repository: 'full', digest }, agent: { image: { repository: 'slim' } } }),
+  );
+  expect(new Set(pods.map(({ containers }) => containers[0].image))).toEqual(new Set([`full@${digest}`, 'slim:0.1.0']));
+});
+
+it.each([
+  { version: '1.29.9-eks-1', policies: 0 },
+  { version: '1.30.0-gke.1', policies: 1 },
+])('confines agents where the cluster can: $version', async ({ version, policies }) => {
+  expect(ofKind(await render({}, version), 'ValidatingAdmissionPolicy')).toHaveLength(policies);
+});
