@@ -1,0 +1,88 @@
+import { expect, it } from '@jest/globals';
+import { commandWriter } from '../cluster/session.js';
+import { nodeSummary } from '../status/overview.js';
+import { remedies } from './remedies.js';
+
+function commands({
+  reasons = [],
+  spec,
+  status,
+  ready = 'True',
+  annotations,
+  fences,
+  holders = [],
+  policy,
+  flags = {},
+}) {
+  const waitingFor = reasons.map((reason) => ({ reason, message: '' }));
+  const phase = reasons.length > 0 ? 'Pending' : 'Idle';
+  const record = { metadata: { name: 'a' }, spec, status: { phase, policy: 'p', waitingFor, ...status } };
+  const node = { metadata: { name: 'a', annotations }, status: { conditions: [{ type: 'Ready', status: ready }] } };
+  const situation = { name: 'a', node, record, summary: nodeSummary(record, fences), holders, policy };
+  return remedies({ ...situation, command: commandWriter(flags) }).map(({ command }) => command);
+}
+
+const fence = (state: string) => [{ remediation: 'ns/a-1', state }];
+
+it.each([
+  { name: 'an idle node', want: 'rekindle reboot a' },
+  { name: 'a hold', reasons: ['Held'], want: 'rekindle release a' },
+  { name: 'a halt', reasons: ['Halted'], want: 'rekindle resume p' },
+  {
+    name: 'a pause in the spec',
+    ...{ reasons: ['Paused'], policy: { spec: { paused: true } } },
+    want: `kubectl patch rebootpolicy p --type=merge -p '{"spec":{"paused":false}}'`,
+  },
+  {
+    name: 'a window and an alert',
+    reasons: ['Window', 'Prometheus', 'Budget'],
+    want: 'rekindle reboot a --now --force',
+  },
+  {
+    name: 'the stuck drain of an urgent request',
+    ...{ reasons: ['DisruptionBudget'], spec: { request: { id: '1', ignoreSchedule: true } } },
+    want: 'rekindle reboot a --now --force',
+  },
+  {
+    name: 'a slot held by a dead node',
+    ...{
+      reasons: ['Budget'],
+      holders: [
+        { name: 'b', phase: 'Draining' },
+        { name: 'c', phase: 'Idle', downSince: 't' },
+      ],
+    },
+    want: 'rekindle unlock c',
+  },
+  {
+    name: 'a slot held by a node that is only rebooting',
+    ...{ reasons: ['Budget'], holders: [{ name: 'b', phase: 'Rebooting', downSince: 't' }] },
+    want: 'rekindle explain b',
+  },
+  {
+    name: 'a gate',
+    ...{ reasons: ['Gate'], annotations: { 'gate.rekindle.dev/ceph': 'waiting', 'gate.rekindle.dev/dns': 'done' } },
+    want: 'kubectl annotate --overwrite node a gate.rekindle.dev/ceph=done',
+  },
+  {
+    name: 'a node that is not back',
+    reasons: ['Failed'],
+    status: { failure: {}, work: {} },
+    want: 'rekindle unlock a',
+  },
+  { name: 'a failed reboot command', status: { failure: {} }, want: 'rekindle reboot a' },
+  { name: 'a failed fence', ready: 'Unknown', fences: fence('Failed'), want: 'rekindle fence confirm a' },
+  { name: 'a fence that is over', fences: fence('Succeeded'), want: 'kubectl delete far -n ns a-1' },
+  { name: 'a reason of a newer controller', reasons: ['constructor'], want: 'rekindle status --watch' },
+  {
+    name: 'another cluster',
+    ...{ reasons: ['Held'], flags: { context: 'prod', kubeconfig: '/my files/config' } },
+    want: "rekindle release a --kubeconfig '/my files/config' --context prod",
+  },
+])('ends with the command for $name', ({ want, ...situation }) => {
+  expect(commands(situation).at(-1)).toBe(want);
+});
+
+it('gives one request for all that a request can override', () => {
+  expect(commands({ reasons: ['Freeze', 'BlockingPod', 'Prometheus'] })).toEqual(['rekindle reboot a --now --force']);
+});

@@ -1,0 +1,32 @@
+import { expect, it } from '@jest/globals';
+import { isSound, verdicts } from './verdicts.js';
+
+const node = (name: string, status: string, lastTransitionTime = '2026-01-01T00:00:00Z') => ({
+  metadata: { name },
+  status: { conditions: [{ type: 'Ready', status, lastTransitionTime }] },
+});
+const template = (nodes: object) => ({
+  metadata: { namespace: 'ns', name: 'ipmi' },
+  status: { deviceCheck: { finishedAt: '2026-01-05T00:00:00Z', nodes } },
+});
+
+it.each([
+  { name: 'a device that is on', report: { result: 'On' }, sound: true },
+  { name: 'a refused login', report: { result: 'LoginRefused' }, sound: false },
+  { name: 'a broken fallback', report: { result: 'On', fallbacks: { x: { result: 'Unreachable' } } }, sound: false },
+  { name: 'off, of a node that is Ready', report: { result: 'Off' }, sound: false },
+  { name: 'off, of a node that is down', report: { result: 'Off' }, a: node('a', 'Unknown'), sound: true },
+  {
+    name: 'off, of a node that came up since',
+    report: { result: 'Off' },
+    a: node('a', 'True', '2026-01-06T00:00:00Z'),
+    sound: true,
+  },
+])('judges $name', ({ report, a = node('a', 'True'), sound }) => {
+  expect(isSound(verdicts([template({ a: report })], [a]))).toBe(sound);
+});
+
+it('names the nodes that no template covers, and distrusts a template that covers none', () => {
+  const result = verdicts([template({ a: { result: 'On' } }), template({})], [node('a', 'True'), node('b', 'True')]);
+  expect([result.uncovered, isSound(result)]).toEqual([['b'], false]);
+});

@@ -1,0 +1,57 @@
+import { expect, it } from '@jest/globals';
+import { plainText } from '../terminal/layout.js';
+import { outlook } from './outlook.js';
+import { timeline } from './timeline.js';
+
+const NOW = Date.parse('2026-01-05T12:00:00Z');
+const at = (minutes: number) => new Date(NOW + minutes * 60_000).toISOString();
+const history = [{ type: 'Reboot', outcome: 'Succeeded', startedAt: at(-99), orderedAt: at(-94), finishedAt: at(-79) }];
+const due = { dueSince: at(-60), waitingFor: [{ reason: 'Window', message: '' }] };
+
+function foresee(spec, statuses, specs = {}) {
+  const names = Object.keys(statuses);
+  const records = names.map((name) => ({
+    metadata: { name },
+    spec: specs[name],
+    status: { policy: 'p', ...statuses[name] },
+  }));
+  const policies = [{ metadata: { name: 'p' }, spec }];
+  return outlook({ policies, records, nodes: names.map((name) => ({ metadata: { name } })) }, NOW);
+}
+
+it("draws the windows and the nodes in the policy's time zone", () => {
+  const schedule = { timeZone: 'Europe/Berlin', windows: [{ days: ['mon', 'thu'], start: '23:30', end: '00:10' }] };
+  const blocked = { dueSince: at(-60), waitingFor: [{ reason: 'BlockingPod', message: 'Blocked by pod a/b' }] };
+  const seen = foresee({ schedule }, { a: { ...due, history }, b: due, c: due, d: blocked, e: {} });
+  expect(plainText(timeline(seen, { now: NOW, width: 60 }))).toBe(`Policy p: 3 nodes, 1 at a time
+A reboot takes 20m (the median of 1). Times are in
+Europe/Berlin.
+
+Window Mon 5 Jan 23:30 to Tue 6 Jan 00:10
+  Mon 23:30  a  ██████████████████·················· 20m
+  Mon 23:50  b  ··················██████████████████ 20m
+
+Window Thu 8 Jan 23:30 to Fri 9 Jan 00:10
+  Thu 23:30  c  ████████████████████████████████████ 20m
+
+Done by Thu 8 Jan 23:50, in 3d10h.
+
+NO ESTIMATE  BECAUSE
+d            BlockingPod: Blocked by pod a/b`);
+});
+
+const down = { downSince: at(-10) };
+it.each([
+  { name: 'work in hand', other: { history, work: { startedAt: at(-5), actions: [{ type: 'Reboot' }] } }, start: 15 },
+  { name: 'a node that is down', other: down },
+  { name: 'a failed node that keeps its slot', other: { work: { actions: [] }, failure: { message: '' } } },
+  { name: 'the end of lockTtl', spec: { lockTtl: '1h' }, other: down, start: 50 },
+  { name: 'an unlocked node', other: down, otherSpec: { unlockedAt: at(-1) }, start: 0 },
+  { name: 'the gap after a return', spec: { lockReleaseDelay: '30m' }, other: { returnedAt: at(-10) }, start: 20 },
+  { name: 'a pause', spec: { paused: true }, other: {} },
+])('takes $name into account', ({ spec, other, otherSpec, start }) => {
+  const { nodes, blocked } = foresee(spec, { a: due, other }, { other: otherSpec });
+  const turn = nodes.find(({ name }) => name === 'a');
+  expect(turn && (Date.parse(turn.start) - NOW) / 60_000).toBe(start);
+  expect(blocked.some(({ name }) => name === 'a')).toBe(start === undefined);
+});
