@@ -23,3 +23,18 @@ export function tolerates({ key, operator, value, effect }: Toleration, taint: T
   if (key && key !== taint.key) return false;
   return operator === 'Exists' || (value ?? '') === (taint.value ?? '');
 }
+
+/** What a drain, a blocker and `verify` need of a pod. */
+export function trimPod({ metadata, spec, status }: Pod): Pod {
+  const { name, namespace, uid, resourceVersion, creationTimestamp, deletionTimestamp, labels } = metadata;
+  const mirror = metadata.annotations?.[MIRROR_ANNOTATION];
+  return {
+    metadata: {
+      ...{ name, namespace, uid, resourceVersion, creationTimestamp, deletionTimestamp, labels },
+      annotations: mirror === undefined ? undefined : { [MIRROR_ANNOTATION]: mirror },
+      ownerReferences: metadata.ownerReferences,
+    },
+    spec: { nodeName: spec?.nodeName, nodeSelector: spec?.nodeSelector, tolerations: spec?.tolerations },
+    status: { phase: status?.phase, conditions: status?.conditions?.filter(({ type }) => type === 'Ready') },
+  };
+}

@@ -50,6 +50,7 @@ export type WaitReason =
   | 'MaxNotReady'
   | 'ControlPlane'
   | 'Cluster'
+  | 'Marks'
   | 'DryRun'
   | 'Gate'
   | 'Delay'

@@ -1,0 +1,123 @@
+import type { Node } from '../../api/builtin.js';
+import type { NodeReboot } from '../../api/node-reboot.js';
+import type { RebootPolicy } from '../../api/reboot-policy.js';
+import { NODE_LEASE } from '../../api/reboot-vocabulary.js';
+import { targetNodeName } from '../../api/remediation-state.js';
+import type { Remediation, RemediationTemplate } from '../../api/remediation.js';
+import type { NodeFacts } from '../../decisions/reboot/facts.js';
+import type { Cache } from '../../kube/cache.js';
+import type { Lease } from '../../kube/lease.js';
+import { sleep } from '../../utils/clock.js';
+import { SECOND } from '../../utils/duration.js';
+import { keyOf, type KubeObject, type ObjectRef } from '../../utils/kube-object.js';
+import type { Environment, Leading } from '../context.js';
+import { remediationSource } from '../fencing/sources.js';
+import { Policies } from './policies.js';
+import {
+  daemonSetSource,
+  escalationTemplateSource,
+  nodeLeaseSource,
+  nodeRebootSource,
+  policySource,
+} from './sources.js';
+
+const FIRST_LIST_PATIENCE_MS = 10 * SECOND;
+
+export function nodeLeaseRef(node: string): ObjectRef {
+  return { namespace: NODE_LEASE.namespace, name: NODE_LEASE.prefix + node };
+}
+
+/** The UID of the Node that owns it. Undefined for one that a person made and that we have not adopted yet. */
+export function ownerUid(reboot: NodeReboot): string | undefined {
+  return reboot.metadata.ownerReferences?.find(({ kind }) => kind === 'Node')?.uid;
+}
+
+/** The caches that last for a whole term, and what they say about each node. */
+export class ClusterView {
+  readonly nodes: Cache<Node>;
+  readonly reboots: Cache<NodeReboot>;
+  readonly policyObjects: Cache<RebootPolicy>;
+  readonly remediations: Cache<Remediation>;
+  readonly templates: Cache<RemediationTemplate>;
+  readonly leases: Cache<Lease>;
+  readonly daemonSets: Cache<KubeObject>;
+  readonly policies: Policies;
+  readonly #remediationsByNode = new Map<string, readonly Remediation[]>();
+
+  constructor(leading: Leading, environment: Environment) {
+    this.nodes = leading.nodes;
+    this.reboots = leading.cache(nodeRebootSource);
+    this.policyObjects = leading.cache(policySource);
+    this.remediations = leading.cache(remediationSource);
+    this.templates = leading.cache(escalationTemplateSource);
+    this.leases = leading.cache(nodeLeaseSource);
+    this.daemonSets = leading.cache(daemonSetSource);
+    this.policies = new Policies(this.policyObjects, this.templates, environment);
+  }
+
+  get #caches(): readonly Pick<Cache<KubeObject>, 'problem' | 'untilListed' | 'onStateChange'>[] {
+    const { nodes, reboots, policyObjects, remediations, templates, leases, daemonSets } = this;
+    return [nodes, reboots, policyObjects, remediations, templates, leases, daemonSets];
+  }
+
+  /** Why the view may be out of date. */
+  get problem(): string | undefined {
+    return this.#caches.find(({ problem }) => problem !== undefined)?.problem;
+  }
+
+  /** A lesser cache that cannot be listed does not stop us from saying so on the objects. */
+  async untilListed({ clock }: Environment): Promise<void> {
+    await Promise.all([this.nodes, this.reboots, this.policyObjects].map((cache) => cache.untilListed()));
+    const done = new AbortController();
+    const all = Promise.all(this.#caches.map((cache) => cache.untilListed()));
+    await Promise.race([all, sleep(clock, FIRST_LIST_PATIENCE_MS, done.signal)]);
+    done.abort();
+  }
+
+  onStateChange(listener: () => void): void {
+    for (const cache of this.#caches) cache.onStateChange(listener);
+  }
+
+  /** Call it once. The listener is told of every node at first, then of each change to an object about one node. */
+  watchNodes(listener: (node: string) => void): void {
+    this.remediations.onChange((key, now, before) => this.#index(key, now, before).forEach((node) => listener(node)));
+    this.nodes.onChange((name) => listener(name));
+    this.reboots.onChange((name) => listener(name));
+    this.leases.onChange((_key, now, before) => listener((now ?? before)?.metadata.name.replace(/^node-/, '') ?? ''));
+  }
+
+  remediationsOf(node: string): readonly Remediation[] {
+    return this.#remediationsByNode.get(node) ?? [];
+  }
+
+  /** Whatever belongs to an earlier Node of this name is left out. */
+  factsOf(name: string): NodeFacts | undefined {
+    const node = this.nodes.get(name);
+    if (!node) return undefined;
+    const isOfThisNode = (uid: string | undefined): boolean => uid === undefined || uid === node.metadata.uid;
+    const stored = this.reboots.get(name);
+    const reboot = stored && isOfThisNode(ownerUid(stored)) ? stored : undefined;
+    return {
+      node,
+      spec: reboot?.spec ?? {},
+      status: reboot?.status ?? {},
+      deleted: reboot?.metadata.deletionTimestamp !== undefined,
+      policy: this.policies.followedBy(node),
+      workPolicy: this.policies.get(reboot?.status?.work?.policy),
+      remediations: this.remediationsOf(name).filter(({ status }) => isOfThisNode(status?.fencing?.nodeUid)),
+    };
+  }
+
+  /** Gives the nodes concerned. */
+  #index(key: string, now: Remediation | undefined, before: Remediation | undefined): string[] {
+    const [from, to] = [before && targetNodeName(before), now && targetNodeName(now)];
+    const nodes = [...new Set([from, to])].filter((name) => name !== undefined);
+    for (const node of nodes) {
+      const others = this.remediationsOf(node).filter(({ metadata }) => keyOf(metadata) !== key);
+      const all = now && node === to ? [...others, now] : others;
+      if (all.length > 0) this.#remediationsByNode.set(node, all);
+      else this.#remediationsByNode.delete(node);
+    }
+    return nodes;
+  }
+}

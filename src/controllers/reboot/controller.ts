@@ -1,0 +1,105 @@
+import { type Clock, sleep } from '../../utils/clock.js';
+import type { Controller, Environment, Leading } from '../context.js';
+import { ClusterView } from './cluster-view.js';
+import { Evictor } from './evictor.js';
+import { FleetIndex } from './fleet-index.js';
+import { KuredWatcher } from './kured.js';
+import { NodeReconciler } from './node-reconciler.js';
+import { Observer } from './observer.js';
+import { reconcilePolicy } from './policy-status.js';
+import { createPrometheus, type Prometheus } from './prometheus.js';
+import { SlotLoop } from './slot-loop.js';
+import { Subscriptions } from './subscriptions.js';
+
+const NODE_WORKERS = 24;
+const POLICY_STATUS_PAUSE_MS = 500;
+// A pass of the slot loop visits every waiting node, so a large fleet lets more changes gather for each.
+const SLOT_PAUSE_MS_PER_NODE = 0.04;
+
+export interface RebootOptions {
+  /** `namespace/name`; empty if no kured is to be respected. */
+  readonly kuredDaemonSet: string;
+  /** By default the real one. */
+  readonly prometheus?: Prometheus;
+}
+
+/** Runs `action` at once if it has not just run, and otherwise once after the pause. */
+function throttled(clock: Clock, signal: AbortSignal, pauseMs: () => number, action: () => void): () => void {
+  let state: 'idle' | 'pausing' | 'wanted' = 'idle';
+  const trigger = (): void => {
+    if (state !== 'idle') state = 'wanted';
+    if (state !== 'idle' || signal.aborted) return;
+    state = 'pausing';
+    action();
+    void sleep(clock, pauseMs(), signal).then(() => {
+      const again = state === 'wanted';
+      state = 'idle';
+      if (again) trigger();
+    });
+  };
+  return trigger;
+}
+
+async function lead(environment: Environment, options: RebootOptions, leading: Leading): Promise<void> {
+  const { clock, namespace } = environment;
+  const { api, events, term } = leading;
+  const view = new ClusterView(leading, environment);
+  await view.untilListed(environment);
+  const ports = { ...environment, api, events, view };
+  const index = new FleetIndex(view, clock);
+
+  const nodeQueue = leading.queue({ name: 'reboots', workers: NODE_WORKERS, reconcile: (n) => reconciler.reconcile(n) });
+  const slotQueue = leading.queue({ name: 'slots', workers: 1, reconcile: () => Promise.resolve(slotLoop.pass()) });
+  const policyQueue = leading.queue({
+    name: 'policies',
+    workers: 2,
+    reconcile: (name) => reconcilePolicy(ports, index, name),
+  });
+  const slotPauseMs = (): number => view.nodes.size * SLOT_PAUSE_MS_PER_NODE;
+  const reconsiderSlots = throttled(clock, term.signal, slotPauseMs, () => slotQueue.add('all'));
+  const recount = throttled(
+    clock,
+    term.signal,
+    () => POLICY_STATUS_PAUSE_MS,
+    () => view.policies.all.forEach(({ name }) => policyQueue.add(name)),
+  );
+  /** Work in hand must not queue behind thousands of nodes that only wait. */
+  const touch = (node: string): void => {
+    index.invalidate(node);
+    nodeQueue.add(node, view.reboots.get(node)?.status?.work !== undefined);
+    reconsiderSlots();
+    recount();
+  };
+  const touchAll = (): void => {
+    for (const { metadata } of view.nodes.values()) touch(metadata.name);
+    recount();
+  };
+
+  const evictor = new Evictor(api, clock);
+  const kured = new KuredWatcher(view, environment, options.kuredDaemonSet);
+  const subscriptions = new Subscriptions(term.signal, touch);
+  const prometheus = options.prometheus ?? createPrometheus({ api, clock, namespace });
+  const observer = new Observer(ports, { index, subscriptions, kured, evictor, prometheus });
+  const reconciler: NodeReconciler = new NodeReconciler(ports, { index, observer, evictor, reconsiderSlots });
+  const slotLoop: SlotLoop = new SlotLoop(ports, {
+    index,
+    observer,
+    isTroubled: (node) => reconciler.troubled.has(node),
+    wake: (node, urgent) => nodeQueue.add(node, urgent),
+  });
+
+  view.policies.watch(touchAll);
+  view.policyObjects.onChange(recount);
+  view.watchNodes(touch);
+  kured.watch(touchAll);
+  view.onStateChange(() => {
+    for (const { metadata, status } of view.reboots.values()) if (status?.work) touch(metadata.name);
+    reconsiderSlots();
+  });
+  await Promise.all([slotQueue, nodeQueue, policyQueue].map((queue) => queue.run()));
+}
+
+/** Planned reboots: a reconciler for each node, one loop that grants slots, and the policies' status. */
+export function rebootController(environment: Environment, options: RebootOptions): Controller {
+  return { run: (leading) => lead(environment, options, leading) };
+}

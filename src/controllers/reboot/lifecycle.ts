@@ -1,0 +1,56 @@
+import { type Node, nodes } from '../../api/builtin.js';
+import type { NodeReboot } from '../../api/node-reboot.js';
+import { nodeReboots } from '../../api/reboot-resources.js';
+import { WORK_FINALIZER } from '../../api/reboot-vocabulary.js';
+import { isConflict } from '../../kube/api-error.js';
+import { updateObject, withoutFinalizer } from '../../kube/updates.js';
+import type { OwnerReference } from '../../utils/kube-object.js';
+import { ownerUid } from './cluster-view.js';
+import type { Ports } from './ports.js';
+
+export function nodeOwner({ metadata: { name, uid } }: Node): OwnerReference {
+  return { apiVersion: 'v1', kind: 'Node', name, uid };
+}
+
+async function create({ api, view }: Ports, node: Node): Promise<void> {
+  const metadata = { name: node.metadata.name, ownerReferences: [nodeOwner(node)] };
+  const created = await api.create(nodeReboots, { metadata, spec: {} }).catch((error: unknown) => {
+    if (!isConflict(error)) throw error;
+  });
+  if (created) view.reboots.remember(created);
+}
+
+async function adopt({ api, view }: Ports, reboot: NodeReboot, node: Node): Promise<void> {
+  const adopted = await updateObject(api, nodeReboots, reboot, (current) => {
+    if (ownerUid(current) !== undefined) return current;
+    const ownerReferences = [...(current.metadata.ownerReferences ?? []), nodeOwner(node)];
+    return { ...current, metadata: { ...current.metadata, ownerReferences } };
+  });
+  if (adopted) view.reboots.remember(adopted);
+}
+
+async function discard({ api, view }: Ports, reboot: NodeReboot): Promise<void> {
+  // Our copy of the Nodes may simply be behind.
+  const node = await api.get(nodes, { name: reboot.metadata.name });
+  if (node) view.nodes.remember(node);
+  if (node?.metadata.uid === ownerUid(reboot)) return;
+  await api.delete(nodeReboots, reboot.metadata, { uid: reboot.metadata.uid });
+  await updateObject(api, nodeReboots, reboot, (current) => withoutFinalizer(current, WORK_FINALIZER));
+}
+
+/**
+ * Keeps one NodeReboot for each Node. Gives it if all was in order; otherwise the change brings the node back to the
+ * queue. One that a person made for a Node yet to come is left alone.
+ */
+export async function ensureNodeReboot(ports: Ports, name: string): Promise<NodeReboot | undefined> {
+  const node = ports.view.nodes.get(name);
+  const reboot = ports.view.reboots.get(name);
+  const owner = reboot && ownerUid(reboot);
+  if (reboot && owner !== undefined) {
+    if (owner === node?.metadata.uid) return reboot;
+    await discard(ports, reboot);
+  } else if (node) {
+    await (reboot ? adopt(ports, reboot, node) : create(ports, node));
+  }
+  return undefined;
+}

@@ -1,0 +1,55 @@
+import { namespaces, type Node } from '../../api/builtin.js';
+import { NODE_LEASE } from '../../api/reboot-vocabulary.js';
+import { foreignClaim, leaseEnd } from '../../decisions/reboot/neighbours.js';
+import { isConflict, isNotFound } from '../../kube/api-error.js';
+import { type Lease, leases } from '../../kube/lease.js';
+import { SECOND } from '../../utils/duration.js';
+import { keyOf } from '../../utils/kube-object.js';
+import { toMicroTimestamp } from '../../utils/timestamp.js';
+import { nodeLeaseRef } from './cluster-view.js';
+import { nodeOwner } from './lifecycle.js';
+import type { Ports } from './ports.js';
+
+// medik8s takes a Lease renewed in the future for a free one, so a clock that runs a little ahead would lose it.
+const BACKDATE_MS = 5 * SECOND;
+
+const isOurs = (lease: Lease | undefined): lease is Lease => lease?.spec?.holderIdentity === NODE_LEASE.holder;
+
+function terms(old: Lease | undefined, until: number, now: number): NonNullable<Lease['spec']> {
+  const renewTime = toMicroTimestamp(now - BACKDATE_MS);
+  const renewal = { renewTime, leaseDurationSeconds: Math.ceil((until - now + BACKDATE_MS) / SECOND) };
+  if (isOurs(old)) return renewal;
+  const leaseTransitions = old ? (old.spec?.leaseTransitions ?? 0) + 1 : 0;
+  return { ...renewal, holderIdentity: NODE_LEASE.holder, acquireTime: renewTime, leaseTransitions };
+}
+
+async function create({ api }: Ports, node: Node, spec: Lease['spec']): Promise<Lease> {
+  const draft = { metadata: { ...nodeLeaseRef(node.metadata.name), ownerReferences: [nodeOwner(node)] }, spec };
+  try {
+    return await api.create(leases, draft);
+  } catch (error) {
+    if (!isNotFound(error)) throw error;
+  }
+  await api.create(namespaces, { metadata: { name: NODE_LEASE.namespace } }).catch((error: unknown) => {
+    if (!isConflict(error)) throw error;
+  });
+  return api.create(leases, draft);
+}
+
+/** Takes or extends the medik8s node Lease, unless somebody else holds it. A stale view of it ends in a conflict. */
+export async function holdNodeLease(ports: Ports, node: Node, until: number): Promise<void> {
+  const { api, view, clock } = ports;
+  const old = view.leases.get(keyOf(nodeLeaseRef(node.metadata.name)));
+  const now = clock.now();
+  if ((foreignClaim(old?.spec)?.until ?? 0) > now || (isOurs(old) && leaseEnd(old.spec ?? {}) >= until)) return;
+  const spec = terms(old, until, now);
+  const metadata = { resourceVersion: old?.metadata.resourceVersion };
+  view.leases.remember(await (old ? api.patch(leases, old.metadata, { metadata, spec }) : create(ports, node, spec)));
+}
+
+export async function releaseNodeLease({ api, view }: Ports, node: string): Promise<void> {
+  const lease = view.leases.get(keyOf(nodeLeaseRef(node)));
+  if (!isOurs(lease)) return;
+  const { uid, resourceVersion } = lease.metadata;
+  await api.delete(leases, lease.metadata, { uid, resourceVersion });
+}

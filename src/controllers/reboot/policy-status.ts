@@ -1,0 +1,37 @@
+import type { HistoryEntry } from '../../api/node-reboot.js';
+import type { RebootPolicy, RebootPolicyStatus } from '../../api/reboot-policy.js';
+import { rebootPolicies } from '../../api/reboot-resources.js';
+import { currentTally, withOutcome } from '../../decisions/reboot/failures.js';
+import { Moment } from '../../decisions/reboot/moment.js';
+import { haltMessage, nextPolicyStatus } from '../../decisions/reboot/policy-status.js';
+import { updateStatus } from '../../kube/updates.js';
+import type { Result } from '../../kube/work-queue.js';
+import type { FleetIndex } from './fleet-index.js';
+import type { Ports } from './ports.js';
+
+async function write({ api, view, events }: Ports, object: RebootPolicy, status: RebootPolicyStatus): Promise<void> {
+  view.policyObjects.remember(await updateStatus(api, rebootPolicies, object, status));
+  if (status.haltedAt === undefined || object.status?.haltedAt !== undefined) return;
+  const message = haltMessage(object.metadata.name, status);
+  events.record(rebootPolicies, object, { type: 'Warning', reason: 'Halted', message });
+}
+
+/** Call it before the node's own status is written: that may free its slot, and the halt must be there first. */
+export async function recordOutcome(ports: Ports, node: string, entry: HistoryEntry): Promise<void> {
+  const { view, clock } = ports;
+  const policy = view.policies.get(entry.policy);
+  const object = policy && view.policyObjects.get(policy.name);
+  if (!policy || !object) return;
+  const { maxFailures } = policy.spec;
+  const tally = withOutcome(currentTally(object, maxFailures, clock.now()), node, entry, maxFailures);
+  await write(ports, object, { ...object.status, ...tally });
+}
+
+export async function reconcilePolicy(ports: Ports, index: FleetIndex, name: string): Promise<Result> {
+  const object = ports.view.policyObjects.get(name);
+  const policy = ports.view.policies.get(name);
+  if (!object || !policy) return {};
+  const time = new Moment(ports.clock.now());
+  await write(ports, object, nextPolicyStatus(object, policy, index.all(), time));
+  return { requeueAt: Math.min(time.wakeAt, index.wakeAt) };
+}

@@ -1,0 +1,66 @@
+import type { PlannedAction } from '../../api/action.js';
+import type { AgentReport } from '../../api/agent-report.js';
+import type { RebootRequest } from '../../api/node-reboot.js';
+import { bootIdOf } from '../../api/node.js';
+import { printable } from '../../utils/text.js';
+import { planForNode } from '../plan/plan.js';
+import type { NodeFacts } from './facts.js';
+import { isSound } from './policy.js';
+
+const DRAIN_AND_REBOOT: readonly PlannedAction[] = [{ type: 'Drain' }, { type: 'Reboot' }];
+const MAX_REBOOTS_IN_A_ROW = 2;
+
+export interface Need {
+  readonly actions: PlannedAction[];
+  readonly reason: string;
+  readonly request?: RebootRequest;
+}
+
+export function reboots(actions: readonly PlannedAction[] | undefined): boolean {
+  return actions?.some(({ type }) => type === 'Reboot') ?? false;
+}
+
+export function drains(actions: readonly PlannedAction[]): boolean {
+  return actions.some(({ type }) => type === 'Drain');
+}
+
+/** The agent's report, unless it is from another boot. */
+export function reportOf({ node, status }: NodeFacts): AgentReport | undefined {
+  return status.agent?.bootId === bootIdOf(node) ? status.agent : undefined;
+}
+
+/** What the agent's check calls for. Undefined if there is no report, or the check failed. */
+export function checkedPlan(facts: NodeFacts): PlannedAction[] | undefined {
+  const report = reportOf(facts);
+  if (report?.due === undefined || report.error !== undefined) return undefined;
+  const { policy } = facts;
+  return report.due ? planForNode(report, policy && isSound(policy, 'spec.rules') ? policy.spec.rules : []) : [];
+}
+
+export function pendingRequest({ spec, status }: NodeFacts): RebootRequest | undefined {
+  return spec.request?.id === status.handledRequest ? undefined : spec.request;
+}
+
+/** An action short of a reboot failed in this boot, and may have left a service broken. */
+export function mustRebootInstead({ node, status }: NodeFacts): boolean {
+  return status.rebootInstead !== undefined && status.rebootInstead === bootIdOf(node);
+}
+
+export function needOf(facts: NodeFacts): Need | undefined {
+  const request = pendingRequest(facts);
+  if (request) {
+    const reason = printable(request.reason ? `Requested: ${request.reason}` : 'Requested');
+    return { actions: [...DRAIN_AND_REBOOT], reason, request };
+  }
+  if (mustRebootInstead(facts)) return { actions: [...DRAIN_AND_REBOOT], reason: 'An action short of a reboot failed' };
+  const actions = checkedPlan(facts);
+  if (!actions?.length) return undefined;
+  return { actions, reason: printable(reportOf(facts)?.reason ?? 'The agent reports that it is due') };
+}
+
+/** Why rebooting again would not help, if it would not. */
+export function rebootLoop({ status }: NodeFacts, need: Need | undefined): string | undefined {
+  const count = status.rebootsInARow ?? 0;
+  if (!need || need.request || !reboots(need.actions) || count < MAX_REBOOTS_IN_A_ROW) return undefined;
+  return `Still due after ${count} reboots in a row (${need.reason}). Clear the cause on the node, or request a reboot`;
+}

@@ -1,0 +1,69 @@
+import { z } from 'zod';
+import type { Node } from '../../api/builtin.js';
+import { BEING_REMOVED_TAINTS, NODE_LEASE } from '../../api/reboot-vocabulary.js';
+import { SECOND } from '../../utils/duration.js';
+import { printable, truncate } from '../../utils/text.js';
+import { parseTimestamp } from '../../utils/timestamp.js';
+
+/** Another program's hold on a node, or on all of them. */
+export interface Claim {
+  readonly description: string;
+  /** Infinity if it never expires. */
+  readonly until: number;
+}
+
+export interface LeaseTerms {
+  readonly holderIdentity?: string;
+  readonly renewTime?: string;
+  readonly leaseDurationSeconds?: number;
+}
+
+const quoted = (text: string): string => `"${truncate(printable(text), 253)}"`;
+
+export function leaseEnd({ renewTime, leaseDurationSeconds }: LeaseTerms): number {
+  const renewed = parseTimestamp(renewTime);
+  return renewed === undefined || leaseDurationSeconds === undefined ? 0 : renewed + leaseDurationSeconds * SECOND;
+}
+
+/** Unlike medik8s we also respect a renewal in the future, which is only another clock running ahead. */
+export function foreignClaim(lease: LeaseTerms | undefined): Claim | undefined {
+  if (!lease?.holderIdentity || lease.holderIdentity === NODE_LEASE.holder) return undefined;
+  const description = `${quoted(lease.holderIdentity)} holds this node's Lease in namespace ${NODE_LEASE.namespace}`;
+  return { description, until: leaseEnd(lease) };
+}
+
+export function isLeaving(node: Node): boolean {
+  const isDoomed = node.spec?.taints?.some(({ key }) => BEING_REMOVED_TAINTS.includes(key)) ?? false;
+  return isDoomed || node.metadata.deletionTimestamp !== undefined;
+}
+
+const singleLock = z.object({ nodeID: z.string(), created: z.string().optional(), TTL: z.number().optional() });
+const kuredLock = z.union([
+  singleLock.transform((lock) => [lock]),
+  z.object({ maxOwners: z.number(), locks: z.array(singleLock).nullish() }).transform(({ locks }) => locks ?? []),
+]);
+
+export interface KuredLock extends Claim {
+  /** It is dated and its Node is gone, so nobody will ever release it. */
+  readonly orphaned: boolean;
+}
+
+/** The entries of kured's lock annotation. One that cannot be read holds everybody, as it does for kured. */
+export function kuredLocks(annotation: string, daemonSet: string, hasNode: (name: string) => boolean): KuredLock[] {
+  let locks: z.output<typeof kuredLock>;
+  try {
+    locks = kuredLock.parse(JSON.parse(annotation));
+  } catch {
+    return [{ description: `kured's lock on DaemonSet ${daemonSet} cannot be read`, until: Infinity, orphaned: false }];
+  }
+  return locks.map(({ nodeID, created, TTL = 0 }) => {
+    const parsed = parseTimestamp(created);
+    // Go writes an unset time as the year 1.
+    const since = parsed !== undefined && parsed > 0 ? parsed : undefined;
+    return {
+      description: `kured's lock on DaemonSet ${daemonSet} is held by ${quoted(nodeID)}`,
+      until: since !== undefined && TTL > 0 ? since + TTL / 1e6 : Infinity,
+      orphaned: since !== undefined && nodeID !== 'manual' && !hasNode(nodeID),
+    };
+  });
+}

@@ -1,0 +1,92 @@
+import type { Work } from '../../api/node-reboot.js';
+import {
+  DO_NOT_REMOVE_ANNOTATIONS,
+  EXCLUDE_FROM_LOAD_BALANCERS_LABEL,
+  GATE_PREFIX,
+  KuredAnnotation,
+} from '../../api/reboot-vocabulary.js';
+import { parseTimestamp, toSecondTimestamp } from '../../utils/timestamp.js';
+import type { NodeFacts } from './facts.js';
+import { canUndoLabel, hasOurAnnotation, type Mark, type Marks, NO_MARKS } from './marks.js';
+import type { Moment } from './moment.js';
+import { drains, pendingRequest, reboots } from './need.js';
+import { openUntil } from './obstacles.js';
+import { DEFAULT_POLICY, isSound, type Policy } from './policy.js';
+import { isIgnored } from './standing.js';
+import { gatesOf, isAtOrAfter } from './work/pass.js';
+
+type MarkMap = Record<string, Mark>;
+
+function marksOf(values: Iterable<readonly [string, string]>): MarkMap {
+  return Object.fromEntries([...values].map(([key, value]) => [key, { value }]));
+}
+
+/** kured sets it in the window, before blockers and lock, and users start drains of their own on it. So it stays. */
+function isAnnounced(facts: NodeFacts, policy: Policy, time: Moment): boolean {
+  if (facts.status.work || hasOurAnnotation(facts.node, KuredAnnotation.InProgress)) return true;
+  if (facts.spec.hold || policy.paused || policy.halted || policy.faults.length > 0) return false;
+  return openUntil(policy, { request: pendingRequest(facts) }, time) !== undefined;
+}
+
+function dueMarks(facts: NodeFacts, time: Moment): Marks {
+  const { node, policy, status } = facts;
+  const dueSince = parseTimestamp(status.dueSince);
+  const isDue = reboots(status.work?.actions ?? status.plannedActions) && status.work?.result?.outcome !== 'Succeeded';
+  // A policy whose selector cannot be read holds nodes that it may never have meant.
+  if (!policy?.nodeSelector || dueSince === undefined || !isDue || isIgnored(node)) return NO_MARKS;
+  const { preferNoScheduleTaint, annotateNodes } = policy.spec;
+  const taint = (isSound(policy, 'spec.preferNoScheduleTaint') && preferNoScheduleTaint) || undefined;
+  if (!annotateNodes) return { taint };
+  const since = toSecondTimestamp(dueSince);
+  const annotations: MarkMap = { [KuredAnnotation.Required]: { value: since, ifAbsent: true } };
+  if (isAnnounced(facts, policy, time)) {
+    annotations[KuredAnnotation.InProgress] = { value: toSecondTimestamp(time.now), ifAbsent: true };
+  }
+  return { taint, annotations, lastingAnnotations: { [KuredAnnotation.MostRecentlyNeeded]: since } };
+}
+
+function gateMarks(work: Work, policy: Policy): MarkMap {
+  if (!isSound(policy, 'spec.gates')) return {};
+  const marks = (when: 'beforeDrain' | 'afterBoot'): [string, Mark][] =>
+    gatesOf(policy, work, when).map((name) => [GATE_PREFIX + name, { value: 'waiting', round: `${work.id}/${when}` }]);
+  return Object.fromEntries([
+    ...(isAtOrAfter(work, 'BeforeDrain') ? marks('beforeDrain') : []),
+    ...(isAtOrAfter(work, 'AfterBoot') ? marks('afterBoot') : []),
+  ]);
+}
+
+function rebootLabels(work: Work, policy: Policy): Pick<Marks, 'labels' | 'lastingLabels'> {
+  if (!reboots(work.actions) || !isAtOrAfter(work, 'Delaying')) return {};
+  const [pre, post] = (['preRebootNodeLabels', 'postRebootNodeLabels'] as const).map((field) =>
+    isSound(policy, `spec.${field}`) ? policy.spec[field] : undefined,
+  );
+  if (work.backAt !== undefined && isAtOrAfter(work, 'Verifying')) return { lastingLabels: { ...pre, ...post } };
+  if (work.step === 'Releasing') return {};
+  const entries = Object.entries(pre ?? {});
+  return {
+    labels: marksOf(entries.filter(([key]) => canUndoLabel(key))),
+    lastingLabels: Object.fromEntries(entries.filter(([key]) => !canUndoLabel(key))),
+  };
+}
+
+function workMarks(work: Work, policy: Policy): Marks {
+  const { labels, lastingLabels } = rebootLabels(work, policy);
+  if (work.step === 'Releasing') return { lastingLabels };
+  const isExcluded = policy.spec.excludeFromLoadBalancers && drains(work.actions) && isAtOrAfter(work, 'Delaying');
+  const exclusion = { [EXCLUDE_FROM_LOAD_BALANCERS_LABEL]: { value: 'true', ifAbsent: true } };
+  return {
+    cordon: work.cordonedAt !== undefined && work.step !== 'Verifying',
+    labels: { ...(isExcluded ? exclusion : {}), ...labels },
+    annotations: { ...marksOf(Object.entries(DO_NOT_REMOVE_ANNOTATIONS)), ...gateMarks(work, policy) },
+    lastingLabels,
+  };
+}
+
+/** The marks that the stored status calls for. They follow from it alone, so a crash can strand none. */
+export function wantedMarks(facts: NodeFacts, time: Moment): Marks {
+  const due = dueMarks(facts, time);
+  const { work } = facts.status;
+  if (!work) return due;
+  const marks = workMarks(work, facts.workPolicy ?? DEFAULT_POLICY);
+  return { ...due, ...marks, annotations: { ...due.annotations, ...marks.annotations } };
+}

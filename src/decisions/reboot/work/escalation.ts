@@ -1,0 +1,57 @@
+import type { Work } from '../../../api/node-reboot.js';
+import { bootIdOf, isReady } from '../../../api/node.js';
+import type { Remediation } from '../../../api/remediation.js';
+import { MINUTE } from '../../../utils/duration.js';
+import type { NodeFacts } from '../facts.js';
+import { rivals } from '../obstacles.js';
+import type { Pass } from './pass.js';
+
+// With no rebootTimeout the Lease must still end, so that a health checker can take over.
+const DEFAULT_LEASE_MS = 30 * MINUTE;
+
+export function leaseDeadline({ policy, time }: Pass): string | undefined {
+  return time.deadline(policy.ms.rebootTimeout || DEFAULT_LEASE_MS);
+}
+
+export function isEscalation({ metadata }: Remediation): boolean {
+  return metadata.ownerReferences?.some(({ kind }) => kind === 'NodeReboot') ?? false;
+}
+
+export function isEscalationOf(work: Work | undefined, { metadata }: Remediation): boolean {
+  return metadata.name === work?.escalation?.name && metadata.namespace === work.escalation.namespace;
+}
+
+/** The work with the intent to power-cycle the node, if it is down, that is allowed, and nobody else has taken over. */
+export function escalated(pass: Pass): Work {
+  const { facts, work, policy, time } = pass;
+  const template = policy.spec.escalation?.fenceTemplate;
+  if (work.escalation || !template || isReady(facts.node) || facts.dryRun) return work;
+  if (facts.clusterProblem !== undefined || rivals(facts, time).length > 0) return work;
+  // Whoever fenced it in this work has already given it its one power cycle.
+  if (facts.remediations.some(({ status }) => (status?.fencing?.fencedAt ?? '') > work.startedAt)) return work;
+  const prefix = facts.node.metadata.name.slice(0, 200).replace(/[.-]+$/, '');
+  const escalation = {
+    namespace: template.namespace ?? facts.namespace,
+    name: `${prefix}-${work.id.replace(/[^a-z0-9]/g, '').slice(-12)}`,
+    bootId: bootIdOf(facts.node) ?? work.bootId,
+  };
+  return { ...work, escalation, leaseUntil: leaseDeadline(pass) };
+}
+
+/** Whether the stored intent still has to become a remediation. */
+export function mustCreateEscalation({ node, status: { work }, remediations }: NodeFacts): boolean {
+  if (!work?.escalation || work.escalation.created || work.step === 'Releasing') return false;
+  const isSameOutage = !isReady(node) && (bootIdOf(node) ?? work.bootId) === work.escalation.bootId;
+  return isSameOutage && !remediations.some((remediation) => isEscalationOf(work, remediation));
+}
+
+/** Our remediations that have served their purpose. One stays until its creation is on record, or it could come again. */
+export function spentEscalations({ node, status: { work }, remediations }: NodeFacts): Remediation[] {
+  const isNeeded = work?.step !== 'Releasing' && (!work?.escalation?.created || !isReady(node));
+  return remediations.filter(
+    (remediation) =>
+      isEscalation(remediation) &&
+      remediation.metadata.deletionTimestamp === undefined &&
+      !(isNeeded && isEscalationOf(work, remediation)),
+  );
+}
