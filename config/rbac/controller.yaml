@@ -55,7 +55,6 @@ rules:
     resources:
       - daemonsets
     verbs:
-      - get
       - list
       - watch
   - apiGroups:
@@ -82,6 +81,8 @@ rules:
     resources:
       - fenceagentsremediations
     verbs:
+      - create
+      - delete
       - get
       - list
       - patch

@@ -26,7 +26,9 @@ export function trimNode(node: Node): Node {
     metadata: { name, uid, resourceVersion, creationTimestamp, deletionTimestamp, labels, annotations },
     spec: { taints: node.spec?.taints, unschedulable: node.spec?.unschedulable },
     status: {
-      conditions: ready && [{ type: ready.type, status: ready.status, reason: ready.reason, lastTransitionTime: ready.lastTransitionTime }],
+      conditions: ready && [
+        { type: ready.type, status: ready.status, reason: ready.reason, lastTransitionTime: ready.lastTransitionTime },
+      ],
       nodeInfo: { bootID: bootIdOf(node) },
     },
   };

@@ -1,7 +1,9 @@
 import type { Pod, Taint, Toleration } from './builtin.js';
 
+const MIRROR_ANNOTATION = 'kubernetes.io/config.mirror';
+
 export function isMirrorPod(pod: Pod): boolean {
-  return pod.metadata.annotations?.['kubernetes.io/config.mirror'] !== undefined;
+  return pod.metadata.annotations?.[MIRROR_ANNOTATION] !== undefined;
 }
 
 /** The name of the DaemonSet that controls the pod, if one does. */

@@ -1,4 +1,5 @@
 import { daemonSets, namespaces, nodes, pods, secrets } from './builtin.js';
+import { remediations, remediationTemplates } from './fencing-vocabulary.js';
 import { allow, type Permission, type Permissions } from './permission.js';
 import { nodeReboots, rebootPolicies } from './reboot-resources.js';
 
@@ -11,7 +12,7 @@ export const rebootPermissions: Permissions = {
     allow(nodes, ['patch']),
     allow(pods, ['list', 'watch']),
     allow(pods, ['create'], 'eviction'),
-    allow(daemonSets, ['get', 'list', 'watch']),
+    allow(daemonSets, ['list', 'watch']),
     // The medik8s node Leases. Whoever needs their namespace first creates it, so no Role can be bound there beforehand.
     {
       apiGroups: ['coordination.k8s.io'],
@@ -19,6 +20,8 @@ export const rebootPermissions: Permissions = {
       verbs: ['get', 'list', 'watch', 'create', 'patch', 'delete'],
     },
     allow(namespaces, ['create']),
+    allow(remediations, ['list', 'watch', 'create', 'delete']),
+    allow(remediationTemplates, ['list', 'watch']),
   ],
   namespace: [allow(secrets, ['get'])],
 };

@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
 import { DEFAULT_NAMESPACE } from '../../api/install.js';
 import type { BindAddress } from '../../utils/http-server.js';
 import type { LogLevel } from '../../utils/logger.js';
@@ -15,8 +15,14 @@ export interface ControllerFlags {
   readonly leaderElectRetryPeriod: number;
   readonly metricsBindAddress: BindAddress | false;
   readonly healthProbeBindAddress: BindAddress | false;
+  readonly kuredDaemonset: string;
   readonly dryRun: boolean;
   readonly logLevel: LogLevel;
+}
+
+function parseDaemonSet(text: string): string {
+  if (!/^([-a-z0-9]+\/[-.a-z0-9]+)?$/.test(text)) throw new InvalidArgumentError('Use NAMESPACE/NAME.');
+  return text;
 }
 
 export function controllerCommand(program: Command): void {
@@ -35,6 +41,11 @@ export function controllerCommand(program: Command): void {
     .addOption(durationFlag('--leader-elect-retry-period', 'the pause between renewals', '2s'))
     .addOption(addressFlag('--metrics-bind-address', 'serves /metrics', ':8080'))
     .addOption(addressFlag('--health-probe-bind-address', 'serves /healthz and /readyz', ':8081'))
+    .addOption(
+      flag('--kured-daemonset <namespace/name>', "wait while kured's lock on this DaemonSet is held (empty: never)")
+        .argParser(parseDaemonSet)
+        .default('kube-system/kured'),
+    )
     .addOption(booleanFlag('--dry-run', 'write status only: touch no Node, pod or machine'))
     .addOption(logLevelFlag());
   command.action(async (flags: ControllerFlags) => {

@@ -5,6 +5,7 @@ import type { Controller, Environment } from '../../controllers/context.js';
 import { Manager } from '../../controllers/manager.js';
 import { metricsController } from '../../controllers/metrics/controller.js';
 import { notificationController } from '../../controllers/notifications/controller.js';
+import { rebootController } from '../../controllers/reboot/controller.js';
 import { KubeClient } from '../../kube/client.js';
 import { loadConnection } from '../../kube/connection.js';
 import { type ElectionTiming, LeaderElection, unelectedTerm } from '../../kube/leader-election.js';
@@ -61,6 +62,7 @@ export async function runController(flags: ControllerFlags): Promise<void> {
   const { log, namespace, nodeName, podName, dryRun } = environment;
   collectDefaultMetrics({ register: environment.registry, eventLoopMonitoringPrecision: 1000 });
   const controllers: Controller[] = [
+    rebootController(environment, { kuredDaemonSet: flags.kuredDaemonset }),
     metricsController(environment),
     notificationController(environment, networkSender(systemClock, process.env)),
   ];

@@ -48,7 +48,11 @@ async function lead(environment: Environment, options: RebootOptions, leading: L
   const ports = { ...environment, api, events, view };
   const index = new FleetIndex(view, clock);
 
-  const nodeQueue = leading.queue({ name: 'reboots', workers: NODE_WORKERS, reconcile: (n) => reconciler.reconcile(n) });
+  const nodeQueue = leading.queue({
+    name: 'reboots',
+    workers: NODE_WORKERS,
+    reconcile: (n) => reconciler.reconcile(n),
+  });
   const slotQueue = leading.queue({ name: 'slots', workers: 1, reconcile: () => Promise.resolve(slotLoop.pass()) });
   const policyQueue = leading.queue({
     name: 'policies',

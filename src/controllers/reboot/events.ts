@@ -15,15 +15,23 @@ const TRANSITIONS: readonly Describe[] = [
     before.work?.cordonedAt === undefined &&
     normal('Draining', `Draining the node: ${work.reason}`),
   (before, { work }) =>
-    work?.drainForced && !before.work?.drainForced && warning('DrainForced', 'The drain timed out; going on regardless'),
+    work?.drainForced &&
+    !before.work?.drainForced &&
+    warning('DrainForced', 'The drain timed out; going on regardless'),
   (before, { work, order }) =>
     work?.claimed &&
     !before.work?.claimed &&
     (reboots(work.actions)
       ? normal('Rebooting', 'The agent has taken the order to reboot')
-      : normal('Applying', `The agent runs: ${order?.actions.map(({ type, unit }) => `${type} ${unit ?? ''}`.trim()).join(', ') ?? ''}`)),
+      : normal(
+          'Applying',
+          `The agent runs: ${order?.actions.map(({ type, unit }) => `${type} ${unit ?? ''}`.trim()).join(', ') ?? ''}`,
+        )),
   (before, { work, rebootInstead }) =>
-    work && rebootInstead !== undefined && before.rebootInstead === undefined && warning('RebootingInstead', work.reason),
+    work &&
+    rebootInstead !== undefined &&
+    before.rebootInstead === undefined &&
+    warning('RebootingInstead', work.reason),
   (before, { work }) =>
     work?.escalation &&
     !before.work?.escalation &&

@@ -73,7 +73,11 @@ export class Evictor {
     const { uid } = metadata;
     let refusal: Cause | undefined;
     try {
-      await this.#api.evict(metadata, { uid, gracePeriodSeconds: grace < 0 ? undefined : grace, timeoutMs: 15 * SECOND });
+      await this.#api.evict(metadata, {
+        uid,
+        gracePeriodSeconds: grace < 0 ? undefined : grace,
+        timeoutMs: 15 * SECOND,
+      });
     } catch (error) {
       refusal = refusalOf(error);
     }

@@ -13,7 +13,7 @@ import type { Ports } from './ports.js';
 // medik8s takes a Lease renewed in the future for a free one, so a clock that runs a little ahead would lose it.
 const BACKDATE_MS = 5 * SECOND;
 
-const isOurs = (lease: Lease | undefined): lease is Lease => lease?.spec?.holderIdentity === NODE_LEASE.holder;
+const isOurs = (lease: Lease | undefined): boolean => lease?.spec?.holderIdentity === NODE_LEASE.holder;
 
 function terms(old: Lease | undefined, until: number, now: number): NonNullable<Lease['spec']> {
   const renewTime = toMicroTimestamp(now - BACKDATE_MS);
@@ -36,20 +36,22 @@ async function create({ api }: Ports, node: Node, spec: Lease['spec']): Promise<
   return api.create(leases, draft);
 }
 
-/** Takes or extends the medik8s node Lease, unless somebody else holds it. A stale view of it ends in a conflict. */
-export async function holdNodeLease(ports: Ports, node: Node, until: number): Promise<void> {
+/** Takes or extends the medik8s node Lease; false if somebody else holds it. A stale view of it ends in a conflict. */
+export async function holdNodeLease(ports: Ports, node: Node, until: number): Promise<boolean> {
   const { api, view, clock } = ports;
   const old = view.leases.get(keyOf(nodeLeaseRef(node.metadata.name)));
   const now = clock.now();
-  if ((foreignClaim(old?.spec)?.until ?? 0) > now || (isOurs(old) && leaseEnd(old.spec ?? {}) >= until)) return;
+  if ((foreignClaim(old?.spec)?.until ?? 0) > now) return false;
+  if (isOurs(old) && leaseEnd(old?.spec ?? {}) >= until) return true;
   const spec = terms(old, until, now);
   const metadata = { resourceVersion: old?.metadata.resourceVersion };
   view.leases.remember(await (old ? api.patch(leases, old.metadata, { metadata, spec }) : create(ports, node, spec)));
+  return true;
 }
 
 export async function releaseNodeLease({ api, view }: Ports, node: string): Promise<void> {
   const lease = view.leases.get(keyOf(nodeLeaseRef(node)));
-  if (!isOurs(lease)) return;
+  if (!lease || !isOurs(lease)) return;
   const { uid, resourceVersion } = lease.metadata;
   await api.delete(leases, lease.metadata, { uid, resourceVersion });
 }

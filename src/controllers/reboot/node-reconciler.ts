@@ -68,17 +68,11 @@ export class NodeReconciler {
     }
   }
 
-  async #reread(name: string, policy?: string): Promise<boolean> {
+  async #reread(name: string): Promise<void> {
     const { api, view } = this.#ports;
-    const [node, reboot, object] = await Promise.all([
-      api.get(nodes, { name }),
-      policy === undefined ? api.get(nodeReboots, { name }) : undefined,
-      policy === undefined ? undefined : api.get(rebootPolicies, { name: policy }),
-    ]);
+    const [node, reboot] = await Promise.all([api.get(nodes, { name }), api.get(nodeReboots, { name })]);
     if (node) view.nodes.remember(node);
     if (reboot) view.reboots.remember(reboot);
-    if (object) view.policyObjects.remember(object);
-    return node !== undefined && (reboot ?? object) !== undefined;
   }
 
   async #tidy(name: string): Promise<Result> {
@@ -107,7 +101,7 @@ export class NodeReconciler {
     if (!facts || reboot?.metadata.uid !== uid || facts.status.work?.step !== before.status?.work?.step) return {};
     const time = new Moment(clock.now());
     let status = nextStatus(facts, time);
-    if (isNewOrder(status, facts.status)) status = await this.#decideAfresh(facts, status, time);
+    if (isNewOrder(status, facts.status)) status = await this.#decideAfresh(facts, time);
     await this.#store(reboot, status);
     const evictAt = await this.#evict(facts, status);
     const retryMs = status.work ? EFFECT_RETRY_MS.duringWork : EFFECT_RETRY_MS.otherwise;
@@ -116,27 +110,33 @@ export class NodeReconciler {
   }
 
   /** An order cannot be taken back once it is claimed, so it rests on what the API server says now. */
-  async #decideAfresh(facts: Facts, draft: NodeRebootStatus, time: Moment): Promise<NodeRebootStatus> {
-    const { api, clock } = this.#ports;
-    const { name, uid } = facts.node.metadata;
-    const effectProblem = await holdNodeLease(this.#ports, facts.node, parseTimestamp(draft.work?.leaseUntil) ?? 0).then(
-      () => undefined,
-      (error: unknown) => {
-        if (isConflict(error)) throw error;
-        return describeFailure("take the node's medik8s Lease", error);
-      },
-    );
-    const [exist, livePods] = await Promise.all([
-      this.#reread(name, draft.work?.policy),
+  async #decideAfresh({ node, spec, status }: Facts, time: Moment): Promise<NodeRebootStatus> {
+    const { api, clock, view } = this.#ports;
+    const { name, uid } = node.metadata;
+    const [liveNode, policy, livePods] = await Promise.all([
+      api.get(nodes, { name }),
+      api.get(rebootPolicies, { name: status.work?.policy ?? '' }),
       list(api, pods, { fieldSelector: `spec.nodeName=${name}` }, { trim: trimPod }),
     ]);
-    const fresh = this.#parts.observer.observe(name);
-    if (!exist || fresh?.node.metadata.uid !== uid) throw new Error(`${name} or its policy is gone`);
-    const later = new Moment(clock.now());
-    const status = nextStatus({ ...fresh, spec: facts.spec, status: facts.status, pods: livePods, effectProblem }, later);
-    // Without an order, our copy of the pods is behind, or the Lease is to be had again later.
-    time.reached(isNewOrder(status, facts.status) ? later.wakeAt : later.now + SECOND);
-    return status;
+    if (liveNode?.metadata.uid !== uid || !policy) throw new Error(`Node ${name} or its policy is gone`);
+    view.nodes.remember(liveNode);
+    view.policyObjects.remember(policy);
+    const decide = (effectProblem?: string): NodeRebootStatus => {
+      const fresh = this.#parts.observer.observe(name);
+      if (fresh?.node.metadata.uid !== uid) throw new Error(`Node ${name} is gone`);
+      return nextStatus({ ...fresh, spec, status, pods: livePods, effectProblem }, new Moment(clock.now()));
+    };
+    // If no order comes of it, our copy of the pods may be behind, and no watch need tell us when it has caught up.
+    time.reached(clock.now() + SECOND);
+    const next = decide();
+    if (!isNewOrder(next, status)) return next;
+    try {
+      const isHeld = await holdNodeLease(this.#ports, liveNode, parseTimestamp(next.work?.leaseUntil) ?? 0);
+      return isHeld ? next : decide("Somebody else holds the node's medik8s Lease");
+    } catch (error) {
+      if (isConflict(error)) throw error;
+      return decide(describeFailure("take the node's medik8s Lease", error));
+    }
   }
 
   async #store(reboot: NodeReboot, status: NodeRebootStatus): Promise<void> {

@@ -40,7 +40,10 @@ export class Observer {
     const { api, clock, log, view, dryRun, namespace, newId } = this.#ports;
     const { index, subscriptions, kured, evictor, prometheus } = this.#parts;
     const facts = view.factsOf(name);
-    const readings = subscriptions.renew(name, (use) => facts && readFeeds(facts, use, { api, clock, log, prometheus }));
+    const readings = subscriptions.renew(
+      name,
+      (use) => facts && readFeeds(facts, use, { api, clock, log, prometheus }),
+    );
     if (!facts || !readings) return undefined;
     return {
       ...facts,

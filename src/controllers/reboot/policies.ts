@@ -67,7 +67,8 @@ export class Policies {
     const compiled = old?.version === version ? old.compiled : compilePolicy(object);
     const faults = [...compiled.faults, ...this.#templateFaults(compiled)];
     const paused = isPaused(object);
-    const halted = currentTally(object, compiled.spec.maxFailures, this.#environment.clock.now()).haltedAt !== undefined;
+    const halted =
+      currentTally(object, compiled.spec.maxFailures, this.#environment.clock.now()).haltedAt !== undefined;
     const isSame = old?.compiled === compiled && old.policy.faults.length === faults.length;
     if (isSame && old.policy.paused === paused && old.policy.halted === halted) return false;
     this.#entries.set(name, { version, compiled, policy: { ...compiled, faults, paused, halted } });

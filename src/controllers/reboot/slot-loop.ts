@@ -64,6 +64,9 @@ export class SlotLoop {
       const need = facts && needOf(facts);
       return !!facts && !!need && mayStart(facts, need, time);
     };
-    return allocate({ waiting, policyOf: ({ policy }) => view.policies.get(policy), mayStart: isEligible }, index.fleet());
+    return allocate(
+      { waiting, policyOf: ({ policy }) => view.policies.get(policy), mayStart: isEligible },
+      index.fleet(),
+    );
   }
 }

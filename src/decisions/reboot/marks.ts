@@ -72,7 +72,9 @@ function add(values: Map<string, string>, key: string, { value, ifAbsent, round 
 }
 
 function stands(ours: Entry, wanted: Mark | undefined): boolean {
-  return wanted !== undefined && ours.round === wanted.round && (wanted.ifAbsent === true || ours.value === wanted.value);
+  return (
+    wanted !== undefined && ours.round === wanted.round && (wanted.ifAbsent === true || ours.value === wanted.value)
+  );
 }
 
 function converge(

@@ -48,7 +48,8 @@ function notDue(facts: Facts): Change {
 function waiting(facts: Facts, need: Need, time: Moment): Change {
   const { status, policy } = facts;
   const due = { dueSince: status.dueSince ?? time.timestamp, plannedActions: need.actions };
-  if (facts.granted && policy && mayStart(facts, need, time)) return { ...due, ...begin(facts, policy.name, need, time) };
+  if (facts.granted && policy && mayStart(facts, need, time))
+    return { ...due, ...begin(facts, policy.name, need, time) };
   const waitingFor = [...obstacles(facts, need, time), ...facts.refusals()];
   // Or each new leader would rewrite every waiting node twice.
   return { ...due, waitingFor: facts.loading && status.waitingFor ? status.waitingFor : waitingFor };

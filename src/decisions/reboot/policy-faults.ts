@@ -38,5 +38,11 @@ function queryFaults({ blockers, verify }: RebootPolicySpec): Fault[] {
 
 /** Faults of the fields that are used as they stand. */
 export function fieldFaults(spec: RebootPolicySpec): Fault[] {
-  return [...keyFaults(spec), ...labelFaults(spec), ...gateFaults(spec), ...queryFaults(spec), ...ruleFaults(spec.rules)];
+  return [
+    ...keyFaults(spec),
+    ...labelFaults(spec),
+    ...gateFaults(spec),
+    ...queryFaults(spec),
+    ...ruleFaults(spec.rules),
+  ];
 }

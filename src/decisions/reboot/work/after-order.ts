@@ -9,7 +9,7 @@ import { parseTimestamp } from '../../../utils/timestamp.js';
 import { matches } from '../../selector.js';
 import type { Cause } from '../facts.js';
 import { failureEntryId, withEntries, workEntry } from '../history.js';
-import { checkedPlan, reboots } from '../need.js';
+import { reboots } from '../need.js';
 import { podNames } from '../obstacles.js';
 import { isSound } from '../policy.js';
 import { beginDrain } from './before-order.js';
@@ -23,7 +23,7 @@ const STALE_POD_STATUS_MS = 15 * SECOND;
 
 /** The record of a claim, once there is one. A new boot counts too: the claim may have gone with the old report. */
 export function noticeClaim({ facts, work, policy, time }: Pass): Change | undefined {
-  const { order, agent, rebootsInARow = 0, handledRequest } = facts.status;
+  const { order, agent, handledRequest } = facts.status;
   if (work.claimed || !order) return undefined;
   const hasRebooted = [agent?.bootId, bootIdOf(facts.node)].some((id) => id !== undefined && id !== order.bootId);
   if (agent?.claim?.orderId !== order.id && !hasRebooted) return undefined;
@@ -31,11 +31,9 @@ export function noticeClaim({ facts, work, policy, time }: Pass): Change | undef
     const limitMs = work.actions.reduce((sum, { timeout }) => sum + (parseDuration(timeout ?? '') ?? 0), 0);
     return { work: { ...work, claimed: true, deadline: time.deadline(limitMs + APPLY_MARGIN_MS) } };
   }
-  const isOnlyRequested = work.requestId !== undefined && checkedPlan(facts)?.length === 0;
   return {
     work: { ...work, claimed: true, deadline: time.deadline(policy.ms.rebootTimeout) },
     handledRequest: work.requestId ?? handledRequest,
-    rebootsInARow: isOnlyRequested ? undefined : rebootsInARow + 1,
   };
 }
 
@@ -43,7 +41,10 @@ export function noticeClaim({ facts, work, policy, time }: Pass): Change | undef
 function fail(pass: Pass, reason: FailureReason, message: string): Change {
   const { facts, work, time } = pass;
   const { failure, history } = facts.status;
-  const entry = { ...workEntry(work, { outcome: 'Failed', reason, message }, time.timestamp), id: failureEntryId(work) };
+  const entry = {
+    ...workEntry(work, { outcome: 'Failed', reason, message }, time.timestamp),
+    id: failureEntryId(work),
+  };
   return {
     failure: failure ?? { reason, message, at: time.timestamp, bootId: work.bootId },
     history: failure ? history : withEntries(history, [entry]),
@@ -89,7 +90,7 @@ export function rebooting(pass: Pass): Change {
   const { facts, work, policy, time } = pass;
   // Ready alone proves nothing: a node that has yet to go down looks just the same.
   const hasBooted = (bootIdOf(facts.node) ?? work.bootId) !== work.bootId;
-  if (hasBooted && isUp(pass)) return comeBack(pass);
+  if (hasBooted && isUp(pass)) return { ...comeBack(pass), rebootsInARow: (facts.status.rebootsInARow ?? 0) + 1 };
   const claim = claimResult(pass);
   if (claim.result === 'Failed' && !hasBooted) {
     const message = `The reboot command failed: ${claim.message}`;
@@ -101,7 +102,8 @@ export function rebooting(pass: Pass): Change {
     return failAndEscalate(pass, 'RebootTimedOut', `${missing} after rebootTimeout (${policy.spec.rebootTimeout})`);
   }
   // Its slot goes to the next node now, so this must count toward the halt now.
-  if (facts.status.lockExpired) return fail(pass, 'RebootTimedOut', `${missing} after lockTtl (${policy.spec.lockTtl})`);
+  if (facts.status.lockExpired)
+    return fail(pass, 'RebootTimedOut', `${missing} after lockTtl (${policy.spec.lockTtl})`);
   return wait({ reason: 'Boot', message: hasBooted ? missing : 'Waiting for the node to boot' });
 }
 
@@ -128,7 +130,11 @@ export function applying(pass: Pass): Change {
 
 function lostAgain(pass: Pass): Change | undefined {
   if (!pass.facts.status.lockExpired) return undefined;
-  return fail(pass, 'VerifyTimedOut', `The node went down again, for longer than lockTtl (${pass.policy.spec.lockTtl})`);
+  return fail(
+    pass,
+    'VerifyTimedOut',
+    `The node went down again, for longer than lockTtl (${pass.policy.spec.lockTtl})`,
+  );
 }
 
 export function afterBoot(pass: Pass): Change {

@@ -111,7 +111,8 @@ export function waitingForPods(pass: Preparation): Change {
   const { facts, work, policy, need, time } = pass;
   const running = time.reached(work.deadline) ? [] : livePods(facts.pods, policy.podsToWaitFor);
   const causes = [scheduleObstacle(policy, need, time) ?? []].flat();
-  if (running.length > 0) causes.unshift({ reason: 'PodsToFinish', message: `Letting pod ${podNames(running)} finish` });
+  if (running.length > 0)
+    causes.unshift({ reason: 'PodsToFinish', message: `Letting pod ${podNames(running)} finish` });
   return causes.length > 0 ? wait(...causes) : (doubt(pass) ?? startEvicting(pass));
 }
 
