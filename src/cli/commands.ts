@@ -3,6 +3,7 @@ import { agentCommand } from './agent/command.js';
 import { completionCommand } from './completion/command.js';
 import { controlCommands } from './control/command.js';
 import { controllerCommand } from './controller/command.js';
+import { diffCommand } from './diff/command.js';
 import { explainCommand } from './explain/command.js';
 import { fenceCommand } from './fence/command.js';
 import { forecastCommand } from './forecast/command.js';
@@ -20,4 +21,5 @@ export const commands: readonly ((program: Command) => void)[] = [
   controllerCommand,
   agentCommand,
   completionCommand,
+  diffCommand,
 ];

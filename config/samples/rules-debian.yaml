@@ -1,0 +1,37 @@
+# Cautious rules for Debian and Ubuntu nodes that run containerd and a kubelet under systemd. Any change that is not
+# named here, such as a new kernel, libc6, systemd or dbus, still means drain and reboot.
+#
+# The agent needs:
+#   --watch-path=/etc/containerd --watch-path=/var/lib/kubelet/config.yaml
+#   --watch-path=/etc/systemd/system/containerd.service.d     (only if that folder exists)
+#   --allow-unit=containerd.service --allow-unit=kubelet.service
+apiVersion: rekindle.dev/v1alpha1
+kind: RebootPolicy
+metadata:
+  name: debian
+spec:
+  rules:
+    # containerd reads its registry hosts and their certificates at each pull, if config_path names this folder.
+    - files: ['/etc/containerd/certs.d/**']
+      actions: [{ type: None }]
+
+    # Containers outlive a restart of containerd, but this file also chooses the cgroup driver, the snapshotter and the
+    # runtimes, which must not change under running pods. Removing it brings back every default at once: that reboots.
+    - files: ['/etc/containerd/config.toml', '/etc/containerd/conf.d/*.toml']
+      changes: [Added, Modified]
+      actions: [{ type: Drain }, { type: Restart, unit: containerd.service }]
+
+    # A drop-in, such as a proxy setting, needs systemd to read it. It can change KillMode or Delegate, so pods go first.
+    - files: ['/etc/systemd/system/containerd.service.d/*.conf']
+      actions: [{ type: Drain }, { type: DaemonReload }, { type: Restart, unit: containerd.service }]
+
+    # The kubelet reads its configuration only when it starts. New reservations or eviction limits could make it throw
+    # out pods with no regard for their disruption budgets, so they are evicted properly first.
+    - files: ['/var/lib/kubelet/config.yaml']
+      changes: [Modified]
+      actions: [{ type: Drain }, { type: Restart, unit: kubelet.service }]
+
+    # linux-base holds scripts that run while a kernel is installed, and nothing that stays in memory. A kernel that
+    # comes with it is listed under its own name, and reboots.
+    - packages: ['linux-base']
+      actions: [{ type: None }]

@@ -1,0 +1,46 @@
+import { z } from 'zod';
+import type { Fault } from '../../api/fault.js';
+import { rebootPolicySpec } from '../../api/reboot-policy.js';
+import type { Rule } from '../../api/rules.js';
+import { ruleFaults } from '../../decisions/plan/plan.js';
+import { isRecord } from '../../utils/merge-patch.js';
+import { kindOf, type Manifest, ManifestError, readManifests } from '../manifests.js';
+
+const policy = z.object({ spec: rebootPolicySpec.prefault({}) });
+
+/** A misspelt `changes` would otherwise widen its rule without a word. */
+function unknownFields(given: unknown, known: unknown, path: string): Fault[] {
+  if (Array.isArray(given) && Array.isArray(known)) {
+    return given.flatMap((item, index) => unknownFields(item, known[index], `${path}[${index}]`));
+  }
+  if (!isRecord(given) || !isRecord(known)) return [];
+  return Object.entries(given).flatMap(([key, value]) =>
+    Object.hasOwn(known, key)
+      ? unknownFields(value, known[key], `${path}.${key}`)
+      : [{ path: `${path}.${key}`, message: 'there is no such field' }],
+  );
+}
+
+function rulesOf(manifest: Manifest): readonly Rule[] {
+  const spec = (isRecord(manifest.value) ? manifest.value.spec : undefined) ?? {};
+  const { data, error } = policy.safeParse({ spec });
+  const [fault] = data
+    ? [...unknownFields(spec, data.spec, 'spec'), ...ruleFaults(data.spec.rules)]
+    : error.issues.map(({ path, message }) => ({ path: z.core.toDotPath(path), message }));
+  if (fault) throw new ManifestError(manifest.file, manifest.lineOf(fault.path), `${fault.path}: ${fault.message}`);
+  return data?.spec.rules ?? [];
+}
+
+function nameOf({ value }: Manifest): unknown {
+  return isRecord(value) && isRecord(value.metadata) ? value.metadata.name : undefined;
+}
+
+export async function readRules(path: string, name: string | undefined): Promise<readonly Rule[]> {
+  const [chosen, ...others] = (await readManifests(path)).filter(
+    (manifest) => kindOf(manifest) === 'RebootPolicy' && (name === undefined || nameOf(manifest) === name),
+  );
+  if (!chosen) throw new ManifestError(path, undefined, `it holds no RebootPolicy${name ? ` named "${name}"` : ''}`);
+  if (others.length > 0)
+    throw new ManifestError(path, undefined, 'it holds several policies; choose one with --policy-name');
+  return rulesOf(chosen);
+}

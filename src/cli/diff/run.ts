@@ -1,0 +1,42 @@
+import type { FileChange } from '../../agent/host/tree.js';
+import type { PlannedAction } from '../../api/action.js';
+import type { Rule } from '../../api/rules.js';
+import { plan, type Plan } from '../../decisions/plan/plan.js';
+import { type Cell, print, printData, table } from '../output.js';
+import type { DiffFlags } from './command.js';
+import { readRules } from './policy.js';
+import { changesBetween } from './sides.js';
+
+const EXIT_CODES = { nothing: 0, live: 2, reboot: 3 } as const;
+
+function costOf(actions: readonly PlannedAction[]): keyof typeof EXIT_CODES {
+  if (actions.length === 0) return 'nothing';
+  return actions.some(({ type }) => type === 'Reboot') ? 'reboot' : 'live';
+}
+
+function describeActions(actions: readonly { type: string; unit?: string }[]): string {
+  return actions.map(({ type, unit }) => (unit ? `${type} ${unit}` : type)).join(', ');
+}
+
+function describePlan({ actions, changes }: Plan<FileChange>, rules: readonly Rule[]): string {
+  if (changes.length === 0) return 'No changes.\nActions: none';
+  const decision = (indexes: readonly number[]): Cell =>
+    indexes.length === 0
+      ? { text: 'no rule: Reboot', style: 'red' }
+      : indexes.map((index) => `rules[${index}]: ${describeActions(rules[index]?.actions ?? [])}`).join('; ');
+  const rows = changes.map(({ change, detail, name, rules: indexes }) => [
+    detail ? `${change} (${detail})` : change,
+    name,
+    decision(indexes),
+  ]);
+  return `${table(['CHANGE', 'OF', 'DECIDED BY'], rows)}\n\nActions: ${describeActions(actions) || 'none'}`;
+}
+
+export async function runDiff(before: string, after: string, flags: DiffFlags): Promise<void> {
+  const rules = await readRules(flags.policy, flags.policyName);
+  const result = plan(await changesBetween(before, after), rules);
+  const actions = result.actions.map(({ type, unit }) => ({ type, unit }));
+  if (flags.output) await printData({ actions, changes: result.changes }, flags.output);
+  else print(describePlan(result, rules));
+  if (flags.exitCode) process.exitCode = EXIT_CODES[costOf(actions)];
+}
