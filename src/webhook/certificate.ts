@@ -14,6 +14,11 @@ export interface Certificate extends KeyPair {
   readonly expiresAt: number;
 }
 
+export interface CertificateSource {
+  /** Until the signal aborts, calls `serve` with the certificate to use, whenever that may have changed. */
+  run(serve: (certificate: Certificate) => void, signal: AbortSignal): Promise<void>;
+}
+
 // Valid from long ago, so that it works whatever the difference between our clock and the API server's.
 const NOT_BEFORE = new Date('2020-01-01T00:00:00Z');
 const ALGORITHM = { name: 'ECDSA', namedCurve: 'P-256', hash: 'SHA-256' };

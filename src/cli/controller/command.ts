@@ -1,8 +1,9 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { DEFAULT_NAMESPACE } from '../../api/install.js';
+import { WEBHOOK_CONTAINER_PORT } from '../../api/webhook.js';
 import type { BindAddress } from '../../utils/http-server.js';
 import type { LogLevel } from '../../utils/logger.js';
-import { addressFlag, booleanFlag, durationFlag, flag, logLevelFlag } from '../flags.js';
+import { addressFlag, booleanFlag, durationFlag, flag, listFlag, logLevelFlag } from '../flags.js';
 
 export interface ControllerFlags {
   readonly kubeconfig?: string;
@@ -16,6 +17,9 @@ export interface ControllerFlags {
   readonly metricsBindAddress: BindAddress | false;
   readonly healthProbeBindAddress: BindAddress | false;
   readonly kuredDaemonset: string;
+  readonly webhookBindAddress: BindAddress | false;
+  readonly webhookCertDir?: string;
+  readonly allowFenceOption: readonly string[];
   readonly dryRun: boolean;
   readonly logLevel: LogLevel;
 }
@@ -46,6 +50,9 @@ export function controllerCommand(program: Command): void {
         .argParser(parseDaemonSet)
         .default('kube-system/kured'),
     )
+    .addOption(addressFlag('--webhook-bind-address', 'serves the validating webhook', `:${WEBHOOK_CONTAINER_PORT}`))
+    .addOption(flag('--webhook-cert-dir <folder>', 'holds tls.crt and tls.key (default: a self-managed certificate)'))
+    .addOption(listFlag('--allow-fence-option <name>', 'permit an option that runs programs or writes files'))
     .addOption(booleanFlag('--dry-run', 'write status only: touch no Node, pod or machine'))
     .addOption(logLevelFlag());
   command.action(async (flags: ControllerFlags) => {

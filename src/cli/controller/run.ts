@@ -17,6 +17,7 @@ import { collectDefaultMetrics, Registry } from '../../utils/metrics.js';
 import { stopSignal } from '../stop-signal.js';
 import type { ControllerFlags } from './command.js';
 import { serveEndpoints } from './endpoints.js';
+import { startWebhook } from './webhook.js';
 
 function electionTiming(flags: ControllerFlags): ElectionTiming {
   const timing = {
@@ -69,7 +70,8 @@ export async function runController(flags: ControllerFlags): Promise<void> {
   const manager = new Manager(api, environment, controllers);
 
   const signal = stopSignal();
-  await serveEndpoints(flags, { ...environment, api }, signal);
+  const webhook = await startWebhook(flags, { ...environment, api }, signal);
+  await serveEndpoints(flags, { ...environment, api, webhook }, signal);
   log.info({ server: connection.server.origin, namespace, dryRun }, 'starting');
   if (flags.leaderElect) {
     const identity = `${podName ?? hostname()}_${randomUUID()}`;
@@ -80,6 +82,7 @@ export async function runController(flags: ControllerFlags): Promise<void> {
     await manager.lead(unelectedTerm(signal));
   }
   await manager.finish();
+  await webhook.stopped;
   api.close();
   log.info({}, 'stopped');
 }

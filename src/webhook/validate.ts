@@ -1,0 +1,115 @@
+import { z } from 'zod';
+import type { Fault } from '../api/fault.js';
+import type { KindDefinition } from '../api/kind.js';
+import { groupOf } from '../api/permission.js';
+import { type RebootPolicy, rebootPolicyKind } from '../api/reboot-policy.js';
+import {
+  type Remediation,
+  remediationKind,
+  type RemediationSpec,
+  type RemediationTemplate,
+  remediationTemplateKind,
+} from '../api/remediation.js';
+import { WEBHOOK_TIMEOUT_SECONDS } from '../api/webhook.js';
+import { type ClusterVersion, parseClusterVersion } from '../decisions/cluster-version.js';
+import { compilePolicy } from '../decisions/reboot/policy.js';
+import type { MetadataLookup } from '../fence/agents.js';
+import { checkRemediationSpec } from '../fence/spec-check.js';
+import type { KubeApi } from '../kube/api.js';
+import type { Clock } from '../utils/clock.js';
+import { SECOND } from '../utils/duration.js';
+import { messageOf } from '../utils/errors.js';
+import { sameJson } from '../utils/merge-patch.js';
+import { type AdmissionRequest, describeFault, type Verdict } from './admission.js';
+
+export interface ValidatorPorts {
+  readonly api: Pick<KubeApi, 'version'>;
+  readonly clock: Clock;
+  readonly metadata: MetadataLookup;
+  /** From `--allow-fence-option`. */
+  readonly allowedOptions: readonly string[];
+}
+
+type Check = (spec: unknown, ports: ValidatorPorts) => Verdict | Promise<Verdict>;
+
+// A late reply is ignored with every fault in it, so a slow look-up is given up in time.
+const LOOKUP_BUDGET_MS = (WEBHOOK_TIMEOUT_SECONDS - 1) * SECOND;
+const ALLOWED: Verdict = { faults: [], warnings: [] };
+
+function refused(faults: readonly Fault[]): Verdict {
+  return { faults, warnings: [] };
+}
+
+async function checkFencing(spec: RemediationSpec | undefined, path: string, ports: ValidatorPorts): Promise<Verdict> {
+  if (!spec) return refused([{ path, message: 'is required' }]);
+  const { api, clock, allowedOptions } = ports;
+  const deadline = clock.monotonic() + LOOKUP_BUDGET_MS;
+  const warnings = new Set<string>();
+
+  // Asked each time, so that an upgrade is noticed at once.
+  const readVersion = async (): Promise<ClusterVersion | undefined> => {
+    try {
+      return parseClusterVersion(await api.version({ timeoutMs: LOOKUP_BUDGET_MS / 2 }));
+    } catch (error) {
+      warnings.add(`${path}.remediationStrategy was not checked: ${messageOf(error)}`);
+      return undefined;
+    }
+  };
+  const metadata: MetadataLookup = (agent) =>
+    new Promise((resolve, reject) => {
+      const cancel = clock.after(deadline - clock.monotonic(), () => {
+        warnings.add(`the names of options were not checked: ${agent} did not list its own in time`);
+        reject(new Error('too late'));
+      });
+      ports.metadata(agent).finally(cancel).then(resolve, reject);
+    });
+
+  const clusterVersion = spec.remediationStrategy === 'OutOfServiceTaint' ? await readVersion() : undefined;
+  const faults = await checkRemediationSpec(spec, { path, clusterVersion, metadata, allowedOptions });
+  return { faults, warnings: [...warnings] };
+}
+
+function withSchema(
+  { schema }: KindDefinition,
+  check: (object: object, ports: ValidatorPorts) => Promise<Verdict>,
+): Check {
+  return (spec, ports) => {
+    const { data, error } = schema.safeParse({ spec });
+    if (data) return check(data, ports);
+    return refused(error.issues.map(({ path, message }) => ({ path: z.core.toDotPath(path), message })));
+  };
+}
+
+const checkPolicy: Check = (spec) =>
+  refused(compilePolicy({ metadata: { name: '' }, spec: spec as RebootPolicy['spec'] }).faults);
+
+const checkRemediation = withSchema(remediationKind, (object, ports) =>
+  checkFencing((object as Remediation).spec, 'spec', ports),
+);
+
+const checkTemplate = withSchema(remediationTemplateKind, (object, ports) =>
+  checkFencing((object as RemediationTemplate).spec?.template.spec, 'spec.template.spec', ports),
+);
+
+const checks = new Map(
+  (
+    [
+      [rebootPolicyKind, checkPolicy],
+      [remediationKind, checkRemediation],
+      [remediationTemplateKind, checkTemplate],
+    ] as const
+  ).map(([{ resource }, check]) => [`${resource.kind}.${groupOf(resource)}`, check]),
+);
+
+/** Reads no Secret: anyone who can reach the port could learn from the reply. */
+export async function validate({ kind, object, oldObject }: AdmissionRequest, ports: ValidatorPorts): Promise<Verdict> {
+  const check = checks.get(`${kind.kind}.${kind.group}`);
+  // A stored object with a fault must still be able to lose its finalizer, or be paused by an annotation.
+  if (!check || !object || (oldObject && sameJson(object.spec, oldObject.spec))) return ALLOWED;
+  const verdict = await check(object.spec, ports);
+  // Its owner is a program that would try again for ever. Once stored, it fails with its cause where people look.
+  if (check === checkRemediation && !oldObject && object.metadata?.ownerReferences?.length) {
+    return { faults: [], warnings: [...verdict.faults.map(describeFault), ...verdict.warnings] };
+  }
+  return verdict;
+}
