@@ -10,6 +10,8 @@ kind: RebootPolicy
 metadata:
   name: debian
 spec:
+  # A node still looks Ready for up to a minute after its kubelet has stopped reporting.
+  verify: { stableFor: 1m }
   rules:
     # containerd reads its registry hosts and their certificates at each pull, if config_path names this folder.
     - files: ['/etc/containerd/certs.d/**']
