@@ -7,8 +7,11 @@ import { diffCommand } from './diff/command.js';
 import { explainCommand } from './explain/command.js';
 import { fenceCommand } from './fence/command.js';
 import { forecastCommand } from './forecast/command.js';
+import { importCommand } from './import/command.js';
 import { rebootCommand } from './reboot/command.js';
 import { statusCommand } from './status/command.js';
+import { validateCommand } from './validate/command.js';
+import { windowsCommand } from './windows/command.js';
 
 /** Each one declares flags only and imports its action lazily, so that no command pays for another's libraries. */
 export const commands: readonly ((program: Command) => void)[] = [
@@ -18,6 +21,9 @@ export const commands: readonly ((program: Command) => void)[] = [
   rebootCommand,
   controlCommands,
   fenceCommand,
+  validateCommand,
+  windowsCommand,
+  importCommand,
   controllerCommand,
   agentCommand,
   completionCommand,

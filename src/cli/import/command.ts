@@ -1,0 +1,52 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { switchFlag } from '../cluster/flags.js';
+import { flag } from '../flags.js';
+import { type DataFormat, examples, outputFlag } from '../output.js';
+
+export interface ImportFlags {
+  readonly valuesOut?: string;
+  readonly var?: ReadonlyMap<string, string>;
+  readonly name?: string;
+  readonly daemonset?: string;
+  readonly chartVersion?: string;
+  readonly skipMissing?: boolean;
+  readonly kubeconfig?: string;
+  readonly context?: string;
+  readonly output?: DataFormat;
+}
+
+function collectVariable(text: string, earlier: ReadonlyMap<string, string> | undefined): Map<string, string> {
+  const equals = text.indexOf('=');
+  if (equals < 1) throw new InvalidArgumentError('Use NAME=VALUE.');
+  return new Map(earlier).set(text.slice(0, equals), text.slice(equals + 1));
+}
+
+export function importCommand(program: Command): void {
+  program
+    .command('import')
+    .description("turn another tool's configuration into rekindle's")
+    .command('kured')
+    .description('print a RebootPolicy that behaves as your kured does')
+    .argument(
+      '[file...]',
+      'Helm values, a HelmRelease, an Argo CD Application or a DaemonSet, and what it refers to; - for standard input (default: the cluster)',
+    )
+    .addOption(flag('--values-out <file>', "write values for rekindle's chart, with the agent's settings"))
+    .addOption(flag('--var <name=value>', 'the value of a variable; repeatable').argParser(collectVariable))
+    .addOption(flag('--name <name>', "for the policy (default: that of kured's DaemonSet)"))
+    .addOption(flag('--daemonset <namespace/name>', "kured's DaemonSet, if there are several or the file does not say"))
+    .addOption(flag('--chart-version <version>', "of kured's chart, if the file does not say"))
+    .addOption(switchFlag('--skip-missing', 'go on without ConfigMaps, Secrets and values files that are not given'))
+    .addOption(flag('--kubeconfig <file>', 'default: KUBECONFIG, then ~/.kube/config'))
+    .addOption(flag('--context <name>', "default: the kubeconfig's current context"))
+    .addOption(outputFlag(['yaml', 'json']))
+    .addHelpText(
+      'after',
+      examples(
+        ['From the kured that is running', 'rekindle import kured --values-out values.yaml > policy.yaml'],
+        ['From a HelmRelease that uses ${TZ}', 'rekindle import kured release.yaml --var TZ=Europe/Oslo'],
+        ['See when it would reboot', 'rekindle import kured kured-values.yaml | rekindle windows -'],
+      ),
+    )
+    .action(async (files: string[], flags: ImportFlags) => (await import('./run.js')).runImport(files, flags));
+}

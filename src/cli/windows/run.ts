@@ -1,0 +1,20 @@
+import { findZone } from '../../decisions/calendar/zone.js';
+import { isPaused } from '../../decisions/reboot/policy.js';
+import { systemClock } from '../../utils/clock.js';
+import { SECOND } from '../../utils/duration.js';
+import { isDataFormat, print, printData, warn } from '../output.js';
+import { readPolicy } from '../validate/read-policy.js';
+import type { WindowsFlags } from './command.js';
+import { parseStart, periodData, periodsFrom, periodTable } from './periods.js';
+
+export async function runWindows(file: string, { from, count, name, output }: WindowsFlags): Promise<void> {
+  const { object, policy } = await readPolicy(file, name);
+  const [calendar, zone] = [policy.calendar, findZone(policy.spec.schedule.timeZone)];
+  if (!calendar || !zone) throw new Error('a policy with no faults has no calendar');
+  const start =
+    from === undefined || from === 'now' ? Math.floor(systemClock.now() / SECOND) * SECOND : parseStart(from, zone);
+  const periods = periodsFrom(calendar, start, count);
+  if (isPaused(object)) warn('the policy is paused, so nothing starts in these periods');
+  if (isDataFormat(output)) await printData(periods.map(periodData), output);
+  else print(periods.length > 0 ? periodTable(periods, zone, output === 'wide') : 'No window ever opens.');
+}
