@@ -32,7 +32,7 @@ const device = z.object({
 export type DeviceSpec = z.output<typeof device>;
 
 // No bound on retrycount and no anchor on agent: every object that fence-agents-remediation stored must stay valid.
-const remediationSpec = device.extend({
+export const remediationSpec = device.extend({
   retrycount: z.int().default(5).describe('Attempts in all, at each level. 0 means the default.'),
   retryinterval: duration.default('5s').describe('The pause between attempts.'),
   timeout: duration.default('60s').describe('The limit on each run of the agent.'),

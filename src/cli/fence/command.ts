@@ -19,18 +19,16 @@ export interface CheckFlags extends FenceFlags {
 }
 
 export interface ConfirmFlags extends FenceFlags {
-  readonly template?: string;
   readonly yes?: boolean;
 }
 
 export function fenceCommand(program: Command): void {
   const fence = program.command('fence').description('check fence devices, or confirm that a machine is off');
-  const namespace = ['-n, --namespace <name>', 'where to look for templates (default: everywhere)'] as const;
   addClusterCommand(fence, {
     syntax: 'check [template]',
     summary: "have the controller ask each node's fence device for its status",
     options: [
-      flag(...namespace),
+      flag('-n, --namespace <name>', 'where to look for templates (default: everywhere)'),
       switchFlag('--cached', 'show the last result, and ask for no new check'),
       switchFlag('--all', 'a row for every node, however many there are'),
       durationFlag('--timeout', 'limit on waiting for the controller', '5m'),
@@ -45,8 +43,7 @@ export function fenceCommand(program: Command): void {
     summary: 'declare that machines are off, so that their pods are released',
     options: [
       selectorFlag(),
-      flag('--template <name>', 'for a node that has no remediation yet (default: the only one)'),
-      flag(...namespace),
+      flag('-n, --namespace <name>', "for the remediation of a node that has none (default: the controller's)"),
       durationFlag('--timeout', 'limit on waiting for the controller', '2m'),
       yesFlag(),
     ],

@@ -1,62 +1,56 @@
 import type { Node } from '../../api/builtin.js';
 import { findCondition } from '../../api/conditions.js';
 import { FencingAnnotation, FencingCondition, remediations } from '../../api/fencing-vocabulary.js';
+import { DEFAULT_NAMESPACE } from '../../api/install.js';
 import { isReady } from '../../api/node.js';
-import type { Remediation, RemediationTemplate } from '../../api/remediation.js';
-import { isStopped, targetNodeName } from '../../api/remediation-state.js';
-import type { KubeApi } from '../../kube/api.js';
+import { type Remediation, remediationSpec } from '../../api/remediation.js';
+import { targetNodeName } from '../../api/remediation-state.js';
+import type { Draft, KubeApi } from '../../kube/api.js';
 import { formatDuration } from '../../utils/duration.js';
 import { UserError } from '../../utils/errors.js';
 import { keyOf } from '../../utils/kube-object.js';
 import { shortList } from '../../utils/text.js';
 import { askFirst } from '../cluster/ask.js';
+import { leaderLeases } from '../cluster/controller-health.js';
 import { follow, pollUntil } from '../cluster/follow.js';
 import { forEach, type Outcome, reportOutcomes } from '../cluster/outcomes.js';
 import { inSession, listAll, type Session } from '../cluster/session.js';
 import { chosenNodes } from '../cluster/targets.js';
 import { counted } from '../terminal/wording.js';
 import type { ConfirmFlags } from './command.js';
-import { findTemplates } from './templates.js';
+
+const NO_AGENT = 'fence_by_hand';
 
 type Result = Omit<Outcome, 'name'>;
 
 function remediationsOf({ metadata }: Node, all: readonly Remediation[]): Remediation[] {
   return all.filter((remediation) => {
     const uid = remediation.status?.fencing?.nodeUid ?? metadata.uid;
-    return targetNodeName(remediation) === metadata.name && uid === metadata.uid && !isStopped(remediation);
+    return (
+      targetNodeName(remediation) === metadata.name && uid === metadata.uid && !remediation.metadata.deletionTimestamp
+    );
   });
 }
 
-async function onlyTemplate(api: KubeApi, { template, namespace }: ConfirmFlags): Promise<RemediationTemplate> {
-  const [first, ...others] = await findTemplates(api, template, namespace);
-  if (first && others.length === 0) return first;
-  if (!first) throw new UserError('there is no remediation to confirm, and no template to make one from.');
-  const names = shortList([first, ...others].map(({ metadata }) => keyOf(metadata)));
-  throw new UserError(`there is no remediation to confirm yet. Choose the template for one with --template: ${names}.`);
+/** It names no device, so it can switch nothing even if the confirmation turns out to be false. */
+function remediationFor({ metadata: { name, uid } }: Node, namespace: string): Draft<Remediation> {
+  const { confirmedOff, nodeName, nodeUid } = FencingAnnotation;
+  const generateName = `${name.slice(0, 40).replace(/[.-]+$/, '')}-off-`;
+  const metadata = { namespace, generateName, annotations: { [confirmedOff]: uid, [nodeName]: name, [nodeUid]: uid } };
+  return { metadata, spec: remediationSpec.parse({ agent: NO_AGENT, remediationStrategy: 'Automatic' }) };
 }
 
-/** The confirmation is on a new remediation from its first moment, so that no device is ever called. */
-async function declareOff(
+function declareOff(
   api: KubeApi,
   node: Node,
   existing: readonly Remediation[],
-  template?: RemediationTemplate,
+  namespace: string,
 ): Promise<Remediation[]> {
-  const { name, uid } = node.metadata;
-  const annotations = { [FencingAnnotation.confirmedOff]: uid };
-  if (existing.length > 0) {
-    return Promise.all(
-      existing.map(({ metadata }) =>
-        api.patch(remediations, metadata, { metadata: { uid: metadata.uid, annotations } }),
-      ),
-    );
-  }
-  const metadata = {
-    namespace: template?.metadata.namespace,
-    generateName: `${name.slice(0, 40).replace(/[.-]+$/, '')}-off-`,
-    annotations: { ...annotations, [FencingAnnotation.nodeName]: name, [FencingAnnotation.nodeUid]: uid },
-  };
-  return [await api.create(remediations, { metadata, spec: template?.spec?.template.spec })];
+  if (existing.length === 0) return Promise.all([api.create(remediations, remediationFor(node, namespace))]);
+  const annotations = { [FencingAnnotation.confirmedOff]: node.metadata.uid };
+  return Promise.all(
+    existing.map(({ metadata }) => api.patch(remediations, metadata, { metadata: { uid: metadata.uid, annotations } })),
+  );
 }
 
 function answerTo(remediation: Remediation | undefined, { command }: Session): Result | undefined {
@@ -67,7 +61,11 @@ function answerTo(remediation: Remediation | undefined, { command }: Session): R
     const next = command('kubectl', 'delete', 'far', '-n', metadata.namespace ?? '', metadata.name);
     return { result: 'Done', message: 'its pods are released. When the machine is on again, remove its taints:', next };
   }
-  return confirmed?.status === 'False' ? { result: 'Failed', message: `refused: ${confirmed.message}` } : undefined;
+  // While our annotation stands, a verdict that the node is running may be from an earlier confirmation.
+  const isStanding = metadata.annotations?.[FencingAnnotation.confirmedOff] !== undefined;
+  return confirmed?.status === 'False' && (!isStanding || confirmed.reason === 'WrongNode')
+    ? { result: 'Failed', message: `refused: ${confirmed.message}` }
+    : undefined;
 }
 
 async function awaitRelease(
@@ -106,9 +104,7 @@ export function confirm(words: readonly string[], flags: ConfirmFlags): Promise<
     const nodes = await chosenNodes(api, words, { selector: flags.selector });
     ensureAllDown(nodes);
     const all = await listAll(api, remediations);
-    const template = nodes.every((node) => remediationsOf(node, all).length > 0)
-      ? undefined
-      : await onlyTemplate(api, flags);
+    const namespace = flags.namespace ?? (await leaderLeases(api))[0]?.metadata.namespace ?? DEFAULT_NAMESPACE;
     if (!flags.yes) {
       const consequence =
         `The pods of ${shortList(
@@ -125,7 +121,7 @@ export function confirm(words: readonly string[], flags: ConfirmFlags): Promise<
     const keys = new Map<string, string[]>();
     const declared = await forEach(nodes, async (node) => {
       const { name } = node.metadata;
-      const stored = await declareOff(api, node, remediationsOf(node, all), template);
+      const stored = await declareOff(api, node, remediationsOf(node, all), namespace);
       keys.set(
         name,
         stored.map(({ metadata }) => keyOf(metadata)),
