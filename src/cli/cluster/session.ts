@@ -3,7 +3,7 @@ import type { KubeApi, Query } from '../../kube/api.js';
 import { hasStatus, isNotFound } from '../../kube/api-error.js';
 import { KubeClient } from '../../kube/client.js';
 import { loadConnection } from '../../kube/connection.js';
-import { list } from '../../kube/list.js';
+import { list, type ListOptions } from '../../kube/list.js';
 import { childController } from '../../utils/abort.js';
 import { type Clock, systemClock } from '../../utils/clock.js';
 import { messageOf, UserError } from '../../utils/errors.js';
@@ -73,9 +73,14 @@ export function notInstalled({ plural }: Resource): UserError {
   return new UserError(`this cluster does not know ${plural}. Install rekindle, or choose another --context.`);
 }
 
-export async function listAll<T extends KubeObject>(api: KubeApi, resource: Resource<T>, query?: Query): Promise<T[]> {
+export async function listAll<T extends KubeObject>(
+  api: KubeApi,
+  resource: Resource<T>,
+  query?: Query,
+  options?: ListOptions<T>,
+): Promise<T[]> {
   try {
-    return await list(api, resource, query);
+    return await list(api, resource, query, options);
   } catch (error) {
     throw isNotFound(error) ? notInstalled(resource) : error;
   }

@@ -7,7 +7,7 @@ import type { ClusterFlags } from '../cluster/flags.js';
 import { inSession, listIfAllowed, report, type Session } from '../cluster/session.js';
 import { chosenTargets, type Target } from '../cluster/targets.js';
 import { warn } from '../output.js';
-import { fenceSummary, nodeSummary } from '../status/overview.js';
+import { fenceSummary, nodeSummary, withHolderNames } from '../status/overview.js';
 import { remedies, type Situation } from './remedies.js';
 import { explanationView } from './view.js';
 
@@ -24,7 +24,7 @@ async function observe({ api, command }: Session, target: Target): Promise<Situa
   const holders = records.flatMap((record) => (record ? nodeSummary(record) : []));
   return {
     ...target,
-    summary: nodeSummary(target.record, fences.length > 0 ? fences : undefined),
+    summary: withHolderNames(nodeSummary(target.record, fences.length > 0 ? fences : undefined), policy?.status),
     policy,
     holders,
     command,

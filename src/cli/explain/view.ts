@@ -26,7 +26,7 @@ function agentState({ record, node, summary }: Situation): string | undefined {
 }
 
 function facts(situation: Situation, now: number): Cell[][] {
-  const { summary, node, record, holders } = situation;
+  const { summary, node, record } = situation;
   const { need, dueSince, failure, fences = [] } = summary;
   const deadline = parseTimestamp(record.status?.work?.deadline);
   const step = record.status?.work?.step;
@@ -40,12 +40,6 @@ function facts(situation: Situation, now: number): Cell[][] {
     ['Agent', agentState(situation)],
     ['Failure', failure && { text: `${failure.reason}: ${failure.message}`, tone: 'red' }],
     ...fences.map((fence): [string, Cell] => ['Fence', fenceSpan(fence)]),
-    [
-      'Slots',
-      summary.phase === 'Pending' &&
-        holders.length > 0 &&
-        `held by ${holders.map(({ name, phase, downSince }) => `${name} (${phase === 'Idle' && downSince ? 'not Ready' : phase})`).join(', ')}`,
-    ],
   ];
   return rows.flatMap(([name, value]) => (value ? [[{ text: `${name}:`, tone: 'dim' }, value]] : []));
 }

@@ -124,6 +124,31 @@ export function nodeSummary(record: NodeReboot, fences?: readonly FenceSummary[]
   };
 }
 
+/** The controller names the holders only to the first few nodes in the queue, to spare writes. The policy knows them. */
+export function withHolderNames(node: NodeSummary, policy: RebootPolicyStatus | undefined): NodeSummary {
+  const holders = policy?.slotHolders ?? [];
+  if (holders.length === 0) return node;
+  const inWords = (reason: string): string => reason.replace(/\B(?=[A-Z])/g, ' ').toLowerCase();
+  const named = holders.slice(0, 3).map(({ node: name, reason }) => `${name} (${inWords(reason)})`);
+  const others = Math.max(holders.length, policy?.unavailable ?? 0) - named.length;
+  const message = `no free slot; held by ${named.join(', ')}${others > 0 ? ` and ${others} more` : ''}`;
+  return {
+    ...node,
+    waitingFor: node.waitingFor.map((cause) => (cause.reason === 'Budget' ? { ...cause, message } : cause)),
+  };
+}
+
+/** Of a NodeReboot, what its summary needs. Histories and field managers are most of the rest. */
+export function trimRecord({ metadata, spec, status }: NodeReboot): NodeReboot {
+  const { name, uid, resourceVersion, creationTimestamp } = metadata;
+  const history = status?.history?.filter(({ type, backAt }) => type === 'Reboot' && backAt).slice(-1);
+  return {
+    metadata: { name, uid, resourceVersion, creationTimestamp },
+    spec,
+    status: { ...status, history, conditions: undefined },
+  };
+}
+
 /** 0 needs a person most. */
 function urgency({ phase, fences, downSince, checkError, held }: NodeSummary): number {
   if (phase === 'Failed' || fences?.some(({ state }) => state === 'Failed')) return 0;

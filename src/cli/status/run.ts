@@ -11,7 +11,7 @@ import { nodesWithLabels } from '../cluster/targets.js';
 import { isDataFormat } from '../output.js';
 import type { Line } from '../terminal/layout.js';
 import type { StatusFlags } from './command.js';
-import { overview, type Overview } from './overview.js';
+import { overview, type Overview, trimRecord } from './overview.js';
 import { changeLine, statusView } from './view.js';
 
 const LEASE_REFRESH_MS = 15 * SECOND;
@@ -28,7 +28,7 @@ function viewOf(session: Session, seen: Overview, { all }: StatusFlags): (width:
 
 async function readOnce({ api, clock }: Session, { selector }: StatusFlags): Promise<Overview> {
   const [records, policies, fences = [], leaders, chosen] = await Promise.all([
-    listAll(api, nodeReboots),
+    listAll(api, nodeReboots, {}, { trim: trimRecord }),
     listAll(api, rebootPolicies),
     listIfAllowed(api, remediations),
     leaderLeases(api),

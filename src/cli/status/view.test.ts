@@ -60,6 +60,14 @@ it('fits 5,000 nodes on one screen, and hides no reason', () => {
   expect(view(records, { all: true }).match(/^node-/gm)).toHaveLength(5000);
 });
 
+it('names the holders of the slots to a node far back in the queue', () => {
+  const slotHolders = ['a', 'b', 'c', 'd'].map((node) => ({ node, reason: node === 'a' ? 'NotReady' : 'InProgress' }));
+  const waiter = record('z', { policy: 'workers', ...pending('Budget', 'held by its status.slotHolders') });
+  expect(view([waiter], { policies: [policy({ slotHolders, unavailable: 50 })], width: Infinity })).toContain(
+    'held by a (not ready), b (in progress), c (in progress) and 47 more',
+  );
+});
+
 it('warns of a halt, a missing policy and a machine that was left off', () => {
   const halted = policy({ haltedAt: ago(1), failures: [{ node: 'b' }, { node: 'a' }] });
   expect(view([], { policies: [halted] })).toMatch(/^! Policy workers has halted after failures on a, b\./);

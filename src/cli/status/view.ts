@@ -13,7 +13,14 @@ import {
   type Tone,
 } from '../terminal/layout.js';
 import { age, counted, roughly } from '../terminal/wording.js';
-import { type FenceSummary, isUneventful, type NodeSummary, type Overview, type PolicySummary } from './overview.js';
+import {
+  type FenceSummary,
+  isUneventful,
+  type NodeSummary,
+  type Overview,
+  type PolicySummary,
+  withHolderNames,
+} from './overview.js';
 
 const MAX_ROWS = 20;
 const FEW_ROWS = 10;
@@ -144,8 +151,10 @@ export function statusView(
   const { width } = options;
   const shown = shownCount(nodes, options);
   const stuck = nodes.find(
-    ({ waitingFor, failure, fences }) => waitingFor.length > 0 || failure !== undefined || fences,
+    ({ waitingFor, failure, fences }) => waitingFor.some(({ reason }) => reason !== 'Boot') || (failure ?? fences),
   );
+  const policyOf = (node: NodeSummary): PolicySummary | undefined => policies.find(({ name }) => name === node.policy);
+  const rows = nodes.slice(0, shown).map((node) => withHolderNames(node, policyOf(node)));
   const hints = [
     ...(shown < nodes.length ? [`Every node: ${command('rekindle', 'status', '--all')}`] : []),
     ...(stuck && !options.wide ? [`What would free one: ${command('rekindle', 'explain', stuck.name)}`] : []),
@@ -153,7 +162,7 @@ export function statusView(
   return sections(
     warnings.flatMap((text) => paragraph({ text, tone: 'red' }, width, '! ')),
     policyTable(policies, options),
-    nodeTable(nodes.slice(0, shown), options),
+    nodeTable(rows, options),
     groupTable(nodes.slice(shown), width),
     [...paragraph(totals(nodes), width), ...hints.map((text): Line => [{ text, tone: 'dim' }])],
   );
