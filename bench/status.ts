@@ -1,0 +1,133 @@
+// How long `rekindle status` takes on a large cluster. Usage: npm run bench:status -- [NODES]
+import { randomUUID } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { loadavg } from 'node:os';
+import pLimit from 'p-limit';
+import type { HistoryEntry, NodeRebootStatus } from '../src/api/node-reboot.js';
+import { nodeReboots, rebootPolicies } from '../src/api/reboot-resources.js';
+import { labEnvironment } from '../src/lab/daemon.js';
+import { Lab } from '../src/lab/lab.js';
+import { run } from '../src/lab/programs.js';
+import { EXECUTABLE } from '../src/lab/project.js';
+import { DAY, MINUTE } from '../src/utils/duration.js';
+import { toTimestamp } from '../src/utils/timestamp.js';
+
+const NODES = Number(process.argv[2] ?? 5000);
+const RUNS = 7;
+const SLOTS = 5;
+const REASON = '/var/run/reboot-required exists: linux-image-generic';
+const ago = (ms: number): string => toTimestamp(Date.now() - ms);
+
+function pastReboot(weeksAgo: number): HistoryEntry {
+  const at = (minutes: number): string => ago(weeksAgo * 7 * DAY - minutes * MINUTE);
+  const times = { startedAt: at(0), cordonedAt: at(0), orderedAt: at(2), backAt: at(5), finishedAt: at(6) };
+  return {
+    id: randomUUID(),
+    type: 'Reboot',
+    outcome: 'Succeeded',
+    reason: 'Rebooted',
+    message: REASON,
+    policy: 'all',
+    ...times,
+  };
+}
+
+/** The middle of a rollout: four nodes in five are due, and every history is full. */
+function statusOf(index: number): NodeRebootStatus {
+  const due = index % 5 !== 4;
+  const bootId = randomUUID();
+  const condition = { lastTransitionTime: ago(DAY), message: due ? REASON : '' };
+  const idle: NodeRebootStatus = {
+    ...{ phase: 'Idle', policy: 'all', seenReady: true, agent: { bootId, due, reason: due ? REASON : undefined } },
+    conditions: [
+      { ...condition, type: 'RebootRequired', status: due ? 'True' : 'False', reason: due ? 'Due' : 'NotDue' },
+      { ...condition, type: 'Failed', status: 'False', reason: 'NoFailure', message: '' },
+    ],
+    history: Array.from({ length: 10 }, (_, entry) => pastReboot(10 - entry)),
+  };
+  if (!due) return idle;
+  const actions = [{ type: 'Drain' as const }, { type: 'Reboot' as const }];
+  const needy = { ...idle, dueSince: ago(DAY - index), plannedActions: actions };
+  if (index > SLOTS) {
+    const message = 'All slots of policy all are held by its status.slotHolders';
+    return { ...needy, phase: 'Pending', waitingFor: [{ reason: 'Budget', message }] };
+  }
+  const times = { startedAt: ago(3 * MINUTE), stepSince: ago(MINUTE) };
+  const work = { id: randomUUID(), policy: 'all', bootId, actions, reason: REASON, step: 'Ordered' as const, ...times };
+  return {
+    ...needy,
+    phase: 'Rebooting',
+    work,
+    waitingFor: [{ reason: 'Boot', message: 'Waiting for the node to boot' }],
+  };
+}
+
+async function populate(lab: Lab): Promise<void> {
+  const { api } = lab;
+  await api.create(rebootPolicies, { metadata: { name: 'all' }, spec: { maxUnavailable: SLOTS } });
+  const status = {
+    nodes: NODES,
+    due: Math.round(NODES * 0.8) - SLOTS,
+    slots: SLOTS,
+    unavailable: SLOTS,
+    nextWindow: { open: true },
+  };
+  await api.patch(rebootPolicies, { name: 'all' }, { status }, { subresource: 'status' });
+  await pLimit(8).map(Array.from({ length: NODES }).keys(), async (index) => {
+    const { name, uid } = (await lab.addNode(`node-${index}`)).metadata;
+    await api.create(nodeReboots, {
+      metadata: { name, ownerReferences: [{ apiVersion: 'v1', kind: 'Node', name, uid }] },
+    });
+    await api.patch(nodeReboots, { name }, { status: statusOf(index) }, { subresource: 'status' });
+  });
+}
+
+function cpuSeconds(pid: number | undefined): number {
+  const fields =
+    readFileSync(`/proc/${String(pid)}/stat`, 'utf8')
+      .split(') ')[1]
+      ?.split(' ') ?? [];
+  return (Number(fields[11]) + Number(fields[12])) / 100;
+}
+
+interface Measurement {
+  readonly output: string;
+  /** Seconds: wall time, our CPU time, and that of the control plane. */
+  readonly figures: readonly number[];
+}
+
+async function measure(lab: Lab, args: readonly string[]): Promise<Measurement> {
+  const { apiServer, etcd } = lab.controlPlane;
+  const serverCpu = (): number => cpuSeconds(apiServer.pid) + cpuSeconds(etcd.pid);
+  const before = serverCpu();
+  const env = labEnvironment({ KUBECONFIG: lab.kubeconfig, TIMEFORMAT: '%R %U %S', LC_ALL: 'C' });
+  const { code, stdout, stderr } = await run('bash', ['-c', 'time "$@"', '-', process.execPath, EXECUTABLE, ...args], {
+    env,
+  });
+  if (code !== 0) throw new Error(stderr);
+  const [wall = NaN, user = NaN, system = NaN] = stderr.split(' ').map(Number);
+  return { output: stdout, figures: [wall, user + system, serverCpu() - before] };
+}
+
+const lab = await Lab.start({ workloads: false });
+try {
+  console.log(`Creating ${NODES} nodes ...`);
+  await populate(lab);
+  for (const args of [['status'], ['status', '-o', 'json'], ['explain', 'node-7'], ['forecast']]) {
+    const runs: Measurement[] = [];
+    for (let count = 0; count < RUNS; count++) runs.push(await measure(lab, args));
+    const medians = [0, 1, 2].map((column) =>
+      runs
+        .map(({ figures }) => figures[column] ?? NaN)
+        .sort((a, b) => a - b)
+        [RUNS >> 1]?.toFixed(2),
+    );
+    if (args.length === 1) console.log(`\n${runs[0]?.output ?? ''}`);
+    const [wall, own, server] = medians;
+    console.log(
+      `${args.join(' ')}: ${wall} s; CPU ${own} s in rekindle, ${server} s in the control plane; load ${loadavg()[0]}`,
+    );
+  }
+} finally {
+  await lab.stop();
+}
