@@ -3,6 +3,7 @@ import { agentCommand } from './agent/command.js';
 import { completionCommand } from './completion/command.js';
 import { controlCommands } from './control/command.js';
 import { controllerCommand } from './controller/command.js';
+import { demoCommand } from './demo/command.js';
 import { diffCommand } from './diff/command.js';
 import { explainCommand } from './explain/command.js';
 import { fenceCommand } from './fence/command.js';
@@ -26,6 +27,7 @@ export const commands: readonly ((program: Command) => void)[] = [
   importCommand,
   controllerCommand,
   agentCommand,
+  demoCommand,
   completionCommand,
   diffCommand,
 ];

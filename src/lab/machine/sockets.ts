@@ -72,7 +72,8 @@ export async function fakeProgramScript(program: FakeProgram, signal: AbortSigna
   return `#!/usr/bin/env bash
 exec 3<>/dev/tcp/${LOOPBACK}/${port} || exit 1
 (IFS=$'\\t'; printf '%s\\n' "$*") >&3
-read -r code output <&3 || exit 1
+read -r -d '' code output <&3
+[[ -n $code ]] || exit 1
 [[ -z $output ]] || printf '%s\\n' "$output"
 exit "$code"
 `;

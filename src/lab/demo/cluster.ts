@@ -1,0 +1,71 @@
+import { secrets } from '../../api/builtin.js';
+import { remediations, remediationTemplates } from '../../api/fencing-vocabulary.js';
+import { DEFAULT_NAMESPACE as namespace } from '../../api/install.js';
+import { rebootPolicies } from '../../api/reboot-resources.js';
+import type { Resource } from '../../utils/kube-object.js';
+import type { Lab } from '../lab.js';
+import { BMC_PASSWORD, IPMI_OPTIONS } from '../machine/bmc.js';
+import type { Machine } from '../machine/machine.js';
+import { budgetManifest, workloadManifest } from '../objects.js';
+
+export const RACKS: Readonly<Record<string, string>> = { 'node-1': 'r1', 'node-2': 'r2', 'node-3': 'r2' };
+export const KERNEL = 'linux-image-generic';
+export const RUNTIME = { config: '/etc/containerd/config.toml', unit: 'containerd.service' };
+export const WEB_REPLICAS = 3;
+export const DATABASE_POD = 'db-0';
+export const FENCE_TEMPLATE = { namespace, name: 'ipmi' };
+/** How long a node may be silent and stay Ready. Kubernetes' own default is 50. */
+export const GRACE_SECONDS = 8;
+
+function manifest({ apiVersion, kind }: Resource, metadata: object, rest: object): object {
+  return { apiVersion, kind, metadata, ...rest };
+}
+
+function fencingSpec(lab: Lab): object {
+  const ports = [...lab.machines.values()].map(({ name, bmc }) => [name, String(bmc.port)] as const);
+  return {
+    agent: 'fence_ipmilan',
+    sharedparameters: IPMI_OPTIONS,
+    nodeparameters: { '--ipport': Object.fromEntries(ports) },
+    sharedSecretName: 'bmc',
+    remediationStrategy: 'OutOfServiceTaint',
+  };
+}
+
+export function remediationManifest(lab: Lab, node: string): object {
+  return manifest(remediations, { namespace, name: node }, { spec: fencingSpec(lab) });
+}
+
+export function policyManifest(spec: object = {}): object {
+  const rules = [{ files: [RUNTIME.config], actions: [{ type: 'Restart', unit: RUNTIME.unit }] }];
+  return manifest(rebootPolicies, { name: 'demo' }, { spec: { maxUnavailable: 1, rules, ...spec } });
+}
+
+/** Gives the folder that stands for the machine's `/`. */
+export function writeRuntimeConfig(lab: Lab, node: string, setting: string): string {
+  lab.workspace.write(`machines/${node}${RUNTIME.config}`, `version = 2\n${setting}\n`);
+  return lab.workspace.path(`machines/${node}`);
+}
+
+function addMachine(lab: Lab, name: string, rack: string): Promise<Machine> {
+  const args = [
+    ...['--host-root', writeRuntimeConfig(lab, name, ''), '--reboot-sentinel', '/reboot-required'],
+    ...['--watch-path', RUNTIME.config, '--allow-unit', RUNTIME.unit],
+  ];
+  return lab.addMachine(name, { labels: { rack }, agent: { args }, bmc: true, bootMs: 1500 });
+}
+
+/** Three machines with agents and BMCs, a controller, a web service and a database. */
+export async function buildCluster(lab: Lab): Promise<void> {
+  await Promise.all(Object.entries(RACKS).map(([name, rack]) => addMachine(lab, name, rack)));
+  await lab.startController();
+  const annotations = { 'lab.rekindle.dev/stop-seconds': '1' };
+  await lab.apply(
+    manifest(secrets, { namespace, name: 'bmc' }, { stringData: { '--password': BMC_PASSWORD } }),
+    manifest(remediationTemplates, FENCE_TEMPLATE, { spec: { template: { spec: fencingSpec(lab) } } }),
+    policyManifest(),
+    workloadManifest('Deployment', 'web', { replicas: WEB_REPLICAS, annotations }),
+    budgetManifest('web', { maxUnavailable: 1 }),
+    workloadManifest('StatefulSet', 'db', { annotations }),
+  );
+}

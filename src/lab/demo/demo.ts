@@ -1,0 +1,99 @@
+import { paragraph, type Span } from '../../cli/terminal/layout.js';
+import type { Screen } from '../../cli/terminal/screen.js';
+import { untilAborted } from '../../utils/abort.js';
+import { messageOf } from '../../utils/errors.js';
+import { DEFAULT_KUBERNETES_VERSION, kubernetesPrograms } from '../install/kubernetes.js';
+import { ensureSystemPrograms, FENCING_PROGRAMS } from '../install/system-packages.js';
+import { Lab } from '../lab.js';
+import { buildCluster, GRACE_SECONDS } from './cluster.js';
+import { thingsToTry } from './keep.js';
+import { Observer } from './observer.js';
+import { ensure, type Scene, Stage } from './scene.js';
+import { deadNode } from './scenes/dead-node.js';
+import { hungReboot } from './scenes/hung-reboot.js';
+import { rollingReboot } from './scenes/rolling-reboot.js';
+import { serviceRestart } from './scenes/service-restart.js';
+import { seconds, showCluster } from './view.js';
+
+const SCENES: readonly Scene[] = [rollingReboot, serviceRestart, deadNode, hungReboot];
+
+export interface DemoOptions {
+  readonly screen: Screen;
+  readonly keep: boolean;
+  readonly skipScenes: boolean;
+  readonly signal: AbortSignal;
+}
+
+function say(screen: Screen, text: Span | string, bullet?: string): void {
+  screen.print(paragraph(text, Math.min(screen.width, 80), bullet));
+}
+
+function announce(screen: Screen, text: string): void {
+  screen.print([[]]);
+  say(screen, { text, tone: 'bold' });
+}
+
+async function play(scene: Scene, stage: Stage, screen: Screen): Promise<string> {
+  announce(screen, `Scene ${SCENES.indexOf(scene) + 1} of ${SCENES.length}: ${scene.title}`);
+  say(screen, scene.story);
+  screen.print([[]]);
+  const hide = showCluster(screen, stage.observer, stage.machines, stage.startedAt);
+  try {
+    return await scene.play(stage);
+  } finally {
+    hide();
+  }
+}
+
+async function playAll(lab: Lab, observer: Observer, screen: Screen): Promise<string[]> {
+  const results = [];
+  for (const scene of SCENES) {
+    try {
+      results.push(await play(scene, new Stage(lab, observer), screen));
+    } catch (cause) {
+      lab.workspace.signal.throwIfAborted();
+      const [fault = '', ...logs] = messageOf(cause).split('\n');
+      screen.print(logs.map((text) => [{ text, tone: 'dim' }]));
+      throw new Error(`the demo failed in "${scene.title}": ${fault}`, { cause });
+    }
+  }
+  const denied = lab.requests().find(({ deniedByRbac }) => deniedByRbac);
+  ensure(!denied, `the shipped RBAC refused a request: ${JSON.stringify(denied)}`);
+  return results;
+}
+
+async function keepUp(lab: Lab, observer: Observer, { screen, signal }: DemoOptions): Promise<void> {
+  const lines = await thingsToTry(lab);
+  announce(screen, 'The cluster stays up until you press Ctrl-C. Try this in another terminal:');
+  screen.print([[], ...lines.map((line) => [`  ${line}`]), []]);
+  const hide = showCluster(screen, observer, [...lab.machines.values()], Date.now());
+  await untilAborted(signal);
+  hide();
+}
+
+/** Throws unless every scene really happened. It leaves nothing running. */
+export async function runDemo(options: DemoOptions): Promise<void> {
+  const { screen, keep, skipScenes, signal } = options;
+  const install = { signal, say: (line: string) => screen.print([[line]]) };
+  await ensureSystemPrograms(FENCING_PROGRAMS, install);
+  await kubernetesPrograms(DEFAULT_KUBERNETES_VERSION, install);
+
+  const startedAt = Date.now();
+  say(screen, `Starting a real Kubernetes ${DEFAULT_KUBERNETES_VERSION} control plane on loopback ...`);
+  const lab = await Lab.start({ ...install, nodeMonitorGraceSeconds: GRACE_SECONDS });
+  try {
+    say(screen, 'Starting rekindle, three simulated machines, a web service and a database ...');
+    await buildCluster(lab);
+    const observer = new Observer(lab);
+    await new Stage(lab, observer).untilSettled();
+
+    if (!skipScenes) {
+      const results = await playAll(lab, observer, screen);
+      announce(screen, `All of that really happened, in ${seconds(Date.now() - startedAt)}:`);
+      for (const text of results) say(screen, { text, tone: 'green' }, '  - ');
+    }
+    if (keep) await keepUp(lab, observer, options);
+  } finally {
+    await lab.stop();
+  }
+}

@@ -1,0 +1,40 @@
+import { quote } from 'shlex';
+import YAML from 'yaml';
+import { DEFAULT_NAMESPACE } from '../../api/install.js';
+import type { Lab } from '../lab.js';
+import { fakeProgramScript } from '../machine/sockets.js';
+import { EXECUTABLE } from '../project.js';
+import { policyManifest, remediationManifest } from './cluster.js';
+import { provoke } from './provoke.js';
+
+/** Prepares the lab for a person, and gives the shell lines for them to try. */
+export async function thingsToTry(lab: Lab): Promise<string[]> {
+  // Short limits, and no escalation, so that the runbook's cases come about within a minute and then last.
+  await lab.apply(policyManifest({ drain: { timeout: '1m' }, rebootTimeout: '30s' }));
+  const wrapper = (...words: string[]): string => `#!/bin/sh\nexec ${words.map(quote).join(' ')} "$@"\n`;
+  lab.addProgram(
+    'kubectl',
+    `#!/bin/sh\nKUBECACHEDIR=${quote(lab.workspace.path('kubectl-cache'))} exec ${quote(lab.kubectlPath)} "$@"\n`,
+  );
+  lab.addProgram('rekindle', wrapper(process.execPath, EXECUTABLE));
+  lab.addProgram('provoke', await fakeProgramScript((args) => provoke(lab, args), lab.workspace.signal));
+  lab.workspace.write('fence-node-3.yaml', YAML.stringify(remediationManifest(lab, 'node-3'), { version: '1.1' }));
+  const commands = [
+    ['kubectl get nodes,rebootpolicies,nodereboots', ''],
+    ['rekindle status', ''],
+    ['rekindle reboot node-1 --wait', ''],
+    ['rekindle fence check', 'asks the BMCs, and switches nothing'],
+    ['provoke stuck-drain node-2', '"provoke" alone lists the troubles'],
+    ['rekindle explain node-2', ''],
+    ['provoke repair all', ''],
+    ['kubectl apply -f "$LAB/fence-node-3.yaml"', 'fences node-3'],
+    [`kubectl get far -n ${DEFAULT_NAMESPACE}`, ''],
+    ['kubectl delete -f "$LAB/fence-node-3.yaml"', 'lets it take pods again'],
+    ['tail "$LAB/logs/controller-1.log"', ''],
+  ] as const;
+  return [
+    `export KUBECONFIG=${quote(lab.kubeconfig)}`,
+    `LAB=${quote(lab.workspace.dir)}; PATH="$LAB/bin:$PATH"`,
+    ...commands.map(([command, comment]) => (comment ? `${command.padEnd(27)}  # ${comment}` : command)),
+  ];
+}

@@ -1,0 +1,76 @@
+import { pods } from '../../api/builtin.js';
+import { messageOf } from '../../utils/errors.js';
+import type { Lab } from '../lab.js';
+import type { Machine } from '../machine/machine.js';
+import type { Outcome } from '../machine/sockets.js';
+import { budgetManifest } from '../objects.js';
+import { KERNEL, RACKS } from './cluster.js';
+
+interface Trouble {
+  readonly help: string;
+  cause(machine: Machine, lab: Lab): void | Promise<void>;
+}
+
+const stubbornPod = ({ name }: Machine): string => `ledger-on-${name}`;
+
+const TROUBLES: Readonly<Record<string, Trouble>> = {
+  patch: { help: 'a new kernel asks for a reboot', cause: (machine) => machine.requireReboot(KERNEL) },
+  'stuck-drain': {
+    help: 'patch, with a pod whose PodDisruptionBudget never lets it go',
+    async cause(machine, lab) {
+      await lab.apply(budgetManifest(stubbornPod(machine), { minAvailable: 1 }));
+      await lab.addPod(stubbornPod(machine), { node: machine.name });
+      machine.requireReboot(KERNEL);
+    },
+  },
+  'no-return': {
+    help: 'patch, and the machine freezes on its way down',
+    cause(machine) {
+      machine.onRebootCommand = 'hang';
+      machine.requireReboot(KERNEL);
+    },
+  },
+  crash: { help: 'the machine freezes now', cause: (machine) => machine.crash() },
+  'power-cut': {
+    help: 'the machine and its BMC lose power',
+    async cause(machine) {
+      await machine.bmc.kill();
+      machine.powerOff();
+    },
+  },
+  repair: {
+    help: 'undo any of these, and switch the machine on',
+    async cause(machine, lab) {
+      machine.onRebootCommand = 'reboot';
+      await lab.api.delete(pods, { namespace: 'default', name: stubbornPod(machine) });
+      await machine.bmc.start();
+      if (machine.state === 'hung') machine.powerOff();
+      machine.powerOn();
+    },
+  },
+};
+
+const USAGE = [
+  'usage: provoke TROUBLE NODE|RACK|all ...',
+  ...Object.entries(TROUBLES).map(([name, { help }]) => `  ${name.padEnd(13)}${help}`),
+  `Nodes: ${Object.entries(RACKS)
+    .map(([node, rack]) => `${node} (rack ${rack})`)
+    .join(', ')}`,
+].join('\n');
+
+/** The command `provoke`, with which a person brings about the cases of the runbook. */
+export async function provoke(lab: Lab, [name = '', ...targets]: readonly string[]): Promise<Outcome> {
+  const trouble = Object.hasOwn(TROUBLES, name) ? TROUBLES[name] : undefined;
+  const meant = (target: string): Machine[] =>
+    [...lab.machines.values()].filter((machine) => [machine.name, RACKS[machine.name], 'all'].includes(target));
+  if (!trouble || targets.length === 0 || targets.some((target) => meant(target).length === 0)) {
+    return { code: name === '' ? 0 : 1, output: USAGE };
+  }
+  const machines = [...new Set(targets.flatMap(meant))];
+  try {
+    for (const machine of machines) await trouble.cause(machine, lab);
+  } catch (error) {
+    return { code: 1, output: messageOf(error) };
+  }
+  return { output: `${machines.map((machine) => machine.name).join(', ')}: ${trouble.help}` };
+}

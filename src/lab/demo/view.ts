@@ -1,0 +1,77 @@
+import type { Node } from '../../api/builtin.js';
+import { isReady } from '../../api/node.js';
+import { phaseSpan } from '../../cli/status/view.js';
+import { headings, type Line, type Span, type Tone } from '../../cli/terminal/layout.js';
+import type { Screen } from '../../cli/terminal/screen.js';
+import type { Machine } from '../machine/machine.js';
+import { isOutOfService, type Observer, type Sighting } from './observer.js';
+
+const WORDING: Readonly<Record<Sighting['what'], readonly [string, Tone?]>> = {
+  cordoned: ['cordoned', 'yellow'],
+  uncordoned: ['uncordoned', 'green'],
+  'not-ready': ['not Ready', 'red'],
+  ready: ['Ready', 'green'],
+  'out-of-service': ['tainted out-of-service', 'yellow'],
+  'in-service': ['out-of-service taint removed', 'green'],
+  'pod-gone': ['is gone', 'dim'],
+  'pod-ready': ['is running', 'dim'],
+  systemctl: ['the agent runs systemctl'],
+  'reboot-command': ['the agent runs the reboot command'],
+  boot: ['booted'],
+  crash: ['the machine freezes', 'red'],
+  'power-off': ['switched off', 'yellow'],
+  'power-on': ['switched on'],
+};
+
+// Fixed, so that the columns stand still.
+const WIDTHS = [8, 9, 34, 11];
+
+export function seconds(ms: number): string {
+  return `${(ms / 1000).toFixed(1)} s`;
+}
+
+function nodeSpan(node: Node | undefined): Span {
+  if (!node) return { text: 'no Node', tone: 'red' };
+  const marks = [node.spec?.unschedulable && 'cordoned', isOutOfService(node) && 'out-of-service'].filter(Boolean);
+  const text = [isReady(node) ? 'Ready' : 'NotReady', ...marks].join(',');
+  if (!isReady(node)) return { text, tone: 'red' };
+  return { text, tone: marks.length > 0 ? 'yellow' : 'green' };
+}
+
+function machineRow({ name, state }: Machine, observer: Observer): Span[] {
+  const apps = observer.podsOn(name).map(({ metadata }) => metadata.labels?.app ?? metadata.name);
+  return [
+    { text: name },
+    { text: state, tone: ({ running: 'green', booting: 'yellow', hung: 'red', off: 'red' } as const)[state] },
+    nodeSpan(observer.nodes.get(name)),
+    phaseSpan(observer.nodeReboots.get(name)?.status?.phase ?? 'Idle'),
+    { text: apps.sort().join(' ') },
+  ];
+}
+
+function padded(row: readonly Span[]): Line {
+  return row.map(({ text, tone }, column) => ({ text: text.padEnd(WIDTHS[column] ?? 0), tone }));
+}
+
+/** Prints each sighting and keeps the table of nodes current, until the function that it gives is called. */
+export function showCluster(
+  screen: Screen,
+  observer: Observer,
+  machines: readonly Machine[],
+  since: number,
+): () => void {
+  observer.onSighting = ({ what, node, pod, detail, at }) => {
+    const [words, tone] = WORDING[what];
+    const text = [pod && `pod ${pod}`, words, detail].filter(Boolean).join(' ');
+    screen.print([[{ text: seconds(at - since).padStart(9), tone: 'dim' }, `  ${node}  `, { text, tone }]]);
+  };
+  const title = headings('NODE', 'MACHINE', 'KUBERNETES', 'REKINDLE', 'PODS');
+  const timer = setInterval(() => {
+    screen.show([[], ...[title, ...machines.map((machine) => machineRow(machine, observer))].map(padded)]);
+  }, 100);
+  return () => {
+    clearInterval(timer);
+    observer.onSighting = () => undefined;
+    screen.show([]);
+  };
+}
