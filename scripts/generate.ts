@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { stringify } from 'yaml';
 import { kinds } from '../src/api/kinds.js';
 import { chartValuesSchema } from './generate/chart-values.js';
+import { withCommandReference } from './generate/command-reference.js';
 import { crdName, customResourceDefinition } from './generate/crd.js';
 import { fieldReference } from './generate/field-reference.js';
 import { installManifests, kustomization } from './generate/install.js';
@@ -26,6 +27,7 @@ const files = new Map<string, string>([
   ...Object.entries(rbacManifests()).map(([name, objects]) => [`config/rbac/${name}`, manifest(objects)] as const),
   ...Object.entries(installManifests()).map(([path, objects]) => [path, manifest(objects)] as const),
   ['charts/rekindle/values.schema.json', chartValuesSchema()],
+  ['docs/commands.md', withCommandReference(readFileSync(join(root, 'docs/commands.md'), 'utf8'))],
   ['docs/fields.md', fieldReference(kinds)],
 ]);
 for (const base of BASES) files.set(`${base}/Kustomization`, manifest([kustomization(base, [...files.keys()])]));
