@@ -52,7 +52,6 @@ controller:
       resources:
         - daemonsets
       verbs:
-        - get
         - list
         - watch
     - apiGroups:
@@ -79,6 +78,8 @@ controller:
       resources:
         - fenceagentsremediations
       verbs:
+        - create
+        - delete
         - get
         - list
         - patch
@@ -235,7 +236,6 @@ controllerWithoutCertificate:
       resources:
         - daemonsets
       verbs:
-        - get
         - list
         - watch
     - apiGroups:
@@ -262,6 +262,8 @@ controllerWithoutCertificate:
       resources:
         - fenceagentsremediations
       verbs:
+        - create
+        - delete
         - get
         - list
         - patch
