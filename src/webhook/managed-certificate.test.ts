@@ -186,6 +186,7 @@ it('ends with one trusted certificate, however the calls of three replicas inter
 
 it('does not put an older bundle back over a renewal that overtook it', async () => {
   await replica().pass();
+  await store.api.patch(webhookConfigurations, configurationRef, webhookConfiguration(namespace));
   let overtaken = false;
   const get = async (resource, ref) => {
     const found = await store.api.get(resource, ref);
@@ -195,6 +196,6 @@ it('does not put an older bundle back over a renewal that overtook it', async ()
     }
     return found;
   };
-  await replica({ api: { ...store.api, get } }).pass();
+  await expect(replica({ api: { ...store.api, get } }).pass()).rejects.toMatchObject({ status: 409 });
   expect((await bundle()).match(/BEGIN CERTIFICATE/g)).toHaveLength(2);
 });
