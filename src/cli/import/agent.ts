@@ -6,7 +6,7 @@ import { compact, type Fields, listAt, textAt } from './fields.js';
 import { type Installation, isAtLeast } from './installation.js';
 import type { Settings } from './settings.js';
 
-export const KURED_SENTINEL = '/var/run/reboot-required';
+const KURED_SENTINEL = '/var/run/reboot-required';
 
 function readCommand(settings: Settings, flag: 'reboot-command' | 'reboot-sentinel-command'): string | undefined {
   const command = settings.text(flag);
@@ -52,7 +52,7 @@ function sentinelOf(settings: Settings, installation: Installation): Fields {
   const command = readCommand(settings, 'reboot-sentinel-command');
   // Always named, because left to itself the agent would also heed signs that kured does not know.
   if (!command) return { rebootSentinel: sentinelFile(settings, installation) };
-  if (settings.raw('reboot-sentinel')) settings.warn('reboot-sentinel', 'has no effect beside a sentinel command');
+  if (settings.raw('reboot-sentinel')) settings.warn('reboot-sentinel', 'is left out, because the sentinel command takes its place');
   if (/^(\S*\/)?((dnf|yum) )?needs-restarting( -\S+)*$/.test(command.replace(/^\S*sh -c ["'](.*)["']$/s, '$1'))) {
     settings.warn(
       'reboot-sentinel-command',
@@ -61,7 +61,7 @@ function sentinelOf(settings: Settings, installation: Installation): Fields {
     );
     return {};
   }
-  if (/! ?\S*( )?needs-restarting/.test(command)) {
+  if (/! \S{0,200} ?needs-restarting/.test(command)) {
     settings.warn(
       'reboot-sentinel-command',
       '"!" also turns a missing needs-restarting into a reboot. Without this setting the agent asks it safely',

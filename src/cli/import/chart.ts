@@ -117,7 +117,7 @@ function passesCommand(configuration: Fields, chartVersion: string | undefined, 
   if (drops === false || isBlank(configuration.rebootSentinelCommand)) return true;
   const outcome = drops
     ? 'So kured watched the sentinel file, and so will the agent. To use the command, set agent.rebootSentinelCommand'
-    : 'If yours is that new, kured never ran it. It is imported, as it was meant; --chart-version gives what took effect';
+    : 'If yours is that new, kured never ran it. It is read as it was meant; pass --chart-version to get what took effect';
   findings.warn(
     'configuration.rebootSentinelCommand',
     `from 5.4.1, kured's chart drops this command unless ${HOST_PATH_KEY} is false. ${outcome}`,

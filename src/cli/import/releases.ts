@@ -44,9 +44,9 @@ function outsideValues(absent: readonly string[], origin: string, context: Impor
 }
 
 /** A wrapper's version says nothing about the version of kured's chart inside it. */
-function unwrapped(all: Fields, release: Release): Release {
-  const values = kuredValuesIn(all) ?? all;
-  return { ...release, values, chartVersion: values === all ? release.chartVersion : undefined };
+function unwrapped(release: Release): Release {
+  const values = kuredValuesIn(release.values) ?? release.values;
+  return { ...release, values, chartVersion: values === release.values ? release.chartVersion : undefined };
 }
 
 function namesKured(object: unknown, ...paths: readonly string[]): boolean {
@@ -96,7 +96,7 @@ export function fromHelmRelease(object: unknown, context: ImportContext): Releas
     context.findings.warn('spec.postRenderers', 'are not applied. If they change kured, import from the cluster');
   }
   const [name, target] = [textAt(object, 'metadata.name'), textAt(object, 'spec.targetNamespace')];
-  return unwrapped(values, {
+  return unwrapped({
     values,
     name: textAt(object, 'spec.releaseName') ?? (target && name ? `${target}-${name}` : name),
     namespace: target ?? textAt(object, 'metadata.namespace'),
@@ -115,20 +115,8 @@ export function kuredSourceOf(application: unknown): unknown {
   );
 }
 
-export function fromApplication(object: unknown, context: ImportContext): Release {
-  const source = kuredSourceOf(object);
-  const isPublished = at(source, 'chart') !== undefined;
-  const files = listAt(source, 'helm.valueFiles').map(
-    (file) => `the values file ${typeof file === 'string' ? file : ''}`,
-  );
-  // A chart in a repository of the user's brings values of its own.
-  if (!isPublished && files.length === 0) files.push(`the values in ${textAt(source, 'path') ?? 'the repository'}`);
-  const [inline, asText] = [at(source, 'helm.valuesObject'), textAt(source, 'helm.values')];
-  if (inline && asText) context.findings.warn('helm.values', 'is overridden, as a whole, by helm.valuesObject');
-  let values = layered(
-    outsideValues(files, 'spec.source', context),
-    inline ? fieldsOf(inline) : parseValues(asText ?? '', 'helm.values', context),
-  );
+function withParameters(base: Fields, source: unknown, context: ImportContext): Fields {
+  let values = base;
   for (const parameter of listAt(source, 'helm.parameters')) {
     const text = textAt(parameter, 'value') ?? '';
     values = withSetting(
@@ -142,8 +130,25 @@ export function fromApplication(object: unknown, context: ImportContext): Releas
     const name = textAt(parameter, 'name') ?? '';
     values = withSetting(values, name, context.variables.get(name) ?? `\${${name}}`, context);
   }
-  return unwrapped(values, {
-    values,
+  return values;
+}
+
+export function fromApplication(object: unknown, context: ImportContext): Release {
+  const source = kuredSourceOf(object);
+  const isPublished = at(source, 'chart') !== undefined;
+  const files = listAt(source, 'helm.valueFiles').map(
+    (file) => `the values file ${typeof file === 'string' ? file : ''}`,
+  );
+  // A chart in a repository of the user's brings values of its own.
+  if (!isPublished && files.length === 0) files.push(`the values in ${textAt(source, 'path') ?? 'the repository'}`);
+  const [inline, asText] = [at(source, 'helm.valuesObject'), textAt(source, 'helm.values')];
+  if (inline && asText) context.findings.warn('helm.values', 'is overridden, as a whole, by helm.valuesObject');
+  const base = layered(
+    outsideValues(files, 'spec.source', context),
+    inline ? fieldsOf(inline) : parseValues(asText ?? '', 'helm.values', context),
+  );
+  return unwrapped({
+    values: withParameters(base, source, context),
     name: textAt(source, 'helm.releaseName') ?? textAt(object, 'metadata.name'),
     namespace: textAt(object, 'spec.destination.namespace'),
     chartVersion: isPublished ? textAt(source, 'targetRevision') : undefined,
