@@ -11,7 +11,7 @@ const STANDARD: Readonly<Record<NoticeKind, string>> = {
   failure: 'Node %s needs attention',
   halt: 'Reboot policy %s has halted',
   fence: 'Fenced node %s',
-  leftOff: 'Node %s may still be switched off: switch it on by hand',
+  leftOff: 'Node %s may be switched off: check its power',
 };
 
 /** The verbs of Go's printf that make sense for a name. Any other % is text. */

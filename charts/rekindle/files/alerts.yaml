@@ -1,0 +1,129 @@
+# A policy with `blockers.prometheus` must not be blocked by these alerts, since some of them end only with a reboot:
+# add `^Rekindle` to its `alertFilterRegexp`.
+#
+# `without (instance, pod)` keeps an alert the same one when another replica takes the lead.
+groups:
+  - name: rekindle-reboots
+    rules:
+      - alert: RekindlePolicyHalted
+        expr: max without (instance, pod) (rekindle_policy_halted) == 1
+        labels: { severity: warning }
+        annotations:
+          summary: Failed reboots have halted a policy.
+          description: No node of {{ $labels.policy }} is rebooted. Find the cause with `rekindle status`, then run `rekindle resume {{ $labels.policy }}`.
+      - alert: RekindlePolicyInvalid
+        expr: max without (instance, pod) (rekindle_policy_valid) == 0
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: A reboot policy cannot be used.
+          description: Its nodes are not rebooted. `kubectl describe rebootpolicy {{ $labels.policy }}` names the field.
+      - alert: RekindleNodeFailed
+        expr: max without (instance, pod, phase) (rekindle_node_phase{phase="Failed"})
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: A node's reboot has failed.
+          description: Run `rekindle explain {{ $labels.node }}`.
+      - alert: RekindleNodeKeepsBackingOff
+        expr: max without (instance, pod) (rekindle_node_backoff_attempts) >= 3
+        labels: { severity: warning }
+        annotations:
+          summary: Work on a node is given up again and again.
+          description: '{{ $value }} attempts in a row, the last with {{ $labels.reason }}. Run `rekindle explain {{ $labels.node }}`.'
+      - alert: RekindleRebootsOverdue
+        expr: count without (instance, pod, node) (time() - rekindle_node_due_since_timestamp_seconds > 8 * 24 * 3600)
+        labels: { severity: warning }
+        annotations:
+          summary: Nodes have been due for more than eight days.
+          description: '{{ $value }} nodes are overdue. `rekindle status` shows what they wait for.'
+      - alert: RekindleChecksFailing
+        expr: count without (instance, pod, node, reason) (rekindle_node_waiting{reason="CheckFailed"})
+        for: 1h
+        labels: { severity: warning }
+        annotations:
+          summary: Agents cannot tell whether a reboot is due.
+          description: '{{ $value }} nodes may be missing their reboots. `rekindle status` shows the errors.'
+
+  - name: rekindle-fencing
+    rules:
+      - alert: RekindleMachineLeftOff
+        expr: max without (instance, pod, cause) (rekindle_fence_machine_off{cause!="intended"})
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: A fenced machine could not be switched on again.
+          description: Check the power of {{ $labels.node }} and its fence device.
+      - alert: RekindleFenceFailed
+        expr: sum without (instance, pod, result) (increase(rekindle_fences_total{result="failed"}[30m])) > 0
+        labels: { severity: critical }
+        annotations:
+          summary: A fence has failed, so the node's workloads may not have moved.
+          description: The reason is {{ $labels.reason }}. See `kubectl get far --all-namespaces -o wide`.
+      - alert: RekindleFenceHeldBack
+        expr: max without (instance, pod) (rekindle_fences_waiting{reason!="DryRun"}) > 0
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: Nodes are waiting to be fenced.
+          description: '{{ $value }} fences wait for {{ $labels.reason }}. See `kubectl describe far --all-namespaces`.'
+      - alert: RekindleFenceDevicesUnhealthy
+        expr: count without (instance, pod, node, device) (rekindle_fence_device_healthy == 0)
+        for: 30m
+        labels: { severity: warning }
+        annotations:
+          summary: Fencing would not work for some nodes.
+          description: '{{ $value }} devices of {{ $labels.template }} fail their check. Run `rekindle fence check`.'
+
+  - name: rekindle-controller
+    rules:
+      - alert: RekindleNoLeader
+        expr: absent(rekindle_leader == 1)
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: No rekindle controller is at work.
+          description: Nothing is fenced or rebooted. Check the controller's pods, and that Prometheus scrapes them.
+      - alert: RekindleWatchDown
+        expr: max without (instance, pod) (rekindle_watch_up) == 0
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: The controller cannot see a part of the cluster.
+          description: It cannot watch {{ $labels.resource }}. Its log says why.
+      - alert: RekindleReconcileErrors
+        expr: |
+          sum without (instance, pod, result) (rate(rekindle_reconciles_total{result="error"}[10m]))
+            / sum without (instance, pod, result) (rate(rekindle_reconciles_total[10m])) > 0.5
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: Most passes of a reconciler fail.
+          description: Look for the queue {{ $labels.queue }} in the controller's log.
+      - alert: RekindleQueueBacklog
+        expr: max without (instance, pod) (rekindle_queue_depth) > 0
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: A reconciler is not keeping up.
+          description: The queue {{ $labels.queue }} never empties. Check the controller's CPU and the API server's latency.
+      - alert: RekindleWebhookCertificateExpiring
+        expr: min without (instance, pod) (rekindle_webhook_certificate_expiry_timestamp_seconds) - time() < 7 * 24 * 3600
+        for: 1h
+        labels: { severity: warning }
+        annotations:
+          summary: The webhook's certificate is missing, or ends within a week.
+          description: Without it, faulty objects are stored and only then reported. The controller's log says what is wrong.
+      - alert: RekindleReceiverInvalid
+        expr: max without (instance, pod) (rekindle_notification_receiver_valid) == 0
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: A notification receiver cannot be used.
+          description: '`kubectl describe rebootpolicy {{ $labels.policy }}` says what is wrong with {{ $labels.receiver }}.'
+      - alert: RekindleNotificationsLost
+        expr: sum without (instance, pod, result) (increase(rekindle_notifications_total{result="failed"}[1h])) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: Notifications were given up.
+          description: '`kubectl describe rebootpolicy {{ $labels.policy }}` says why {{ $labels.receiver }} did not get them.'
