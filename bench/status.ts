@@ -109,6 +109,10 @@ async function measure(lab: Lab, args: readonly string[]): Promise<Measurement> 
   return { output: stdout, figures: [wall, user + system, serverCpu() - before] };
 }
 
+function median(values: readonly number[]): number {
+  return values.toSorted((a, b) => a - b)[values.length >> 1] ?? NaN;
+}
+
 const lab = await Lab.start({ workloads: false });
 try {
   console.log(`Creating ${NODES} nodes ...`);
@@ -116,12 +120,7 @@ try {
   for (const args of [['status'], ['status', '-o', 'json'], ['explain', 'node-7'], ['forecast']]) {
     const runs: Measurement[] = [];
     for (let count = 0; count < RUNS; count++) runs.push(await measure(lab, args));
-    const medians = [0, 1, 2].map((column) =>
-      runs
-        .map(({ figures }) => figures[column] ?? NaN)
-        .sort((a, b) => a - b)
-        [RUNS >> 1]?.toFixed(2),
-    );
+    const medians = [0, 1, 2].map((column) => median(runs.map(({ figures }) => figures[column] ?? NaN)).toFixed(2));
     if (args.length === 1) console.log(`\n${runs[0]?.output ?? ''}`);
     const [wall, own, server] = medians;
     console.log(

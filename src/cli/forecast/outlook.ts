@@ -1,9 +1,8 @@
 import type { Node } from '../../api/builtin.js';
 import { isControlPlane } from '../../api/node.js';
 import type { NodeReboot, NodeRebootStatus } from '../../api/node-reboot.js';
-import { type RebootPolicy, rebootPolicySpec, type RebootPolicySpec } from '../../api/reboot-policy.js';
+import type { RebootPolicy, RebootPolicySpec } from '../../api/reboot-policy.js';
 import { IGNORE_LABEL, type WaitReason } from '../../api/reboot-vocabulary.js';
-import { compileSchedule } from '../../decisions/calendar/calendar.js';
 import {
   forecast,
   type ForecastNode,
@@ -13,7 +12,9 @@ import {
   type Waiter,
 } from '../../decisions/forecast.js';
 import { type Estimate, estimate, type WorkType } from '../../decisions/forecast-estimate.js';
-import { MINUTE, parseDuration } from '../../utils/duration.js';
+import { reboots } from '../../decisions/reboot/need.js';
+import { compilePolicy, slotCount } from '../../decisions/reboot/policy.js';
+import { MINUTE } from '../../utils/duration.js';
 import { parseTimestamp, toSecondTimestamp } from '../../utils/timestamp.js';
 import { openRequest, stoppagesOf } from '../cluster/facts.js';
 import type { Cause } from '../status/overview.js';
@@ -53,6 +54,7 @@ export interface ForecastInput {
 
 interface Lane extends Omit<ForecastPolicy, 'waiters'> {
   readonly spec: RebootPolicySpec;
+  readonly lockTtlMs: number;
   readonly stoppage?: string;
   readonly usual: Readonly<Record<WorkType, Estimate>>;
 }
@@ -82,20 +84,19 @@ const HINDRANCES: Readonly<Record<Hindrance, string>> = {
 };
 
 function laneOf(policy: RebootPolicy, records: readonly NodeReboot[]): Lane[] {
-  const { name } = policy.metadata;
-  const spec = rebootPolicySpec.safeParse(policy.spec ?? {}).data;
-  const calendar = spec && compileSchedule(spec.schedule).calendar;
+  const { name, spec, calendar, ms } = compilePolicy(policy);
   if (!calendar) return [];
-  const history = records.flatMap(({ status }) => (status?.policy === name ? (status.history ?? []) : []));
+  const members = records.filter(({ status }) => status?.policy === name);
+  const history = members.flatMap(({ status }) => status?.history ?? []);
   const usual = { Reboot: estimate(history, 'Reboot'), Apply: estimate(history, 'Apply') };
-  const pace = { slots: policy.status?.slots ?? 1, gapMs: parseDuration(spec.lockReleaseDelay) ?? 0 };
+  const pace = { slots: slotCount({ spec }, members.length), gapMs: ms.lockReleaseDelay, lockTtlMs: ms.lockTtl };
   const rules = { finishes: spec.schedule.onClose === 'Finish', topologyKey: spec.topologyKey };
   return [{ name, spec, calendar, usual, stoppage: stoppagesOf(policy)[0], ...pace, ...rules }];
 }
 
 function estimateFor({ status, lane }: Member): Estimate {
   const actions = status.work?.actions ?? status.plannedActions;
-  const type = actions && !actions.some((action) => action.type === 'Reboot') ? 'Apply' : 'Reboot';
+  const type = actions && !reboots(actions) ? 'Apply' : 'Reboot';
   const own = estimate(status.history ?? [], type);
   return own.samples > 0 ? own : (lane?.usual[type] ?? own);
 }
@@ -106,15 +107,19 @@ function workEnd(member: Member, now: number): number {
   return Math.max(started + totalMs, now + Math.min(totalMs / 4, MINUTE));
 }
 
+function outageStopsCounting({ record, lane }: Member, downSince: number): number {
+  if ((parseTimestamp(record.spec?.unlockedAt) ?? 0) >= downSince) return 0;
+  return downSince + (lane?.lockTtlMs || Infinity);
+}
+
 function slotFreeAt(member: Member, now: number): number {
-  const { status, record, lane, node } = member;
+  const { status, lane, node } = member;
   const gapMs = lane?.gapMs ?? 0;
   if (node.labels?.[IGNORE_LABEL] === 'true' || status.lockExpired) return 0;
   if (status.work && !status.failure) return workEnd(member, now) + gapMs;
   const downSince = parseTimestamp(status.downSince);
-  if (downSince === undefined) return status.work ? Infinity : (parseTimestamp(status.returnedAt) ?? 0) + gapMs;
-  if ((parseTimestamp(record.spec?.unlockedAt) ?? 0) >= downSince) return 0;
-  return downSince + (parseDuration(lane?.spec.lockTtl ?? '0') || Infinity);
+  if (downSince !== undefined) return outageStopsCounting(member, downSince);
+  return status.work ? Infinity : (parseTimestamp(status.returnedAt) ?? 0) + gapMs;
 }
 
 function blockerOf({ status, lane, record }: Member): Cause | undefined {

@@ -1,6 +1,6 @@
 import { findCondition } from '../../api/conditions.js';
 import { FencingCondition } from '../../api/fencing-vocabulary.js';
-import type { NodeReboot } from '../../api/node-reboot.js';
+import type { NodeReboot, NodeRebootStatus } from '../../api/node-reboot.js';
 import type { RebootPolicy, RebootPolicyStatus } from '../../api/reboot-policy.js';
 import { type Phase, PolicyCondition } from '../../api/reboot-vocabulary.js';
 import type { Remediation } from '../../api/remediation.js';
@@ -98,18 +98,26 @@ function needOf(record: NodeReboot): string | undefined {
   return work?.reason ?? (agent?.due ? agent.reason : undefined);
 }
 
-export function nodeSummary(record: NodeReboot, fences?: readonly FenceSummary[]): NodeSummary {
-  const { phase = 'Idle', policy, downSince, dueSince, work, failure, ...status } = record.status ?? {};
+function phaseSince(
+  { phase = 'Idle', ...status }: NodeRebootStatus,
+  fence: FenceSummary | undefined,
+): string | undefined {
   const byPhase: Partial<Record<Phase, string>> = {
-    Idle: downSince,
-    Pending: dueSince,
-    Fencing: fences?.[0]?.since,
-    Failed: failure?.at,
+    Idle: status.downSince,
+    Pending: status.dueSince,
+    Fencing: fence?.since,
+    Failed: status.failure?.at,
   };
+  return byPhase[phase] ?? status.work?.stepSince;
+}
+
+export function nodeSummary(record: NodeReboot, fences?: readonly FenceSummary[]): NodeSummary {
+  const { status = {} } = record;
+  const { phase = 'Idle', policy, downSince, dueSince, work, failure } = status;
   return {
     name: record.metadata.name,
     phase,
-    since: byPhase[phase] ?? work?.stepSince,
+    since: phaseSince(status, fences?.[0]),
     policy,
     held: record.spec?.hold === true,
     downSince,

@@ -49,7 +49,7 @@ async function* readForEver(session: Session, { selector }: StatusFlags): AsyncG
   ]);
   const outage = outageWarning(session, [records, policies]);
   let silence: string | undefined;
-  for (let checkedAt = -Infinity; ; await sleep(clock, SECOND / 2)) {
+  for (let checkedAt = -Infinity; ;) {
     if (clock.monotonic() - checkedAt > LEASE_REFRESH_MS) {
       checkedAt = clock.monotonic();
       // Not awaited, so that an outage is shown at once. The caches report it.
@@ -60,6 +60,7 @@ async function* readForEver(session: Session, { selector }: StatusFlags): AsyncG
     }
     const state = { records: among(records.values(), chosen?.values()), policies: [...policies.values()] };
     yield overview({ ...state, remediations: [...(fences?.values() ?? [])] }, [outage() ?? silence]);
+    await sleep(clock, SECOND / 2);
   }
 }
 
