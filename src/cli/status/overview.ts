@@ -139,7 +139,7 @@ export function withHolderNames(node: NodeSummary, policy: RebootPolicyStatus | 
   const inWords = (reason: string): string => reason.replace(/\B(?=[A-Z])/g, ' ').toLowerCase();
   const named = holders.slice(0, 3).map(({ node: name, reason }) => `${name} (${inWords(reason)})`);
   const others = Math.max(holders.length, policy?.unavailable ?? 0) - named.length;
-  const message = `no free slot; held by ${named.join(', ')}${others > 0 ? ` and ${others} more` : ''}`;
+  const message = `No free slot; held by ${named.join(', ')}${others > 0 ? ` and ${others} more` : ''}`;
   return {
     ...node,
     waitingFor: node.waitingFor.map((cause) => (cause.reason === 'Budget' ? { ...cause, message } : cause)),
