@@ -70,16 +70,18 @@ export const TemplateCondition = {
 } as const;
 
 /** Why a remediation ends with `Succeeded=False`. */
-export type FailureReason =
-  | 'FenceAgentFailed'
-  | 'FenceAgentTimedOut'
-  | 'RemediationInterruptedByNHC'
-  | 'RemediationFinishedNodeNotFound'
-  | 'RemediationDeleted'
-  | 'InvalidSpec'
-  | 'NodeInAnotherCluster'
-  | 'NodeStillRunning'
-  | 'ReleaseFailed';
+export const FAILURE_REASONS = [
+  'FenceAgentFailed',
+  'FenceAgentTimedOut',
+  'RemediationInterruptedByNHC',
+  'RemediationFinishedNodeNotFound',
+  'RemediationDeleted',
+  'InvalidSpec',
+  'NodeInAnotherCluster',
+  'NodeStillRunning',
+  'ReleaseFailed',
+] as const;
+export type FailureReason = (typeof FAILURE_REASONS)[number];
 
 /** Why a remediation has `Waiting=True`. */
 export const WAIT_REASONS = [

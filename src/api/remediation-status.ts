@@ -37,12 +37,15 @@ const fencing = z.object({
   nodeUid: z.string().optional().describe('No other Node of that name is ever touched.'),
   bootId: z.string().optional().describe('The boot that is being fenced.'),
   strategy: z.enum(['ResourceDeletion', 'OutOfServiceTaint']).optional().describe('The strategy in effect.'),
-  action: z.enum(['reboot', 'off']).optional(),
+  action: z.enum(['reboot', 'off']).optional().describe('The action of the main device.'),
+  inherited: z.boolean().optional().describe('fence-agents-remediation began it, so its taints are taken over.'),
   levels: z
     .array(z.object({ devices: z.array(pinnedDevice) }))
     .optional()
     .describe('The main device and the fallbacks as they were at the start. Later edits of the spec do not count.'),
   level: z.int().optional().describe('The level in use; 0 is the main device.'),
+  method: z.enum(['Power', 'Fabric', 'Unconfirmed']).optional().describe('How the level in use fences.'),
+  leaveOff: z.boolean().optional().describe('Once fenced, the machine is meant to stay off.'),
   failures: z.int().optional().describe('Failed attempts at the present level, or at switching on.'),
   attempt: z
     .object({
@@ -64,7 +67,6 @@ const fencing = z.object({
   liftTaintsAt: timestamp.optional().describe('The node has booted; its taints go then unless it is Ready.'),
   startedAt: timestamp.optional().describe('When the first attempt was allowed.'),
   fencedAt: timestamp.optional(),
-  switchedOnAt: timestamp.optional().describe('When a device that was off was last told to switch on.'),
   finishedAt: timestamp.optional().describe('When `Succeeded` became True or False.'),
 });
 export type Fencing = z.output<typeof fencing>;

@@ -9,6 +9,7 @@ export interface OptionRules {
   readonly allowedOptions: readonly string[];
 }
 
+export const UNSUPPORTED_ACTION = 'must be reboot or off';
 const MAX_VALUE_LENGTH = 8192;
 const TRUE = /^(|1|yes|on|true)$/i;
 const FALSE = /^(0|no|off|false)$/i;
@@ -92,7 +93,7 @@ function textProblem(value: string): string | undefined {
 }
 
 function meaningProblem(name: string, value: string, option: AgentOption | undefined): string | undefined {
-  if (name === 'action') return /^(|reboot|off)$/.test(value) ? undefined : 'must be reboot or off';
+  if (name === 'action') return /^(|reboot|off)$/.test(value) ? undefined : UNSUPPORTED_ACTION;
   if (option?.isFlag) return TRUE.test(value) ? undefined : 'is a switch: its value must be empty, true or false';
   if (option && value.trim() === '' && !isCredential(name)) return 'needs a value';
   if (PASTED.test(name) && /(^|\s)["'\\]*-/.test(value)) return 'must not hold a word that starts with a dash';

@@ -1,0 +1,115 @@
+import { secrets } from '../../api/builtin.js';
+import type { Fault } from '../../api/fault.js';
+import { type FenceAction, fieldOfDevice, levelsOf, type PlacedDevice } from '../../api/fencing-spec.js';
+import { DEFAULT_SHARED_SECRET } from '../../api/fencing-vocabulary.js';
+import type { RemediationSpec } from '../../api/remediation.js';
+import type { PinnedDevice } from '../../api/remediation-status.js';
+import type { Wait } from '../../decisions/fencing/state.js';
+import { type Device, pinDevice, type Refusal, resolveDevice, type Target } from '../../fence/device.js';
+import type { SecretData } from '../../fence/option-sources.js';
+import { findAgent } from '../../fence/spec-check.js';
+import type { KubeApi } from '../../kube/api.js';
+import { hasStatus } from '../../kube/api-error.js';
+import { messageOf } from '../../utils/errors.js';
+import { keyOf } from '../../utils/kube-object.js';
+import type { FencingSettings } from './settings.js';
+
+/** A device cannot be used: for now, or as it is set up. */
+export type Obstacle = Refusal | { readonly wait: Wait };
+
+export function isObstacle(result: object): result is Obstacle {
+  return 'faults' in result || 'wait' in result;
+}
+
+export function describeFaults(faults: readonly Fault[]): string {
+  const shown = faults.slice(0, 10).map(({ path, message }) => `${path}: ${message}`);
+  return [...shown, ...(faults.length > 10 ? [`and ${faults.length - 10} more`] : [])].join('; ');
+}
+
+export function describeObstacle(obstacle: Obstacle): string {
+  return 'wait' in obstacle ? obstacle.wait.message : describeFaults(obstacle.faults);
+}
+
+export interface ResolverScope {
+  readonly api: KubeApi;
+  readonly settings: FencingSettings;
+  readonly spec: RemediationSpec | undefined;
+  /** That of the remediation or template, where its Secrets are. */
+  readonly namespace: string;
+  readonly ownNamespace: string;
+}
+
+type SecretReading = { readonly data?: SecretData } | { readonly wait: Wait };
+
+/** Turns a spec into devices. It reads each Secret once, so make a new one for each attempt. */
+export class DeviceResolver {
+  readonly #scope: ResolverScope;
+  readonly #secrets = new Map<string, Promise<SecretReading>>();
+
+  constructor(scope: ResolverScope) {
+    this.#scope = scope;
+  }
+
+  async pin(placed: PlacedDevice, nodeName: string): Promise<PinnedDevice | Obstacle> {
+    const target = await this.#target(placed.path, placed.device.agent, nodeName);
+    return isObstacle(target) ? target : pinDevice(placed, target);
+  }
+
+  /** `mainAction` is what a fallback without an action of its own does. */
+  async resolve(pinned: PinnedDevice, nodeName: string, mainAction?: FenceAction): Promise<Device | Obstacle> {
+    const { spec, namespace, ownNamespace } = this.#scope;
+    // The old default Secret belongs to the main device, and we may only look for it at home.
+    const usesDefault = pinned.path === '' && namespace === ownNamespace;
+    const [target, shared, own] = await Promise.all([
+      this.#target(pinned.path, pinned.agent, nodeName),
+      this.#secret(pinned.sharedSecretName ?? (usesDefault ? DEFAULT_SHARED_SECRET : undefined)),
+      this.#secret(pinned.nodeSecretName),
+    ]);
+    if (isObstacle(target)) return target;
+    if ('wait' in shared) return shared;
+    if ('wait' in own) return own;
+    const placed = spec && levelsOf(spec).flatMap((level) => level.filter(({ path }) => path === pinned.path));
+    const sources = { spec: placed?.[0]?.device, sharedSecret: shared.data, nodeSecret: own.data };
+    return resolveDevice(pinned, { ...sources, defaultAction: mainAction }, target);
+  }
+
+  async #target(path: string, agent: string, nodeName: string): Promise<Target | Obstacle> {
+    const { agents, allowedOptions } = this.#scope.settings;
+    try {
+      const metadata = await findAgent(agent, agents.metadata);
+      if (typeof metadata !== 'string') return { agent, metadata, allowedOptions, nodeName };
+      return { faults: [{ path: `${fieldOfDevice(path)}.agent`, message: metadata }] };
+    } catch (error) {
+      return {
+        wait: { reason: 'AgentUnavailable', message: `Cannot ask ${agent} for its options: ${messageOf(error)}` },
+      };
+    }
+  }
+
+  #secret(name: string | undefined): Promise<SecretReading> {
+    if (name === undefined) return Promise.resolve({});
+    const reading = this.#secrets.get(name) ?? this.#readSecret(name);
+    this.#secrets.set(name, reading);
+    return reading;
+  }
+
+  async #readSecret(name: string): Promise<SecretReading> {
+    const { api, namespace, ownNamespace } = this.#scope;
+    const ref = { namespace, name };
+    const unavailable = (why: string): SecretReading => ({
+      wait: { reason: 'SecretUnavailable', message: `Secret ${keyOf(ref)} ${why}` },
+    });
+    try {
+      const secret = await api.get(secrets, ref);
+      // Old objects name the default Secret whether or not it exists.
+      return secret || name === DEFAULT_SHARED_SECRET
+        ? { data: secret?.data }
+        : unavailable('does not exist. Create it.');
+    } catch (error) {
+      if (!hasStatus(error, 403)) throw error;
+      return unavailable(
+        `may not be read by the controller. Grant that, or move it and this object to ${ownNamespace}.`,
+      );
+    }
+  }
+}

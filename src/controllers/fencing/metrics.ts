@@ -1,0 +1,156 @@
+import type { Node } from '../../api/builtin.js';
+import { findCondition } from '../../api/conditions.js';
+import { FAILURE_REASONS, FencingCondition, WAIT_REASONS } from '../../api/fencing-vocabulary.js';
+import { bootIdOf, isReady } from '../../api/node.js';
+import type { Remediation, RemediationTemplate } from '../../api/remediation.js';
+import { isActive, isDecided, readState, type State, timeOf } from '../../decisions/fencing/state.js';
+import { SECOND } from '../../utils/duration.js';
+import { Counter, Gauge, Histogram, type Registry } from '../../utils/metrics.js';
+
+/** What the gauges are read from at each scrape, so that the series of a deleted object go with it. */
+export interface MetricsView {
+  remediations(): readonly Remediation[];
+  templates(): Iterable<RemediationTemplate>;
+  node(name: string): Node | undefined;
+}
+
+type Sample = readonly [labels: Readonly<Record<string, string>>, value: number];
+
+const SUCCESS_REASON = 'RemediationFinishedSuccessfully';
+
+function* waitingSamples(view: MetricsView): Generator<Sample> {
+  const reasons = view.remediations().flatMap(({ status }) => {
+    const waiting = findCondition(status?.conditions, FencingCondition.waiting);
+    return waiting?.status === 'True' ? waiting.reason : [];
+  });
+  for (const reason of WAIT_REASONS) yield [{ reason }, reasons.filter((one) => one === reason).length];
+}
+
+function* leftOffSamples(view: MetricsView): Generator<Sample> {
+  for (const { status } of view.remediations()) {
+    const state = readState(status);
+    const node = view.node(state?.nodeName ?? '');
+    if (!state || !isDecided(state) || !node || node.metadata.uid !== state.nodeUid) continue;
+    if (isReady(node) && bootIdOf(node) !== state.bootId && state.phase === 'Finished') continue;
+    const labels = (cause: string): Sample => [{ node: node.metadata.name, cause }, 1];
+    const owed = state.switched?.filter(({ restore }) => restore === 'Owed' || restore === 'Abandoned') ?? [];
+    if (owed.some(({ power }) => power === 'Off')) yield labels('power_on_pending');
+    else if (owed.some(({ power }) => power === 'Unknown')) yield labels('power_unknown');
+    else if (state.leaveOff && state.fencedAt) yield labels('intended');
+  }
+}
+
+function* deviceSamples(view: MetricsView, withResult: boolean): Generator<Sample> {
+  for (const { metadata, status } of view.templates()) {
+    const reports = Object.entries(status?.deviceCheck?.nodes ?? {}).filter(([node]) => view.node(node));
+    for (const [node, main] of reports) {
+      for (const [device, { result }] of [['main', main] as const, ...Object.entries(main.fallbacks ?? {})]) {
+        const labels = { template_namespace: metadata.namespace ?? '', template: metadata.name, node, device };
+        if (withResult) yield [{ ...labels, result }, 1];
+        else if (result !== 'Unsupported') yield [labels, Number(result === 'On' || result === 'Off')];
+      }
+    }
+  }
+}
+
+function* checkTimeSamples(view: MetricsView): Generator<Sample> {
+  for (const { metadata, status } of view.templates()) {
+    const labels = { template_namespace: metadata.namespace ?? '', template: metadata.name };
+    if (status?.deviceCheck) yield [labels, timeOf(status.deviceCheck.finishedAt) / SECOND];
+  }
+}
+
+const TEMPLATE = ['template_namespace', 'template'];
+const GAUGES = [
+  {
+    name: 'rekindle_fences_in_progress',
+    help: 'Remediations between their first attempt and the end of the release.',
+    labelNames: [],
+    samples: (view: MetricsView): Sample[] => [
+      [{}, view.remediations().filter(({ status }) => status?.fencing && isActive(status.fencing)).length],
+    ],
+  },
+  {
+    name: 'rekindle_fences_waiting',
+    help: 'Remediations that are held back, by reason. The brakes are ConcurrentFenceLimit and NodeFenceLimit.',
+    labelNames: ['reason'],
+    samples: waitingSamples,
+  },
+  {
+    name: 'rekindle_fence_machine_off',
+    help: '1 while a fence that has ended leaves a machine off. The cause is power_on_pending, power_unknown or intended.',
+    labelNames: ['node', 'cause'],
+    samples: leftOffSamples,
+  },
+  {
+    name: 'rekindle_fence_device_healthy',
+    help: 'Whether a fence device answered its last check with on or off.',
+    labelNames: [...TEMPLATE, 'node', 'device'],
+    samples: (view: MetricsView) => deviceSamples(view, false),
+  },
+  {
+    name: 'rekindle_fence_device_status',
+    help: "1 for the result of a fence device's last check.",
+    labelNames: [...TEMPLATE, 'node', 'device', 'result'],
+    samples: (view: MetricsView) => deviceSamples(view, true),
+  },
+  {
+    name: 'rekindle_fence_device_check_timestamp_seconds',
+    help: "When a template's last round of device checks ended.",
+    labelNames: TEMPLATE,
+    samples: checkTimeSamples,
+  },
+];
+
+export class FencingMetrics {
+  /** Unset on a standby, which then reports no gauges. */
+  view: MetricsView | undefined;
+  readonly #fences: Counter<'result' | 'reason'>;
+  readonly #duration: Histogram<'strategy'>;
+
+  constructor(registry: Registry) {
+    const registers = [registry];
+    this.#fences = new Counter({
+      name: 'rekindle_fences_total',
+      help: 'Remediations that have ended, by result (succeeded, failed or stopped) and the reason of Succeeded.',
+      labelNames: ['result', 'reason'],
+      registers,
+    });
+    this.#duration = new Histogram({
+      name: 'rekindle_fence_duration_seconds',
+      help: 'Time from the start of a fence until the workloads of its node were released.',
+      labelNames: ['strategy'],
+      buckets: [0.5, 1, 2.5, 5, 10, 20, 30, 60, 120, 300, 600],
+      registers,
+    });
+    // `increase` misses the first event of a series that starts at 1.
+    for (const reason of [SUCCESS_REASON, ...FAILURE_REASONS]) this.#count(reason, 0);
+    for (const strategy of ['ResourceDeletion', 'OutOfServiceTaint']) this.#duration.zero({ strategy });
+    for (const { samples, ...definition } of GAUGES) {
+      const collect = (): void => {
+        gauge.reset();
+        for (const [labels, value] of this.view ? samples(this.view) : []) gauge.set(labels, value);
+      };
+      const gauge: Gauge = new Gauge({ ...definition, registers, collect });
+    }
+  }
+
+  /** Call it once the change is stored. */
+  observe(before: State | undefined, after: State): void {
+    if (!before && after.inherited) return;
+    if (after.failure && !before?.failure) this.#count(after.failure.reason, 1);
+    if (!after.released || before?.released) return;
+    this.#count(SUCCESS_REASON, 1);
+    if (after.startedAt && after.strategy && after.proof !== 'Person') {
+      this.#duration.observe(
+        { strategy: after.strategy },
+        (timeOf(after.finishedAt) - timeOf(after.startedAt)) / SECOND,
+      );
+    }
+  }
+
+  #count(reason: string, amount: number): void {
+    const failed = reason === 'RemediationDeleted' ? 'stopped' : 'failed';
+    this.#fences.inc({ result: reason === SUCCESS_REASON ? 'succeeded' : failed, reason }, amount);
+  }
+}

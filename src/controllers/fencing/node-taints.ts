@@ -1,0 +1,39 @@
+import { type Node, nodes } from '../../api/builtin.js';
+import { EVICTION_TAINT, OUT_OF_SERVICE_TAINT, REMEDIATION_TAINT } from '../../api/fencing-vocabulary.js';
+import { normal } from '../../decisions/fencing/events.js';
+import { hasTaint, withFencingTaints } from '../../decisions/fencing/taints.js';
+import { updateObject } from '../../kube/updates.js';
+import { recordEvent, type Services } from './services.js';
+
+const EVENT_NAMES = [
+  [REMEDIATION_TAINT, 'RemediationTaint'],
+  [EVICTION_TAINT, 'EvictionTaint'],
+  [OUT_OF_SERVICE_TAINT, 'OutOfServiceTaint'],
+] as const;
+
+/**
+ * Makes a Node's taints those that its remediations have stored as needed. Undefined if the Node is gone.
+ * `releasing` is asked anew after each conflict, so that a fence that was stopped meanwhile adds nothing.
+ */
+export async function syncTaints(
+  services: Services,
+  node: Node,
+  releasing?: () => string | undefined,
+): Promise<Node | undefined> {
+  const { api, clock, events, ledger } = services;
+  let before = node;
+  const after = await updateObject(api, nodes, node, (current) => {
+    before = current;
+    const remediations = ledger.ofNode(node.metadata.name).map(({ remediation }) => remediation);
+    return withFencingTaints(current, { remediations, releasing: releasing?.(), now: clock.now() });
+  });
+  if (!after || after === node) return after;
+  services.nodes.remember(after);
+  for (const [taint, name] of EVENT_NAMES) {
+    const has = hasTaint(after, taint);
+    if (has === hasTaint(before, taint)) continue;
+    const message = `${has ? 'Added' : 'Removed'} the taint ${taint.key}:${taint.effect}`;
+    recordEvent(events, nodes, after, normal(`${has ? 'Add' : 'Remove'}${name}`, message));
+  }
+  return after;
+}

@@ -1,0 +1,90 @@
+import pLimit from 'p-limit';
+import { type Pod, pods, type VolumeAttachment, volumeAttachments } from '../../api/builtin.js';
+import { normal, warning } from '../../decisions/fencing/events.js';
+import { timeOf } from '../../decisions/fencing/state.js';
+import { mustRelease } from '../../decisions/fencing/taints.js';
+import { podsDeleted, released, releaseFailed } from '../../decisions/fencing/transitions.js';
+import { ApiError, isConflict } from '../../kube/api-error.js';
+import { list } from '../../kube/list.js';
+import { messageOf } from '../../utils/errors.js';
+import { keyOf } from '../../utils/kube-object.js';
+import { shortList } from '../../utils/text.js';
+import type { Pass } from './pass.js';
+import type { TaskResult } from './start.js';
+
+const PARALLEL_REQUESTS = 64;
+const VOLUME_POLL_MS = 250;
+
+/** One pod that cannot be deleted does not keep the others. Returns what went wrong. */
+async function forceDelete({ services, signal }: Pass, doomed: readonly Pod[]): Promise<string[]> {
+  const errors = await pLimit(PARALLEL_REQUESTS).map(doomed, async ({ metadata }) => {
+    try {
+      if (!signal.aborted) await services.api.delete(pods, metadata, { uid: metadata.uid, gracePeriodSeconds: 0 });
+      return [];
+    } catch (error) {
+      // A conflict means that the name already belongs to the pod's successor.
+      return isConflict(error) ? [] : [`cannot delete pod ${keyOf(metadata)}: ${messageOf(error)}`];
+    }
+  });
+  return errors.flat();
+}
+
+async function releasePods(pass: Pass): Promise<string[]> {
+  const { services, state, signal, remediation } = pass;
+  const [found] = await Promise.all([
+    list(services.api, pods, { fieldSelector: `spec.nodeName=${pass.nodeName}` }),
+    pass.syncTaints(() => (signal.aborted ? undefined : remediation.metadata.uid)),
+  ]);
+  if (!pass.node || signal.aborted) return [];
+  const doomed = found.filter((pod) => mustRelease(pod, state.strategy));
+  const errors = await forceDelete(pass, doomed);
+  pass.record(normal('DeleteResources', `Force-deleting the pods of the fenced node: ${doomed.length}`, 'node'));
+  return errors;
+}
+
+export async function release(pass: Pass): Promise<TaskResult> {
+  const errors = await releasePods(pass).catch((error: unknown) => {
+    // A refusal may never end, and must not keep the machine off for ever.
+    if (error instanceof ApiError) return [error.message];
+    throw error;
+  });
+  if (pass.signal.aborted) return {};
+  if (!pass.node) return undefined;
+  if (errors.length === 0) {
+    pass.state = podsDeleted(pass.state, pass.moment.now);
+  } else {
+    pass.entry.seenOffAt = undefined;
+    pass.state = releaseFailed(pass.state, shortList(errors, 1), pass.moment);
+  }
+  return undefined;
+}
+
+/** They cannot be listed by node, so the whole list is read only once. */
+async function remainingAttachments({ services: { api }, entry, nodeName }: Pass): Promise<string[]> {
+  if (entry.attachments) {
+    const found = await pLimit(PARALLEL_REQUESTS).map(entry.attachments, (name) =>
+      api.get(volumeAttachments, { name }),
+    );
+    return found.flatMap((attachment) => attachment?.metadata.name ?? []);
+  }
+  const trim = ({ metadata, spec }: VolumeAttachment): VolumeAttachment => ({ metadata, spec });
+  const all = await list(api, volumeAttachments, {}, { trim });
+  return all.filter(({ spec }) => spec.nodeName === nodeName).map(({ metadata }) => metadata.name);
+}
+
+/** The machine stays off a little longer, so that it cannot mount again what is being detached from it. */
+export async function awaitVolumes(pass: Pass): Promise<TaskResult> {
+  const deadline = timeOf(pass.state.volumesDeadline);
+  const remaining = await remainingAttachments(pass).catch((error: unknown) => {
+    if (pass.moment.now < deadline) throw error;
+    return [`unknown (${messageOf(error)})`];
+  });
+  pass.entry.attachments = remaining;
+  const { now } = pass.moment;
+  if (remaining.length > 0 && now < deadline) return { requeueAt: Math.min(now + VOLUME_POLL_MS, deadline) };
+  if (remaining.length > 0) {
+    pass.record(warning('VolumesStillAttached', `No longer waiting for the VolumeAttachments ${shortList(remaining)}`));
+  }
+  pass.state = released(pass.state, now);
+  return undefined;
+}

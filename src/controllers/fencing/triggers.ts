@@ -1,0 +1,98 @@
+import type { Node } from '../../api/builtin.js';
+import { FencingAnnotation, type WaitReason } from '../../api/fencing-vocabulary.js';
+import { bootIdOf, isControlPlane, isReady } from '../../api/node.js';
+import type { Remediation } from '../../api/remediation.js';
+import { targetNodeName } from '../../api/remediation-state.js';
+import { awaitsConfirmation } from '../../decisions/fencing/peers.js';
+import { readState } from '../../decisions/fencing/state.js';
+import type { WorkQueue } from '../../kube/work-queue.js';
+import { sameJson } from '../../utils/merge-patch.js';
+import { compareText } from '../../utils/text.js';
+import { toSecondTimestamp } from '../../utils/timestamp.js';
+import type { Entry, Ledger } from './ledger.js';
+import type { Services } from './services.js';
+
+export interface Queues {
+  /** By UID. */
+  readonly remediations: WorkQueue;
+  /** By the Node's name. */
+  readonly taints: WorkQueue;
+}
+
+const HELD_BY_OTHER_NODES: readonly (WaitReason | undefined)[] = ['ConcurrentFenceLimit', 'ControlPlaneQuorum'];
+
+/** Wakes the remediations of one node, and those that wait for other nodes, oldest first. */
+export function wakeOthers(ledger: Ledger, queue: WorkQueue, nodeName: string | undefined, exceptUid?: string): void {
+  const held = ledger.entries().filter(({ remediation: { status } }) => {
+    return status?.fencing?.phase === 'Pending' && HELD_BY_OTHER_NODES.includes(readState(status)?.waiting?.reason);
+  });
+  const woken = [...ledger.ofNode(nodeName), ...held].map(({ remediation }) => remediation.metadata);
+  for (const { uid } of woken.sort((a, b) => compareText(a.creationTimestamp, b.creationTimestamp))) {
+    if (uid !== exceptUid) queue.add(uid);
+  }
+}
+
+/** A person's word only ends a running agent if it can be accepted. */
+function isSaidOff({ remediation }: Entry, node: Node | undefined): boolean {
+  const state = readState(remediation.status);
+  return state !== undefined && node !== undefined && !isReady(node) && awaitsConfirmation(remediation, state);
+}
+
+function onRemediation(services: Services, now: Remediation, before: Remediation | undefined): void {
+  const entry = services.ledger.put(now);
+  const changed = (annotation: string): boolean =>
+    now.metadata.annotations?.[annotation] !== before?.metadata.annotations?.[annotation];
+  const isDeleted = now.metadata.deletionTimestamp !== before?.metadata.deletionTimestamp;
+  const node = services.nodes.get(targetNodeName(now) ?? '');
+  const isConfirmed = changed(FencingAnnotation.confirmedOff) && isSaidOff(entry, node);
+  if (isDeleted || changed(FencingAnnotation.timedOut) || isConfirmed) entry.interrupt?.abort();
+}
+
+function onRemediationGone({ ledger, clock, dryRun }: Services, { metadata, ...rest }: Remediation): void {
+  ledger.get(metadata.uid)?.interrupt?.abort();
+  const { phase, switched } = rest.status?.fencing ?? {};
+  if (!switched || phase === 'Finished' || dryRun) {
+    ledger.remove(metadata.uid);
+    return;
+  }
+  const deletionTimestamp = metadata.deletionTimestamp ?? toSecondTimestamp(clock.now());
+  ledger.put({ ...rest, metadata: { ...metadata, deletionTimestamp } }).isGhost = true;
+}
+
+export function followRemediations(services: Services, queues: Queues): void {
+  let isListing = true;
+  services.remediations.onChange((_key, now, before) => {
+    const isGone = before !== undefined && before.metadata.uid !== now?.metadata.uid;
+    if (isGone) onRemediationGone(services, before);
+    if (now) onRemediation(services, now, isGone ? undefined : before);
+    for (const remediation of isGone ? [before, now] : [now]) {
+      if (!remediation) continue;
+      const { uid, deletionTimestamp } = remediation.metadata;
+      const nodeName = targetNodeName(remediation);
+      queues.remediations.add(uid);
+      if (!isListing) services.wakeOthers(nodeName, uid);
+      // Not left to the remediation's own pass, which may be busy switching on.
+      if (nodeName !== undefined && (isGone || deletionTimestamp)) queues.taints.add(nodeName);
+    }
+  });
+  isListing = false;
+}
+
+function whatMatters(node: Node | undefined): unknown {
+  const owned = node?.metadata.annotations?.[FencingAnnotation.ownedTaints];
+  return node && [node.metadata.uid, isReady(node), bootIdOf(node), isControlPlane(node), node.spec?.taints, owned];
+}
+
+export function followNodes({ nodes, ledger }: Services, queues: Queues): void {
+  nodes.onChange((name, now, before) => {
+    if (sameJson(whatMatters(now), whatMatters(before))) return;
+    // Taints outlive a remediation whose finalizer was forced off.
+    if (now?.metadata.annotations?.[FencingAnnotation.ownedTaints] !== undefined) queues.taints.add(name);
+    for (const entry of ledger.ofNode(name)) {
+      const isGone = before !== undefined && before.metadata.uid !== now?.metadata.uid;
+      if (isGone || (before && isReady(before) && isSaidOff(entry, now))) entry.interrupt?.abort();
+      queues.remediations.add(entry.remediation.metadata.uid);
+    }
+    if ([now, before].some((node) => node && isControlPlane(node))) wakeOthers(ledger, queues.remediations, undefined);
+  });
+}

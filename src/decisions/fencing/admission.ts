@@ -1,0 +1,86 @@
+import type { Node } from '../../api/builtin.js';
+import { bootIdOf, isControlPlane, isReady } from '../../api/node.js';
+import { formatDuration } from '../../utils/duration.js';
+import { shortList } from '../../utils/text.js';
+import { toSecondTimestamp } from '../../utils/timestamp.js';
+import { isOperating, type Peer } from './peers.js';
+import { isActive, type Wait } from './state.js';
+
+/** 0 turns a brake off. */
+export interface Brakes {
+  readonly maxConcurrent: number;
+  readonly maxPerNode: number;
+  readonly perNodePeriodMs: number;
+}
+
+export interface AdmissionFacts {
+  readonly target: Node;
+  /** Only looked at if the target is a control-plane node. */
+  readonly nodes: Iterable<Node>;
+  /** All other remediations. */
+  readonly peers: readonly Peer[];
+  readonly brakes: Brakes;
+}
+
+export function controllerOnTarget(nodeName: string): Wait {
+  const message =
+    `The leading controller runs on ${nodeName} and could not finish after switching it off. ` +
+    'Waiting for a replica on another node to take over; start one if there is none.';
+  return { reason: 'ControllerOnTarget', message };
+}
+
+/** A node stays Ready for most of a minute after it has been switched off. */
+function isGoingDown(node: Node, peers: readonly Peer[]): boolean {
+  return peers.some(({ state }) => {
+    if (state.nodeUid !== node.metadata.uid) return false;
+    const wasSwitched = state.fencedAt !== undefined || state.phase === 'PoweringOn';
+    return isActive(state) || (wasSwitched && state.bootId !== undefined && state.bootId === bootIdOf(node));
+  });
+}
+
+function quorumWait({ target, nodes, peers }: AdmissionFacts): Wait | undefined {
+  if (!isControlPlane(target) || !isReady(target)) return undefined;
+  const others = [...nodes].filter((node) => isControlPlane(node) && node.metadata.uid !== target.metadata.uid);
+  const up = others.filter((node) => isReady(node) && !isGoingDown(node, peers)).length;
+  if (2 * up > others.length + 1) return undefined;
+  const message =
+    `${target.metadata.name} is a Ready control-plane node, and without it only ${up} of ${others.length + 1} ` +
+    'would be Ready. Waiting for a majority of the others, or for it to stop being Ready.';
+  return { reason: 'ControlPlaneQuorum', message };
+}
+
+/** Why a fence may not start now, as far as the caches can tell. */
+export function admissionWait(facts: AdmissionFacts): Wait | undefined {
+  const { target, peers, brakes } = facts;
+  const operating = peers.filter(isOperating);
+  const rival = operating.find(({ state }) => state.nodeName === target.metadata.name);
+  if (rival) return { reason: 'OtherRemediationActive', message: `${rival.key} is fencing the same node.` };
+  if (brakes.maxConcurrent > 0 && operating.length >= brakes.maxConcurrent) {
+    const busy = shortList(operating.map(({ state }) => state.nodeName ?? ''));
+    const message = `--max-concurrent-fences is ${brakes.maxConcurrent}. Waiting for the fence of ${busy}.`;
+    return { reason: 'ConcurrentFenceLimit', message };
+  }
+  return quorumWait(facts);
+}
+
+/** `starts` are the times at which other remediations began to fence the node. */
+export function nodeLimitWait(
+  starts: readonly number[],
+  { maxPerNode, perNodePeriodMs }: Brakes,
+  now: number,
+): (Wait & { readonly until: number }) | undefined {
+  const recent = starts.filter((start) => start + perNodePeriodMs > now).sort((a, b) => b - a);
+  const oldest = maxPerNode > 0 ? recent[maxPerNode - 1] : undefined;
+  if (oldest === undefined) return undefined;
+  const until = oldest + perNodePeriodMs;
+  const message =
+    `The node has reached --max-fences-per-node (${maxPerNode} in ${formatDuration(perNodePeriodMs)}), so someone ` +
+    `should look at it. The next fence may start at ${toSecondTimestamp(until)}.`;
+  return { reason: 'NodeFenceLimit', message, until };
+}
+
+/** A hand-over would interrupt this fence, and could make its target the leader. */
+export function delaysHandOver(peer: Peer): boolean {
+  const { phase, waiting, failures } = peer.state;
+  return !waiting && (phase === 'Pending' || (isOperating(peer) && !failures));
+}

@@ -1,0 +1,93 @@
+import type { FailureReason } from '../../api/fencing-vocabulary.js';
+import { isDecided, type State } from './state.js';
+import { levelDevices } from './transitions.js';
+
+export interface FenceEvent {
+  readonly on: 'remediation' | 'node';
+  readonly type: 'Normal' | 'Warning';
+  readonly reason: string;
+  readonly message: string;
+}
+
+export const normal = (reason: string, message: string, on: FenceEvent['on'] = 'remediation'): FenceEvent => {
+  return { on, type: 'Normal', reason, message };
+};
+export const warning = (reason: string, message: string, on: FenceEvent['on'] = 'remediation'): FenceEvent => {
+  return { on, type: 'Warning', reason, message };
+};
+
+const STOPS: readonly FailureReason[] = ['RemediationInterruptedByNHC', 'RemediationDeleted'];
+
+function* attemptEvents(before: State, after: State): Generator<FenceEvent> {
+  const node = after.nodeName ?? '';
+  const agents = levelDevices(after).map(({ agent }) => agent);
+  if (after.lastError && after.lastError !== before.lastError && !after.failure) {
+    yield warning('AttemptFailed', after.lastError);
+  }
+  if ((after.level ?? 0) > (before.level ?? 0)) {
+    yield warning('TryingFallback', `Trying fallbacks[${(after.level ?? 0) - 1}] for node ${node}`);
+  }
+  if (!after.attempt || after.attempt.deadline === before.attempt?.deadline) return;
+  yield normal('FenceAgentExecuted', `Running ${agents.join(' and ')} for node ${node}`);
+  if (after.method === 'Unconfirmed') {
+    yield warning('UnconfirmedFence', `${agents.join()} cannot confirm an off as it is set up, so its word is taken`);
+  }
+}
+
+function* outcomeEvents(before: State, after: State): Generator<FenceEvent> {
+  const { nodeName = '', failure } = after;
+  if (after.fencedAt && !before.fencedAt && after.proof !== 'Person') {
+    yield normal('FenceAgentSucceeded', `Node ${nodeName} is fenced`);
+  }
+  if (after.released && !before.released) {
+    yield normal('RemediationFinished', `The workloads of node ${nodeName} are released`);
+    yield normal('NodeRemediationCompleted', 'The node was fenced and its workloads are released', 'node');
+  }
+  if (!failure || failure.reason === before.failure?.reason) return;
+  if (STOPS.includes(failure.reason)) yield normal('RemediationStopped', failure.message);
+  else if (failure.reason === 'RemediationFinishedNodeNotFound') yield warning('NodeNotFound', failure.message);
+  else yield warning(failure.reason, failure.message);
+}
+
+function* powerEvents(before: State, after: State): Generator<FenceEvent> {
+  const abandoned = ({ switched = [] }: State): boolean => switched.some(({ restore }) => restore === 'Abandoned');
+  const isOff = ({ switched = [] }: State): boolean => switched.some(({ power }) => power === 'Off');
+  const node = after.nodeName ?? '';
+  if (abandoned(after) && !abandoned(before)) {
+    const message = `The machine of node ${node} may be off. Switch it on by hand. ${after.lastError ?? ''}`;
+    yield warning('PowerOnAbandoned', message);
+    yield warning('PowerOnAbandoned', message, 'node');
+  } else if (before.phase === 'PoweringOn' && isOff(before)) {
+    if (!isOff(after)) yield normal('PoweredOn', `The device of node ${node} is switched on again`);
+    else if (after.lastError && after.failures) yield warning('PowerOnFailed', after.lastError);
+  }
+}
+
+function* noticeEvents(before: State, after: State): Generator<FenceEvent> {
+  const { waiting, verdict } = after;
+  if (waiting && waiting.reason !== before.waiting?.reason) yield warning(waiting.reason, waiting.message);
+  if (verdict && verdict.reason !== before.verdict?.reason && verdict.reason !== 'Checking') {
+    yield verdict.reason === 'Accepted'
+      ? normal('ConfirmedOff', verdict.message)
+      : warning('ConfirmationRefused', verdict.message);
+  }
+  if (before.taints?.length && after.taints?.length === 0) {
+    const message = 'The node has booted but is not Ready. Lifting the fencing taints, which may keep its network out';
+    yield warning('TaintsLifted', message);
+    yield warning('TaintsLifted', message, 'node');
+  }
+}
+
+/** What to tell people about one stored change. */
+export function eventsBetween(stored: State | undefined, after: State): FenceEvent[] {
+  if (!stored && after.inherited) return [normal('TakenOver', 'Taken over from fence-agents-remediation')];
+  const before = stored ?? { phase: 'Pending' };
+  const isStart = !stored && !isDecided(after);
+  return [
+    ...(isStart ? [normal('RemediationStarted', `Fencing of node ${after.nodeName ?? ''} was requested`)] : []),
+    ...attemptEvents(before, after),
+    ...outcomeEvents(before, after),
+    ...powerEvents(before, after),
+    ...noticeEvents(before, after),
+  ];
+}

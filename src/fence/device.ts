@@ -1,0 +1,134 @@
+import type { Fault } from '../api/fault.js';
+import { type FenceAction, fieldOfDevice, type PlacedDevice } from '../api/fencing-spec.js';
+import { DEFAULT_SHARED_SECRET } from '../api/fencing-vocabulary.js';
+import type { DeviceSpec } from '../api/remediation.js';
+import type { PinnedDevice } from '../api/remediation-status.js';
+import type { AgentMetadata } from './metadata.js';
+import { chooseProcedure, type Procedure } from './method.js';
+import {
+  mergeSettings,
+  ownValue,
+  plainSettings,
+  type SecretData,
+  secretSettings,
+  type Settings,
+} from './option-sources.js';
+import { inputValue, isCredential, optionName, optionProblem, type OptionRules } from './options.js';
+import { secretNameFaults, sizeFaults } from './spec-check.js';
+
+export interface Target extends OptionRules {
+  readonly metadata: AgentMetadata;
+  readonly nodeName: string;
+}
+
+/** All that is needed to run a device's agent for one node. It holds secrets: never store or log it. */
+export interface Device extends Procedure {
+  readonly path: string;
+  readonly agent: string;
+  readonly action: FenceAction;
+  readonly options: Readonly<Record<string, string>>;
+  readonly secrets: readonly string[];
+}
+
+export interface Refusal {
+  readonly faults: readonly Fault[];
+  /** The device is sound, but has nothing for this node. */
+  readonly isUncovered?: boolean;
+}
+
+export interface DeviceSources {
+  /** The device in the spec as it is now, for the credentials that were not pinned. */
+  readonly spec?: DeviceSpec;
+  readonly sharedSecret?: SecretData;
+  readonly nodeSecret?: SecretData;
+  /** For a device that names no action of its own. */
+  readonly defaultAction?: FenceAction;
+}
+
+/** Masking shorter values that are no credentials, such as `1`, would only garble the output. */
+const SHORTEST_MASKED = 4;
+
+/** What is kept of a device when a fence starts. */
+export function pinDevice({ path, device }: PlacedDevice, target: Target): PinnedDevice | Refusal {
+  const field = fieldOfDevice(path);
+  const tooMany = sizeFaults(device, field);
+  if (tooMany.length > 0) return { faults: tooMany };
+  const plain = plainSettings(device, field, target.nodeName, target);
+  const nodeSecretName = ownValue(device.nodeSecretNames, target.nodeName) || undefined;
+  const faults = [
+    ...plain.faults,
+    ...secretNameFaults(`${field}.sharedSecretName`, device.sharedSecretName),
+    ...secretNameFaults(`${field}.nodeSecretNames.${target.nodeName}`, nodeSecretName),
+  ];
+  if (faults.length > 0) return { faults };
+  const settings = [...plain.values];
+  return {
+    path,
+    agent: device.agent,
+    parameters: Object.fromEntries(
+      settings.flatMap(([name, { value }]) => (isCredential(name) ? [] : [[name, value]])),
+    ),
+    credentials: [...plain.values.keys()].filter(isCredential),
+    nodeSpecific: settings.some(([, { nodeSpecific }]) => nodeSpecific),
+    sharedSecretName: device.sharedSecretName || undefined,
+    nodeSecretName,
+  };
+}
+
+function pinnedSettings(pinned: PinnedDevice, spec: DeviceSpec | undefined, target: Target): Settings {
+  const field = fieldOfDevice(pinned.path);
+  const values = new Map<string, { value: string; nodeSpecific: boolean }>();
+  const faults: Fault[] = [];
+  // Checked again: the flags may have changed since, and a status can be written by others too.
+  for (const [name, value] of Object.entries(pinned.parameters)) {
+    const message = optionName(name, target) === name ? optionProblem(name, value, target) : 'is no longer known';
+    if (message) faults.push({ path: `${field}, option ${name}`, message });
+    else values.set(name, { value, nodeSpecific: pinned.nodeSpecific });
+  }
+  const present = spec && plainSettings(spec, field, target.nodeName, target).values;
+  for (const name of pinned.credentials) {
+    const setting = present?.get(name);
+    if (setting) values.set(name, setting);
+    else faults.push({ path: `${field}, option ${name}`, message: 'has been removed from the spec. Put it back.' });
+  }
+  return { values, faults };
+}
+
+function secretsOf(pinned: PinnedDevice, { sharedSecret, nodeSecret }: DeviceSources, target: Target): Settings {
+  const { nodeName } = target;
+  const { sharedSecretName = DEFAULT_SHARED_SECRET, nodeSecretName = '' } = pinned;
+  return mergeSettings(
+    secretSettings(sharedSecretName, sharedSecret ?? {}, { nodeName, isShared: true }, target),
+    secretSettings(nodeSecretName, nodeSecret ?? {}, { nodeName, isShared: false }, target),
+  );
+}
+
+/** Joins the pinned options with those in the Secrets, and refuses what could switch another machine. */
+export function resolveDevice(pinned: PinnedDevice, sources: DeviceSources, target: Target): Device | Refusal {
+  const { path, agent } = pinned;
+  const field = fieldOfDevice(path);
+  const [plain, hidden] = [pinnedSettings(pinned, sources.spec, target), secretsOf(pinned, sources, target)];
+  const { values, faults } = mergeSettings(plain, hidden);
+  const twice = [...hidden.values.keys()]
+    .filter((name) => plain.values.has(name))
+    .map((name) => ({ path: `${field}, option ${name}`, message: 'is set both here and in a Secret. Keep one.' }));
+  if (faults.length + twice.length > 0) return { faults: [...faults, ...twice] };
+  if (![...values.values()].some(({ nodeSpecific }) => nodeSpecific)) {
+    const message =
+      `no option is specific to node ${target.nodeName}, so the agent could switch another machine. ` +
+      'Give its address or plug in nodeparameters or nodeSecretNames, or use {{.NodeName}} in a shared value.';
+    return { faults: [{ path: `${field}.nodeparameters`, message }], isUncovered: true };
+  }
+  const action = (values.get('action')?.value || sources.defaultAction) === 'off' ? 'off' : 'reboot';
+  const procedure = chooseProcedure({ agent, action, method: values.get('method')?.value }, target.metadata);
+  if (typeof procedure === 'string') return { faults: [{ path: `${field}.agent`, message: procedure }] };
+
+  const options = [...values].flatMap(([name, setting]) => {
+    const value = name === 'action' ? undefined : inputValue(name, setting.value, target.metadata);
+    return value === undefined ? [] : [[name, value] as const];
+  });
+  const secrets = options
+    .filter(([name, value]) => isCredential(name) || (hidden.values.has(name) && value.length >= SHORTEST_MASKED))
+    .map(([, value]) => value);
+  return { ...procedure, path, agent, action, options: Object.fromEntries(options), secrets };
+}
