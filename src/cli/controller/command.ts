@@ -3,9 +3,10 @@ import { DEFAULT_NAMESPACE } from '../../api/install.js';
 import { WEBHOOK_CONTAINER_PORT } from '../../api/webhook.js';
 import type { BindAddress } from '../../utils/http-server.js';
 import type { LogLevel } from '../../utils/logger.js';
-import { addressFlag, booleanFlag, durationFlag, flag, listFlag, logLevelFlag } from '../flags.js';
+import { addressFlag, booleanFlag, durationFlag, flag, logLevelFlag } from '../flags.js';
+import { addFencingFlags, type FencingFlags } from './fencing.js';
 
-export interface ControllerFlags {
+export interface ControllerFlags extends FencingFlags {
   readonly kubeconfig?: string;
   readonly namespace?: string;
   readonly nodeName?: string;
@@ -19,7 +20,6 @@ export interface ControllerFlags {
   readonly kuredDaemonset: string;
   readonly webhookBindAddress: BindAddress | false;
   readonly webhookCertDir?: string;
-  readonly allowFenceOption: readonly string[];
   readonly dryRun: boolean;
   readonly logLevel: LogLevel;
 }
@@ -52,9 +52,9 @@ export function controllerCommand(program: Command): void {
     )
     .addOption(addressFlag('--webhook-bind-address', 'serves the validating webhook', `:${WEBHOOK_CONTAINER_PORT}`))
     .addOption(flag('--webhook-cert-dir <folder>', 'holds tls.crt and tls.key (default: a self-managed certificate)'))
-    .addOption(listFlag('--allow-fence-option <name>', 'permit an option that runs programs or writes files'))
     .addOption(booleanFlag('--dry-run', 'write status only: touch no Node, pod or machine'))
     .addOption(logLevelFlag());
+  addFencingFlags(command);
   command.action(async (flags: ControllerFlags) => {
     await (await import('./run.js')).runController(flags);
   });

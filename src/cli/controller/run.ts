@@ -2,10 +2,12 @@ import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { DEFAULT_NAMESPACE, LEADER_LEASE } from '../../api/install.js';
 import type { Controller, Environment } from '../../controllers/context.js';
+import { fencingController } from '../../controllers/fencing/controller.js';
 import { Manager } from '../../controllers/manager.js';
 import { metricsController } from '../../controllers/metrics/controller.js';
 import { notificationController } from '../../controllers/notifications/controller.js';
 import { rebootController } from '../../controllers/reboot/controller.js';
+import { InstalledAgents } from '../../fence/installed-agents.js';
 import { KubeClient } from '../../kube/client.js';
 import { loadConnection } from '../../kube/connection.js';
 import { type ElectionTiming, LeaderElection, unelectedTerm } from '../../kube/leader-election.js';
@@ -46,6 +48,19 @@ function ownNamespace(flags: ControllerFlags, ofConnection: string | undefined):
   return namespace;
 }
 
+function fencingFromFlags(environment: Environment, flags: ControllerFlags): Controller {
+  const { maxConcurrentFences: maxConcurrent, maxFencesPerNode: maxPerNode, maxFencesPerNodePeriod } = flags;
+  if (maxPerNode > 0 && maxFencesPerNodePeriod === 0) {
+    throw new UserError('--max-fences-per-node-period must be above 0s when --max-fences-per-node is set');
+  }
+  return fencingController(environment, {
+    agents: new InstalledAgents(environment.clock),
+    allowedOptions: flags.allowFenceOption,
+    brakes: { maxConcurrent, maxPerNode, perNodePeriodMs: maxFencesPerNodePeriod },
+    deviceCheckIntervalMs: flags.fenceCheckInterval,
+  });
+}
+
 export async function runController(flags: ControllerFlags): Promise<void> {
   const timing = electionTiming(flags);
   const connection = await loadConnection(flags);
@@ -64,6 +79,7 @@ export async function runController(flags: ControllerFlags): Promise<void> {
   collectDefaultMetrics({ register: environment.registry, eventLoopMonitoringPrecision: 1000 });
   const controllers: Controller[] = [
     rebootController(environment, { kuredDaemonSet: flags.kuredDaemonset }),
+    fencingFromFlags(environment, flags),
     metricsController(environment),
     notificationController(environment, networkSender(systemClock, process.env)),
   ];

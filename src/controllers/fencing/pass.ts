@@ -9,6 +9,7 @@ import type { Facts } from '../../decisions/fencing/next-step.js';
 import { isDecided, readState, type State, writeState } from '../../decisions/fencing/state.js';
 import type { Moment } from '../../decisions/fencing/transitions.js';
 import type { CallPorts } from '../../fence/device-calls.js';
+import { isNotFound } from '../../kube/api-error.js';
 import { updateObject, updateStatus, withFinalizer } from '../../kube/updates.js';
 import { MINUTE } from '../../utils/duration.js';
 import { sameJson } from '../../utils/merge-patch.js';
@@ -129,9 +130,15 @@ export class Pass {
 
   async storeStatus(status: RemediationStatus): Promise<void> {
     if (sameJson(status, this.remediation.status)) return;
-    if (this.entry.isGhost)
-      this.remediation = this.services.ledger.put({ ...this.entry.remediation, status }).remediation;
-    else this.#useRemediation(await updateStatus(this.services.api, remediations, this.remediation, status));
+    const { api, ledger } = this.services;
+    if (this.entry.isGhost) {
+      this.remediation = ledger.put({ ...this.entry.remediation, status }).remediation;
+      return;
+    }
+    const stored = await updateStatus(api, remediations, this.remediation, status).catch((error: unknown) => {
+      throw isNotFound(error) ? new GoneError() : error;
+    });
+    this.#useRemediation(stored);
   }
 
   /** Stores the state, then makes the finalizer and the taints follow it. True if that wrote anything. */

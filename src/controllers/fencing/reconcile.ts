@@ -3,7 +3,6 @@ import { normal } from '../../decisions/fencing/events.js';
 import { nextStep, type Task } from '../../decisions/fencing/next-step.js';
 import { awaitsConfirmation } from '../../decisions/fencing/peers.js';
 import { isDecided, readOutcome, type Wait, waitingStatus } from '../../decisions/fencing/state.js';
-import { isNotFound } from '../../kube/api-error.js';
 import { updateObject, withoutFinalizer } from '../../kube/updates.js';
 import type { Result } from '../../kube/work-queue.js';
 import { childController } from '../../utils/abort.js';
@@ -109,7 +108,7 @@ export async function reconcileRemediation(services: Services, uid: string): Pro
       dropClaim(services, entry);
       return await standBack(pass, OUTDATED_CRD);
     }
-    if (error instanceof GoneError || isNotFound(error)) return { requeueAt: services.clock.now() + POLL_MS };
+    if (error instanceof GoneError) return { requeueAt: services.clock.now() + POLL_MS };
     throw error;
   } finally {
     interrupt.abort();

@@ -1,0 +1,50 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { LogLevel } from '../../utils/logger.js';
+import { booleanFlag, durationFlag, flag, listFlag } from '../flags.js';
+
+export interface FencingFlags {
+  readonly allowFenceOption: readonly string[];
+  readonly maxConcurrentFences: number;
+  readonly maxFencesPerNode: number;
+  readonly maxFencesPerNodePeriod: number;
+  readonly fenceCheckInterval: number;
+}
+
+function limitFlag(name: string, description: string): Option {
+  const parse = (text: string): number => {
+    if (!/^\d{1,6}$/.test(text)) throw new InvalidArgumentError('Use a whole number, or 0 for no limit.');
+    return Number(text);
+  };
+  return flag(`${name} <count>`, `${description} (0: no limit)`).argParser(parse).default(0);
+}
+
+/** A number is a level of verbosity, which zap counts as debug. */
+function parseZapLevel(text: string): LogLevel {
+  const level = text.toLowerCase();
+  if (level === 'debug' || /^[1-9]\d*$/.test(level)) return 'debug';
+  if (level === 'info') return 'info';
+  if (level === 'error' || level === 'panic') return 'error';
+  throw new InvalidArgumentError('Use debug, info, error or a number above 0.');
+}
+
+/** The flags of fence-agents-remediation's manager, so that its arguments can stay. Only the log level has an effect. */
+function addFarFlags(command: Command): void {
+  const ignored = ['encoder', 'stacktrace-level', 'time-encoding'].map((name) => new Option(`--zap-${name} <value>`));
+  const switches = ['--enable-http2', '--zap-devel'].map((name) => booleanFlag(name, 'has no effect'));
+  const level = new Option('--zap-log-level <level>').argParser(parseZapLevel);
+  for (const option of [...ignored, ...switches, level]) command.addOption(option.hideHelp());
+  command.hook('preAction', () => {
+    const zapLevel: unknown = command.getOptionValue('zapLogLevel');
+    if (zapLevel && command.getOptionValueSource('logLevel') === 'default') command.setOptionValue('logLevel', zapLevel);
+  });
+}
+
+export function addFencingFlags(command: Command): void {
+  command
+    .addOption(listFlag('--allow-fence-option <name>', 'permit an option that runs programs or writes files'))
+    .addOption(limitFlag('--max-concurrent-fences', 'most nodes that are fenced at once'))
+    .addOption(limitFlag('--max-fences-per-node', 'most fences of one node in a period'))
+    .addOption(durationFlag('--max-fences-per-node-period', 'that period', '1h'))
+    .addOption(durationFlag('--fence-check-interval', 'how often fence devices are checked (0s: on request)', '1h'));
+  addFarFlags(command);
+}
