@@ -9,6 +9,7 @@ import { withMarks } from '../../decisions/reboot/marks.js';
 import type { Moment } from '../../decisions/reboot/moment.js';
 import { wantedMarks } from '../../decisions/reboot/wanted-marks.js';
 import { mustCreateEscalation, spentEscalations } from '../../decisions/reboot/work/escalation.js';
+import { isAtOrAfter } from '../../decisions/reboot/work/pass.js';
 import { isConflict } from '../../kube/api-error.js';
 import { updateObject, withFinalizer, withoutFinalizer } from '../../kube/updates.js';
 import { messageOf } from '../../utils/errors.js';
@@ -37,10 +38,12 @@ const marks: Effect = async ({ api, view }, facts, _reboot, time) => {
   if (written && written !== node) view.nodes.remember(written);
 };
 
-const lease: Effect = async (ports, { node, status }, _reboot, time) => {
-  const until = parseTimestamp(status.work?.leaseUntil);
-  if (until === undefined || time.reached(until)) await releaseNodeLease(ports, node.metadata.name);
-  else await holdNodeLease(ports, node, until);
+const lease: Effect = async (ports, { node, status: { work } }, _reboot, time) => {
+  const until = parseTimestamp(work?.leaseUntil);
+  // It is taken just before the order is stored, so one that is there early may be from a pass that was cut short.
+  const mayBeEarly = work !== undefined && !isAtOrAfter(work, 'Ordered');
+  if (until !== undefined && !time.reached(until)) await holdNodeLease(ports, node, until);
+  else if (!mayBeEarly) await releaseNodeLease(ports, node.metadata.name);
 };
 
 export async function deleteRemediations({ api }: Ports, spent: readonly Remediation[]): Promise<void> {

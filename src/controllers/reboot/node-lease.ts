@@ -36,13 +36,16 @@ async function create({ api }: Ports, node: Node, spec: Lease['spec']): Promise<
   return api.create(leases, draft);
 }
 
-/** Takes or extends the medik8s node Lease; false if somebody else holds it. A stale view of it ends in a conflict. */
-export async function holdNodeLease(ports: Ports, node: Node, until: number): Promise<boolean> {
+/**
+ * Takes or extends the medik8s node Lease, unless ours already lasts until `atLeast`. False if somebody else holds it.
+ * A stale view of it ends in a conflict.
+ */
+export async function holdNodeLease(ports: Ports, node: Node, until: number, atLeast = until): Promise<boolean> {
   const { api, view, clock } = ports;
   const old = view.leases.get(keyOf(nodeLeaseRef(node.metadata.name)));
   const now = clock.now();
   if ((foreignClaim(old?.spec)?.until ?? 0) > now) return false;
-  if (isOurs(old) && leaseEnd(old?.spec ?? {}) >= until) return true;
+  if (isOurs(old) && leaseEnd(old?.spec ?? {}) >= atLeast) return true;
   const spec = terms(old, until, now);
   const metadata = { resourceVersion: old?.metadata.resourceVersion };
   view.leases.remember(await (old ? api.patch(leases, old.metadata, { metadata, spec }) : create(ports, node, spec)));

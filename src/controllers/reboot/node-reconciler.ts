@@ -12,7 +12,7 @@ import { isConflict } from '../../kube/api-error.js';
 import { list } from '../../kube/list.js';
 import { updateStatus } from '../../kube/updates.js';
 import type { Result } from '../../kube/work-queue.js';
-import { SECOND } from '../../utils/duration.js';
+import { MINUTE, SECOND } from '../../utils/duration.js';
 import { parseTimestamp } from '../../utils/timestamp.js';
 import { applyEffects, deleteRemediations, describeFailure } from './effects.js';
 import { eventsBetween } from './events.js';
@@ -131,7 +131,8 @@ export class NodeReconciler {
     const next = decide();
     if (!isNewOrder(next, status)) return next;
     try {
-      const isHeld = await holdNodeLease(this.#ports, liveNode, parseTimestamp(next.work?.leaseUntil) ?? 0);
+      const until = parseTimestamp(next.work?.leaseUntil) ?? 0;
+      const isHeld = await holdNodeLease(this.#ports, liveNode, until, Math.min(until, clock.now() + MINUTE));
       return isHeld ? next : decide("Somebody else holds the node's medik8s Lease");
     } catch (error) {
       if (isConflict(error)) throw error;

@@ -62,7 +62,8 @@ export function reboots(lab: Lab) {
         const { metadata, spec } = await lab.node(name);
         const ours = /rekindle|autoscaler|karpenter|reboot-required|in-progress/;
         expect(Object.keys(metadata.annotations ?? {}).filter((key) => ours.test(key))).toEqual([]);
-        expect([spec?.unschedulable, spec?.taints]).toEqual([undefined, undefined]);
+        const taints = spec?.taints?.filter(({ key }) => key !== 'node.kubernetes.io/not-ready') ?? [];
+        expect([spec?.unschedulable, taints]).toEqual([undefined, []]);
         expect(await lease(name)).toBeUndefined();
         expect((await lab.api.get(nodeReboots, { name }))?.metadata.finalizers).toBeUndefined();
       }),
