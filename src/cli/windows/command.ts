@@ -5,7 +5,7 @@ import { examples, outputFlag, type OutputFormat } from '../output.js';
 export interface WindowsFlags {
   readonly from?: string;
   readonly count: number;
-  readonly name?: string;
+  readonly policyName?: string;
   readonly output?: OutputFormat;
 }
 
@@ -26,7 +26,7 @@ export function windowsCommand(program: Command): void {
       flag('--from <time>', "such as 2026-03-01T09:00:00Z; with no offset, in the policy's zone (default: now)"),
     )
     .addOption(flag('--count <number>', 'how many open periods').argParser(parseCount).default(5))
-    .addOption(flag('--name <policy>', 'which policy, if the file has several'))
+    .addOption(flag('--policy-name <name>', 'which policy, if the file has several'))
     .addOption(outputFlag())
     .addHelpText(
       'after',

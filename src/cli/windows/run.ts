@@ -7,8 +7,8 @@ import { readPolicy } from '../validate/read-policy.js';
 import type { WindowsFlags } from './command.js';
 import { parseStart, periodData, periodsFrom, periodTable } from './periods.js';
 
-export async function runWindows(file: string, { from, count, name, output }: WindowsFlags): Promise<void> {
-  const { object, policy } = await readPolicy(file, name);
+export async function runWindows(file: string, { from, count, policyName, output }: WindowsFlags): Promise<void> {
+  const { object, policy } = await readPolicy(file, policyName);
   const [calendar, zone] = [policy.calendar, findZone(policy.spec.schedule.timeZone)];
   if (!calendar || !zone) throw new Error('a policy with no faults has no calendar');
   const start =
