@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import { Receiver } from '../lab/receiver.js';
+import { Receiver } from '../../test/support/receiver.js';
 import { systemClock } from '../utils/clock.js';
 import { parseDestination } from './destination.js';
 import type { Message } from './message.js';

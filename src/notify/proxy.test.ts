@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import { connect } from 'node:net';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import { Receiver } from '../lab/receiver.js';
+import { Receiver } from '../../test/support/receiver.js';
 import { systemClock } from '../utils/clock.js';
 import { DAY } from '../utils/duration.js';
 import { issueCertificate } from '../webhook/certificate.js';

@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, it } from '@jest/globals';
-import { Receiver } from '../lab/receiver.js';
+import { Receiver } from '../../test/support/receiver.js';
 import { waitFor } from '../lab/wait.js';
 import { DAY } from '../utils/duration.js';
 import { ManualClock } from '../utils/manual-clock.js';

@@ -87,8 +87,9 @@ describe('news of a node', () => {
 });
 
 it('tells of a halt once, and not of a resume', () => {
-  const halted = { haltedAt: T, ...condition('Halted', 'True') };
-  expect(policyNotices(change({}, halted))).toEqual([{ kind: 'halt', policy: 'a', detail: 'why' }]);
+  const halted = { haltedAt: T, failures: [{ node: 'n', reason: 'RebootTimedOut' }] };
+  const detail = expect.stringContaining('n (RebootTimedOut)');
+  expect(policyNotices(change({}, halted))).toEqual([{ kind: 'halt', policy: 'a', detail }]);
   expect(policyNotices(change(halted, { ...halted, due: 1 }))).toEqual([]);
   expect(policyNotices(change(halted, {}))).toEqual([]);
 });

@@ -1,7 +1,8 @@
 import { findCondition } from '../../api/conditions.js';
 import type { HistoryEntry, NodeReboot } from '../../api/node-reboot.js';
 import type { RebootPolicy } from '../../api/reboot-policy.js';
-import { PolicyCondition, RebootCondition } from '../../api/reboot-vocabulary.js';
+import { RebootCondition } from '../../api/reboot-vocabulary.js';
+import { haltMessage } from '../reboot/policy-status.js';
 import { type Change, endedWork } from './change.js';
 import type { Notice } from './notice.js';
 
@@ -44,9 +45,8 @@ export function nodeNotices(change: Change<NodeReboot>): Notice[] {
   }));
 }
 
-export function policyNotices({ before, now }: Change<RebootPolicy>): Notice[] {
-  const { haltedAt, conditions } = now.status ?? {};
-  if (!haltedAt || haltedAt === before.status?.haltedAt) return [];
-  const detail = findCondition(conditions, PolicyCondition.Halted)?.message;
-  return [{ kind: 'halt', policy: now.metadata.name, detail }];
+export function policyNotices({ before, now: { metadata, status } }: Change<RebootPolicy>): Notice[] {
+  if (!status?.haltedAt || status.haltedAt === before.status?.haltedAt) return [];
+  // Not the condition's message: that is stored later than the halt.
+  return [{ kind: 'halt', policy: metadata.name, detail: haltMessage(metadata.name, status) }];
 }

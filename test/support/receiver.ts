@@ -3,7 +3,7 @@ import http, { type IncomingHttpHeaders, type IncomingMessage, type ServerRespon
 import https from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
-import { LOOPBACK } from './ports.js';
+import { LOOPBACK } from '../../src/lab/ports.js';
 
 export interface Received {
   readonly method: string;
