@@ -1,0 +1,104 @@
+import { resolve } from 'node:path';
+import { Daemon } from '../../../src/lab/daemon.js';
+import type { Lab } from '../../../src/lab/lab.js';
+import { LOOPBACK } from '../../../src/lab/ports.js';
+import { projectPath } from '../../../src/lab/project.js';
+import { issueCertificate } from '../../../src/webhook/certificate.js';
+import { relay } from './relay.js';
+import { loopbackService } from './webhook.js';
+
+export const healthChecks = {
+  apiVersion: 'remediation.medik8s.io/v1alpha1',
+  kind: 'NodeHealthCheck',
+  plural: 'nodehealthchecks',
+  namespaced: false,
+};
+
+// NodeHealthCheck binds its aggregated role to an account of this name.
+const ACCOUNT = 'node-healthcheck-controller-manager';
+const NAMESPACE = 'rekindle-system';
+const RBAC = 'rbac.authorization.k8s.io';
+const WEBHOOK_PORT = 9443;
+
+/** Nothing on our kinds: those rights must reach it through the role that we ship. */
+function ownRights() {
+  const metadata = { name: ACCOUNT };
+  const groups = ['', 'apps', 'policy', 'coordination.k8s.io', RBAC, 'remediation.medik8s.io'];
+  const rules = [{ apiGroups: groups, resources: ['*'], verbs: ['*'] }];
+  return [
+    { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { ...metadata, namespace: NAMESPACE } },
+    { apiVersion: `${RBAC}/v1`, kind: 'ClusterRole', metadata, rules },
+    {
+      ...{ apiVersion: `${RBAC}/v1`, kind: 'ClusterRoleBinding', metadata },
+      roleRef: { apiGroup: RBAC, kind: 'ClusterRole', name: ACCOUNT },
+      subjects: [{ kind: 'ServiceAccount', name: ACCOUNT, namespace: NAMESPACE }],
+    },
+  ];
+}
+
+/** Its own webhook decides whether an escalation may hold two templates of our kind. */
+function itsWebhook(port: number, cert: string) {
+  const path = '/validate-remediation-medik8s-io-v1alpha1-nodehealthcheck';
+  const webhook = {
+    name: 'validate.nhc.test',
+    clientConfig: { service: { namespace: NAMESPACE, name: 'nhc', port, path }, caBundle: btoa(cert) },
+    rules: [
+      {
+        apiGroups: ['remediation.medik8s.io'],
+        apiVersions: ['*'],
+        resources: [healthChecks.plural],
+        operations: ['CREATE'],
+      },
+    ],
+    admissionReviewVersions: ['v1'],
+    sideEffects: 'None',
+  };
+  const kind = 'ValidatingWebhookConfiguration';
+  return { apiVersion: 'admissionregistration.k8s.io/v1', kind, metadata: { name: 'nhc' }, webhooks: [webhook] };
+}
+
+/** Runs the real manager named by `NHC_BIN`, with the CRD in the file `NHC_CRD`. */
+export async function startNodeHealthCheck(lab: Lab): Promise<Daemon> {
+  const { NHC_BIN, NHC_CRD } = process.env;
+  if (!NHC_BIN || !NHC_CRD) throw new Error('set NHC_BIN to the manager, and NHC_CRD to the file with its CRD');
+  const { workspace, controlPlane } = lab;
+  await lab.kubectl(['create', '-f', resolve(NHC_CRD)]);
+  await lab.eventually(() => lab.api.listPage(healthChecks, {}));
+
+  const { cert, key } = await issueCertificate(`nhc.${NAMESPACE}.svc`, 4e12);
+  workspace.write('nhc/k8s-webhook-server/serving-certs/tls.crt', cert);
+  workspace.write('nhc/k8s-webhook-server/serving-certs/tls.key', key);
+  const port = await workspace.ports.reserve();
+  await lab.apply(...ownRights(), loopbackService(NAMESPACE, 'nhc'), itsWebhook(port, cert));
+
+  // Its webhook listens on every address, and no flag changes that.
+  const [out, into] = [{ path: workspace.path('nhc/out') }, { path: workspace.path('nhc/in') }];
+  const apiServer = { host: LOOPBACK, port: controlPlane.port };
+  await relay(out, apiServer, workspace.signal);
+  await relay({ host: LOOPBACK, port }, into, workspace.signal);
+  const inside = [
+    [apiServer, out],
+    [into, { host: LOOPBACK, port: WEBHOOK_PORT }],
+  ];
+  const manager = new Daemon(workspace, {
+    name: 'nhc',
+    command: 'unshare',
+    args: [
+      ...(process.getuid?.() === 0 ? ['--net'] : ['--map-root-user', '--net']),
+      ...[process.execPath, projectPath('test/e2e/support/isolated.js'), JSON.stringify(inside), resolve(NHC_BIN)],
+      `--kubeconfig=${controlPlane.writeKubeconfig('nhc/kubeconfig', await lab.token(ACCOUNT))}`,
+      ...['--leader-elect=false', '--metrics-bind-address=0', '--health-probe-bind-address=0'],
+    ],
+    env: { DEPLOYMENT_NAMESPACE: NAMESPACE, TMPDIR: workspace.path('nhc') },
+  });
+  manager.launch();
+  const mayRemediate = [
+    'auth',
+    'can-i',
+    'create',
+    'fenceagentsremediations',
+    `--as=system:serviceaccount:${NAMESPACE}:${ACCOUNT}`,
+  ];
+  await manager.untilReady(() => lab.kubectl(mayRemediate).then(Boolean, () => false));
+  return manager;
+}
