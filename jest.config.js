@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
 
-const typescript = {
+export const typescript = {
   extensionsToTreatAsEsm: ['.ts'],
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
   transform: {

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { agentCommand } from './agent/command.js';
+import { cleanupCommand } from './cleanup/command.js';
 import { completionCommand } from './completion/command.js';
 import { controlCommands } from './control/command.js';
 import { controllerCommand } from './controller/command.js';
@@ -25,6 +26,7 @@ export const commands: readonly ((program: Command) => void)[] = [
   validateCommand,
   windowsCommand,
   importCommand,
+  cleanupCommand,
   controllerCommand,
   agentCommand,
   demoCommand,

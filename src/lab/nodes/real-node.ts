@@ -28,6 +28,8 @@ export class RealNode {
   readonly name: string;
   /** Since the end of the first boot. */
   readonly history: { readonly event: NodeEvent; readonly at: number }[] = [];
+  /** While true, the BMC fails to switch the node on. */
+  refusesPowerOn = false;
   readonly #fault = new AbortController();
   readonly #number: number;
   readonly #lab: Lab;
@@ -79,6 +81,10 @@ export class RealNode {
     return namespacesOf(this.#running().init);
   }
 
+  bootId(): string {
+    return readFileSync(`/proc/${this.#running().init}/root/proc/sys/kernel/random/boot_id`, 'utf8').trim();
+  }
+
   /** Writes the sentinel. A boot removes it. */
   requireReboot(): void {
     writeFileSync(`/proc/${this.#running().init}/root/run/reboot-required`, '');
@@ -122,7 +128,7 @@ export class RealNode {
   async #chassis(command: string): Promise<Outcome> {
     if (command === 'get power') return { output: `power:${Number(this.#isOn)}` };
     if (command === 'set power 0') await this.#inTurn(() => this.#powerOff());
-    else if (command === 'set power 1') await this.#inTurn(() => this.#powerOn());
+    else if (command === 'set power 1' && !this.refusesPowerOn) await this.#inTurn(() => this.#powerOn());
     else return { code: 1 };
     return {};
   }

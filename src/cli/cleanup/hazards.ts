@@ -1,0 +1,27 @@
+import type { Node } from '../../api/builtin.js';
+import type { NodeReboot } from '../../api/node-reboot.js';
+import { bootIdOf, isReady } from '../../api/node.js';
+import { mayBeOff, targetNodeName } from '../../api/remediation-state.js';
+import type { Remediation } from '../../api/remediation.js';
+import { keyOf } from '../../utils/kube-object.js';
+import { isOrderClaimed } from '../cluster/facts.js';
+
+/** Without the controller, nobody would switch this machine on. */
+export function powerHazard(remediation: Remediation, nodeOf: (name: string) => Node | undefined): string | undefined {
+  if (!mayBeOff(remediation)) return undefined;
+  const name = targetNodeName(remediation) ?? remediation.metadata.name;
+  const node = nodeOf(name);
+  const isOwed = remediation.status?.fencing?.switched?.some(({ restore }) => restore === 'Owed');
+  // We gave up, and somebody else has switched it on since. While we still try, Ready may be out of date.
+  if (!isOwed && node && isReady(node)) return undefined;
+  return `${name} may be switched off (remediation ${keyOf(remediation.metadata)})`;
+}
+
+/** Without its cordon, this node would get pods just as it goes down. */
+export function orderHazard(record: NodeReboot, node: Node | undefined): string | undefined {
+  const { work, failure, agent } = record.status ?? {};
+  if (!node || !work || failure || work.backAt || work.result || !isOrderClaimed(record)) return undefined;
+  const hasResult = agent?.claim?.result !== undefined && agent.claim.orderId === record.status?.order?.id;
+  const isBack = isReady(node) && bootIdOf(node) !== work.bootId;
+  return hasResult || isBack ? undefined : `${record.metadata.name} is carrying out an order`;
+}

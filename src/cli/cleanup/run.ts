@@ -1,0 +1,98 @@
+import { type Node, nodes } from '../../api/builtin.js';
+import { remediations } from '../../api/fencing-vocabulary.js';
+import { DEFAULT_NAMESPACE } from '../../api/install.js';
+import type { NodeReboot } from '../../api/node-reboot.js';
+import { trimNode } from '../../api/node.js';
+import { nodeReboots } from '../../api/reboot-resources.js';
+import { isConflict, isNotFound } from '../../kube/api-error.js';
+import type { KubeApi } from '../../kube/api.js';
+import { list } from '../../kube/list.js';
+import { updateStatus } from '../../kube/updates.js';
+import { UserError } from '../../utils/errors.js';
+import type { KubeObject, Resource } from '../../utils/kube-object.js';
+import { shortList } from '../../utils/text.js';
+import { type Outcome, reportOutcomes } from '../cluster/outcomes.js';
+import { inSession, type Session } from '../cluster/session.js';
+import { stopSignal } from '../stop-signal.js';
+import type { CleanupFlags } from './command.js';
+import { leaderLeases, signOfController, withControllerStopped } from './controller.js';
+import { orderHazard, powerHazard } from './hazards.js';
+import { removeAll, type Snapshot, withoutWork } from './removal.js';
+
+const MAX_PASSES = 8;
+
+/** The marks must come off even if the CRDs were deleted first. */
+function listIfDefined<T extends KubeObject>(api: KubeApi, resource: Resource<T>): Promise<T[]> {
+  return list(api, resource).catch((error: unknown) => {
+    if (isNotFound(error)) return [];
+    throw error;
+  });
+}
+
+async function safeSnapshot({ api }: Session, { force }: CleanupFlags): Promise<Snapshot> {
+  const found = {
+    nodes: await list(api, nodes, {}, { trim: trimNode }),
+    reboots: await listIfDefined(api, nodeReboots),
+    remediations: await listIfDefined(api, remediations),
+  };
+  const byName = new Map(found.nodes.map((node) => [node.metadata.name, node]));
+  const nodeOf = (name: string): Node | undefined => byName.get(name);
+  const hazards = [
+    ...found.remediations.flatMap((remediation) => powerHazard(remediation, nodeOf) ?? []),
+    ...found.reboots.flatMap((record) => orderHazard(record, nodeOf(record.metadata.name)) ?? []),
+  ];
+  if (hazards.length === 0 || force) return found;
+  throw new UserError(
+    `${shortList(hazards, 5)}, so no mark was removed. Keep the controller running until that is over, and try ` +
+      'again. If you will see to the machines yourself, run: rekindle cleanup --stop-controller --force',
+  );
+}
+
+const hasWork = ({ status }: NodeReboot): boolean => status?.work !== undefined || status?.order !== undefined;
+
+/**
+ * The agents are still running, so orders are withdrawn before any cordon goes. An agent that claims one meanwhile
+ * causes a conflict, and the next pass sees its claim.
+ */
+async function withdrawWork(session: Session, flags: CleanupFlags): Promise<{ found: Snapshot; done: Outcome[] }> {
+  const done: Outcome[] = [];
+  for (let pass = 1; pass <= MAX_PASSES; pass++) {
+    const found = await safeSnapshot(session, flags);
+    if (!found.reboots.some(hasWork)) return { found, done };
+    for (const record of found.reboots.filter(hasWork)) {
+      await updateStatus(session.api, nodeReboots, record, withoutWork(record)).then(
+        () => done.push({ name: `NodeReboot ${record.metadata.name}`, result: 'Done', message: 'work abandoned' }),
+        (error: unknown) => {
+          if (!isConflict(error) && !isNotFound(error)) throw error;
+        },
+      );
+    }
+  }
+  throw new UserError('the NodeReboots keep changing. Stop every controller, and try again.');
+}
+
+/** Whether it all succeeded. */
+async function cleanUpAfterController(session: Session, namespace: string, flags: CleanupFlags): Promise<boolean> {
+  const sign = await signOfController(session);
+  if (sign) {
+    const advice = flags.stopController ? 'Stop it, or check --namespace' : 'Add --stop-controller';
+    throw new UserError(`the controller is running (${sign}), and would put its marks back. ${advice}.`);
+  }
+  const { found, done } = await withdrawWork(session, flags);
+  const outcomes = [...done, ...(await removeAll(session, namespace, found))];
+  await reportOutcomes(session, outcomes);
+  const succeeded = outcomes.every(({ result }) => result !== 'Failed');
+  if (succeeded) session.aside.print([['No mark or finalizer of rekindle is left.']]);
+  return succeeded;
+}
+
+export function cleanup(flags: CleanupFlags): Promise<void> {
+  return inSession(flags, async (plain) => {
+    const session = { ...plain, signal: stopSignal() };
+    const namespace = flags.namespace || (await leaderLeases(session.api))[0]?.metadata.namespace || DEFAULT_NAMESPACE;
+    // Asked first as well, so that a controller in the middle of a fence is not even interrupted.
+    await safeSnapshot(session, flags);
+    const work = (): Promise<boolean> => cleanUpAfterController(session, namespace, flags);
+    await (flags.stopController ? withControllerStopped(session, namespace, work) : work());
+  });
+}

@@ -1,0 +1,110 @@
+import { expect, it } from '@jest/globals';
+import { deployments, nodes } from '../../src/api/builtin.js';
+import { FENCING_FINALIZER, remediations } from '../../src/api/fencing-vocabulary.js';
+import { CONTROLLER_NAME, DEFAULT_NAMESPACE as namespace } from '../../src/api/install.js';
+import { nodeReboots, rebootPolicies } from '../../src/api/reboot-resources.js';
+import { leases } from '../../src/kube/lease.js';
+import { list } from '../../src/kube/list.js';
+import { BMC_PASSWORD, consistently, IPMI_OPTIONS, useLab, workloadManifest } from './support/lab.js';
+
+// These run in order: a controller leaves its marks, and then is gone.
+const lab = useLab({ workloads: false, nodeMonitorGraceSeconds: 5 });
+
+const deployment = { namespace, name: CONTROLLER_NAME };
+const foreignTaint = { key: 'example.com/theirs', effect: 'NoSchedule' };
+let before;
+
+async function nodeMarks() {
+  const found = await list(lab.api, nodes);
+  return found.map(({ metadata: { name, labels, annotations }, spec }) => ({ name, labels, annotations, spec }));
+}
+
+const replicas = async () => (await lab.api.get(deployments, deployment))?.spec?.replicas;
+const statusOf = async (name: string) => (await lab.api.get(nodeReboots, { name }))?.status;
+const patchStatus = (resource, ref, status: object) => lab.api.patch(resource, ref, { status }, { subresource: 'status' });
+
+it('refuses while the controller runs', async () => {
+  const [controller, patched, dead] = await Promise.all([
+    lab.startController(),
+    lab.addMachine('patched', { agent: true, labels: { pool: 'a' } }),
+    lab.addMachine('dead', { bmc: true }),
+  ]);
+  await lab.api.patch(nodes, { name: 'dead' }, { spec: { unschedulable: true, taints: [foreignTaint] } });
+  await lab.apply(workloadManifest('Deployment', CONTROLLER_NAME, { namespace, replicas: 2 }));
+  before = await nodeMarks();
+
+  dead.crash();
+  await lab.api.create(remediations, {
+    metadata: { namespace, name: 'dead' },
+    spec: {
+      agent: 'fence_ipmilan',
+      remediationStrategy: 'OutOfServiceTaint',
+      sharedparameters: { ...IPMI_OPTIONS, '--password': BMC_PASSWORD, '--action': 'off' },
+      nodeparameters: { '--ipport': { dead: String(dead.bmc.port) } },
+    },
+  });
+  const marks = { preferNoScheduleTaint: 'example.com/due', excludeFromLoadBalancers: true };
+  const spec = { ...marks, nodeSelector: { matchLabels: { pool: 'a' } }, maxUnavailable: 2, rebootDelay: '3s' };
+  await lab.api.create(rebootPolicies, { metadata: { name: 'a' }, spec });
+  patched.requireReboot();
+  await lab.waitFor('the agent to confirm', () => statusOf('patched'), { until: ({ agent }) => agent?.confirmed });
+  // Frozen, it leaves its order unclaimed.
+  patched.agent.signal('SIGSTOP');
+  await lab.eventually(async () => expect((await lab.node('dead')).spec?.taints).toHaveLength(4));
+
+  const { code, stderr } = await lab.rekindle(['cleanup', '--stop-controller']);
+
+  expect(stderr).toContain('error: the controller is running (Lease rekindle-system/rekindle-leader is being renewed)');
+  expect(code).toBe(1);
+  expect(await replicas()).toBe(2);
+  await lab.waitFor('the order', () => statusOf('patched'), { until: ({ order }) => order });
+  await controller.terminate();
+});
+
+it('refuses while a machine may be off, and changes nothing', async () => {
+  const { metadata } = await lab.api.create(remediations, { metadata: { namespace, name: 'off' }, spec: { agent: 'fence_x' } });
+  const switched = [{ path: '', power: 'Off', restore: 'Owed' }];
+  await patchStatus(remediations, metadata, { fencing: { phase: 'PoweringOn', nodeName: 'off', switched } });
+  const marked = await nodeMarks();
+
+  const { code, stderr } = await lab.rekindle(['cleanup', '--stop-controller']);
+
+  expect(stderr).toMatch(/^error: off may be switched off \(remediation rekindle-system\/off\)/);
+  expect(code).toBe(1);
+  expect(await nodeMarks()).toEqual(marked);
+  await lab.api.delete(remediations, metadata);
+});
+
+it("withdraws the order, and removes our marks, Leases and finalizers and nobody else's", async () => {
+  await lab.api.create(leases, { metadata: { namespace: 'medik8s-leases', name: 'node-x' }, spec: { holderIdentity: 'nhc' } });
+  const ofFar = { namespace, name: 'far', finalizers: [FENCING_FINALIZER] };
+  await lab.api.create(remediations, { metadata: ofFar, spec: { agent: 'fence_x' } });
+  const processing = { type: 'Processing', status: 'True', reason: 'RemediationStarted', message: '' };
+  await patchStatus(remediations, ofFar, { conditions: [{ ...processing, lastTransitionTime: '2026-01-01T00:00:00Z' }] });
+  expect((await lab.node('patched')).spec?.unschedulable).toBe(true);
+
+  const { code, stdout } = await lab.rekindle(['cleanup', '--stop-controller']);
+
+  expect(stdout).toContain('Node patched: marks removed');
+  expect(code).toBe(0);
+  expect(await nodeMarks()).toEqual(before);
+  expect(await replicas()).toBe(0);
+  const objects = [...(await list(lab.api, nodeReboots)), ...(await list(lab.api, remediations))];
+  expect(objects.map(({ metadata }) => [metadata.name, metadata.finalizers])).toEqual([
+    ['dead', undefined],
+    ['patched', undefined],
+    ['dead', undefined],
+    ['far', [FENCING_FINALIZER]],
+  ]);
+  const left = (await list(lab.api, leases)).filter(({ metadata }) => !metadata.namespace?.startsWith('kube-'));
+  expect(left.map(({ metadata }) => metadata.name)).toEqual(['node-x']);
+  const patched = lab.machines.get('patched')!;
+  patched.agent.signal('SIGCONT');
+  await consistently(() => expect(patched.events()).toEqual([]), 1000);
+});
+
+it('has nothing to do a second time, even without the CRDs', async () => {
+  await lab.kubectl(['delete', 'crd', 'nodereboots.rekindle.dev']);
+  const { code, stdout } = await lab.rekindle(['cleanup', '--output=json']);
+  expect({ code, ...JSON.parse(stdout) }).toEqual({ code: 0, results: [] });
+});

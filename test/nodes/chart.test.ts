@@ -1,0 +1,235 @@
+import { expect, it } from '@jest/globals';
+import { pods, secrets } from '../../src/api/builtin.js';
+import { remediations } from '../../src/api/fencing-vocabulary.js';
+import { nodeReboots, rebootPolicies } from '../../src/api/reboot-resources.js';
+import { list } from '../../src/kube/list.js';
+import { BMC_PASSWORD } from '../../src/lab/machine/bmc.js';
+import { Image } from '../../src/lab/nodes/images.js';
+import type { RealNode } from '../../src/lab/nodes/real-node.js';
+import { budgetManifest, workloadManifest } from '../../src/lab/objects.js';
+import { consistently } from '../../src/lab/wait.js';
+import { CHART } from '../e2e/support/helm.js';
+import {
+  AGENTS,
+  clusterState,
+  CONTROLLERS,
+  eventually,
+  fence,
+  imageValues,
+  lab,
+  leaderPod,
+  machine,
+  machines,
+  NAMESPACE,
+  nodeMarks,
+  ownLogs,
+  readyPods,
+  release,
+  shellContainer,
+  startWriter,
+  untilCondition,
+  untilSettled,
+  useCluster,
+  watchAvailability,
+} from './support.js';
+
+// One cluster goes through these in order, from install to uninstall.
+useCluster();
+
+const VALUES = {
+  image: imageValues(Image.full),
+  secretNamespaces: ['health'],
+  agent: { image: imageValues(Image.agent), period: '1s', rebootCommand: '/usr/local/bin/fake-systemctl reboot' },
+};
+const POLICY = { preferNoScheduleTaint: 'example.com/due', excludeFromLoadBalancers: true };
+
+let marksBeforeInstall;
+let failed = false;
+
+/** After a failure the cluster is in no known state, and the later steps would only wait for their time limits. */
+function step(title: string, body: () => Promise<void>) {
+  it(title, async () => {
+    if (failed) throw new Error('an earlier step failed');
+    await body().catch(async (error) => {
+      failed = true;
+      process.stderr.write(await clusterState());
+      throw error;
+    });
+  });
+}
+
+const phases = async () => (await list(lab.api, nodeReboots)).map(({ status }) => status?.phase);
+const refusals = () => lab.requests().filter(({ account, code }) => account.startsWith('rekindle') && code === 403);
+
+/** Cuts a node off while a StatefulSet writes on it, and gives the check that its pod has moved safely. */
+async function partitionWriter(name: string, target: RealNode) {
+  const writer = await startWriter(name, target.name);
+  target.history.length = 0;
+  await target.partition();
+  await writer.untilMoreIsWritten();
+  return async () => {
+    const [moved] = await readyPods(`app=${name}`, 1);
+    await writer.untilMoreIsWritten();
+    expect(writer.turns()).toEqual([target.name, moved.spec?.nodeName]);
+    expect(target.events()).toEqual(['power-off', 'power-on', 'boot']);
+    await lab.kubectl(['delete', 'statefulset', name]);
+  };
+}
+
+function selectWebhook(pinned: string | null) {
+  const patch = JSON.stringify({ spec: { selector: { pinned } } });
+  return lab.kubectl(['patch', 'service', 'rekindle-webhook', `--namespace=${NAMESPACE}`, `--patch=${patch}`]);
+}
+
+async function unansweredWebhookCalls() {
+  const metrics = await lab.kubectl(['get', '--raw=/metrics']);
+  return Number(/^apiserver_admission_webhook_fail_open_count.* (\d+)$/m.exec(metrics)?.[1] ?? 0);
+}
+
+step('installs with one command, and reboots nothing without a policy', async () => {
+  marksBeforeInstall = await nodeMarks();
+  await lab.kubectl(['create', 'namespace', 'health']);
+
+  await release(['install', 'rekindle', CHART, '--create-namespace', '--wait'], VALUES);
+
+  const [first, second] = await readyPods(CONTROLLERS, 2);
+  expect(first.spec?.nodeName).not.toBe(second.spec?.nodeName);
+  for (const each of machines) each.requireReboot();
+  await eventually(async () => {
+    const waiting = (await list(lab.api, nodeReboots)).map(({ status }) => status?.waitingFor?.[0]?.reason);
+    expect(waiting).toEqual(machines.map(() => 'NoPolicy'));
+  });
+  await consistently(() => expect(machines.flatMap((each) => each.systemctlCalls())).toEqual([]), 3000);
+});
+
+step('refuses a bad policy through the webhook, before and after an upgrade', async () => {
+  const { apiVersion, kind } = rebootPolicies;
+  const policy = { apiVersion, kind, metadata: { name: 'bad' }, spec: { nodeSelector: { matchLabels: { 'not a key': '' } } } };
+  const create = () => lab.kubectl(['create', '--dry-run=server', '-f', '-'], JSON.stringify(policy));
+  const isRefused = () => expect(create()).rejects.toThrow('validate.rekindle.dev');
+  await eventually(isRefused);
+  await release(['upgrade', 'rekindle', CHART], VALUES);
+  await eventually(isRefused);
+});
+
+step('reboots each node once and in turn, within a disruption budget, across an upgrade', async () => {
+  const containers = [shellContainer('sleep infinity & wait')];
+  await lab.apply(workloadManifest('Deployment', 'web', { replicas: 4, spec: { containers } }));
+  await lab.apply(budgetManifest('web', { minAvailable: 3 }));
+  await readyPods('app=web', 4);
+  const fewestAvailable = await watchAvailability('app=web');
+
+  await lab.api.create(rebootPolicies, { metadata: { name: 'all' }, spec: POLICY });
+  await eventually(() => expect(machines.flatMap((each) => each.events())).toContain('shutdown'));
+  const podAnnotations = { upgraded: 'true' };
+  const upgraded = { ...VALUES, controller: { podAnnotations }, agent: { ...VALUES.agent, podAnnotations } };
+  await release(['upgrade', 'rekindle', CHART], upgraded);
+  await eventually(async () => expect(await phases()).toEqual(['Idle', 'Idle', 'Idle']), 600_000);
+  await lab.kubectl(['rollout', 'status', 'deployment,daemonset', `--namespace=${NAMESPACE}`, '--timeout=4m']);
+  await untilSettled();
+
+  expect(await fewestAvailable()).toBe(3);
+  for (const each of machines) expect(each.systemctlCalls()).toEqual(['reboot']);
+  const history = machines.flatMap((each) => each.history).sort((a, b) => a.at - b.at);
+  expect(history.map(({ event }) => event)).toEqual(machines.flatMap(() => ['shutdown', 'boot']));
+  // A pod that went down with its node would still have looked Ready.
+  for (const { metadata, spec } of await readyPods('app=web', 4)) {
+    expect(Date.parse(metadata.creationTimestamp)).toBeGreaterThan(machine(spec?.nodeName).history[0].at);
+  }
+  await lab.kubectl(['delete', 'deployment,poddisruptionbudget', 'web']);
+});
+
+step('fences a partitioned node, and its StatefulSet never has two writers', async () => {
+  for (const namespace of ['health', NAMESPACE]) {
+    const data = { '--password': Buffer.from(BMC_PASSWORD).toString('base64') };
+    await lab.api.create(secrets, { metadata: { namespace, name: 'bmc' }, data });
+  }
+  const leader = await leaderPod();
+  const target = machines.find(({ name }) => name !== leader.spec?.nodeName)!;
+  const expectSafeMove = await partitionWriter('db-a', target);
+
+  const remediation = await fence(target, 'health', 'OutOfServiceTaint');
+
+  await untilCondition(remediation, 'Succeeded');
+  await untilCondition(remediation, 'PoweredOn');
+  await readyPods('app=db-a', 1);
+  await lab.api.delete(remediations, remediation.metadata);
+  await untilSettled();
+  await expectSafeMove();
+});
+
+step('does so when that node held the leader and the webhook, and refuses an uninstall while it is off', async () => {
+  const leader = await leaderPod();
+  const target = machine(leader.spec?.nodeName);
+  // The API server calls either replica and keeps its connection. This leaves it only the leader.
+  await lab.api.patch(pods, leader.metadata, { metadata: { labels: { pinned: 'true' } } });
+  await selectWebhook('true');
+  await lab.kubectl(['delete', 'pods', `--namespace=${NAMESPACE}`, `--selector=${CONTROLLERS},!pinned`]);
+  await untilSettled();
+  const expectSafeMove = await partitionWriter('db-b', target);
+  target.refusesPowerOn = true;
+  const unansweredBefore = await unansweredWebhookCalls();
+
+  const remediation = await fence(target, NAMESPACE, 'ResourceDeletion');
+
+  expect(await unansweredWebhookCalls()).toBeGreaterThan(unansweredBefore);
+  await untilCondition(remediation, 'Succeeded');
+  await readyPods('app=db-b', 1);
+  await expect(release(['uninstall', 'rekindle'])).rejects.toThrow('rekindle-cleanup');
+  const refusal = await lab.kubectl(['logs', `--namespace=${NAMESPACE}`, 'job/rekindle-cleanup']);
+  expect(refusal).toContain(`${target.name} may be switched off`);
+  target.refusesPowerOn = false;
+  await untilCondition(remediation, 'PoweredOn');
+  await lab.api.delete(remediations, remediation.metadata);
+  await selectWebhook(null);
+  await untilSettled();
+  await expectSafeMove();
+});
+
+step('has been refused nothing so far', async () => {
+  expect(lab.requests().some(({ account }) => account === 'rekindle-agent')).toBe(true);
+  expect(refusals()).toEqual([]);
+  const logs = await ownLogs(-1);
+  expect(logs).toContain('became the leader');
+  expect(logs).not.toMatch(/forbidden/i);
+  expect(logs).not.toContain(BMC_PASSWORD);
+});
+
+step("lets an agent's token change neither another node's NodeReboot nor its own order", async () => {
+  const [{ metadata, spec }] = await readyPods(AGENTS, 3);
+  const tokenFile = '/var/run/secrets/kubernetes.io/serviceaccount/token';
+  const token = await eventually(() => lab.kubectl(['exec', `--namespace=${NAMESPACE}`, metadata.name, '--', 'cat', tokenFile]));
+  const patch = (name: string, status: object) =>
+    lab.kubectl([
+      ...[`--token=${token}`, 'patch', 'nodereboot', name, '--subresource=status', '--type=merge'],
+      ...['--dry-run=server', `--patch=${JSON.stringify({ status })}`],
+    ]);
+  const own = spec!.nodeName!;
+  const other = machines.find(({ name }) => name !== own)!.name;
+  const order = { id: 'forged', bootId: 'any', expiresAt: '2030-01-01T00:00:00Z', actions: [{ type: 'Reboot' }] };
+
+  await patch(own, { agent: { due: true } });
+  await expect(patch(other, { agent: { due: true } })).rejects.toThrow('the node that its token is bound to');
+  await expect(patch(own, { order })).rejects.toThrow('only status.agent');
+  await expect(lab.kubectl([`--token=${token}`, 'get', 'node', own])).rejects.toThrow('Forbidden');
+});
+
+step('leaves the Nodes as they were when it is uninstalled in the middle of a drain', async () => {
+  const [target, next] = machines;
+  await lab.api.patch(rebootPolicies, { name: 'all' }, { spec: { rebootDelay: '1h' } });
+  target.requireReboot();
+  await eventually(async () => expect((await lab.node(target.name)).spec?.unschedulable).toBe(true));
+  next.requireReboot();
+  await eventually(async () => expect((await lab.node(next.name)).spec?.taints).toHaveLength(1));
+
+  await release(['uninstall', 'rekindle', '--wait']);
+
+  await eventually(async () => expect(await nodeMarks()).toEqual(marksBeforeInstall));
+  const kinds = 'pods,jobs,secrets,leases,serviceaccounts,roles,clusterroles,validatingwebhookconfigurations';
+  await eventually(async () => expect(await lab.kubectl(['get', kinds, '-A', '-o', 'name'])).not.toContain('rekindle'));
+  expect((await list(lab.api, nodeReboots)).flatMap(({ metadata }) => metadata.finalizers ?? [])).toEqual([]);
+  expect(await lab.api.get(rebootPolicies, { name: 'all' })).toBeDefined();
+  expect(await lab.api.get(secrets, { namespace: NAMESPACE, name: 'bmc' })).toBeDefined();
+  expect(refusals().filter(({ account }) => account === 'rekindle-cleanup')).toEqual([]);
+  expect(machines.flatMap((each) => each.systemctlCalls())).toHaveLength(3);
+});
