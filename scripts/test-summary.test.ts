@@ -27,3 +27,8 @@ it.each([
 ])('sums up a run in which $name', ({ checks, report, succeeded, line }) => {
   expect(testSummary(checks, { report, succeeded })).toEqual({ line, exitCode: line.includes(' 0 failed') ? 0 : 1 });
 });
+
+it('adds up several suites, and counts one that never started', () => {
+  const passing = { succeeded: true, report: { numPassedTests: 2 } };
+  expect(testSummary(0, passing, { succeeded: false }, passing)).toEqual({ line: '4 passed, 1 failed', exitCode: 1 });
+});

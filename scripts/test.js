@@ -1,9 +1,12 @@
+import { spawnSync } from 'node:child_process';
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { installAndBuild, npm, readJson, root } from './steps.js';
 import { testSummary } from './test-summary.js';
 
 const REPORT = '.cache/jest.json';
+/** The exit code of scripts/test-nodes.ts on a machine without root or namespaces. */
+const CANNOT_RUN_HERE = 77;
 
 const CHECKS = [
   ['Checking the generated files', ['run', '-s', 'generate', '--', '--check']],
@@ -12,15 +15,25 @@ const CHECKS = [
   ["Checking the lab's programs", ['run', '-s', 'install-lab']],
 ];
 
-function runJest() {
+/** `script` is one that passes its arguments on to jest. */
+function runJest(title, script, args = []) {
   mkdirSync(join(root, '.cache'), { recursive: true });
   rmSync(join(root, REPORT), { force: true });
-  const args = ['run', '-s', 'jest', '--', '--json', `--outputFile=${REPORT}`, ...process.argv.slice(2)];
-  return { succeeded: npm('Running the tests', args), report: readJson(REPORT) };
+  const succeeded = npm(title, ['run', '-s', script, '--', '--json', `--outputFile=${REPORT}`, ...args]);
+  return { succeeded, report: readJson(REPORT) };
+}
+
+/** `--all` adds the slow suites. Other arguments are for jest. */
+function runSuites(args) {
+  if (!args.includes('--all')) return [runJest('Running the tests', 'jest', args)];
+  const runs = [runJest('Running the tests', 'jest'), runJest('Testing the npm package', 'test:package')];
+  // Where they cannot run, the probe says why.
+  const probe = spawnSync('npm', ['run', '-s', 'test:nodes', '--', '--probe'], { cwd: root, stdio: 'inherit' });
+  return probe.status === CANNOT_RUN_HERE ? runs : [...runs, runJest('Testing on real nodes', 'test:nodes')];
 }
 
 const { line, exitCode } = installAndBuild()
-  ? testSummary(CHECKS.filter(([title, args]) => !npm(title, args)).length, runJest())
+  ? testSummary(CHECKS.filter(([title, args]) => !npm(title, args)).length, ...runSuites(process.argv.slice(2)))
   : testSummary(1);
 console.log(line);
 process.exitCode = exitCode;

@@ -1,0 +1,3 @@
+import { typescript } from '../../jest.config.js';
+
+export default { ...typescript, testTimeout: 900_000, verbose: true };
