@@ -21,7 +21,8 @@ async function nodeMarks() {
 
 const replicas = async () => (await lab.api.get(deployments, deployment))?.spec?.replicas;
 const statusOf = async (name: string) => (await lab.api.get(nodeReboots, { name }))?.status;
-const patchStatus = (resource, ref, status: object) => lab.api.patch(resource, ref, { status }, { subresource: 'status' });
+const patchStatus = (resource, ref, status: object) =>
+  lab.api.patch(resource, ref, { status }, { subresource: 'status' });
 
 it('refuses while the controller runs', async () => {
   const [controller, patched, dead] = await Promise.all([
@@ -62,7 +63,10 @@ it('refuses while the controller runs', async () => {
 });
 
 it('refuses while a machine may be off, and changes nothing', async () => {
-  const { metadata } = await lab.api.create(remediations, { metadata: { namespace, name: 'off' }, spec: { agent: 'fence_x' } });
+  const { metadata } = await lab.api.create(remediations, {
+    metadata: { namespace, name: 'off' },
+    spec: { agent: 'fence_x' },
+  });
   const switched = [{ path: '', power: 'Off', restore: 'Owed' }];
   await patchStatus(remediations, metadata, { fencing: { phase: 'PoweringOn', nodeName: 'off', switched } });
   const marked = await nodeMarks();
@@ -76,11 +80,16 @@ it('refuses while a machine may be off, and changes nothing', async () => {
 });
 
 it("withdraws the order, and removes our marks, Leases and finalizers and nobody else's", async () => {
-  await lab.api.create(leases, { metadata: { namespace: 'medik8s-leases', name: 'node-x' }, spec: { holderIdentity: 'nhc' } });
+  await lab.api.create(leases, {
+    metadata: { namespace: 'medik8s-leases', name: 'node-x' },
+    spec: { holderIdentity: 'nhc' },
+  });
   const ofFar = { namespace, name: 'far', finalizers: [FENCING_FINALIZER] };
   await lab.api.create(remediations, { metadata: ofFar, spec: { agent: 'fence_x' } });
   const processing = { type: 'Processing', status: 'True', reason: 'RemediationStarted', message: '' };
-  await patchStatus(remediations, ofFar, { conditions: [{ ...processing, lastTransitionTime: '2026-01-01T00:00:00Z' }] });
+  await patchStatus(remediations, ofFar, {
+    conditions: [{ ...processing, lastTransitionTime: '2026-01-01T00:00:00Z' }],
+  });
   expect((await lab.node('patched')).spec?.unschedulable).toBe(true);
 
   const { code, stdout } = await lab.rekindle(['cleanup', '--stop-controller']);

@@ -23,7 +23,12 @@ beforeAll(async () => {
 
 function ipmi(...machines: { name: string; bmc: { port: number } }[]) {
   const ports = Object.fromEntries(machines.map(({ name, bmc }) => [name, String(bmc.port)]));
-  return { agent: 'fence_ipmilan', sharedparameters: IPMI_OPTIONS, nodeparameters: { '--ipport': ports }, sharedSecretName: 'ipmi' };
+  return {
+    agent: 'fence_ipmilan',
+    sharedparameters: IPMI_OPTIONS,
+    nodeparameters: { '--ipport': ports },
+    sharedSecretName: 'ipmi',
+  };
 }
 
 /** A machine that froze and whose last heartbeat is too old to wait for another. */
@@ -32,7 +37,15 @@ async function deadMachine(name: string, prepare = async () => {}) {
   await prepare();
   machine.crash();
   await lab.setNodeReady(name, 'Unknown');
-  await lab.kubectl(['-n', 'kube-node-lease', 'patch', 'lease', name, '-p', '{"spec":{"renewTime":"2020-01-01T00:00:00.000000Z"}}']);
+  await lab.kubectl([
+    '-n',
+    'kube-node-lease',
+    'patch',
+    'lease',
+    name,
+    '-p',
+    '{"spec":{"renewTime":"2020-01-01T00:00:00.000000Z"}}',
+  ]);
   return machine;
 }
 
@@ -74,52 +87,82 @@ describe('with real agents', () => {
         ...['RemediationFinished', 'RemediationStarted', 'RemoveFinalizer'],
       ]);
       expect(await reasons('ipmi-a', 'Node')).toEqual(
-        expect.arrayContaining(['AddRemediationTaint', 'DeleteResources', 'NodeRemediationCompleted', 'RemoveRemediationTaint']),
+        expect.arrayContaining([
+          'AddRemediationTaint',
+          'DeleteResources',
+          'NodeRemediationCompleted',
+          'RemoveRemediationTaint',
+        ]),
       );
     });
   });
 
-  it.concurrent('OutOfServiceTaint frees pods and volumes while the power is off, and lets daemons return', async () => {
-    const attachments = async () => (await list(lab.api, volumeAttachments)).filter(({ spec }) => spec.nodeName === 'ipmi-b');
-    const machine = await deadMachine('ipmi-b', async () => {
-      const storage = { accessModes: ['ReadWriteOnce'], storageClassName: '' };
-      const csi = { driver: 'disks.example.com', volumeHandle: 'one' };
-      await lab.apply(
-        { apiVersion: 'storage.k8s.io/v1', kind: 'CSIDriver', metadata: { name: csi.driver }, spec: { attachRequired: true } },
-        { apiVersion: 'v1', kind: 'PersistentVolume', metadata: { name: 'disk' }, spec: { ...storage, csi, capacity: { storage: '1Gi' } } },
-        {
-          ...{ apiVersion: 'v1', kind: 'PersistentVolumeClaim', metadata: { name: 'disk', namespace: 'default' } },
-          spec: { ...storage, volumeName: 'disk', resources: { requests: { storage: '1Gi' } } },
-        },
-        workloadManifest('DaemonSet', 'csi', { spec: { nodeSelector: { site: 'ipmi-b' } } }),
+  it.concurrent(
+    'OutOfServiceTaint frees pods and volumes while the power is off, and lets daemons return',
+    async () => {
+      const attachments = async () =>
+        (await list(lab.api, volumeAttachments)).filter(({ spec }) => spec.nodeName === 'ipmi-b');
+      const machine = await deadMachine('ipmi-b', async () => {
+        const storage = { accessModes: ['ReadWriteOnce'], storageClassName: '' };
+        const csi = { driver: 'disks.example.com', volumeHandle: 'one' };
+        await lab.apply(
+          {
+            apiVersion: 'storage.k8s.io/v1',
+            kind: 'CSIDriver',
+            metadata: { name: csi.driver },
+            spec: { attachRequired: true },
+          },
+          {
+            apiVersion: 'v1',
+            kind: 'PersistentVolume',
+            metadata: { name: 'disk' },
+            spec: { ...storage, csi, capacity: { storage: '1Gi' } },
+          },
+          {
+            ...{ apiVersion: 'v1', kind: 'PersistentVolumeClaim', metadata: { name: 'disk', namespace: 'default' } },
+            spec: { ...storage, volumeName: 'disk', resources: { requests: { storage: '1Gi' } } },
+          },
+          workloadManifest('DaemonSet', 'csi', { spec: { nodeSelector: { site: 'ipmi-b' } } }),
+        );
+        const volumes = [{ name: 'data', persistentVolumeClaim: { claimName: 'disk' } }];
+        await lab.addPod('db-0', { node: 'ipmi-b', spec: { volumes } });
+        await lab.addPod('tolerant', { node: 'ipmi-b', spec: { tolerations: [{ operator: 'Exists' }] } });
+        const attachment = await lab.waitFor('the attachment', async () => (await attachments())[0]);
+        await lab.api.patch(
+          volumeAttachments,
+          attachment.metadata,
+          { status: { attached: true } },
+          { subresource: 'status' },
+        );
+        await lab.api.patch(volumeAttachments, attachment.metadata, {
+          metadata: { finalizers: ['example.com/attacher'] },
+        });
+        const status = { volumesInUse: [`kubernetes.io/csi/${csi.driver}^one`] };
+        await lab.api.patch(nodes, { name: 'ipmi-b' }, { status }, { subresource: 'status' });
+        await lab.eventually(async () => expect(await far.pods('ipmi-b')).toHaveLength(3));
+      });
+
+      await far.create('ipmi-b', { ...ipmi(machine), remediationStrategy: 'OutOfServiceTaint' });
+
+      const detaching = await lab.waitFor('the detach', async () =>
+        (await attachments()).find(({ metadata }) => metadata.deletionTimestamp),
       );
-      const volumes = [{ name: 'data', persistentVolumeClaim: { claimName: 'disk' } }];
-      await lab.addPod('db-0', { node: 'ipmi-b', spec: { volumes } });
-      await lab.addPod('tolerant', { node: 'ipmi-b', spec: { tolerations: [{ operator: 'Exists' }] } });
-      const attachment = await lab.waitFor('the attachment', async () => (await attachments())[0]);
-      await lab.api.patch(volumeAttachments, attachment.metadata, { status: { attached: true } }, { subresource: 'status' });
-      await lab.api.patch(volumeAttachments, attachment.metadata, { metadata: { finalizers: ['example.com/attacher'] } });
-      const status = { volumesInUse: [`kubernetes.io/csi/${csi.driver}^one`] };
-      await lab.api.patch(nodes, { name: 'ipmi-b' }, { status }, { subresource: 'status' });
-      await lab.eventually(async () => expect(await far.pods('ipmi-b')).toHaveLength(3));
-    });
+      await lab.eventually(async () => expect(await far.pods('ipmi-b')).toEqual(['tolerant']));
+      expect(machine.state).toBe('off');
+      expect(await far.taints('ipmi-b')).toEqual(ALL_TAINTS);
+      await lab.api.patch(volumeAttachments, detaching.metadata, { metadata: { finalizers: null } });
+      await far.condition('ipmi-b', 'Succeeded', 'True');
+      await lab.eventually(() => expect(machine.events()).toEqual(['crash', ...MACHINE_CYCLE]));
+      expect(await reasons('ipmi-b', 'FenceAgentsRemediation')).not.toContain('VolumesStillAttached');
 
-    await far.create('ipmi-b', { ...ipmi(machine), remediationStrategy: 'OutOfServiceTaint' });
-
-    const detaching = await lab.waitFor('the detach', async () => (await attachments()).find(({ metadata }) => metadata.deletionTimestamp));
-    await lab.eventually(async () => expect(await far.pods('ipmi-b')).toEqual(['tolerant']));
-    expect(machine.state).toBe('off');
-    expect(await far.taints('ipmi-b')).toEqual(ALL_TAINTS);
-    await lab.api.patch(volumeAttachments, detaching.metadata, { metadata: { finalizers: null } });
-    await far.condition('ipmi-b', 'Succeeded', 'True');
-    await lab.eventually(() => expect(machine.events()).toEqual(['crash', ...MACHINE_CYCLE]));
-    expect(await reasons('ipmi-b', 'FenceAgentsRemediation')).not.toContain('VolumesStillAttached');
-
-    await far.remove('ipmi-b');
-    await far.gone('ipmi-b');
-    expect(await far.taints('ipmi-b')).toEqual([]);
-    await lab.eventually(async () => expect(await far.pods('ipmi-b')).toEqual([expect.stringMatching(/^csi-/), 'tolerant']));
-  });
+      await far.remove('ipmi-b');
+      await far.gone('ipmi-b');
+      expect(await far.taints('ipmi-b')).toEqual([]);
+      await lab.eventually(async () =>
+        expect(await far.pods('ipmi-b')).toEqual([expect.stringMatching(/^csi-/), 'tolerant']),
+      );
+    },
+  );
 
   it.concurrent('fences a Ready node only after it has missed a heartbeat, and Automatic then taints it', async () => {
     const machine = await lab.addMachine('ipmi-c', { bmc: true });
@@ -134,22 +177,40 @@ describe('with real agents', () => {
     await lab.eventually(() => expect(machine.events()).toEqual(MACHINE_CYCLE));
   });
 
-  it.concurrent("releases nothing when the options name another node's machine, and switches that on again", async () => {
-    const [target, bystander] = await Promise.all([lab.addMachine('meant'), lab.addMachine('bystander', { bmc: true })]);
-    await lab.addPod('precious', { node: 'meant' });
-    const sharedparameters = { ...IPMI_OPTIONS, '--action': 'off' };
+  it.concurrent(
+    "releases nothing when the options name another node's machine, and switches that on again",
+    async () => {
+      const [target, bystander] = await Promise.all([
+        lab.addMachine('meant'),
+        lab.addMachine('bystander', { bmc: true }),
+      ]);
+      await lab.addPod('precious', { node: 'meant' });
+      const sharedparameters = { ...IPMI_OPTIONS, '--action': 'off' };
 
-    await far.create('meant', { ...ipmi({ name: 'meant', bmc: bystander.bmc }), sharedparameters, remediationStrategy: 'Automatic' });
+      await far.create('meant', {
+        ...ipmi({ name: 'meant', bmc: bystander.bmc }),
+        sharedparameters,
+        remediationStrategy: 'Automatic',
+      });
 
-    await far.condition('meant', 'Succeeded', 'False/NodeStillRunning');
-    await lab.eventually(() => expect(bystander.events()).toEqual(MACHINE_CYCLE));
-    expect([target.events(), await far.pods('meant'), await far.taints('meant')]).toEqual([[], ['precious'], [NO_SCHEDULE]]);
-  });
+      await far.condition('meant', 'Succeeded', 'False/NodeStillRunning');
+      await lab.eventually(() => expect(bystander.events()).toEqual(MACHINE_CYCLE));
+      expect([target.events(), await far.pods('meant'), await far.taints('meant')]).toEqual([
+        [],
+        ['precious'],
+        [NO_SCHEDULE],
+      ]);
+    },
+  );
 
   it.concurrent('cycles a machine over Redfish', async () => {
     const bmc = await redfishMock(await issueCertificate('localhost', Date.now() + 86_400_000), 'root: pass "word" ');
     await far.addTarget('redfish');
-    await far.setSecret('redfish', { '--username': 'root', '--password': ' pass "word" ', '--ipport': String(bmc.port) });
+    await far.setSecret('redfish', {
+      '--username': 'root',
+      '--password': ' pass "word" ',
+      '--ipport': String(bmc.port),
+    });
     const sharedparameters = { '--ip': '127.0.0.1', '--ssl-insecure': '' };
 
     await far.create('redfish', { agent: 'fence_redfish', sharedparameters, nodeSecretNames: { redfish: 'redfish' } });
@@ -240,22 +301,42 @@ describe("a template's devices", () => {
     login.breakDown('HTTP 401 Unauthorized');
     off.write('power', 'off');
     const plugs = Object.fromEntries(names.map((name) => [name, lab.workspace.path(`outlets/${name}`)]));
-    const spec = { agent: 'fence_script', nodeparameters: { '--plug': plugs }, nodeSecretNames: { 't-secret': 'absent' } };
+    const spec = {
+      agent: 'fence_script',
+      nodeparameters: { '--plug': plugs },
+      nodeSecretNames: { 't-secret': 'absent' },
+    };
 
-    await far.createTemplate('kinds', { ...spec, fallbacks: [{ devices: [far.device('t-on', dead)] }] }, { statusValidationSample: '80%' });
+    await far.createTemplate(
+      'kinds',
+      { ...spec, fallbacks: [{ devices: [far.device('t-on', dead)] }] },
+      { statusValidationSample: '80%' },
+    );
 
-    const expected = { 't-dead': 'Unreachable', 't-login': 'LoginRefused', 't-off': 'Off', 't-on': 'On', 't-secret': 'Misconfigured' };
+    const expected = {
+      't-dead': 'Unreachable',
+      't-login': 'LoginRefused',
+      't-off': 'Off',
+      't-on': 'On',
+      't-secret': 'Misconfigured',
+    };
     await lab.eventually(async () => expect(await results('kinds')).toEqual(expected));
     const { status } = await far.template('kinds');
-    expect(status?.deviceCheck?.nodes['t-on'].fallbacks).toMatchObject({ 'fallbacks[0].devices[0]': { result: 'Unreachable' } });
+    expect(status?.deviceCheck?.nodes['t-on'].fallbacks).toMatchObject({
+      'fallbacks[0].devices[0]': { result: 'Unreachable' },
+    });
     expect(status?.validationFailed).toEqual({
       't-dead': 'Unreachable: fence_script status exited with 1: Connection timed out',
       't-login': expect.stringContaining('LoginRefused'),
       't-off': 'Off',
     });
     expect(status?.validationPassed).toBeUndefined();
-    expect(findCondition(status?.conditions, 'FenceAgentStatusValidationSucceeded')).toMatchObject({ reason: 'ValidationFailed', observedGeneration: 1 });
-    const series = (node: string) => `rekindle_fence_device_healthy{template_namespace="rekindle-system",template="kinds",node="${node}",device="main"}`;
+    expect(findCondition(status?.conditions, 'FenceAgentStatusValidationSucceeded')).toMatchObject({
+      reason: 'ValidationFailed',
+      observedGeneration: 1,
+    });
+    const series = (node: string) =>
+      `rekindle_fence_device_healthy{template_namespace="rekindle-system",template="kinds",node="${node}",device="main"}`;
     await lab.eventually(async () => expect(await controller.metrics()).toContain(`${series('t-dead')} 0`));
     expect(await controller.metrics()).toContain(`${series('t-off')} 1`);
 
@@ -285,7 +366,8 @@ describe('afterwards', () => {
     const objects = await lab.kubectl(['get', 'events,far,fartemplate,nodes', '-A', '-o', 'json']);
     const everything = [objects, controller.log(), await controller.metrics()].join('\n');
     expect(everything).toContain('FenceAgentSucceeded');
-    for (const secret of [BMC_PASSWORD, btoa(BMC_PASSWORD), 'not-the-password']) expect(everything).not.toContain(secret);
+    for (const secret of [BMC_PASSWORD, btoa(BMC_PASSWORD), 'not-the-password'])
+      expect(everything).not.toContain(secret);
   });
 
   it('the metrics have counted the fences', async () => {

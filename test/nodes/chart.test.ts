@@ -104,7 +104,12 @@ step('installs with one command, and reboots nothing without a policy', async ()
 
 step('refuses a bad policy through the webhook, before and after an upgrade', async () => {
   const { apiVersion, kind } = rebootPolicies;
-  const policy = { apiVersion, kind, metadata: { name: 'bad' }, spec: { nodeSelector: { matchLabels: { 'not a key': '' } } } };
+  const policy = {
+    apiVersion,
+    kind,
+    metadata: { name: 'bad' },
+    spec: { nodeSelector: { matchLabels: { 'not a key': '' } } },
+  };
   const create = () => lab.kubectl(['create', '--dry-run=server', '-f', '-'], JSON.stringify(policy));
   const isRefused = () => expect(create()).rejects.toThrow('validate.rekindle.dev');
   await eventually(isRefused);
@@ -198,7 +203,9 @@ step('has been refused nothing so far', async () => {
 step("lets an agent's token change neither another node's NodeReboot nor its own order", async () => {
   const [{ metadata, spec }] = await readyPods(AGENTS, 3);
   const tokenFile = '/var/run/secrets/kubernetes.io/serviceaccount/token';
-  const token = await eventually(() => lab.kubectl(['exec', `--namespace=${NAMESPACE}`, metadata.name, '--', 'cat', tokenFile]));
+  const token = await eventually(() =>
+    lab.kubectl(['exec', `--namespace=${NAMESPACE}`, metadata.name, '--', 'cat', tokenFile]),
+  );
   const patch = (name: string, status: object) =>
     lab.kubectl([
       ...[`--token=${token}`, 'patch', 'nodereboot', name, '--subresource=status', '--type=merge'],

@@ -71,7 +71,11 @@ export function readyPods(labelSelector: string, count: number) {
 
 export async function untilSettled() {
   await eventually(async () => {
-    const states = (await list(lab.api, nodes)).map((node) => [isReady(node), node.status?.nodeInfo?.bootID, node.spec?.taints]);
+    const states = (await list(lab.api, nodes)).map((node) => [
+      isReady(node),
+      node.status?.nodeInfo?.bootID,
+      node.spec?.taints,
+    ]);
     expect(states).toEqual(machines.map((each) => [true, each.bootId(), undefined]));
   });
   await readyPods(CONTROLLERS, 2);
@@ -156,7 +160,8 @@ export function fence({ name, bmcPort }: RealNode, namespace: string, remediatio
 export function untilCondition({ metadata }, type: string) {
   return eventually(async () => {
     const { status } = (await lab.api.get(remediations, metadata))!;
-    if (findCondition(status?.conditions, type)?.status !== 'True') throw new Error(`not ${type}: ${JSON.stringify(status)}`);
+    if (findCondition(status?.conditions, type)?.status !== 'True')
+      throw new Error(`not ${type}: ${JSON.stringify(status)}`);
   });
 }
 

@@ -7,7 +7,8 @@ const option = (name: string, type = 'string', extra = ''): string =>
 /** Metadata in the form that the common library prints. An action that ends in `!` is marked `automatic`. */
 export function metadataXml(actions: readonly string[] = ['on', 'off', 'reboot', 'status']): string {
   const names = ['action', 'ip', 'username', 'password', 'password_script', 'method', 'delay', 'api_path', 'ssh_path'];
-  const action = (name: string): string => `<action name="${name.replace('!', '')}" automatic="${Number(name.endsWith('!'))}"/>`;
+  const action = (name: string): string =>
+    `<action name="${name.replace('!', '')}" automatic="${Number(name.endsWith('!'))}"/>`;
   return `<?xml version="1.0" ?>
 <resource-agent name="fence_script"><longdesc>Switches 1 < 2 things</longdesc><parameters>
 <parameter name="port" deprecated="1"><getopt mixed="-n, --plug=[id]"/><content type="string"/></parameter>

@@ -1514,10 +1514,14 @@ spec:
                         - ResourceDeletion
                         - OutOfServiceTaint
                     action:
+                      description: The action of the main device.
                       type: string
                       enum:
                         - reboot
                         - "off"
+                    inherited:
+                      description: fence-agents-remediation began it, so its taints are taken over.
+                      type: boolean
                     levels:
                       description: The main device and the fallbacks as they were at the start. Later edits of the spec do not count.
                       type: array
@@ -1562,6 +1566,16 @@ spec:
                     level:
                       description: The level in use; 0 is the main device.
                       type: integer
+                    method:
+                      description: How the level in use fences.
+                      type: string
+                      enum:
+                        - Power
+                        - Fabric
+                        - Unconfirmed
+                    leaveOff:
+                      description: Once fenced, the machine is meant to stay off.
+                      type: boolean
                     failures:
                       description: Failed attempts at the present level, or at switching on.
                       type: integer
@@ -1688,10 +1702,6 @@ spec:
                       type: string
                       format: date-time
                     fencedAt:
-                      type: string
-                      format: date-time
-                    switchedOnAt:
-                      description: When a device that was off was last told to switch on.
                       type: string
                       format: date-time
                     finishedAt:

@@ -40,7 +40,7 @@ async function renewedLease({ api, clock, signal, aside }: Session): Promise<Lea
   const seconds = Math.min(Math.max(...first.map(({ spec }) => spec?.leaseDurationSeconds ?? 0)), MAX_LEASE_SECONDS);
   aside.print([[`Watching the leader Lease for up to ${seconds} s ...`]]);
   const seen = new Set(first.map(({ spec }) => spec?.renewTime));
-  for (const end = clock.monotonic() + seconds * SECOND; clock.monotonic() < end; ) {
+  for (const end = clock.monotonic() + seconds * SECOND; clock.monotonic() < end;) {
     await sleep(clock, POLL_MS, signal);
     signal.throwIfAborted();
     const renewed = (await held()).find(({ spec }) => !seen.has(spec?.renewTime));

@@ -32,7 +32,12 @@ it.each([
   { name: 'has taken the node down', status: { work: { ...work, claimed: true } }, node: node('False'), refused: true },
   { name: 'has booted the node', status: { agent: { claim } }, node: node('False', 'new'), refused: true },
   { name: 'has brought the node back', status: { agent: { claim } }, node: node('True', 'new'), refused: false },
-  { name: 'has a result', status: { agent: { claim: { ...claim, result: 'Failed' } } }, node: node('True'), refused: false },
+  {
+    name: 'has a result',
+    status: { agent: { claim: { ...claim, result: 'Failed' } } },
+    node: node('True'),
+    refused: false,
+  },
   { name: 'has timed out', status: { agent: { claim }, failure: {} }, node: node('False'), refused: false },
   { name: 'has lost its Node', status: { agent: { claim } }, node: undefined, refused: false },
 ])('judges an order that $name', ({ status, node, refused }) => {
@@ -41,5 +46,9 @@ it.each([
 
 it('counts a request as handled only if its order was claimed', () => {
   expect(withoutWork(record({ handledRequest: 'earlier' }))).toEqual({ phase: 'Idle', handledRequest: 'earlier' });
-  expect(withoutWork(record({ agent: { claim } }))).toEqual({ phase: 'Idle', handledRequest: 'asked', agent: { claim } });
+  expect(withoutWork(record({ agent: { claim } }))).toEqual({
+    phase: 'Idle',
+    handledRequest: 'asked',
+    agent: { claim },
+  });
 });

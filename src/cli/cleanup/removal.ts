@@ -53,7 +53,11 @@ async function edit<T extends KubeObject>(
   { change, message }: { readonly change: (object: T) => T; readonly message: string },
 ): Promise<Outcome[]> {
   const due = objects.filter((object) => mergePatch(object, change(object)));
-  const outcomes = await editEach(session, resource, due, (each) => ({ result: 'Done', message, object: change(each) }));
+  const outcomes = await editEach(session, resource, due, (each) => ({
+    result: 'Done',
+    message,
+    object: change(each),
+  }));
   return outcomes.map((outcome, index) => ({ ...outcome, name: nameOf(resource, due[index]?.metadata ?? outcome) }));
 }
 
@@ -79,7 +83,9 @@ export async function removeAll(session: Session, namespace: string, found: Snap
   const ourLeases = nodeLeases.filter(({ spec }) => spec?.holderIdentity === NODE_LEASE.holder);
   const message = 'finalizer removed';
   const withoutWorkFinalizer = (record: NodeReboot): NodeReboot => withoutFinalizer(record, WORK_FINALIZER);
-  const escalations = found.remediations.filter(isEscalation).map(({ metadata: { namespace, name, uid } }) => ({ namespace, name, uid }));
+  const escalations = found.remediations
+    .filter(isEscalation)
+    .map(({ metadata: { namespace, name, uid } }) => ({ namespace, name, uid }));
   return [
     ...unmarked,
     ...(await edit(session, nodeReboots, found.reboots, { change: withoutWorkFinalizer, message })),

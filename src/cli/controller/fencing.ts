@@ -35,7 +35,8 @@ function addFarFlags(command: Command): void {
   for (const option of [...ignored, ...switches, level]) command.addOption(option.hideHelp());
   command.hook('preAction', () => {
     const zapLevel: unknown = command.getOptionValue('zapLogLevel');
-    if (zapLevel && command.getOptionValueSource('logLevel') === 'default') command.setOptionValue('logLevel', zapLevel);
+    if (zapLevel && command.getOptionValueSource('logLevel') === 'default')
+      command.setOptionValue('logLevel', zapLevel);
   });
 }
 

@@ -52,7 +52,8 @@ function sentinelOf(settings: Settings, installation: Installation): Fields {
   const command = readCommand(settings, 'reboot-sentinel-command');
   // Always named, because left to itself the agent would also heed signs that kured does not know.
   if (!command) return { rebootSentinel: sentinelFile(settings, installation) };
-  if (settings.raw('reboot-sentinel')) settings.warn('reboot-sentinel', 'is left out, because the sentinel command takes its place');
+  if (settings.raw('reboot-sentinel'))
+    settings.warn('reboot-sentinel', 'is left out, because the sentinel command takes its place');
   if (/^(\S*\/)?((dnf|yum) )?needs-restarting( -\S+)*$/.test(command.replace(/^\S*sh -c ["'](.*)["']$/s, '$1'))) {
     settings.warn(
       'reboot-sentinel-command',

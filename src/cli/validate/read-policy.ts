@@ -16,7 +16,9 @@ function choose(manifests: readonly Manifest[], file: string, name: string | und
   const [chosen, ...others] = policies.filter((manifest) => name === undefined || nameOf(manifest) === name);
   if (chosen && others.length === 0) return chosen;
   if (policies.length === 0) throw new UserError(`${file} holds no object with "kind: ${rebootPolicies.kind}".`);
-  throw new UserError(`${file} holds the policies ${shortList(policies.map(nameOf), 10)}. Choose one with --policy-name.`);
+  throw new UserError(
+    `${file} holds the policies ${shortList(policies.map(nameOf), 10)}. Choose one with --policy-name.`,
+  );
 }
 
 /** The one policy in a file, or the one named. Throws if anything but its name is at fault. */

@@ -102,7 +102,11 @@ export function withDeviceCheck(status: TemplateStatus, deviceCheck: DeviceCheck
 
 export function withValidationBegun({ status, metadata }: RemediationTemplate, now: number): TemplateStatus {
   const update = {
-    type: TemplateCondition.validation, status: 'Unknown', reason: 'ValidationInProgress', message: 'Asking the devices of the sample.', observedGeneration: metadata.generation,
+    type: TemplateCondition.validation,
+    status: 'Unknown',
+    reason: 'ValidationInProgress',
+    message: 'Asking the devices of the sample.',
+    observedGeneration: metadata.generation,
   } as const;
   const conditions = withCondition(status?.conditions, update, now);
   return { ...status, conditions, validationFailed: undefined, validationPassed: undefined };

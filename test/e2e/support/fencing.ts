@@ -11,7 +11,11 @@ import type { ReadyStatus } from '../../../src/lab/objects.js';
 import { toMicroTimestamp } from '../../../src/utils/timestamp.js';
 import { Outlet, scriptedAgent } from '../../support/scripted-fence-agent.js';
 
-export const [NO_SCHEDULE, NO_EXECUTE, OUT_OF_SERVICE] = FENCING_TAINTS.map(({ key }) => key) as [string, string, string];
+export const [NO_SCHEDULE, NO_EXECUTE, OUT_OF_SERVICE] = FENCING_TAINTS.map(({ key }) => key) as [
+  string,
+  string,
+  string,
+];
 export const ALL_TAINTS = [NO_SCHEDULE, NO_EXECUTE, OUT_OF_SERVICE];
 export const TIMED_OUT = { 'remediation.medik8s.io/nhc-timed-out': '2026-01-01T00:00:00Z' };
 export const ONE_CYCLE = ['off', 'on'];
@@ -24,7 +28,8 @@ export function fencing(lab: Lab) {
   const get = (name: string) => lab.api.get(remediations, { namespace, name });
   const until = (name: string, what: string, holds: (remediation: Remediation) => unknown) =>
     lab.waitFor(`${name} ${what}`, () => get(name), { until: holds });
-  const outlet = (name: string, powerCommand?: string) => new Outlet(lab.workspace.path(`outlets/${name}`), powerCommand);
+  const outlet = (name: string, powerCommand?: string) =>
+    new Outlet(lab.workspace.path(`outlets/${name}`), powerCommand);
   const device = (node: string, { plug }: Outlet, agent = 'fence_script') => ({
     agent,
     nodeparameters: { '--plug': { [node]: plug } },
@@ -44,7 +49,12 @@ export function fencing(lab: Lab) {
       const node = await lab.addNode(name, { ready: 'Unknown', ...options });
       await lab.addPod(`${name}-db`, { node: name });
       const own = outlet(name);
-      const spec = { ...device(name, own), retrycount: 2, retryinterval: '100ms', remediationStrategy: 'OutOfServiceTaint' as const };
+      const spec = {
+        ...device(name, own),
+        retrycount: 2,
+        retryinterval: '100ms',
+        remediationStrategy: 'OutOfServiceTaint' as const,
+      };
       const fence = (more: Spec = {}, metadata = {}) => create(name, { ...spec, ...more }, metadata);
       return { uid: node.metadata.uid, outlet: own, spec, fence };
     },
@@ -73,7 +83,11 @@ export function fencing(lab: Lab) {
     /** One heartbeat of a kubelet that is expected every `everySeconds`. */
     async renewLease(name: string, everySeconds = 10) {
       const metadata = { namespace: 'kube-node-lease', name };
-      const spec = { holderIdentity: name, leaseDurationSeconds: 4 * everySeconds, renewTime: toMicroTimestamp(Date.now()) };
+      const spec = {
+        holderIdentity: name,
+        leaseDurationSeconds: 4 * everySeconds,
+        renewTime: toMicroTimestamp(Date.now()),
+      };
       if (await lab.api.get(leases, metadata)) await lab.api.patch(leases, metadata, { spec });
       else await lab.api.create(leases, { metadata, spec });
     },
