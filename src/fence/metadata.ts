@@ -49,8 +49,6 @@ const parser = new XMLParser({
   attributeNamePrefix: '',
   processEntities: false,
   parseTagValue: false,
-  // Descriptions are prose, and some hold a bare `<`.
-  stopNodes: ['*.shortdesc', '*.longdesc'],
   isArray: (name, _path, _isLeaf, isAttribute) => !isAttribute && (name === 'parameter' || name === 'action'),
 });
 
@@ -79,9 +77,12 @@ function toOptions(parameters: readonly Parameter[]): AgentOption[] {
   return [...options.values()];
 }
 
+/** Descriptions are prose, and may hold a bare `<`. One that never ends takes the rest, so the time is linear. */
+const DESCRIPTION = /<(shortdesc|longdesc)\b[^<>]*(?<!\/)>[^]*?(<\/\1>|$)/g;
+
 function parseXml(xml: string): unknown {
   try {
-    return parser.parse(xml);
+    return parser.parse(xml.replace(DESCRIPTION, ''));
   } catch (cause) {
     throw new MetadataError('its metadata is not well-formed XML', { cause });
   }

@@ -65,7 +65,7 @@ function scenes(lab: Lab) {
       expect((await lab.node(name)).spec?.taints?.map(({ key }) => key)).toContain('node.kubernetes.io/out-of-service');
     },
 
-    async expectBack(machine: Machine, events = POWER_CYCLE) {
+    async expectBack(machine: Machine, events = ['crash', ...POWER_CYCLE]) {
       await lab.eventually(async () => {
         const node = await lab.node(machine.name);
         expect([await remediationsOf(machine.name), isReady(node), node.spec?.taints ?? []]).toEqual([[], true, []]);
@@ -121,7 +121,7 @@ describe('a replay of what NodeHealthCheck writes', () => {
     await die(machine);
     const { metadata } = await remediate(machine, failing);
     await untilOutcome('stubborn', 'failing', 'False');
-    expect([machine.events(), (await lab.podsOn('stubborn')).length]).toEqual([[], 1]);
+    expect([machine.events(), (await lab.podsOn('stubborn')).length]).toEqual([['crash'], 1]);
     await lab.api.patch(remediations, metadata, {
       metadata: { annotations: { [TIMED_OUT]: toSecondTimestamp(Date.now()) } },
     });

@@ -37,8 +37,18 @@ export function fencing(lab: Lab) {
   const create = (name: string, spec?: Spec, metadata = {}) =>
     lab.api.create(remediations, { metadata: { namespace, name, ...metadata }, spec: spec as RemediationSpec });
 
+  const taints = async (node: string) =>
+    ((await lab.node(node)).spec?.taints ?? []).map(({ key }) => key).filter((key) => ALL_TAINTS.includes(key));
+  const pods = async (node: string) => (await lab.podsOn(node)).map(({ metadata }) => metadata.name);
+
   return {
-    ...{ get, until, outlet, device, create },
+    ...{ get, until, outlet, device, create, taints, pods },
+    /** What has become of a node's machine, pods and taints. */
+    outcome: async (node: string, { switches }: Outlet) => ({
+      switches,
+      pods: await pods(node),
+      taints: await taints(node),
+    }),
     addAgents() {
       lab.addProgram('fence_script', scriptedAgent());
       lab.addProgram('fence_fabric', scriptedAgent(['on!', 'off', 'status']));
@@ -70,10 +80,7 @@ export function fencing(lab: Lab) {
     patch: (name: string, patch: Record<string, unknown>) => lab.api.patch(remediations, { namespace, name }, patch),
     annotate: (name: string, annotations: object) =>
       lab.api.patch(remediations, { namespace, name }, { metadata: { annotations } }),
-    taints: async (node: string) =>
-      ((await lab.node(node)).spec?.taints ?? []).map(({ key }) => key).filter((key) => ALL_TAINTS.includes(key)),
     setTaints: (name: string, taints: readonly object[]) => lab.api.patch(nodes, { name }, { spec: { taints } }),
-    pods: async (node: string) => (await lab.podsOn(node)).map(({ metadata }) => metadata.name),
     events: async (name: string) => list(lab.api, events, { fieldSelector: `involvedObject.name=${name}` }),
     async setSecret(name: string, values: Record<string, string>) {
       const data = Object.fromEntries(Object.entries(values).map(([key, value]) => [key, btoa(value)]));

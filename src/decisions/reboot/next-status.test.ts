@@ -1,0 +1,169 @@
+import { describe, expect, it } from '@jest/globals';
+import { at, factsOf, nodeOf, NOON, podOf, policyOf } from '../../../test/support/reboot-facts.js';
+import { HOUR, MINUTE } from '../../utils/duration.js';
+import { sameJson } from '../../utils/merge-patch.js';
+import { withMarks } from './marks.js';
+import { Moment } from './moment.js';
+import { nextStatus } from './next-status.js';
+import { wantedMarks } from './wanted-marks.js';
+
+/** One node with a slot and a live agent. `after` changes its facts, and decides until nothing more happens. */
+function play(spec: object, more = {}) {
+  let facts: any = factsOf({ policy: policyOf(spec), ...more });
+  let now = NOON;
+  const after = (ms: number, change = {}, agent = {}) => {
+    now += ms;
+    facts = { ...facts, ...change };
+    for (let passes = 0; passes < 20; passes++) {
+      const report = { ...facts.status.agent, confirmed: facts.status.work?.id, ...agent };
+      facts = { ...facts, status: { ...facts.status, agent: report } };
+      facts = { ...facts, node: withMarks(facts.node, wantedMarks(facts, new Moment(now))) };
+      const status = nextStatus(facts, new Moment(now));
+      if (sameJson(status, facts.status)) return { ...status, node: facts.node };
+      facts = { ...facts, status, granted: false };
+    }
+    throw new Error('it does not come to rest');
+  };
+  const boot = (ready = 'True') => ({
+    node: { ...facts.node, status: nodeOf('a', { bootId: 'second', ready }).status },
+  });
+  const claim = () => after(0, {}, { claim: { orderId: facts.status.order.id } });
+  return { first: after(0), after, boot, claim };
+}
+
+const busy = { pods: [podOf('web', { labels: { app: 'web' } })] };
+const EMPTY = { pods: [] };
+const NEW_BOOT = { bootId: 'second', due: false };
+const last = ({ history }) => history.at(-1);
+
+describe('when the window closes', () => {
+  const until13 = (onClose: string, drain = {}) => ({
+    schedule: { windows: [{ start: '12:00', end: '13:00' }], onClose },
+    drain: { timeout: '0s', ...drain },
+  });
+
+  it('a drain that is freed afterwards leads to no reboot', () => {
+    const { first, after } = play(until13('Abort'), busy);
+    expect(first.node.spec.unschedulable).toBe(true);
+    const status = after(HOUR, EMPTY);
+    expect([status.order, status.node.spec.unschedulable, last(status).reason]).toEqual([
+      undefined,
+      undefined,
+      'Window',
+    ]);
+  });
+
+  it('Finish lets it go on', () => {
+    expect(play(until13('Finish'), busy).after(HOUR, EMPTY).phase).toBe('Rebooting');
+  });
+
+  it('an order expires with it', () => {
+    expect(play(until13('Abort'), busy).after(HOUR - 1000, EMPTY).order.expiresAt).toBe(at(HOUR));
+  });
+
+  it('long jobs keep the cordon, and the drain waits for the next window', () => {
+    const { after } = play(until13('Abort', { waitForPods: { selectors: ['app=web'] } }), busy);
+    const closed = after(2 * HOUR, EMPTY);
+    expect([closed.node.spec.unschedulable, closed.order]).toEqual([true, undefined]);
+    expect(after(22 * HOUR).phase).toBe('Rebooting');
+  });
+});
+
+describe('a drain that times out', () => {
+  it("is undone at once, keeps a person's cordon, sets no label, and backs off for twice as long each time", () => {
+    const spec = {
+      lockReleaseDelay: '30m',
+      preRebootNodeLabels: { state: 'going' },
+      postRebootNodeLabels: { state: 'back' },
+    };
+    const { first, after } = play(spec, { ...busy, node: nodeOf('a', { spec: { unschedulable: true } }) });
+    expect(first.node.metadata.labels).toEqual({ state: 'going' });
+
+    const status = after(30 * MINUTE);
+
+    expect([status.work, status.returnedAt, status.backOff.until]).toEqual([undefined, undefined, at(31 * MINUTE)]);
+    expect([status.node.spec.unschedulable, status.node.metadata.labels]).toEqual([true, undefined]);
+    expect(after(MINUTE - 1, { granted: true }).work).toBeUndefined();
+    expect(after(1, { granted: true }).phase).toBe('Draining');
+    expect(after(30 * MINUTE).backOff.until).toBe(at(63 * MINUTE));
+  });
+
+  it.each([
+    { name: 'onTimeout: Reboot', spec: { drain: { onTimeout: 'Reboot' } }, facts: {}, want: 'Rebooting' },
+    { name: 'a forced request', spec: {}, facts: { spec: { request: { id: 'r', force: true } } }, want: 'Rebooting' },
+    { name: 'a plain request', spec: {}, facts: { spec: { request: { id: 'r' } } }, want: 'Pending' },
+  ])('with $name leads to $want', ({ spec, facts, want }) => {
+    expect(play(spec, { ...busy, ...facts }).after(30 * MINUTE).phase).toBe(want);
+  });
+});
+
+describe('an order', () => {
+  const paused = { policy: { ...policyOf(), paused: true } };
+  it.each([
+    { reason: 'Paused', change: paused },
+    { reason: 'Held', change: { spec: { hold: true } } },
+    { reason: 'PolicyChanged', change: { policy: undefined, workPolicy: undefined } },
+    { reason: 'Deleted', change: { deleted: true } },
+    { reason: 'NoLongerDue', agent: { due: false } },
+    { reason: 'CheckFailed', agent: { due: undefined, error: 'no such file' } },
+    { reason: 'AgentSilent', ms: 30_000 },
+  ])('is withdrawn for $reason, but only while it is unclaimed', ({ reason, ms = 0, change, agent }) => {
+    const withdrawn = play({}).after(ms, change, agent);
+    expect([withdrawn.order, withdrawn.node.spec.unschedulable, last(withdrawn).reason]).toEqual([
+      undefined,
+      undefined,
+      reason,
+    ]);
+
+    const { first, claim, after } = play({});
+    claim();
+    const kept = after(ms, change, agent);
+    expect([kept.order, kept.node.spec.unschedulable]).toEqual([first.order, true]);
+  });
+
+  it('is not given while the pods cannot be seen', () => {
+    const { after } = play({}, busy);
+    const blind = after(0, { ...EMPTY, podsProblem: 'the watch is down' });
+    expect([blind.order, blind.waitingFor[0].reason]).toEqual([undefined, 'Cluster']);
+    expect(after(0, { podsProblem: undefined }).phase).toBe('Rebooting');
+  });
+
+  it('is carried out only when the node has a new boot and is Ready', () => {
+    const { claim, after, boot } = play({});
+    claim();
+    expect(after(MINUTE).phase).toBe('Rebooting');
+    expect(after(MINUTE, boot('False'), NEW_BOOT).phase).toBe('Rebooting');
+    expect(last(after(MINUTE, boot()))).toMatchObject({ outcome: 'Succeeded', reason: 'Rebooted' });
+  });
+});
+
+it('sends a node that is due again to the back of the queue', () => {
+  const { first, claim, after, boot } = play({});
+  claim();
+  expect([first.dueSince, after(MINUTE, boot(), { bootId: 'second' }).dueSince]).toEqual([at(0), at(MINUTE)]);
+});
+
+it('keeps the slot when verify times out, until the node recovers', () => {
+  const { claim, after, boot } = play({ verify: { podSelectors: ['app=gpu'], timeout: '5m' } });
+  claim();
+  expect(after(MINUTE, boot(), NEW_BOOT).phase).toBe('Verifying');
+  expect(after(5 * MINUTE)).toMatchObject({ phase: 'Failed', failure: { reason: 'VerifyTimedOut' }, work: {} });
+
+  const ready = { phase: 'Running', conditions: [{ type: 'Ready', status: 'True' }] };
+  const status = after(HOUR, { pods: [{ ...podOf('gpu', { labels: { app: 'gpu' } }), status: ready }] });
+  expect([status.phase, last(status).reason]).toEqual(['Idle', 'ReturnedLate']);
+});
+
+it("takes every mark away after somebody else's reboot", () => {
+  const spec = { annotateNodes: true, preferNoScheduleTaint: 'due', blockers: { podSelectors: ['app=web'] } };
+  const { first, after, boot } = play(spec, busy);
+  expect(first.node.metadata.annotations).toHaveProperty(['weave.works/kured-reboot-in-progress']);
+  expect(first.node.spec.taints).toEqual([{ key: 'due', effect: 'PreferNoSchedule' }]);
+
+  const { metadata, spec: left } = after(MINUTE, boot(), NEW_BOOT).node;
+
+  expect([Object.keys(metadata.annotations), left.taints]).toEqual([
+    ['weave.works/kured-most-recent-reboot-needed'],
+    undefined,
+  ]);
+});

@@ -1,0 +1,124 @@
+import { describe, expect, it } from '@jest/globals';
+import fc from 'fast-check';
+import { at, factsOf, nodeOf, NOON, policyOf } from '../../../test/support/reboot-facts.js';
+import { MINUTE } from '../../utils/duration.js';
+import { Moment } from './moment.js';
+import { allocate, isNotable } from './slots.js';
+import { standingOf } from './standing.js';
+
+const CONTROL_PLANE = 'node-role.kubernetes.io/control-plane';
+const work = (policy: string) => ({ id: 'w', policy, step: 'Evicting', actions: [] });
+
+/** The nodes that get a slot, from plain descriptions of a fleet. */
+function grant(members: readonly any[], specs: readonly object[]) {
+  const policies = specs.map((spec, index) => policyOf(spec, `p${index}`));
+  const standings = members.map(({ pool = 0, zone, controlPlane, state, since = 0 }, index) => {
+    const labels = { ...(zone && { zone }), ...(controlPlane && { [CONTROL_PLANE]: '' }) };
+    const node = nodeOf(`n${index}`, { labels, ready: state === 'down' ? 'Unknown' : 'True' });
+    const dueSince = state === 'due' || state === 'blocked' ? at(since) : undefined;
+    const status = { seenReady: true, dueSince, work: state === 'busy' ? work(`p${pool}`) : undefined };
+    const remediations = state === 'fenced' ? [{ metadata: { name: 'fence', uid: 'fence' } }] : [];
+    return standingOf(factsOf({ node, status, remediations, policy: policies[pool] }), new Moment(NOON));
+  });
+  const candidates = {
+    waiting: standings.filter(({ waitingSince }) => waitingSince !== undefined),
+    policyOf: (node) => policies.find(({ name }) => name === node.policy),
+    mayStart: (name) => members[Number(name.slice(1))].state === 'due',
+  };
+  const sizeOf = (policy) => standings.filter((node) => node.policy === policy).length;
+  const { granted } = allocate(candidates, { size: members.length, notable: standings.filter(isNotable), sizeOf });
+  return granted.map((name) => Number(name.slice(1)));
+}
+
+describe('over random fleets', () => {
+  const often = (common, ...rare) => fc.constantFrom(...Array(8).fill(common), ...rare);
+  const member = fc.record({
+    pool: fc.nat(2),
+    zone: often('east', 'west', 'west', undefined),
+    controlPlane: often(false, true, true),
+    state: often('due', 'idle', 'idle', 'blocked', 'blocked', 'down', 'busy', 'fenced'),
+    since: fc.nat(5),
+  });
+  const limit = fc.constantFrom(1, 2, 5, '10%', '34%', '100%');
+  const spec = fc.record(
+    { maxUnavailable: limit, topologyKey: fc.constant('zone'), maxNotReady: fc.constantFrom(0, 1, '10%') },
+    { requiredKeys: [] },
+  );
+  const share = (value, of: number) => (typeof value === 'number' ? value : (of * parseInt(value)) / 100);
+
+  /** The rules, written out over the outcome: those that node `index` would break by working beside `granted`. */
+  function broken(members, specs, granted: number[], index: number) {
+    const [node, { maxUnavailable = 1, maxNotReady = Infinity }] = [members[index], specs[members[index].pool]];
+    const others = members.filter(
+      (other, at) => at !== index && (granted.includes(at) || ['down', 'busy', 'fenced'].includes(other.state)),
+    );
+    const slots = Math.max(
+      1,
+      Math.floor(share(maxUnavailable, members.filter(({ pool }) => pool === node.pool).length)),
+    );
+    return Object.entries({
+      budget: others.filter(({ pool }) => pool === node.pool).length + 1 > slots,
+      topology: specs[node.pool].topologyKey && others.some(({ zone }) => zone !== node.zone),
+      health: members.filter(({ state }) => state === 'down').length > share(maxNotReady, members.length),
+      quorum: node.controlPlane && others.some(({ controlPlane }) => controlPlane),
+    }).flatMap(([rule, isBroken]) => (isBroken ? rule : []));
+  }
+
+  it('no grant breaks a rule, and no node waits without one', () => {
+    let grants = 0;
+    const fleets = fc.array(member, { maxLength: 40, size: 'max' });
+    const holds = (members, specs) => {
+      const granted = grant(members, specs);
+      grants += granted.length;
+      granted.forEach((index, turn) => {
+        expect(members[index].state).toBe('due');
+        expect(broken(members, specs, granted.slice(0, turn), index)).toEqual([]);
+      });
+      const passedOver = [...members.keys()].filter(
+        (index) => members[index].state === 'due' && !granted.includes(index),
+      );
+      expect(passedOver.filter((index) => broken(members, specs, granted, index).length === 0)).toEqual([]);
+    };
+    fc.assert(fc.property(fleets, fc.tuple(spec, spec, spec), holds), { seed: 1, numRuns: 500 });
+    expect(grants).toBeGreaterThan(300);
+  });
+});
+
+it('takes the longest waiting first, and control-plane nodes last', () => {
+  const members = [{ since: 0, controlPlane: true }, { since: 30 }, { since: 10 }, { since: 20 }];
+  const due = members.map((member) => ({ ...member, state: 'due' }));
+  expect(grant(due, [{ maxUnavailable: 4 }])).toEqual([2, 3, 1, 0]);
+});
+
+describe('a node holds a slot', () => {
+  const down = (more = {}) => nodeOf('a', { ready: 'False', ...more });
+  const young = { creationTimestamp: at(0) };
+  const gap = policyOf({ lockReleaseDelay: '5m' });
+  it.each([
+    { name: 'while it is down', node: down(), want: 'NotReady' },
+    { name: 'not while it is joining', node: down(young), want: undefined },
+    { name: 'if it was Ready once', node: down(young), status: { seenReady: true }, want: 'NotReady' },
+    { name: 'if it never joins', node: down(young), later: 15 * MINUTE, want: 'NotReady' },
+    { name: 'not if it is ignored', node: down({ labels: { 'rekindle.dev/ignore': 'true' } }), want: undefined },
+    { name: 'not while it is being removed', node: down({ deletionTimestamp: at(0) }), want: undefined },
+    { name: 'not after lockTtl', node: down(), status: { lockExpired: true }, want: undefined },
+    {
+      name: 'not once unlocked',
+      node: down(),
+      status: { downSince: at(-2) },
+      spec: { unlockedAt: at(-1) },
+      want: undefined,
+    },
+    {
+      name: 'in an outage after an unlock',
+      node: down(),
+      status: { downSince: at(-1) },
+      spec: { unlockedAt: at(-2) },
+      want: 'NotReady',
+    },
+    { name: 'in the gap', policy: gap, status: { returnedAt: at(0) }, later: 5 * MINUTE - 1, want: 'LockReleaseDelay' },
+    { name: 'not after the gap', policy: gap, status: { returnedAt: at(0) }, later: 5 * MINUTE, want: undefined },
+  ])('$name', ({ name: _, later = 0, want, ...facts }) => {
+    expect(standingOf(factsOf(facts), new Moment(NOON + later)).hold).toBe(want);
+  });
+});

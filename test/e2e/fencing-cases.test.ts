@@ -1,0 +1,350 @@
+import { beforeAll, describe, expect, it } from '@jest/globals';
+import { nodes } from '../../src/api/builtin.js';
+import { FENCING_FINALIZER, FENCING_TAINTS, remediations } from '../../src/api/fencing-vocabulary.js';
+import { leases } from '../../src/kube/lease.js';
+import type { Controller } from '../../src/lab/controller.js';
+import { toMicroTimestamp, toSecondTimestamp, toTimestamp } from '../../src/utils/timestamp.js';
+import { ALL_TAINTS, fencing, forNode, NO_EXECUTE, NO_SCHEDULE, ONE_CYCLE, OUT_OF_SERVICE } from './support/fencing.js';
+import { consistently, useLab } from './support/lab.js';
+
+const lab = useLab({ workloads: false });
+const far = fencing(lab);
+const namespace = 'rekindle-system';
+const CONFIRMED_OFF = 'rekindle.dev/confirmed-off';
+let controller: Controller;
+
+const setBootId = (name: string, bootID: string) =>
+  lab.api.patch(nodes, { name }, { status: { nodeInfo: { bootID } } }, { subresource: 'status' });
+const patchStatus = (name: string, status: object) =>
+  lab.api.patch(remediations, { namespace, name }, { status }, { subresource: 'status' });
+const reasons = async (name: string) => (await far.events(name)).map(({ reason }) => reason);
+
+async function restartWith(...args: string[]) {
+  await controller.terminate();
+  controller = await lab.startController({ args });
+}
+
+beforeAll(async () => {
+  far.addAgents();
+  controller = await lab.startController();
+});
+
+describe('the target', () => {
+  it.concurrent('is the node in the annotation, not the one that shares the name', async () => {
+    const [meant, namesake] = [await far.addTarget('meant'), await far.addTarget('namesake')];
+    const plugs = { meant: meant.outlet.plug, namesake: namesake.outlet.plug };
+
+    await namesake.fence({ nodeparameters: { '--plug': plugs } }, forNode('meant'));
+
+    await far.finished('namesake');
+    expect(await far.outcome('meant', meant.outlet)).toEqual({ switches: ONE_CYCLE, pods: [], taints: ALL_TAINTS });
+    expect(await far.outcome('namesake', namesake.outlet)).toEqual({ switches: [], pods: ['namesake-db'], taints: [] });
+  });
+
+  it.concurrent('is cycled once and keeps its taints, however it flaps', async () => {
+    const { outlet, fence } = await far.addTarget('flapping');
+    await fence();
+    await far.finished('flapping');
+
+    for (const ready of ['False', 'True', 'Unknown', 'True'] as const) await lab.setNodeReady('flapping', ready);
+    await far.annotate('flapping', { 'remediation.medik8s.io/healthy-delay': toSecondTimestamp(Date.now()) });
+
+    const fenced = { switches: ONE_CYCLE, pods: [], taints: ALL_TAINTS };
+    await consistently(async () => expect(await far.outcome('flapping', outlet)).toEqual(fenced), 1500);
+    await far.condition('flapping', 'Succeeded', 'True');
+  });
+
+  it.concurrent('loses our taints if it has booted and does not become Ready', async () => {
+    const { fence } = await far.addTarget('no-network');
+    await setBootId('no-network', 'first');
+    await fence();
+    await far.finished('no-network');
+
+    await setBootId('no-network', 'second');
+
+    const { status } = await far.until('no-network', 'to set its timer', (one) => one.status?.fencing?.liftTaintsAt);
+    expect(Date.parse(status!.fencing!.liftTaintsAt!) - Date.now()).toBeGreaterThan(60_000);
+    expect(await far.taints('no-network')).toEqual(ALL_TAINTS);
+    await patchStatus('no-network', { fencing: { liftTaintsAt: toTimestamp(Date.now()) } });
+    await lab.eventually(async () => expect(await far.taints('no-network')).toEqual([]));
+    await lab.eventually(async () => expect(await reasons('no-network')).toContain('TaintsLifted'));
+  });
+});
+
+describe('a remediation that a Machine owns', () => {
+  const [OPENSHIFT, CLUSTER_API] = ['machine.openshift.io', 'cluster.x-k8s.io'];
+  const machines = (group: string) => ({
+    ...{ apiVersion: `${group}/v1beta1`, kind: 'Machine' },
+    ...{ plural: 'machines', namespaced: true },
+  });
+
+  beforeAll(async () => {
+    for (const group of [OPENSHIFT, CLUSTER_API]) {
+      const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
+      await lab.apply({
+        ...{ apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomResourceDefinition' },
+        metadata: { name: `machines.${group}` },
+        spec: {
+          ...{ group, scope: 'Namespaced', names: { kind: 'Machine', plural: 'machines' } },
+          versions: [{ name: 'v1beta1', served: true, storage: true, schema }],
+        },
+      });
+      await lab.eventually(() => lab.api.listPage(machines(group), {}));
+    }
+  });
+
+  const [found, elsewhere] = ['True', 'False/NodeInAnotherCluster'];
+  it.concurrent.each([
+    { name: 'openshift', group: OPENSHIFT, uid: undefined, want: found },
+    { name: 'openshift-stale', group: OPENSHIFT, uid: 'other', want: 'False/RemediationFinishedNodeNotFound' },
+    { name: 'capi-here', group: CLUSTER_API, uid: 'own', want: found },
+    { name: 'capi-elsewhere', group: CLUSTER_API, uid: 'other', want: elsewhere },
+    { name: 'capi-unproven', group: CLUSTER_API, uid: undefined, want: elsewhere },
+  ])('$name ends with Succeeded=$want', async ({ name, group, uid, want }) => {
+    const target = await far.addTarget(name);
+    const [{ apiVersion, kind }, machine] = [machines(group), `machine-${name}`];
+    const status = { nodeRef: { name, uid: uid === 'own' ? target.uid : uid } };
+    const { metadata } = await lab.api.create(machines(group), { metadata: { namespace, name: machine }, status });
+
+    await far.create(machine, target.spec, {
+      ownerReferences: [{ apiVersion, kind, name: machine, uid: metadata.uid }],
+    });
+
+    await far.condition(machine, 'Succeeded', want);
+    await far.finished(machine);
+    expect(await far.outcome(name, target.outlet)).toEqual(
+      want === found
+        ? { switches: ONE_CYCLE, pods: [], taints: ALL_TAINTS }
+        : { switches: [], pods: [`${name}-db`], taints: [] },
+    );
+  });
+});
+
+describe('taints', () => {
+  it.concurrent('go with the last of two remediations, which take turns', async () => {
+    const { outlet, spec, fence } = await far.addTarget('twice');
+    outlet.holdAt('after-off');
+    await fence();
+    await lab.waitFor('the agent', () => outlet.isHeld);
+
+    await far.create('twice-more', { ...spec, remediationStrategy: 'ResourceDeletion' }, forNode('twice'));
+
+    await far.condition('twice-more', 'Waiting', 'True/OtherRemediationActive');
+    expect(outlet.calls).toEqual(['off']);
+    outlet.letGo();
+    await Promise.all([far.finished('twice'), far.finished('twice-more')]);
+    expect(outlet.switches).toEqual([...ONE_CYCLE, ...ONE_CYCLE]);
+    await far.patch('twice', { spec: { remediationStrategy: 'ResourceDeletion' } });
+    await far.remove('twice').then(() => far.gone('twice'));
+    expect(await far.taints('twice')).toEqual([NO_SCHEDULE]);
+    await far.remove('twice-more').then(() => far.gone('twice-more'));
+    expect(await far.taints('twice')).toEqual([]);
+  });
+
+  it.concurrent('that an administrator set stay', async () => {
+    const { fence } = await far.addTarget('hand-tainted');
+    await far.setTaints('hand-tainted', [FENCING_TAINTS[2]]);
+    await fence();
+    await far.finished('hand-tainted');
+
+    await far.remove('hand-tainted').then(() => far.gone('hand-tainted'));
+
+    expect(await far.taints('hand-tainted')).toEqual([OUT_OF_SERVICE]);
+  });
+});
+
+describe('agents of other kinds', () => {
+  it.concurrent('a fabric agent cuts a node off, and never lets it back', async () => {
+    const { outlet, fence } = await far.addTarget('fabric');
+    await far.renewLease('fabric');
+
+    await fence({ agent: 'fence_fabric', sharedparameters: { '--action': 'off' } });
+
+    await far.condition('fabric', 'Succeeded', 'True');
+    await far.remove('fabric').then(() => far.gone('fabric'));
+    expect([outlet.calls, await far.pods('fabric')]).toEqual([['off', 'status'], []]);
+  });
+
+  it.concurrent('one that returns before the power goes releases only when the node falls silent', async () => {
+    const { outlet, fence } = await far.addTarget('blind', { ready: 'True' });
+    await far.renewLease('blind', 2);
+
+    await fence({ agent: 'fence_blind' });
+
+    await far.until('blind', 'to listen', ({ status }) => status?.fencing?.phase === 'Confirming');
+    await consistently(async () => {
+      await far.renewLease('blind', 2);
+      expect(await far.pods('blind')).toEqual(['blind-db']);
+    }, 6000);
+    await far.condition('blind', 'Succeeded', 'True');
+    expect([outlet.calls, await far.pods('blind')]).toEqual([['reboot'], []]);
+    await lab.eventually(async () => expect(await reasons('blind')).toContain('UnconfirmedFence'));
+  });
+});
+
+describe("a person's word that the machine is off", () => {
+  async function failedFence(name: string, ready: 'True' | 'Unknown') {
+    const target = await far.addTarget(name, { ready });
+    target.outlet.breakDown();
+    await target.fence({ timeout: '3s' });
+    await far.condition(name, 'Succeeded', 'False');
+    return target;
+  }
+
+  it.concurrent('releases after a failed fence, and the machine is never switched on', async () => {
+    const { outlet, uid } = await failedFence('unplugged', 'Unknown');
+
+    await far.annotate('unplugged', { [CONFIRMED_OFF]: uid });
+
+    await far.condition('unplugged', 'Succeeded', 'True');
+    outlet.write('power', 'off');
+    outlet.at('before-status').at('before-on');
+    expect([await far.pods('unplugged'), await far.taints('unplugged')]).toEqual([[], ALL_TAINTS]);
+    await far.remove('unplugged').then(() => far.gone('unplugged'));
+    expect(outlet.calls).not.toContain('on');
+  });
+
+  it.concurrent.each([
+    { name: 'said-ready', ready: 'True' as const, word: undefined, want: 'False/NodeReady' },
+    { name: 'said-wrong', ready: 'Unknown' as const, word: 'true', want: 'False/WrongNode' },
+  ])('is refused with $want', async ({ name, ready, word, want }) => {
+    const { uid } = await failedFence(name, ready);
+
+    await far.annotate(name, { [CONFIRMED_OFF]: word ?? uid });
+
+    await far.condition(name, 'ConfirmedOff', want);
+    expect([await far.pods(name), await far.taints(name)]).toEqual([[`${name}-db`], [NO_SCHEDULE]]);
+  });
+});
+
+it('the old default Secret is used where none is named', async () => {
+  const { outlet, fence } = await far.addTarget('defaulted');
+  await far.setSecret('fence-agents-credentials-shared', { '--username': 'admin-of-{{.NodeName}}' });
+
+  await fence();
+
+  await far.finished('defaulted');
+  expect(outlet.read('input')).toContain('username=admin-of-defaulted\n');
+});
+
+it('a Ready control-plane node waits until the others have a majority', async () => {
+  const labels = { 'node-role.kubernetes.io/control-plane': '' };
+  const { outlet, fence } = await far.addTarget('cp-1', { ready: 'True', labels });
+  await Promise.all([lab.addNode('cp-2', { labels }), lab.addNode('cp-3', { labels, ready: 'False' })]);
+
+  await fence();
+
+  expect((await far.condition('cp-1', 'Waiting', 'True/ControlPlaneQuorum')).message).toContain('only 1 of 3');
+  expect(outlet.calls).toEqual([]);
+  await lab.setNodeReady('cp-3', 'True');
+  await far.condition('cp-1', 'Succeeded', 'True');
+});
+
+describe('what fence-agents-remediation left', () => {
+  const [noSchedule, noExecute, outOfService] = FENCING_TAINTS;
+  const [DONE, STARTED] = ['RemediationFinishedSuccessfully', 'RemediationStarted'];
+  const rows = [
+    { name: 'old-done', was: ['False', 'True', 'True', DONE], taints: [noSchedule, outOfService], want: 'True' },
+    { name: 'older-done', was: ['False', 'True', 'True', DONE], taints: [noExecute, outOfService], want: 'True' },
+    { name: 'old-failed', was: ['False', 'False', 'False', 'FenceAgentFailed'], taints: [noExecute], want: 'False' },
+    { name: 'old-fenced', was: ['True', 'True', 'Unknown', STARTED], taints: [noSchedule], want: 'True', frees: true },
+    ...[
+      { name: 'old-begun', was: ['True', 'Unknown', 'Unknown', STARTED], taints: [noSchedule] },
+      { name: 'older-begun', was: ['True', 'Unknown', 'Unknown', STARTED], taints: [noExecute] },
+      { name: 'old-statusless', was: [], taints: [] },
+    ].map((row) => ({ ...row, want: 'True', frees: true, cycles: true })),
+  ];
+  const lease = { namespace: 'default', name: 'cb305759.medik8s.io' };
+
+  it('is left alone while it still runs, and so is a new remediation', async () => {
+    const spec = { holderIdentity: 'far', leaseDurationSeconds: 3600, renewTime: toMicroTimestamp(Date.now()) };
+    await lab.api.create(leases, { metadata: lease, spec });
+    await controller.terminate();
+    for (const { name, was, taints } of rows) {
+      await (await far.addTarget(name)).fence({}, { finalizers: [FENCING_FINALIZER] });
+      await far.setTaints(name, taints);
+      const common = { reason: was[3], message: '', lastTransitionTime: toSecondTimestamp(Date.now()) };
+      const types = was.length > 0 ? ['Processing', 'FenceAgentActionSucceeded', 'Succeeded'] : [];
+      await patchStatus(name, { conditions: types.map((type, at) => ({ type, status: was[at], ...common })) });
+    }
+    const { outlet, fence } = await far.addTarget('contested');
+    await fence();
+
+    controller = await lab.startController();
+
+    for (const name of ['old-begun', 'contested']) await far.condition(name, 'Waiting', 'True/OtherOperatorActive');
+    expect([outlet.calls, await far.taints('older-done')]).toEqual([[], [NO_EXECUTE, OUT_OF_SERVICE]]);
+    await lab.api.delete(leases, lease);
+    await far.condition('contested', 'Succeeded', 'True');
+  });
+
+  it.each(rows)('$name is taken over, and deleted cleanly', async ({ name, want, frees, cycles }) => {
+    await far.finished(name);
+    await far.condition(name, 'Succeeded', want);
+
+    await far.remove(name).then(() => far.gone(name));
+
+    const left = { switches: cycles ? ONE_CYCLE : [], pods: frees ? [] : [`${name}-db`], taints: [] };
+    expect(await far.outcome(name, far.outlet(name))).toEqual(left);
+  });
+});
+
+describe('brakes', () => {
+  async function heldRack(prefix: string, size: number) {
+    const names = Array.from({ length: size }, (_, index) => `${prefix}-${index}`);
+    const targets = await Promise.all(names.map((name) => far.addTarget(name)));
+    for (const { outlet } of targets) outlet.holdAt('before-off');
+    await Promise.all(targets.map(({ fence }) => fence()));
+    return {
+      held: () => targets.filter(({ outlet }) => outlet.isHeld).length,
+      async finish() {
+        for (const { outlet } of targets) outlet.letGo();
+        for (const name of names) await far.condition(name, 'Succeeded', 'True');
+      },
+    };
+  }
+
+  it("are off by default, so a rack's nodes are fenced in parallel", async () => {
+    const rack = await heldRack('rack', 8);
+    await lab.eventually(() => expect(rack.held()).toBe(8));
+    await rack.finish();
+  });
+
+  it('limit the fences at once', async () => {
+    await restartWith('--max-concurrent-fences=2', '--max-fences-per-node=2');
+
+    const rack = await heldRack('braked', 5);
+
+    const waiting = 'rekindle_fences_waiting{reason="ConcurrentFenceLimit"} 3';
+    await lab.eventually(async () => expect(await controller.metrics()).toContain(waiting));
+    await lab.eventually(() => expect(rack.held()).toBe(2));
+    await rack.finish();
+  });
+
+  it('limit the fences of one node, across deletions and restarts', async () => {
+    const { outlet, fence } = await far.addTarget('relapsing');
+    for (let round = 0; round < 2; round++) {
+      await fence();
+      await far.finished('relapsing');
+      await far.remove('relapsing').then(() => far.gone('relapsing'));
+    }
+    await restartWith('--max-fences-per-node=2');
+
+    await fence();
+
+    expect((await far.condition('relapsing', 'Waiting', 'True/NodeFenceLimit')).message).toContain('(2 in 1h');
+    expect(await controller.metrics()).toContain('rekindle_fences_waiting{reason="NodeFenceLimit"} 1');
+    expect(outlet.switches).toEqual([...ONE_CYCLE, ...ONE_CYCLE]);
+  });
+});
+
+it("a dry run touches nothing, under fence-agents-remediation's own flags too", async () => {
+  await restartWith('--dry-run', '--leader-elect', '--enable-http2=false', '--zap-devel', '--zap-log-level=debug');
+  const { outlet, fence } = await far.addTarget('dry');
+
+  await fence();
+
+  await far.condition('dry', 'Waiting', 'True/DryRun');
+  expect([outlet.calls, await far.pods('dry'), await far.taints('dry')]).toEqual([[], ['dry-db'], []]);
+  expect((await far.get('dry'))?.metadata.finalizers).toBeUndefined();
+});
