@@ -18,7 +18,7 @@ afterEach(() => Promise.all(lab.controllers.map((controller) => controller.kill(
 
 it('cycles once when the controller is killed after every write', async () => {
   const { outlet, fence } = await far.addTarget('crashing');
-  const controller = await startCrashingController(lab);
+  const controller = await startCrashingController(lab, { sparesRepeats: true });
   controller.arm();
 
   await fence({ timeout: '10s' });
@@ -133,7 +133,7 @@ it('keeps a result that it could not store while the API server was down', async
   await lab.controlPlane.apiServer.kill();
   outlet.letGo();
   await lab.waitFor('the confirmation', () => outlet.calls.includes('status'));
-  await lab.controlPlane.apiServer.start();
+  await lab.controlPlane.start();
 
   await far.finished('outage');
   expect(await far.outcome('outage', outlet)).toEqual(FENCED);

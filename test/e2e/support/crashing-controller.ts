@@ -7,22 +7,31 @@ import type { Lab } from '../../../src/lab/lab.js';
 /**
  * A controller that gets SIGKILL after each write that the API server accepts, before it sees the reply, and is started
  * again. It talks through a proxy on loopback, which is what makes the moment exact.
+ *
+ * `sparesRepeats` lets it survive a write that it has already died of, as it must where an effect directly follows its
+ * stored intent.
  */
-export async function startCrashingController(lab: Lab) {
+export async function startCrashingController(lab: Lab, { sparesRepeats = false } = {}) {
   const { clusters } = JSON.parse(readFileSync(lab.kubeconfig, 'utf8'));
   const { server, 'certificate-authority': caFile } = clusters[0].cluster;
   const [ca, authorization] = [readFileSync(caFile), `Bearer ${await lab.token('rekindle-controller')}`];
   const crashes: string[] = [];
+  const fatal = new Set<string>();
   let armed = false;
   let restarting: Promise<void> | undefined;
 
   const proxy = createServer((incoming, outgoing) => {
     const { method, url = '' } = incoming;
     const headers = { ...incoming.headers, host: new URL(server).host, authorization };
+    let body = '';
+    incoming.on('data', (chunk) => (body += chunk));
     const upstream = request(server + url, { method, headers, ca }, (reply) => {
       const isStep = method !== 'GET' && reply.statusCode! < 300 && !/\/(events|rebootpolicies)\b/.test(url);
-      if (!armed || !isStep)
+      // Times and versions differ between repeats.
+      const write = `${method} ${url} ${body.replace(/\d+/g, '')}`;
+      if (!armed || !isStep || (sparesRepeats && fatal.has(write)))
         return void reply.pipe(outgoing.writeHead(reply.statusCode!, reply.headers)).flushHeaders();
+      fatal.add(write);
       crashes.push(`${method} ${url.replace(/\?.*/, '')}`);
       restarting ??= controller.kill().then(() => {
         restarting = undefined;
