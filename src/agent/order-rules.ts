@@ -56,13 +56,14 @@ export function awaitsStart(stored: Claim | undefined, journal: Journal | undefi
   return stored.orderId === journal.claim.orderId && stored.token === journal.claim.token;
 }
 
+function newerOf(stored: Claim | undefined, ours: Claim): Claim {
+  return stored?.orderId === ours.orderId && stored.result && !ours.result ? stored : ours;
+}
+
 /** A stored claim is never dropped, not even after a boot: a controller that was down must still learn of it. */
 export function claimToReport({ agent, order }: NodeRebootStatus, journal: Journal | undefined): Claim | undefined {
   const stored = agent?.claim;
-  if (journal?.begun && journal.claim.orderId === (order?.id ?? stored?.orderId)) {
-    const resultLost = stored?.orderId === journal.claim.orderId && stored.result && !journal.claim.result;
-    return resultLost ? stored : journal.claim;
-  }
+  if (journal?.begun && journal.claim.orderId === (order?.id ?? stored?.orderId)) return newerOf(stored, journal.claim);
   if (!stored || stored.result || stored.orderId !== order?.id || awaitsStart(stored, journal)) return stored;
   // Our record of it is lost. A reboot may still be under way, but nobody is watching over lesser actions.
   return isReboot(order) ? stored : { ...stored, result: 'Failed', message: INTERRUPTED };

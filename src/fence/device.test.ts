@@ -16,7 +16,7 @@ function resolve({
   allowed = [],
   actions,
   nodeName = 'n1',
-}: any) {
+}) {
   const nodeparameters = Object.fromEntries(Object.entries(own).map(([key, value]) => [key, { n1: value }]));
   const spec = { agent, sharedparameters: shared, nodeparameters };
   const target = { agent, nodeName, allowedOptions: allowed, metadata: parseMetadata(metadataXml(actions)) };

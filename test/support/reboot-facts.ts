@@ -10,7 +10,7 @@ export function policyOf(spec: object = {}, name = 'all'): Policy {
   return { ...compilePolicy({ metadata: { name }, spec }), paused: false, halted: false };
 }
 
-export function nodeOf(name: string, { ready = 'True', bootId = 'first', spec = {}, ...metadata }: any = {}): Node {
+export function nodeOf(name: string, { ready = 'True', bootId = 'first', spec = {}, ...metadata } = {}): Node {
   return {
     metadata: { name, uid: `uid-${name}`, creationTimestamp: '2026-01-01T00:00:00Z', ...metadata },
     spec,
@@ -18,7 +18,7 @@ export function nodeOf(name: string, { ready = 'True', bootId = 'first', spec = 
   };
 }
 
-export function podOf(name: string, { phase = 'Running', spec = {}, ...metadata }: any = {}): Pod {
+export function podOf(name: string, { phase = 'Running', spec = {}, ...metadata } = {}): Pod {
   return { metadata: { namespace: 'default', name, uid: `uid-${name}`, ...metadata }, spec, status: { phase } };
 }
 

@@ -17,11 +17,14 @@ export function powerHazard(remediation: Remediation, nodeOf: (name: string) => 
   return `${name} may be switched off (remediation ${keyOf(remediation.metadata)})`;
 }
 
+function hasResult({ status: { agent, order } = {} }: NodeReboot): boolean {
+  return agent?.claim?.result !== undefined && agent.claim.orderId === order?.id;
+}
+
 /** Without its cordon, this node would get pods just as it goes down. */
 export function orderHazard(record: NodeReboot, node: Node | undefined): string | undefined {
-  const { work, failure, agent } = record.status ?? {};
+  const { work, failure } = record.status ?? {};
   if (!node || !work || failure || work.backAt || work.result || !isOrderClaimed(record)) return undefined;
-  const hasResult = agent?.claim?.result !== undefined && agent.claim.orderId === record.status?.order?.id;
   const isBack = isReady(node) && bootIdOf(node) !== work.bootId;
-  return hasResult || isBack ? undefined : `${record.metadata.name} is carrying out an order`;
+  return hasResult(record) || isBack ? undefined : `${record.metadata.name} is carrying out an order`;
 }

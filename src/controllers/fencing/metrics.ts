@@ -1,6 +1,6 @@
 import type { Node } from '../../api/builtin.js';
 import { findCondition } from '../../api/conditions.js';
-import { FAILURE_REASONS, FencingCondition, WAIT_REASONS } from '../../api/fencing-vocabulary.js';
+import { type DeviceResult, FAILURE_REASONS, FencingCondition, WAIT_REASONS } from '../../api/fencing-vocabulary.js';
 import { bootIdOf, isReady } from '../../api/node.js';
 import type { Remediation, RemediationTemplate } from '../../api/remediation.js';
 import { isActive, isDecided, readState, type State, timeOf } from '../../decisions/fencing/state.js';
@@ -26,30 +26,39 @@ function* waitingSamples(view: MetricsView): Generator<Sample> {
   for (const reason of WAIT_REASONS) yield [{ reason }, reasons.filter((one) => one === reason).length];
 }
 
+function whyOff({ switched = [], leaveOff, fencedAt }: State): string | undefined {
+  const owed = switched.filter(({ restore }) => restore === 'Owed' || restore === 'Abandoned');
+  if (owed.some(({ power }) => power === 'Off')) return 'power_on_pending';
+  if (owed.some(({ power }) => power === 'Unknown')) return 'power_unknown';
+  return leaveOff && fencedAt ? 'intended' : undefined;
+}
+
 function* leftOffSamples(view: MetricsView): Generator<Sample> {
   for (const { status } of view.remediations()) {
     const state = readState(status);
     const node = view.node(state?.nodeName ?? '');
     if (!state || !isDecided(state) || !node || node.metadata.uid !== state.nodeUid) continue;
-    if (isReady(node) && bootIdOf(node) !== state.bootId && state.phase === 'Finished') continue;
-    const labels = (cause: string): Sample => [{ node: node.metadata.name, cause }, 1];
-    const owed = state.switched?.filter(({ restore }) => restore === 'Owed' || restore === 'Abandoned') ?? [];
-    if (owed.some(({ power }) => power === 'Off')) yield labels('power_on_pending');
-    else if (owed.some(({ power }) => power === 'Unknown')) yield labels('power_unknown');
-    else if (state.leaveOff && state.fencedAt) yield labels('intended');
+    const isBack = isReady(node) && bootIdOf(node) !== state.bootId && state.phase === 'Finished';
+    const cause = whyOff(state);
+    if (cause && !isBack) yield [{ node: node.metadata.name, cause }, 1];
   }
 }
 
-function* deviceSamples(view: MetricsView, withResult: boolean): Generator<Sample> {
+function* deviceResults(view: MetricsView): Generator<readonly [Sample[0], DeviceResult]> {
   for (const { metadata, status } of view.templates()) {
     const reports = Object.entries(status?.deviceCheck?.nodes ?? {}).filter(([node]) => view.node(node));
     for (const [node, main] of reports) {
       for (const [device, { result }] of [['main', main] as const, ...Object.entries(main.fallbacks ?? {})]) {
-        const labels = { template_namespace: metadata.namespace ?? '', template: metadata.name, node, device };
-        if (withResult) yield [{ ...labels, result }, 1];
-        else if (result !== 'Unsupported') yield [labels, Number(result === 'On' || result === 'Off')];
+        yield [{ template_namespace: metadata.namespace ?? '', template: metadata.name, node, device }, result];
       }
     }
+  }
+}
+
+function* deviceSamples(view: MetricsView, withResult: boolean): Generator<Sample> {
+  for (const [labels, result] of deviceResults(view)) {
+    if (withResult) yield [{ ...labels, result }, 1];
+    else if (result !== 'Unsupported') yield [labels, Number(result === 'On' || result === 'Off')];
   }
 }
 

@@ -8,6 +8,7 @@ import { admissionWait, controllerOnTarget, delaysHandOver, nodeLimitWait } from
 import { warning } from '../../decisions/fencing/events.js';
 import type { State, Wait } from '../../decisions/fencing/state.js';
 import { failed, levelDevices, started } from '../../decisions/fencing/transitions.js';
+import type { Device } from '../../fence/device.js';
 import { UNSUPPORTED_ACTION } from '../../fence/options.js';
 import { settingsFaults } from '../../fence/spec-check.js';
 import type { Result } from '../../kube/work-queue.js';
@@ -35,11 +36,12 @@ export function pollFor(pass: Pass, wait: Wait): Result {
   return waitFor(pass, wait, pass.moment.now + POLL_MS);
 }
 
-function refuse(pass: Pass, faults: readonly Fault[]): undefined {
+function refuse(pass: Pass, faults: readonly Fault[]): TaskResult {
   const action = faults.find(({ message }) => message === UNSUPPORTED_ACTION);
   if (action) pass.record(warning('UnsupportedAction', describeFaults([action])));
   const message = `Nothing was switched. ${describeFaults(faults)}`;
   pass.state = failed(pass.state, { reason: 'InvalidSpec', message }, pass.moment);
+  return undefined;
 }
 
 /** Asked afresh each time, so that an upgrade of the cluster counts at once. */
@@ -119,14 +121,26 @@ async function begin(pass: Pass, target: Node, action: State['action']): Promise
   return undefined;
 }
 
+/** Those who queue behind a brake are woken often, and should cost no requests. */
+function stillHeld(pass: Pass, target: Node): Wait | undefined {
+  const { waiting } = pass.state;
+  const wait = waiting && waitInCaches(pass, target);
+  return wait?.reason === waiting?.reason ? wait : undefined;
+}
+
+/** An action in a Secret that cannot be read yet is unknown. */
+function actionOf(device: Device | Obstacle, { parameters }: PinnedDevice): State['action'] {
+  if (!isObstacle(device)) return device.action;
+  return parameters.action === 'off' ? 'off' : 'reboot';
+}
+
 /** Starts the fence if its options resolve and nothing holds it back. */
 export async function admit(pass: Pass): Promise<TaskResult> {
   const { services, node, state } = pass;
   const [main] = levelDevices(state);
   if (!node || !main) return refuse(pass, [{ path: 'status.fencing.levels', message: 'names no device' }]);
-  const held = state.waiting && waitInCaches(pass, node);
-  // Those who queue behind a brake are woken often, and should cost no requests.
-  if (held && held.reason === state.waiting.reason) return waitFor(pass, held);
+  const held = stillHeld(pass, node);
+  if (held) return waitFor(pass, held);
   const [device, far, limit] = await Promise.all([
     pass.resolver.resolve(main, pass.nodeName),
     pass.hasRuledOutFar ? undefined : farWait(services),
@@ -139,6 +153,5 @@ export async function admit(pass: Pass): Promise<TaskResult> {
   // Deleting the ConfigMap lifts the limit, so it is looked at now and then.
   if (limit) return waitFor(pass, limit, Math.min(limit.until, pass.moment.now + 10 * POLL_MS));
   if (services.dryRun) return waitFor(pass, waitInCaches(pass, node) ?? DRY_RUN);
-  const action = 'wait' in device ? (main.parameters.action === 'off' ? 'off' : 'reboot') : device.action;
-  return handOverIfOnTarget(pass) ?? begin(pass, node, action);
+  return handOverIfOnTarget(pass) ?? begin(pass, node, actionOf(device, main));
 }

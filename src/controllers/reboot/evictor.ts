@@ -53,7 +53,7 @@ export class Evictor {
 
   /** One round for the pods whose turn it is. Gives the time at which to look at the node again. */
   async evict(node: string, pods: readonly Pod[], gracePeriodSeconds: number): Promise<number> {
-    const drain = this.#drains.get(node) ?? { refused: new Map(), attempts: new Map(), nextRoundAt: 0 };
+    const drain: Drain = this.#drains.get(node) ?? { refused: new Map(), attempts: new Map(), nextRoundAt: 0 };
     this.#drains.set(node, drain);
     const started = this.#clock.now();
     const turnOf = ({ metadata }: Pod): number => drain.attempts.get(metadata.uid)?.nextAt ?? 0;

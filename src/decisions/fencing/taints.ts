@@ -25,36 +25,41 @@ export interface TaintFacts {
   readonly now: number;
 }
 
-/** The Node with the taints that its remediations need, and without those of ours that none needs. */
-export function withFencingTaints(node: Node, { remediations, releasing, now }: TaintFacts): Node {
-  const own = remediations.filter(({ status }) => status?.fencing?.nodeUid === node.metadata.uid);
-  const live = own.filter(({ metadata }) => !metadata.deletionTimestamp);
-  const lists = (remediation: Remediation, { key }: Taint): boolean =>
-    remediation.status?.fencing?.taints?.includes(key) ?? false;
-  // Until a remediation of fence-agents-remediation has been taken over, its needs are unknown.
-  const keepsAll = remediations.some(({ metadata, status }) => {
-    return !status?.fencing && !metadata.deletionTimestamp && metadata.finalizers?.includes(FENCING_FINALIZER);
+function recordedKeys({ metadata }: Node): string[] {
+  return metadata.annotations?.[FencingAnnotation.ownedTaints]?.split(',') ?? [];
+}
+
+/** Until a remediation of fence-agents-remediation has been taken over, its needs are unknown. */
+function awaitsTakeover({ metadata, status }: Remediation): boolean {
+  return !status?.fencing && !metadata.deletionTimestamp && (metadata.finalizers ?? []).includes(FENCING_FINALIZER);
+}
+
+/** Undefined for a taint that is not ours, or is neither there nor needed. */
+function fateOf(taint: Taint, node: Node, facts: TaintFacts): 'add' | 'keep' | 'remove' | undefined {
+  const listing = facts.remediations.filter(({ status: { fencing } = {} }) => {
+    return fencing?.nodeUid === node.metadata.uid && fencing.taints?.includes(taint.key);
   });
-  const recorded = node.metadata.annotations?.[FencingAnnotation.ownedTaints]?.split(',') ?? [];
-  let taints = node.spec?.taints ?? [];
-  const owned: string[] = [];
-  for (const taint of FENCING_TAINTS) {
-    const needers = live.filter((remediation) => lists(remediation, taint));
-    if (hasTaint(node, taint)) {
-      const isInherited = own.some(
-        (remediation) => remediation.status?.fencing?.inherited && lists(remediation, taint),
-      );
-      if (!recorded.includes(taint.key) && !isInherited) continue;
-      if (needers.length > 0 || keepsAll) owned.push(taint.key);
-      else taints = taints.filter((other) => !isSame(other, taint));
-    } else if (needers.some(({ metadata }) => taint.effect === 'NoSchedule' || metadata.uid === releasing)) {
-      taints = [...taints, { ...taint, timeAdded: toSecondTimestamp(now) }];
-      owned.push(taint.key);
-    }
+  const needing = listing.filter(({ metadata }) => !metadata.deletionTimestamp);
+  if (!hasTaint(node, taint)) {
+    const mayAdd = needing.some(({ metadata }) => taint.effect === 'NoSchedule' || metadata.uid === facts.releasing);
+    return mayAdd ? 'add' : undefined;
   }
-  if (owned.join() === recorded.join() && taints.length === (node.spec?.taints?.length ?? 0)) {
-    if (owned.every((key) => node.spec?.taints?.some((taint) => taint.key === key))) return node;
-  }
+  const isOurs = recordedKeys(node).includes(taint.key) || listing.some(({ status }) => status?.fencing?.inherited);
+  if (!isOurs) return undefined;
+  return needing.length > 0 || facts.remediations.some(awaitsTakeover) ? 'keep' : 'remove';
+}
+
+/** The Node with the taints that its remediations need, and without those of ours that none needs. */
+export function withFencingTaints(node: Node, facts: TaintFacts): Node {
+  const those = (...fates: readonly unknown[]): Taint[] =>
+    FENCING_TAINTS.filter((taint) => fates.includes(fateOf(taint, node, facts)));
+  const [added, removed] = [those('add'), those('remove')];
+  const owned = those('add', 'keep').map(({ key }) => key);
+  if (added.length + removed.length === 0 && owned.join() === recordedKeys(node).join()) return node;
+  const taints = [
+    ...(node.spec?.taints ?? []).filter((taint) => !removed.some((other) => isSame(other, taint))),
+    ...added.map((taint) => ({ ...taint, timeAdded: toSecondTimestamp(facts.now) })),
+  ];
   const annotations = { ...node.metadata.annotations, [FencingAnnotation.ownedTaints]: owned.join() || undefined };
   return {
     ...node,

@@ -9,7 +9,7 @@ import { wantedMarks } from './wanted-marks.js';
 
 /** One node with a slot and a live agent. `after` changes its facts, and decides until nothing more happens. */
 function play(spec: object, more = {}) {
-  let facts: any = factsOf({ policy: policyOf(spec), ...more });
+  let facts = factsOf({ policy: policyOf(spec), ...more });
   let now = NOON;
   const after = (ms: number, change = {}, agent = {}) => {
     now += ms;

@@ -10,7 +10,7 @@ const CONTROL_PLANE = 'node-role.kubernetes.io/control-plane';
 const work = (policy: string) => ({ id: 'w', policy, step: 'Evicting', actions: [] });
 
 /** The nodes that get a slot, from plain descriptions of a fleet. */
-function grant(members: readonly any[], specs: readonly object[]) {
+function grant(members, specs: readonly object[]) {
   const policies = specs.map((spec, index) => policyOf(spec, `p${index}`));
   const standings = members.map(({ pool = 0, zone, controlPlane, state, since = 0 }, index) => {
     const labels = { ...(zone && { zone }), ...(controlPlane && { [CONTROL_PLANE]: '' }) };
@@ -118,7 +118,7 @@ describe('a node holds a slot', () => {
     },
     { name: 'in the gap', policy: gap, status: { returnedAt: at(0) }, later: 5 * MINUTE - 1, want: 'LockReleaseDelay' },
     { name: 'not after the gap', policy: gap, status: { returnedAt: at(0) }, later: 5 * MINUTE, want: undefined },
-  ])('$name', ({ name: _, later = 0, want, ...facts }) => {
+  ])('$name', ({ later = 0, want, ...facts }) => {
     expect(standingOf(factsOf(facts), new Moment(NOON + later)).hold).toBe(want);
   });
 });
