@@ -21,6 +21,7 @@ spec:
       # While one node is down Ceph warns, so a second starts only together with the first.
       queries: ['ceph_health_status > 0']
   # Your own job sets noout for the host and answers the first gate, then unsets it and answers the second.
+  # It must also unset noout when the first annotation goes with no second: that drain was undone.
   gates:
     beforeDrain: [ceph-noout]
     afterBoot: [ceph-in]

@@ -101,6 +101,7 @@ const status = z.object({
     .describe('The last attempt was given up, and the next one waits.'),
   handledRequest: z.string().optional().describe('The last `spec.request.id` for which an order was claimed.'),
   rebootsInARow: z.int().min(0).optional().describe('Reboots since the agent last said that nothing is due.'),
+  relapses: z.int().min(0).optional().describe('Times in a row that it fell due within 15 minutes of its last work.'),
   rebootInstead: z
     .string()
     .optional()

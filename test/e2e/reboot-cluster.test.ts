@@ -3,6 +3,7 @@ import { afterEach, expect, it } from '@jest/globals';
 import { daemonSets, nodes, pods } from '../../src/api/builtin.js';
 import { CONTROLLER_POD_LABELS } from '../../src/api/reboot-vocabulary.js';
 import { list } from '../../src/kube/list.js';
+import { refuseNodeUpdates } from './support/admission.js';
 import { startCrashingController } from './support/crashing-controller.js';
 import { consistently, useLab, workloadManifest } from './support/lab.js';
 import { ONE_REBOOT, reboots } from './support/reboots.js';
@@ -180,29 +181,29 @@ it('shows why the Node cannot be cordoned, and evicts nothing meanwhile', async 
   await start();
   const [machine] = await pool('refused', 1, { paused: true });
   await lab.addPod('refused-web', { node: machine.name });
-  const group = { apiVersion: 'admissionregistration.k8s.io/v1', metadata: { name: 'no-cordon' } };
-  const resourceRules = [{ apiGroups: [''], apiVersions: ['v1'], operations: ['UPDATE'], resources: ['nodes'] }];
-  const validations = [{ expression: '!has(object.spec.unschedulable)', message: 'no cordons today' }];
-  await lab.apply(
-    { ...group, kind: 'ValidatingAdmissionPolicy', spec: { matchConstraints: { resourceRules }, validations } },
-    {
-      ...group,
-      kind: 'ValidatingAdmissionPolicyBinding',
-      spec: { policyName: 'no-cordon', validationActions: ['Deny'] },
-    },
-  );
-  await lab.eventually(() =>
-    expect(
-      lab.kubectl(['patch', 'node', machine.name, '--dry-run=server', '-p', '{"spec":{"unschedulable":true}}']),
-    ).rejects.toThrow('no cordons'),
-  );
+  const { lift } = await refuseNodeUpdates(lab, machine.name, '!has(object.spec.unschedulable)', {
+    spec: { unschedulable: true },
+  });
   machine.requireReboot();
   await policy('refused');
 
-  expect(await untilWaiting(machine.name, 'Marks')).toContain('no cordons today');
+  expect(await untilWaiting(machine.name, 'Marks')).toContain('not today');
   await until(machine.name, { phase: 'Draining' });
   expect(await lab.podsOn(machine.name)).toHaveLength(1);
 
-  await lab.kubectl(['delete', 'validatingadmissionpolicybinding', 'no-cordon']);
+  await lift();
   await untilDone(machine.name);
+});
+
+it('uncordons a node whose post-reboot label is refused, and says so', async () => {
+  await start();
+  const [machine] = await pool('unlabelled', 1, { postRebootNodeLabels: { patched: 'yes' } });
+  const probe = { metadata: { labels: { patched: 'yes' } } };
+  await refuseNodeUpdates(lab, machine.name, '!has(object.metadata.labels.patched)', probe);
+
+  machine.requireReboot();
+
+  await untilDone(machine.name);
+  await untilUnmarked(machine.name);
+  await lab.eventually(async () => expect(await lab.kubectl(['get', 'events', '-A'])).toContain('LabelsRefused'));
 });

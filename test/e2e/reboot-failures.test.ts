@@ -124,16 +124,20 @@ it.concurrent('keeps a manual pause past every time limit, and frees a slot that
 });
 
 it.concurrent('undoes a failed reboot command and frees the slot; one that did nothing is no reboot', async () => {
-  const [failing, idle] = await pool('command', 2, { rebootTimeout: '4s' });
+  const [failing, idle] = await pool('command', 2);
   failing.onRebootCommand = 'fail';
   idle.onRebootCommand = 'ignore';
-  await queueUp(failing, idle);
+  await queueUp(failing);
 
   const { failure } = await until(failing.name, { phase: 'Failed' });
   expect(failure).toMatchObject({ reason: 'RebootCommandFailed', message: expect.stringContaining('Access denied') });
   await untilUnmarked(failing.name);
+  await lab.api.patch(rebootPolicies, { name: 'command' }, { spec: { rebootTimeout: '2s' } });
+  await queueUp(idle);
   await until(idle.name, { phase: 'Failed', failure: { reason: 'RebootTimedOut' }, work: { step: 'Ordered' } });
-  expect([failing.events(), idle.events()]).toEqual([['reboot-command'], ['reboot-command']]);
+  await lab.eventually(() =>
+    expect([failing.events(), idle.events()]).toEqual([['reboot-command'], ['reboot-command']]),
+  );
   expect((await policyStatus('command')).haltedAt).toBeDefined();
 });
 

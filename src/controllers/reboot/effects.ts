@@ -1,16 +1,16 @@
-import { nodes } from '../../api/builtin.js';
+import { type Node, nodes } from '../../api/builtin.js';
 import { FencingAnnotation, remediations } from '../../api/fencing-vocabulary.js';
 import type { NodeReboot } from '../../api/node-reboot.js';
 import { nodeReboots } from '../../api/reboot-resources.js';
 import { WORK_FINALIZER } from '../../api/reboot-vocabulary.js';
 import type { Remediation } from '../../api/remediation.js';
 import type { NodeFacts } from '../../decisions/reboot/facts.js';
-import { withMarks } from '../../decisions/reboot/marks.js';
+import { type Marks, withMarks } from '../../decisions/reboot/marks.js';
 import type { Moment } from '../../decisions/reboot/moment.js';
 import { wantedMarks } from '../../decisions/reboot/wanted-marks.js';
 import { mustCreateEscalation, spentEscalations } from '../../decisions/reboot/work/escalation.js';
 import { isAtOrAfter } from '../../decisions/reboot/work/pass.js';
-import { isConflict } from '../../kube/api-error.js';
+import { hasStatus, isConflict } from '../../kube/api-error.js';
 import { updateObject, withFinalizer, withoutFinalizer } from '../../kube/updates.js';
 import { messageOf } from '../../utils/errors.js';
 import { keyOf } from '../../utils/kube-object.js';
@@ -30,11 +30,20 @@ const finalizer: Effect = async ({ api, view }, { deleted, status }, reboot) => 
   if (written) view.reboots.remember(written);
 };
 
-const marks: Effect = async ({ api, view }, facts, _reboot, time) => {
-  const { node } = facts;
-  const written = await updateObject(api, nodes, node, (current) =>
-    withMarks(current, wantedMarks({ ...facts, node: current }, time)),
-  );
+const marks: Effect = async ({ api, view, events }, facts, reboot, time) => {
+  const { node, status } = facts;
+  const write = (amend: (wanted: Marks) => Marks): Promise<Node | undefined> =>
+    updateObject(api, nodes, node, (current) =>
+      withMarks(current, amend(wantedMarks({ ...facts, node: current }, time))),
+    );
+  const written = await write((wanted) => wanted).catch(async (error: unknown) => {
+    if (status.work?.step !== 'Releasing' || !hasStatus(error, 400, 403, 422)) throw error;
+    // A label that admission refuses must not keep the cordon and the slot.
+    const unlabelled = await write((wanted) => ({ ...wanted, lastingLabels: undefined }));
+    const message = describeFailure('set the pre- or post-reboot labels', error);
+    events.record(nodeReboots, reboot, { type: 'Warning', reason: 'LabelsRefused', message });
+    return unlabelled;
+  });
   if (written && written !== node) view.nodes.remember(written);
 };
 

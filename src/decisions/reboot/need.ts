@@ -2,13 +2,17 @@ import type { PlannedAction } from '../../api/action.js';
 import type { AgentReport } from '../../api/agent-report.js';
 import type { RebootRequest } from '../../api/node-reboot.js';
 import { bootIdOf } from '../../api/node.js';
+import { MINUTE } from '../../utils/duration.js';
 import { printable } from '../../utils/text.js';
+import { parseTimestamp } from '../../utils/timestamp.js';
 import { planForNode } from '../plan/plan.js';
 import type { NodeFacts } from './facts.js';
 import { isSound } from './policy.js';
 
 const DRAIN_AND_REBOOT: readonly PlannedAction[] = [{ type: 'Drain' }, { type: 'Reboot' }];
 const MAX_REBOOTS_IN_A_ROW = 2;
+const MAX_RELAPSES = 5;
+const RELAPSE_MS = 15 * MINUTE;
 
 export interface Need {
   readonly actions: PlannedAction[];
@@ -58,9 +62,21 @@ export function needOf(facts: NodeFacts): Need | undefined {
   return { actions, reason: printable(reportOf(facts)?.reason ?? 'The agent reports that it is due') };
 }
 
+/** A file that is rewritten after each boot clears the need for a moment, which `rebootsInARow` takes for a cure. */
+export function countRelapses({ status }: NodeFacts, need: Need, now: number): number | undefined {
+  if (need.request) return undefined;
+  if (status.dueSince !== undefined) return status.relapses;
+  const last = status.history?.findLast(({ type, outcome }) => type !== 'Fence' && outcome === 'Succeeded');
+  return now - (parseTimestamp(last?.finishedAt) ?? -Infinity) < RELAPSE_MS ? (status.relapses ?? 0) + 1 : undefined;
+}
+
 /** Why rebooting again would not help, if it would not. */
 export function rebootLoop({ status }: NodeFacts, need: Need | undefined): string | undefined {
-  const count = status.rebootsInARow ?? 0;
-  if (!need || need.request || !reboots(need.actions) || count < MAX_REBOOTS_IN_A_ROW) return undefined;
-  return `Still due after ${count} reboots in a row (${need.reason}). Clear the cause on the node, or request a reboot`;
+  if (!need || need.request) return undefined;
+  const { rebootsInARow = 0, relapses = 0 } = status;
+  const cure = `(${need.reason}). Clear the cause on the node, or request a reboot`;
+  if (reboots(need.actions) && rebootsInARow >= MAX_REBOOTS_IN_A_ROW) {
+    return `Still due after ${rebootsInARow} reboots in a row ${cure}`;
+  }
+  return relapses >= MAX_RELAPSES ? `Due again soon after its work, ${relapses} times in a row ${cure}` : undefined;
 }

@@ -24,8 +24,8 @@ function play(spec: object, more = {}) {
     }
     throw new Error('it does not come to rest');
   };
-  const boot = (ready = 'True') => ({
-    node: { ...facts.node, status: nodeOf('a', { bootId: 'second', ready }).status },
+  const boot = (ready = 'True', bootId = 'second') => ({
+    node: { ...facts.node, status: nodeOf('a', { bootId, ready }).status },
   });
   const claim = () => after(0, {}, { claim: { orderId: facts.status.order.id } });
   return { first: after(0), after, boot, claim };
@@ -166,4 +166,70 @@ it("takes every mark away after somebody else's reboot", () => {
     ['weave.works/kured-most-recent-reboot-needed'],
     undefined,
   ]);
+});
+
+describe('a node that falls due again after each reboot', () => {
+  function rebootsOf(quietMs: number) {
+    const { claim, after, boot } = play({});
+    for (let round = 1; round <= 8; round++) {
+      claim();
+      const bootId = `boot-${round}`;
+      after(MINUTE, boot('True', bootId), { bootId, due: false });
+      if (after(quietMs, { granted: true }, { due: true }).phase === 'Failed') return round;
+    }
+    return 'no end';
+  }
+
+  it('is stopped if that is soon, and not otherwise', () => {
+    expect([rebootsOf(15 * MINUTE - 1), rebootsOf(15 * MINUTE)]).toEqual([5, 'no end']);
+  });
+});
+
+describe('escalation', () => {
+  const escalation = { fenceTemplate: { name: 'ipmi' } };
+
+  it('waits while the node is on hold', () => {
+    const { claim, after, boot } = play({ escalation });
+    claim();
+    const held = after(30 * MINUTE, { ...boot('Unknown', 'first'), spec: { hold: true } });
+    expect([held.phase, held.work.escalation]).toEqual(['Failed', undefined]);
+    expect(after(0, { spec: {} }).work.escalation).toBeDefined();
+  });
+
+  it('gives an outage that begins after the failure the time of a reboot', () => {
+    const { claim, after, boot } = play({ escalation, verify: { podSelectors: ['app=gpu'] } });
+    claim();
+    after(0, boot(), NEW_BOOT);
+    expect(after(HOUR).phase).toBe('Failed');
+    const down = boot('Unknown');
+    down.node.status.conditions[0].lastTransitionTime = at(2 * HOUR);
+
+    expect(after(HOUR, down).work.escalation).toBeUndefined();
+    expect(after(30 * MINUTE).work.escalation).toBeDefined();
+  });
+});
+
+it('gives the slot back if the fleet has no room left when the long jobs end', () => {
+  const { after } = play({ drain: { waitForPods: { selectors: ['app=web'] } } }, busy);
+  const status = after(48 * HOUR, { ...EMPTY, refusals: () => [{ reason: 'Topology', message: 'another zone' }] });
+  expect([status.order, status.work, last(status).reason]).toEqual([undefined, undefined, 'Topology']);
+});
+
+it('lets verify time out while the Node cannot be changed', () => {
+  const { claim, after, boot } = play({ verify: { stableFor: '1m' } });
+  claim();
+  after(0, boot(), NEW_BOOT);
+  expect(after(30 * MINUTE, { effectProblem: 'denied' }).failure.message).toContain('denied');
+});
+
+it.each([
+  { timeout: '5m', want: 'Reboot' },
+  { timeout: '0s', want: 'Restart' },
+])('a restart with the limit $timeout has become a $want after an hour', ({ timeout, want }) => {
+  const rules = [{ packages: ['crio'], actions: [{ type: 'Restart', unit: 'crio.service' }], timeout }];
+  const changes = [{ kind: 'Package', name: 'crio', change: 'Modified' }];
+  const agent = { bootId: 'first', due: true, changes, allowedUnits: ['crio.service'] };
+  const { claim, after } = play({ rules }, { status: { agent } });
+  claim();
+  expect(after(HOUR).order.actions).toMatchObject([{ type: want }]);
 });

@@ -6,7 +6,16 @@ import { isUnfinished } from '../../api/remediation-state.js';
 import type { Cause, Facts } from './facts.js';
 import { fenceEntries, withEntries } from './history.js';
 import type { Moment } from './moment.js';
-import { checkedPlan, mustRebootInstead, type Need, needOf, rebootLoop, reboots, reportOf } from './need.js';
+import {
+  checkedPlan,
+  countRelapses,
+  mustRebootInstead,
+  type Need,
+  needOf,
+  rebootLoop,
+  reboots,
+  reportOf,
+} from './need.js';
 import { checkFailure, mayStart, obstacles } from './obstacles.js';
 import { trackOutage } from './outage.js';
 import { DEFAULT_POLICY } from './policy.js';
@@ -58,7 +67,9 @@ function waiting(facts: Facts, need: Need, time: Moment): Change {
 function withoutWork(before: Facts, time: Moment): Facts {
   const facts = changed(before, { failure: standingFailure(before, time) });
   const need = needOf(facts);
-  return changed(facts, need ? waiting(facts, need, time) : notDue(facts));
+  if (!need) return changed(facts, notDue(facts));
+  const counted = changed(facts, { relapses: countRelapses(facts, need, time.now) });
+  return changed(counted, waiting(counted, need, time));
 }
 
 function phaseOfWork(work: Work, stored: Phase | undefined): Phase {

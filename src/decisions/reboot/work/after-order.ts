@@ -28,8 +28,9 @@ export function noticeClaim({ facts, work, policy, time }: Pass): Change | undef
   const hasRebooted = [agent?.bootId, bootIdOf(facts.node)].some((id) => id !== undefined && id !== order.bootId);
   if (agent?.claim?.orderId !== order.id && !hasRebooted) return undefined;
   if (!reboots(work.actions)) {
-    const limitMs = work.actions.reduce((sum, { timeout }) => sum + (parseDuration(timeout ?? '') ?? 0), 0);
-    return { work: { ...work, claimed: true, deadline: time.deadline(limitMs + APPLY_MARGIN_MS) } };
+    const limits = order.actions.map(({ timeout }) => parseDuration(timeout ?? '0s') ?? 0);
+    const limitMs = limits.includes(0) ? 0 : limits.reduce((sum, ms) => sum + ms, APPLY_MARGIN_MS);
+    return { work: { ...work, claimed: true, deadline: time.deadline(limitMs) } };
   }
   return {
     work: { ...work, claimed: true, deadline: time.deadline(policy.ms.rebootTimeout) },
@@ -170,6 +171,7 @@ function unverified(pass: Pass): string[] {
   return [
     ...(isUp(pass) ? [] : ['The node is not Ready']),
     ...(isSound(policy, 'spec.verify') ? [] : [`verify of policy ${policy.name} cannot be evaluated`]),
+    ...(facts.effectProblem === undefined ? [] : [facts.effectProblem]),
     ...unverifiedPods(pass),
     ...facts.alerts,
   ];
@@ -177,7 +179,7 @@ function unverified(pass: Pass): string[] {
 
 export function verifying(pass: Pass): Change {
   const { facts, policy, time } = pass;
-  if (facts.loading || facts.effectProblem !== undefined) return lostAgain(pass) ?? wait();
+  if (facts.loading) return lostAgain(pass) ?? wait();
   const unmet = unverified(pass);
   const work = { ...pass.work, stableSince: unmet.length > 0 ? undefined : (pass.work.stableSince ?? time.timestamp) };
   if (time.reached(work.stableSince, policy.ms.stableFor)) return succeed(pass);

@@ -94,12 +94,15 @@ export function confirming(pass: Preparation): Change {
   return doubt(pass) ?? (drains(work.actions) ? beginDrain(pass) : giveOrder(pass));
 }
 
+/** A gate or a long job may have taken days. Giving the slot back, unlike waiting, cannot lock two nodes together. */
+function lostRoom(pass: Pass): Change | undefined {
+  const [refusal] = pass.facts.refusals();
+  return refusal && abort(pass, refusal);
+}
+
 export function beforeDrain(pass: Preparation): Change {
   const gates = closedGates(pass, 'beforeDrain');
-  if (gates) return wait(gates);
-  // A gate may have taken hours, and nothing has been disturbed yet.
-  const [refusal] = pass.facts.refusals();
-  return refusal ? abort(pass, refusal) : (doubt(pass) ?? delayDrain(pass));
+  return gates ? wait(gates) : (lostRoom(pass) ?? doubt(pass) ?? delayDrain(pass));
 }
 
 export function delaying(pass: Preparation): Change {
@@ -113,7 +116,7 @@ export function waitingForPods(pass: Preparation): Change {
   const causes = [scheduleObstacle(policy, need, time) ?? []].flat();
   if (running.length > 0)
     causes.unshift({ reason: 'PodsToFinish', message: `Letting pod ${podNames(running)} finish` });
-  return causes.length > 0 ? wait(...causes) : (doubt(pass) ?? startEvicting(pass));
+  return causes.length > 0 ? wait(...causes) : (lostRoom(pass) ?? doubt(pass) ?? startEvicting(pass));
 }
 
 function settle(pass: Preparation): Change {

@@ -21,11 +21,18 @@ export function isEscalationOf(work: Work | undefined, { metadata }: Remediation
   return metadata.name === work?.escalation?.name && metadata.namespace === work.escalation.namespace;
 }
 
+/** An outage that begins after the failure may be a person's repair, so it gets a reboot's time to end. */
+function isDownForLongEnough({ facts: { node, status }, policy, time }: Pass): boolean {
+  if (isReady(node)) return false;
+  const isNewOutage = status.failure !== undefined && (status.downSince ?? '') > status.failure.at;
+  return !isNewOutage || time.reached(status.downSince, policy.ms.rebootTimeout || DEFAULT_LEASE_MS);
+}
+
 /** The work with the intent to power-cycle the node, if it is down, that is allowed, and nobody else has taken over. */
 export function escalated(pass: Pass): Work {
   const { facts, work, policy, time } = pass;
   const template = policy.spec.escalation?.fenceTemplate;
-  if (work.escalation || !template || isReady(facts.node) || facts.dryRun) return work;
+  if (work.escalation || !template || facts.spec.hold || facts.dryRun || !isDownForLongEnough(pass)) return work;
   if (facts.clusterProblem !== undefined || rivals(facts, time).length > 0) return work;
   // Whoever fenced it in this work has already given it its one power cycle.
   if (facts.remediations.some(({ status }) => (status?.fencing?.fencedAt ?? '') > work.startedAt)) return work;
@@ -39,8 +46,8 @@ export function escalated(pass: Pass): Work {
 }
 
 /** Whether the stored intent still has to become a remediation. */
-export function mustCreateEscalation({ node, status: { work }, remediations }: NodeFacts): boolean {
-  if (!work?.escalation || work.escalation.created || work.step === 'Releasing') return false;
+export function mustCreateEscalation({ node, spec, status: { work }, remediations }: NodeFacts): boolean {
+  if (!work?.escalation || work.escalation.created || work.step === 'Releasing' || spec.hold) return false;
   const isSameOutage = !isReady(node) && (bootIdOf(node) ?? work.bootId) === work.escalation.bootId;
   return isSameOutage && !remediations.some((remediation) => isEscalationOf(work, remediation));
 }
