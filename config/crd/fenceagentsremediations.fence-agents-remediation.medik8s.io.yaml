@@ -230,9 +230,11 @@ spec:
                       enum:
                         - reboot
                         - "off"
-                    inherited:
-                      description: fence-agents-remediation began it, so its taints are taken over.
-                      type: boolean
+                    inheritedTaints:
+                      description: "Set if fence-agents-remediation began it: the keys of the taints that it had added."
+                      type: array
+                      items:
+                        type: string
                     levels:
                       description: The main device and the fallbacks as they were at the start. Later edits of the spec do not count.
                       type: array

@@ -473,6 +473,10 @@ spec:
                   description: Reboots since the agent last said that nothing is due.
                   type: integer
                   minimum: 0
+                relapses:
+                  description: Times in a row that it fell due within 15 minutes of its last work.
+                  type: integer
+                  minimum: 0
                 rebootInstead:
                   description: A boot in which a lesser action failed, so that only a reboot will do.
                   type: string

@@ -38,7 +38,10 @@ const fencing = z.object({
   bootId: z.string().optional().describe('The boot that is being fenced.'),
   strategy: z.enum(['ResourceDeletion', 'OutOfServiceTaint']).optional().describe('The strategy in effect.'),
   action: z.enum(['reboot', 'off']).optional().describe('The action of the main device.'),
-  inherited: z.boolean().optional().describe('fence-agents-remediation began it, so its taints are taken over.'),
+  inheritedTaints: z
+    .array(z.string())
+    .optional()
+    .describe('Set if fence-agents-remediation began it: the keys of the taints that it had added.'),
   levels: z
     .array(z.object({ devices: z.array(pinnedDevice) }))
     .optional()

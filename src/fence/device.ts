@@ -13,7 +13,7 @@ import {
   secretSettings,
   type Settings,
 } from './option-sources.js';
-import { inputValue, isCredential, optionName, optionProblem, type OptionRules } from './options.js';
+import { canSelectMachine, inputValue, isCredential, optionName, optionProblem, type OptionRules } from './options.js';
 import { secretNameFaults, sizeFaults } from './spec-check.js';
 
 export interface Target extends OptionRules {
@@ -28,6 +28,8 @@ export interface Device extends Procedure {
   readonly action: FenceAction;
   readonly options: Readonly<Record<string, string>>;
   readonly secrets: readonly string[];
+  /** Equal for devices whose options name the same machine in the same way. */
+  readonly address: string;
 }
 
 export interface Refusal {
@@ -130,5 +132,6 @@ export function resolveDevice(pinned: PinnedDevice, sources: DeviceSources, targ
   const secrets = options
     .filter(([name, value]) => isCredential(name) || (hidden.values.has(name) && value.length >= SHORTEST_MASKED))
     .map(([, value]) => value);
-  return { ...procedure, path, agent, action, options: Object.fromEntries(options), secrets };
+  const address = JSON.stringify(options.filter(([name]) => canSelectMachine(name, target)).sort());
+  return { ...procedure, path, agent, action, options: Object.fromEntries(options), secrets, address };
 }

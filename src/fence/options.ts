@@ -36,6 +36,7 @@ const GUARDS = [
 ] as const;
 const CREDENTIAL = /passw|secret|token|credential|community|apikey|_key$|accesskey|^hexadecimal_kg$/i;
 const TUNING = /timeout|retr(y|ies)|sleep|separator|^(action|delay|power_wait|method|quiet|verbose.*|debug_file)$/;
+const LOGIN = /^(username|auth|cipher|privlvl|identity_file|command_prompt|snmp_.*|ssl_.*)$/;
 /** Agents paste these into the command line of ssh, telnet or snmpget, where a word with a dash is an option. */
 const PASTED = /^(ip|ipport|username|identity_file)$/;
 
@@ -55,7 +56,9 @@ function usualName(key: string): string {
 
 /** Whether a value of its own for this option can make the agent reach another machine. */
 export function canSelectMachine(name: string, { metadata }: OptionRules): boolean {
-  return !TUNING.test(name) && !isCredential(name) && !(metadata && findOption(name, metadata)?.isFlag);
+  return (
+    ![TUNING, LOGIN, CREDENTIAL].some((kind) => kind.test(name)) && !(metadata && findOption(name, metadata)?.isFlag)
+  );
 }
 
 /** A key that is safe to show: `--password=abc` is a mistake that people make. */

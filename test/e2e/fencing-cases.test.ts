@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, it } from '@jest/globals';
-import { nodes } from '../../src/api/builtin.js';
+import { secrets } from '../../src/api/builtin.js';
 import { FENCING_FINALIZER, FENCING_TAINTS, remediations } from '../../src/api/fencing-vocabulary.js';
 import { leases } from '../../src/kube/lease.js';
 import type { Controller } from '../../src/lab/controller.js';
@@ -13,8 +13,6 @@ const namespace = 'rekindle-system';
 const CONFIRMED_OFF = 'rekindle.dev/confirmed-off';
 let controller: Controller;
 
-const setBootId = (name: string, bootID: string) =>
-  lab.api.patch(nodes, { name }, { status: { nodeInfo: { bootID } } }, { subresource: 'status' });
 const patchStatus = (name: string, status: object) =>
   lab.api.patch(remediations, { namespace, name }, { status }, { subresource: 'status' });
 const reasons = async (name: string) => (await far.events(name)).map(({ reason }) => reason);
@@ -56,11 +54,11 @@ describe('the target', () => {
 
   it.concurrent('loses our taints if it has booted and does not become Ready', async () => {
     const { fence } = await far.addTarget('no-network');
-    await setBootId('no-network', 'first');
+    await far.setBootId('no-network', 'first');
     await fence();
     await far.finished('no-network');
 
-    await setBootId('no-network', 'second');
+    await far.setBootId('no-network', 'second');
 
     const { status } = await far.until('no-network', 'to set its timer', (one) => one.status?.fencing?.liftTaintsAt);
     expect(Date.parse(status!.fencing!.liftTaintsAt!) - Date.now()).toBeGreaterThan(60_000);
@@ -167,15 +165,15 @@ describe('agents of other kinds', () => {
 
   it.concurrent('one that returns before the power goes releases only when the node falls silent', async () => {
     const { outlet, fence } = await far.addTarget('blind', { ready: 'True' });
-    await far.renewLease('blind', 2);
+    await far.renewLease('blind', 5);
 
     await fence({ agent: 'fence_blind' });
 
     await far.until('blind', 'to listen', ({ status }) => status?.fencing?.phase === 'Confirming');
     await consistently(async () => {
-      await far.renewLease('blind', 2);
+      await far.renewLease('blind', 5);
       expect(await far.pods('blind')).toEqual(['blind-db']);
-    }, 6000);
+    }, 9000);
     await far.condition('blind', 'Succeeded', 'True');
     expect([outlet.calls, await far.pods('blind')]).toEqual([['reboot'], []]);
     await lab.eventually(async () => expect(await reasons('blind')).toContain('UnconfirmedFence'));
@@ -217,14 +215,34 @@ describe("a person's word that the machine is off", () => {
   });
 });
 
-it('the old default Secret is used where none is named', async () => {
-  const { outlet, fence } = await far.addTarget('defaulted');
-  await far.setSecret('fence-agents-credentials-shared', { '--username': 'admin-of-{{.NodeName}}' });
+describe('the old default Secret', () => {
+  const name = 'fence-agents-credentials-shared';
 
-  await fence();
+  it('is used where none is named, and switches the machine on even after it is deleted', async () => {
+    const { outlet, fence } = await far.addTarget('defaulted');
+    outlet.holdAt('after-off').at('before-on', '[ "$password" = for-defaulted ] || exit 1');
+    await far.setSecret(name, { '--password': 'for-{{.NodeName}}' });
+    await fence();
+    await lab.waitFor('the agent', () => outlet.isHeld);
 
-  await far.finished('defaulted');
-  expect(outlet.read('input')).toContain('username=admin-of-defaulted\n');
+    await lab.api.delete(secrets, { namespace, name });
+    outlet.letGo();
+
+    await far.condition('defaulted', 'PoweredOn', 'True');
+  });
+
+  it('is found in any namespace whose Secrets we may read', async () => {
+    const { outlet, fence } = await far.addTarget('abroad');
+    const create = (...args: string[]) => lab.kubectl(['create', '-n', 'default', ...args]);
+    await create('role', 'secrets', '--verb=get', '--resource=secrets');
+    await create('rolebinding', 'secrets', '--role=secrets', `--serviceaccount=${namespace}:rekindle-controller`);
+    await create('secret', 'generic', name, '--from-literal=--username=abroad');
+
+    await fence({}, { namespace: 'default' });
+
+    await lab.eventually(() => expect(outlet.switches).toEqual(ONE_CYCLE));
+    expect(outlet.read('input')).toContain('username=abroad\n');
+  });
 });
 
 it('a Ready control-plane node waits until the others have a majority', async () => {
@@ -251,6 +269,12 @@ describe('what fence-agents-remediation left', () => {
     ...[
       { name: 'old-begun', was: ['True', 'Unknown', 'Unknown', STARTED], taints: [noSchedule] },
       { name: 'older-begun', was: ['True', 'Unknown', 'Unknown', STARTED], taints: [noExecute] },
+      {
+        name: 'old-hand-tainted',
+        was: ['True', 'Unknown', 'Unknown', STARTED],
+        taints: [outOfService],
+        stay: [OUT_OF_SERVICE],
+      },
       { name: 'old-statusless', was: [], taints: [] },
     ].map((row) => ({ ...row, want: 'True', frees: true, cycles: true })),
   ];
@@ -278,13 +302,13 @@ describe('what fence-agents-remediation left', () => {
     await far.condition('contested', 'Succeeded', 'True');
   });
 
-  it.each(rows)('$name is taken over, and deleted cleanly', async ({ name, want, frees, cycles }) => {
+  it.each(rows)('$name is taken over, and deleted cleanly', async ({ name, want, frees, cycles, stay = [] }) => {
     await far.finished(name);
     await far.condition(name, 'Succeeded', want);
 
     await far.remove(name).then(() => far.gone(name));
 
-    const left = { switches: cycles ? ONE_CYCLE : [], pods: frees ? [] : [`${name}-db`], taints: [] };
+    const left = { switches: cycles ? ONE_CYCLE : [], pods: frees ? [] : [`${name}-db`], taints: stay };
     expect(await far.outcome(name, far.outlet(name))).toEqual(left);
   });
 });

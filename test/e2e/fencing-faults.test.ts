@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { nodes } from '../../src/api/builtin.js';
 import type { Controller } from '../../src/lab/controller.js';
+import { refuseNodeUpdates } from './support/admission.js';
 import { ALL_TAINTS, fencing, forNode, NO_SCHEDULE, ONE_CYCLE, TIMED_OUT } from './support/fencing.js';
 import { consistently, useLab } from './support/lab.js';
 
@@ -320,4 +321,42 @@ describe('Secrets', () => {
 
     await far.condition('rotated', 'Succeeded', 'True');
   });
+
+  it.concurrent('that come to name another machine leave the first one on', async () => {
+    const [{ outlet }, mistaken] = [await far.addTarget('corrected'), far.outlet('mistaken')];
+    mistaken.holdAt('before-off').at('after-off', 'exit 1');
+    await far.setSecret('corrected', { '--plug': mistaken.plug });
+    await far.create('corrected', {
+      agent: 'fence_script',
+      nodeSecretNames: { corrected: 'corrected' },
+      retryinterval: '0s',
+      timeout: '20s',
+    });
+    await lab.waitFor('the agent', () => mistaken.isHeld);
+
+    await far.setSecret('corrected', { '--plug': outlet.plug });
+    mistaken.letGo();
+
+    await far.condition('corrected', 'PoweredOn', 'True');
+    expect([mistaken.switches, outlet.switches]).toEqual([ONE_CYCLE, ONE_CYCLE]);
+  });
+});
+
+it.concurrent('a Node that cannot be written is fenced and switched on, and its taints go when it can', async () => {
+  const [untainted, tainted] = [await far.addTarget('untainted'), await far.addTarget('tainted')];
+  const refuse = (name: string) => refuseNodeUpdates(lab, name, 'false', { spec: { unschedulable: true } });
+  tainted.outlet.holdAt('after-off');
+  await tainted.fence();
+  await lab.waitFor('the agent', () => tainted.outlet.isHeld);
+  const [{ lift }] = await Promise.all([refuse('tainted'), refuse('untainted')]);
+
+  await far.remove('tainted');
+  await untainted.fence({ remediationStrategy: 'ResourceDeletion' });
+
+  await far.finished('untainted');
+  expect(await far.outcome('untainted', untainted.outlet)).toEqual({ switches: ONE_CYCLE, pods: [], taints: [] });
+  await lab.eventually(() => expect(tainted.outlet.switches).toEqual(ONE_CYCLE));
+  expect((await far.events('tainted')).map(({ reason }) => reason)).toContain('TaintsRefused');
+  await lift();
+  await lab.eventually(async () => expect(await far.taints('tainted')).toEqual([]));
 });

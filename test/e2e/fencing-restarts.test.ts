@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { afterEach, beforeAll, expect, it } from '@jest/globals';
-import { nodes } from '../../src/api/builtin.js';
 import { startCrashingController } from './support/crashing-controller.js';
 import { ALL_TAINTS, fencing, NO_SCHEDULE, ONE_CYCLE } from './support/fencing.js';
 import { consistently, useLab } from './support/lab.js';
@@ -53,7 +52,7 @@ it('cycles once when the controller is killed before and after each call of the 
 
 it('releases nothing after a restart if someone has switched the machine on meanwhile', async () => {
   const { outlet, fence } = await far.addTarget('woken');
-  await far.renewLease('woken', 4);
+  await far.renewLease('woken', 6);
   const controller = await lab.startController(ALONE);
   await fence();
   await far.until('woken', 'to listen', ({ status }) => status?.fencing?.phase === 'Confirming');
@@ -68,7 +67,7 @@ it('releases nothing after a restart if someone has switched the machine on mean
 
 it("never repeats an agent's own reboot that a crash cut short", async () => {
   const { outlet, fence } = await far.addTarget('blind');
-  await lab.api.patch(nodes, { name: 'blind' }, { status: { nodeInfo: { bootID: 'a' } } }, { subresource: 'status' });
+  await far.setBootId('blind', 'first');
   outlet.holdAt('after-reboot');
   const controller = await lab.startController(ALONE);
   await fence({ agent: 'fence_blind', timeout: '5s' });
@@ -78,6 +77,41 @@ it("never repeats an agent's own reboot that a crash cut short", async () => {
 
   await far.condition('blind', 'Succeeded', 'False/FenceAgentTimedOut');
   expect([outlet.calls, await far.pods('blind')]).toEqual([['reboot'], ['blind-db']]);
+});
+
+it("does not release a node that has come back since an agent's own reboot", async () => {
+  const { outlet, fence } = await far.addTarget('returned');
+  await Promise.all([far.setBootId('returned', 'first'), far.renewLease('returned')]);
+  const controller = await lab.startController(ALONE);
+  await fence({ agent: 'fence_blind' });
+  await far.until('returned', 'to listen', ({ status }) => status?.fencing?.heartbeat);
+
+  await controller.kill();
+  await lab.setNodeReady('returned', 'True');
+  await far.setBootId('returned', 'second');
+  await controller.start();
+
+  await far.condition('returned', 'Succeeded', 'False/NodeStillRunning');
+  expect([outlet.calls, await far.pods('returned')]).toEqual([['reboot'], ['returned-db']]);
+});
+
+it("does not take an outage of the API server for the node's silence", async () => {
+  const { fence } = await far.addTarget('alive', { ready: 'True' });
+  await far.renewLease('alive');
+  await lab.startController(ALONE);
+  await fence();
+  const { status } = await far.until('alive', 'to listen', (one) => one.status?.fencing?.heartbeat);
+  const { quietUntil } = status!.fencing!.heartbeat!;
+
+  await lab.controlPlane.apiServer.kill();
+  await lab.waitFor('a renewal to be overdue', () => Date.now() > Date.parse(quietUntil));
+  await lab.controlPlane.start();
+
+  await far.until('alive', 'to go on', (one) => one.status?.fencing?.heartbeat?.quietUntil !== quietUntil);
+  await far.renewLease('alive');
+  await far.condition('alive', 'Succeeded', 'False/NodeStillRunning');
+  await far.finished('alive');
+  expect(await far.pods('alive')).toEqual(['alive-db']);
 });
 
 it('switches nothing for a remediation that came and went while the controller was frozen', async () => {

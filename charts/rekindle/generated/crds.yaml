@@ -1172,6 +1172,10 @@ spec:
                   description: Reboots since the agent last said that nothing is due.
                   type: integer
                   minimum: 0
+                relapses:
+                  description: Times in a row that it fell due within 15 minutes of its last work.
+                  type: integer
+                  minimum: 0
                 rebootInstead:
                   description: A boot in which a lesser action failed, so that only a reboot will do.
                   type: string
@@ -1519,9 +1523,11 @@ spec:
                       enum:
                         - reboot
                         - "off"
-                    inherited:
-                      description: fence-agents-remediation began it, so its taints are taken over.
-                      type: boolean
+                    inheritedTaints:
+                      description: "Set if fence-agents-remediation began it: the keys of the taints that it had added."
+                      type: array
+                      items:
+                        type: string
                     levels:
                       description: The main device and the fallbacks as they were at the start. Later edits of the spec do not count.
                       type: array

@@ -57,12 +57,11 @@ export class DeviceResolver {
 
   /** `mainAction` is what a fallback without an action of its own does. */
   async resolve(pinned: PinnedDevice, nodeName: string, mainAction?: FenceAction): Promise<Device | Obstacle> {
-    const { spec, namespace, ownNamespace } = this.#scope;
-    // The old default Secret belongs to the main device, and we may only look for it at home.
-    const usesDefault = pinned.path === '' && namespace === ownNamespace;
+    const { spec } = this.#scope;
+    const usesDefault = pinned.path === '' && pinned.sharedSecretName === undefined;
     const [target, shared, own] = await Promise.all([
       this.#target(pinned.path, pinned.agent, nodeName),
-      this.#secret(pinned.sharedSecretName ?? (usesDefault ? DEFAULT_SHARED_SECRET : undefined)),
+      usesDefault ? this.#defaultSecret() : this.#secret(pinned.sharedSecretName),
       this.#secret(pinned.nodeSecretName),
     ]);
     if (isObstacle(target)) return target;
@@ -84,6 +83,12 @@ export class DeviceResolver {
         wait: { reason: 'AgentUnavailable', message: `Cannot ask ${agent} for its options: ${messageOf(error)}` },
       };
     }
+  }
+
+  /** Nobody named it, so in a namespace that we may not read it is taken to be absent. */
+  async #defaultSecret(): Promise<SecretReading> {
+    const reading = await this.#secret(DEFAULT_SHARED_SECRET);
+    return 'wait' in reading ? {} : reading;
   }
 
   #secret(name: string | undefined): Promise<SecretReading> {

@@ -16,6 +16,8 @@ export interface Entry {
   unsaved?: { readonly base: RemediationStatus | undefined; readonly state: State };
   /** Monotonic. */
   seenOffAt?: number;
+  /** Monotonic. When the node's Lease was last read, unless a read has failed since. */
+  heardAt?: number;
   /** By path. They switch the machine on if its Secret was deleted along with the remediation. */
   readonly lastDevices: Map<string, Device>;
   /** The VolumeAttachments that are waited for. */

@@ -146,7 +146,7 @@ export class FencingMetrics {
 
   /** Call it once the change is stored. */
   observe(before: State | undefined, after: State): void {
-    if (!before && after.inherited) return;
+    if (!before && after.inheritedTaints) return;
     if (after.failure && !before?.failure) this.#count(after.failure.reason, 1);
     if (!after.released || before?.released) return;
     this.#count(SUCCESS_REASON, 1);

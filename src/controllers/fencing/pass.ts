@@ -4,14 +4,15 @@ import { retryPolicyOf } from '../../api/fencing-spec.js';
 import { FENCING_FINALIZER, FencingCondition, remediations } from '../../api/fencing-vocabulary.js';
 import type { Remediation } from '../../api/remediation.js';
 import type { RemediationStatus } from '../../api/remediation-status.js';
-import { eventsBetween, type FenceEvent, normal } from '../../decisions/fencing/events.js';
+import { eventsBetween, type FenceEvent, normal, warning } from '../../decisions/fencing/events.js';
 import type { Facts } from '../../decisions/fencing/next-step.js';
 import { isDecided, readState, type State, writeState } from '../../decisions/fencing/state.js';
 import type { Moment } from '../../decisions/fencing/transitions.js';
 import type { CallPorts } from '../../fence/device-calls.js';
-import { isNotFound } from '../../kube/api-error.js';
+import { isConflict, isNotFound } from '../../kube/api-error.js';
 import { updateObject, updateStatus, withFinalizer } from '../../kube/updates.js';
 import { MINUTE } from '../../utils/duration.js';
+import { messageOf } from '../../utils/errors.js';
 import { sameJson } from '../../utils/merge-patch.js';
 import { DeviceResolver } from './device-resolver.js';
 import type { Entry } from './ledger.js';
@@ -38,6 +39,8 @@ export class Pass {
   node: Node | undefined;
   hasWeighed = false;
   hasRuledOutFar = false;
+  /** Why the Node's taints are not as they should be. */
+  taintProblem: string | undefined;
   #holdsResult = false;
   #resolver: DeviceResolver | undefined;
   readonly #fresh = { remediation: false, node: false };
@@ -147,13 +150,21 @@ export class Pass {
     if (this.services.dryRun) return stored;
     const { remediation, node } = this;
     await this.#ensureFinalizer();
-    await this.syncTaints();
+    if (this.taintProblem === undefined) await this.syncTaints();
     return stored || remediation !== this.remediation || node !== this.node;
   }
 
+  /** A webhook that died with the node may refuse every write to Nodes. That must not stop a fence or a power-on. */
   async syncTaints(releasing?: () => string | undefined): Promise<void> {
-    const node = this.node && (await syncTaints(this.services, this.node, releasing));
-    if (node !== this.node) this.setFreshNode(node);
+    try {
+      const node = this.node && (await syncTaints(this.services, this.node, releasing));
+      if (node !== this.node) this.setFreshNode(node);
+      this.taintProblem = undefined;
+    } catch (error) {
+      if (isConflict(error) || this.services.term.signal.aborted) throw error;
+      this.taintProblem = `cannot change the taints of Node ${this.nodeName}: ${messageOf(error)}`;
+      this.record(warning('TaintsRefused', this.taintProblem));
+    }
   }
 
   /** Reads from the API server what this pass has not just read or written. True if it read anything. */

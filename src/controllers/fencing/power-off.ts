@@ -1,8 +1,5 @@
-import { FencingAnnotation, remediations } from '../../api/fencing-vocabulary.js';
-import { isReady } from '../../api/node.js';
-import { weighConfirmation as weigh } from '../../decisions/fencing/confirmation.js';
-import { afterPulse, type Pulse } from '../../decisions/fencing/heartbeat.js';
-import { type State, timeOf } from '../../decisions/fencing/state.js';
+import { warning } from '../../decisions/fencing/events.js';
+import type { State } from '../../decisions/fencing/state.js';
 import {
   attemptBegun,
   attemptClosed,
@@ -16,14 +13,12 @@ import {
 import type { Device } from '../../fence/device.js';
 import { type CallFailure, type PowerReading, readPower, switchDevice } from '../../fence/device-calls.js';
 import { UNCONFIRMED_IN_GROUP } from '../../fence/method.js';
-import { leases } from '../../kube/lease.js';
-import { SECOND } from '../../utils/duration.js';
 import { describeObstacle, isObstacle, type Obstacle } from './device-resolver.js';
 import type { Pass } from './pass.js';
+import { asSwitched, powerOnPorts } from './power-on.js';
 import { handOverIfOnTarget, pollFor, type TaskResult } from './start.js';
 
-export const LISTEN_EVERY_MS = 2 * SECOND;
-
+/** With the Secrets as they are now. */
 async function resolveLevel(pass: Pass): Promise<Device[] | Obstacle> {
   const { state, nodeName, resolver } = pass;
   const results = await Promise.all(levelDevices(state).map((one) => resolver.resolve(one, nodeName, state.action)));
@@ -34,10 +29,26 @@ async function resolveLevel(pass: Pass): Promise<Device[] | Obstacle> {
       return { faults: [{ path: `spec.${result.path}.agent`, message: UNCONFIRMED_IN_GROUP }] };
     }
     devices.push(result);
-    pass.entry.lastDevices.set(result.path, result);
   }
   // With no device, "all of them are off" would be true.
   return devices.length > 0 ? devices : { faults: [{ path: 'status.fencing.levels', message: 'names no device' }] };
+}
+
+/** The devices that were told to switch off, even if a Secret names other machines by now. */
+async function switchedLevel(pass: Pass): Promise<Device[] | Obstacle> {
+  const devices = await resolveLevel(pass);
+  return isObstacle(devices) ? devices : devices.map((device) => asSwitched(pass.entry, device));
+}
+
+/** A Secret was corrected between two attempts, so the machine that it named before may have gone off by mistake. */
+async function restoreFormer(pass: Pass, device: Device): Promise<void> {
+  const former = pass.entry.lastDevices.get(device.path);
+  if (!former?.canSwitchOn || former.address === device.address) return;
+  const ports = powerOnPorts(pass);
+  const reading = await readPower(former, ports);
+  const isOn = reading.power === 'On' || (reading.power === 'Off' && !(await switchDevice(former, 'on', ports)));
+  const fate = isOn ? 'The one that they named before is on.' : 'Check that the one that they named before is on.';
+  pass.record(warning('DeviceChanged', `The options of ${device.agent} now name another machine. ${fate}`));
 }
 
 function readPowers(pass: Pass, devices: readonly Device[]): Promise<PowerReading[]> {
@@ -101,6 +112,8 @@ export async function switchOff(pass: Pass): Promise<TaskResult> {
   if (handOver) return handOver;
   const devices = await resolveLevel(pass);
   if (isObstacle(devices)) return afterObstacle(pass, devices);
+  await Promise.all(devices.map((device) => restoreFormer(pass, device)));
+  for (const device of devices) pass.entry.lastDevices.set(device.path, device);
   pass.state = attemptBegun(pass.state, devices, pass.moment);
   // The write is refused if the remediation was deleted or timed out since we read it.
   await pass.commit();
@@ -110,7 +123,7 @@ export async function switchOff(pass: Pass): Promise<TaskResult> {
 
 /** Finds out what an attempt did that was cut short. It does not count as a failure. */
 export async function recover(pass: Pass): Promise<TaskResult> {
-  const devices = await resolveLevel(pass);
+  const devices = await switchedLevel(pass);
   const readings = isObstacle(devices) ? [] : await readPowers(pass, devices);
   if (pass.signal.aborted) return {};
   const isOff = readings.length > 0 && readings.every(({ power }) => power === 'Off');
@@ -120,7 +133,7 @@ export async function recover(pass: Pass): Promise<TaskResult> {
 
 /** Before a release that does not directly follow the off: someone may have switched the machine on since. */
 export async function confirmAgain(pass: Pass): Promise<TaskResult> {
-  const devices = await resolveLevel(pass);
+  const devices = await switchedLevel(pass);
   const readings = isObstacle(devices) ? [] : await readPowers(pass, devices);
   if (pass.signal.aborted) return {};
   const { state, moment } = pass;
@@ -133,38 +146,4 @@ export async function confirmAgain(pass: Pass): Promise<TaskResult> {
     pass.applyResult(error === undefined ? seenOff(pass, state) : releaseFailed(state, error, moment));
   }
   return undefined;
-}
-
-export async function takePulse(pass: Pass): Promise<Pulse> {
-  const { api, clock } = pass.services;
-  const askedAt = clock.now();
-  const ref = { namespace: 'kube-node-lease', name: pass.nodeName };
-  const [lease] = await Promise.all([api.get(leases, ref), pass.refreshNode()]);
-  const { renewTime, leaseDurationSeconds } = lease?.spec ?? {};
-  return { askedAt, renewTime, leaseDurationSeconds, isReady: pass.node !== undefined && isReady(pass.node) };
-}
-
-export async function listen(pass: Pass): Promise<TaskResult> {
-  const pulse = await takePulse(pass);
-  pass.state = afterPulse(pass.state, pulse, pass.moment);
-  if (pass.state.phase !== 'Confirming') return undefined;
-  return { requeueAt: Math.min(pass.moment.now + LISTEN_EVERY_MS, timeOf(pass.state.heartbeat?.quietUntil)) };
-}
-
-export async function weighConfirmation(pass: Pass): Promise<TaskResult> {
-  const pulse = await takePulse(pass);
-  // Another remediation may be switching the machine on at this very moment.
-  if (!pass.node || pass.facts.peers.some(({ isClaimed }) => isClaimed)) return {};
-  pass.state = weigh(pass.state, pulse, pass.moment);
-  pass.hasWeighed = true;
-  if (pass.state.verdict?.reason !== 'NodeStillRunning') return undefined;
-  await pass.commit();
-  const metadata = {
-    annotations: { [FencingAnnotation.confirmedOff]: null },
-    resourceVersion: pass.remediation.metadata.resourceVersion,
-  };
-  pass.services.remediations.remember(
-    await pass.services.api.patch(remediations, pass.remediation.metadata, { metadata }),
-  );
-  return {};
 }

@@ -9,8 +9,9 @@ import { childController } from '../../utils/abort.js';
 import { parseTimestamp } from '../../utils/timestamp.js';
 import { identify } from './identify.js';
 import type { Entry } from './ledger.js';
+import { listen, LISTEN_EVERY_MS, weighConfirmation } from './listen.js';
 import { GoneError, OutdatedCrdError, Pass } from './pass.js';
-import { confirmAgain, listen, LISTEN_EVERY_MS, recover, switchOff, weighConfirmation } from './power-off.js';
+import { confirmAgain, recover, switchOff } from './power-off.js';
 import { switchOn } from './power-on.js';
 import { awaitVolumes, release } from './release.js';
 import type { Services } from './services.js';
@@ -24,6 +25,7 @@ const OUTDATED_CRD: Wait = {
 
 async function removeFinalizer(pass: Pass): Promise<TaskResult> {
   const { services, entry, remediation } = pass;
+  if (pass.taintProblem !== undefined) return {};
   if (entry.isGhost) {
     services.ledger.remove(remediation.metadata.uid);
   } else if (remediation.metadata.finalizers?.includes(FENCING_FINALIZER)) {
@@ -42,9 +44,10 @@ const EFFECTS: readonly Task[] = ['switchOff', 'release', 'switchOn', 'removeFin
 const DRY_TASKS: readonly Task[] = ['plan', 'admit'];
 
 /** The earliest of a step's own time and the timers that run beside every phase. */
-function wakeAt({ state, remediation, moment, node }: Pass, until: number | undefined): Result {
+function wakeAt({ state, remediation, moment, node, taintProblem }: Pass, until: number | undefined): Result {
   const listenAt = node && awaitsConfirmation(remediation, state) ? moment.now + LISTEN_EVERY_MS : undefined;
-  return { requeueAt: Math.min(...[until, parseTimestamp(state.liftTaintsAt), listenAt].map((at) => at ?? Infinity)) };
+  const taintAt = taintProblem === undefined ? parseTimestamp(state.liftTaintsAt) : moment.now + POLL_MS;
+  return { requeueAt: Math.min(...[until, taintAt, listenAt].map((at) => at ?? Infinity)) };
 }
 
 /** Undefined: decide again. */

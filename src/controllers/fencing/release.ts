@@ -39,7 +39,8 @@ async function releasePods(pass: Pass): Promise<string[]> {
   const doomed = found.filter((pod) => mustRelease(pod, state.strategy));
   const errors = await forceDelete(pass, doomed);
   pass.record(normal('DeleteResources', `Force-deleting the pods of the fenced node: ${doomed.length}`, 'node'));
-  return errors;
+  const lacksTaints = state.strategy === 'OutOfServiceTaint' ? pass.taintProblem : undefined;
+  return lacksTaints === undefined ? errors : [lacksTaints, ...errors];
 }
 
 export async function release(pass: Pass): Promise<TaskResult> {

@@ -80,7 +80,7 @@ function* noticeEvents(before: State, after: State): Generator<FenceEvent> {
 
 /** What to tell people about one stored change. */
 export function eventsBetween(stored: State | undefined, after: State): FenceEvent[] {
-  if (!stored && after.inherited) return [normal('TakenOver', 'Taken over from fence-agents-remediation')];
+  if (!stored && after.inheritedTaints) return [normal('TakenOver', 'Taken over from fence-agents-remediation')];
   const before = stored ?? { phase: 'Pending' };
   const isStart = !stored && !isDecided(after);
   return [

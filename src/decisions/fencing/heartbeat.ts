@@ -11,6 +11,8 @@ export interface Pulse {
   readonly renewTime?: string;
   readonly leaseDurationSeconds?: number;
   readonly isReady: boolean;
+  /** The API server may have been away since the last reading, and then no kubelet could renew. */
+  readonly followsGap?: boolean;
 }
 
 export type Hearing =
@@ -37,6 +39,7 @@ export function listen(heartbeat: Heartbeat | undefined, pulse: Pulse, now: numb
     return { kind: 'listening', heartbeat: { renewTime, since: toTimestamp(askedAt), quietUntil } };
   }
   if (renewTime === heartbeat.renewTime) {
+    if (pulse.followsGap) return { kind: 'listening', heartbeat: { ...heartbeat, quietUntil } };
     return askedAt >= timeOf(heartbeat.quietUntil) ? { kind: 'silent' } : { kind: 'listening', heartbeat };
   }
   const next = { ...heartbeat, renewTime, quietUntil, excused: true };

@@ -122,10 +122,17 @@ function confirmingStep(facts: Facts): Step {
   return needsNoSilence ? update(fenced(state, now)) : task('listen');
 }
 
+/** A proof that no device can give again does not outlast the node's return: it may be running new pods. */
+function hasOutlivedProof(facts: Facts): boolean {
+  const { state, node, hasSeenOff } = facts;
+  if (!node || !isReady(node)) return false;
+  return state.proof === 'Person' || (state.proof === 'ExitCode' && !hasSeenOff && hasRebooted(facts));
+}
+
 function releasingStep(facts: Facts): Step {
-  const { state, node } = facts;
+  const { state } = facts;
   if (state.volumesDeadline) return task('awaitVolumes');
-  if (state.proof === 'Person' && node && isReady(node)) {
+  if (hasOutlivedProof(facts)) {
     const message = 'The node is Ready again, so nothing more is released.';
     return update(failed(state, { reason: 'NodeStillRunning', message }, facts));
   }

@@ -44,8 +44,8 @@ function fateOf(taint: Taint, node: Node, facts: TaintFacts): 'add' | 'keep' | '
     const mayAdd = needing.some(({ metadata }) => taint.effect === 'NoSchedule' || metadata.uid === facts.releasing);
     return mayAdd ? 'add' : undefined;
   }
-  const isOurs = recordedKeys(node).includes(taint.key) || listing.some(({ status }) => status?.fencing?.inherited);
-  if (!isOurs) return undefined;
+  const inherited = listing.flatMap(({ status }) => status?.fencing?.inheritedTaints ?? []);
+  if (![...recordedKeys(node), ...inherited].includes(taint.key)) return undefined;
   return needing.length > 0 || facts.remediations.some(awaitsTakeover) ? 'keep' : 'remove';
 }
 

@@ -30,7 +30,7 @@ export function takeOver(remediation: Remediation, fresh: State, node: Node | un
   const taints = FENCING_TAINTS.filter((taint) => node && hasTaint(node, taint))
     .filter((taint) => taint !== OUT_OF_SERVICE_TAINT || mayHaveTainted)
     .map(({ key }) => key);
-  const state: State = { ...fresh, ...readOutcome(status), inherited: true, taints };
+  const state: State = { ...fresh, ...readOutcome(status), inheritedTaints: taints, taints };
   if (isDecided(state)) return { ...state, phase: 'Finished', fencedAt, finishedAt: status?.lastUpdateTime };
   if (!fencedAt || !node) return state;
   if (isReady(node) && timeOf(readyCondition(node)?.lastTransitionTime) > timeOf(fencedAt)) {

@@ -80,6 +80,8 @@ export function fencing(lab: Lab) {
     patch: (name: string, patch: Record<string, unknown>) => lab.api.patch(remediations, { namespace, name }, patch),
     annotate: (name: string, annotations: object) =>
       lab.api.patch(remediations, { namespace, name }, { metadata: { annotations } }),
+    setBootId: (name: string, bootID: string) =>
+      lab.api.patch(nodes, { name }, { status: { nodeInfo: { bootID } } }, { subresource: 'status' }),
     setTaints: (name: string, taints: readonly object[]) => lab.api.patch(nodes, { name }, { spec: { taints } }),
     events: async (name: string) => list(lab.api, events, { fieldSelector: `involvedObject.name=${name}` }),
     async setSecret(name: string, values: Record<string, string>) {
