@@ -1,9 +1,13 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { beforeAll, expect, it } from '@jest/globals';
+import { parse } from 'yaml';
+import { remediationSpec } from '../../src/api/remediation.js';
 import { InstalledAgents } from '../../src/fence/installed-agents.js';
 import type { AgentMetadata } from '../../src/fence/metadata.js';
 import { chooseProcedure } from '../../src/fence/method.js';
 import { isCredential, optionName, optionProblem } from '../../src/fence/options.js';
+import { checkRemediationSpec } from '../../src/fence/spec-check.js';
+import { projectPath } from '../../src/lab/project.js';
 import { systemClock } from '../../src/utils/clock.js';
 
 // Agents for hardware and hypervisors. Those for a cloud are never run: their libraries may look for its metadata service.
@@ -51,4 +55,10 @@ it('knows every spelling of a password for a credential', () => {
   const rules = { agent: 'fence_ipmilan', metadata: all.get('fence_ipmilan'), allowedOptions: [] };
   const keys = ['--password', 'passwd', '-p', '--hexadecimal-kg', '--username'];
   expect(keys.map((key) => isCredential(optionName(key, rules)!))).toEqual([true, true, true, true, false]);
+});
+
+it.each(['ipmi', 'redfish'])('the real agents have the options of the %s sample', async (name) => {
+  const { spec } = parse(readFileSync(projectPath(`config/samples/fence-${name}.yaml`), 'utf8')).spec.template;
+  const metadata = async (agent: string) => all.get(agent);
+  expect(await checkRemediationSpec(remediationSpec.parse(spec), { metadata })).toEqual([]);
 });
