@@ -20,6 +20,17 @@ const POWER_CYCLE = ['power-off', 'power-on', 'boot'];
 
 const conditionOf = (remediation, type: string) => remediation?.status?.conditions?.find((each) => each.type === type);
 
+/** As the manager of July 2026 makes a remediation, for a health check that is named after the node. */
+function madeByHealthCheck(name: string, template: string, uid: unknown) {
+  return {
+    namespace,
+    generateName: `${name}-`,
+    labels: { 'app.kubernetes.io/part-of': 'node-healthcheck-controller' },
+    annotations: { [NODE_NAME]: name, [TEMPLATE_NAME]: template },
+    ownerReferences: [{ apiVersion: healthChecks.apiVersion, kind: healthChecks.kind, name, uid, controller: false }],
+  };
+}
+
 /** What both runs do, and what they expect. */
 function scenes(lab: Lab) {
   const remediationsOf = async (node: string) =>
@@ -85,16 +96,8 @@ describe('a replay of what NodeHealthCheck writes', () => {
     await lab.setNodeReady(machine.name, 'Unknown');
   }
 
-  // As the manager of July 2026 makes them.
   function remediate({ name }: Machine, template) {
-    const owner = { apiVersion: healthChecks.apiVersion, kind: healthChecks.kind, name, uid: name, controller: false };
-    const metadata = {
-      namespace,
-      generateName: `${name}-`,
-      labels: { 'app.kubernetes.io/part-of': 'node-healthcheck-controller' },
-      annotations: { [NODE_NAME]: name, [TEMPLATE_NAME]: template.metadata.name },
-      ownerReferences: [owner],
-    };
+    const metadata = madeByHealthCheck(name, template.metadata.name, name);
     return lab.api.create(remediations, { metadata, spec: template.spec.template.spec });
   }
 
@@ -177,7 +180,8 @@ describe('a replay of what NodeHealthCheck writes', () => {
     await addTemplate('ipmi', machine);
     await addHealthCheck(machine, { remediationTemplate: reference('ipmi') });
     await machine.crash();
-    await untilOutcome('dead', 'ipmi', 'True');
+    const { metadata } = await untilOutcome('dead', 'ipmi', 'True');
+    expect(metadata).toMatchObject(madeByHealthCheck('dead', 'ipmi', expect.any(String)));
     await expectReleased(machine);
     machine.releaseBoot();
     await expectBack(machine);
