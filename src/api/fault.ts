@@ -4,3 +4,8 @@ export interface Fault {
   readonly path: string;
   readonly message: string;
 }
+
+export function describeFaults(faults: readonly Fault[], limit = Infinity): string {
+  const shown = faults.slice(0, limit).map(({ path, message }) => `${path}: ${message}`);
+  return [...shown, ...(faults.length > limit ? [`and ${faults.length - limit} more`] : [])].join('; ');
+}

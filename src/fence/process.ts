@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import type { Clock } from '../utils/clock.js';
 import { SECOND } from '../utils/duration.js';
 import { messageOf } from '../utils/errors.js';
+import { killGroup } from '../utils/process-group.js';
 import type { AgentRun } from './agents.js';
 
 export interface ProcessCall {
@@ -31,14 +32,6 @@ watcher=$!
 code=$?
 { kill -s KILL $watcher; wait $watcher; } 2>/dev/null
 exit $code`;
-
-function killGroup(pid: number | undefined): void {
-  try {
-    if (pid !== undefined) process.kill(-pid, 'SIGKILL');
-  } catch {
-    // Nothing is left of it.
-  }
-}
 
 /** A line that was cut off may end in half a secret, which redaction would not know. */
 function textOf(chunks: readonly Buffer[], isWhole: boolean): string {

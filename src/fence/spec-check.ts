@@ -2,6 +2,7 @@ import type { Fault } from '../api/fault.js';
 import { type FenceAction, fieldOfDevice, levelsOf, namedNodes } from '../api/fencing-spec.js';
 import type { DeviceSpec, RemediationSpec } from '../api/remediation.js';
 import { parseDuration } from '../utils/duration.js';
+import { isObjectName } from '../utils/kube-object.js';
 import type { MetadataLookup } from './agents.js';
 import { type AgentMetadata, MetadataError } from './metadata.js';
 import { agentNameProblem, chooseProcedure, UNCONFIRMED_IN_GROUP } from './method.js';
@@ -54,7 +55,7 @@ export async function findAgent(agent: string, lookup: MetadataLookup): Promise<
 }
 
 export function secretNameFaults(field: string, name: string | undefined): Fault[] {
-  const isValid = !name || /^[a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?$/.test(name);
+  const isValid = !name || isObjectName(name);
   return isValid ? [] : [{ path: field, message: 'must be the name of a Secret in this namespace' }];
 }
 

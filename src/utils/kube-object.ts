@@ -50,3 +50,8 @@ export function refOf(key: string): ObjectRef {
   const slash = key.indexOf('/');
   return slash < 0 ? { name: key } : { namespace: key.slice(0, slash), name: key.slice(slash + 1) };
 }
+
+/** Whether a Node or a Secret can be called this. */
+export function isObjectName(name: string): boolean {
+  return /^[a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?$/.test(name);
+}

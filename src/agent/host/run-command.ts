@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import type { Clock } from '../../utils/clock.js';
 import { formatDuration } from '../../utils/duration.js';
 import { codeOf, messageOf } from '../../utils/errors.js';
+import { killGroup } from '../../utils/process-group.js';
 import { printable, truncate } from '../../utils/text.js';
 
 export type Outcome =
@@ -33,14 +34,6 @@ export function describeOutcome(outcome: Outcome): string {
 function unstarted(error: unknown): Outcome {
   const cause = codeOf(error) === 'ENOENT' ? 'was not found' : `could not be started: ${messageOf(error)}`;
   return { kind: 'unstarted', cause };
-}
-
-function killGroup(pid: number | undefined): void {
-  try {
-    if (pid !== undefined) process.kill(-pid, 'SIGKILL');
-  } catch {
-    // It has just ended by itself.
-  }
 }
 
 export function directRunner(clock: Clock, baseEnv: NodeJS.ProcessEnv = process.env): Run {

@@ -5,9 +5,9 @@ import type { AgentSettings } from '../../agent/ports.js';
 import { REPORT_LIMITS } from '../../api/change.js';
 import { fullUnitName, isUnitName } from '../../api/unit-name.js';
 import { messageOf, UserError } from '../../utils/errors.js';
+import { isObjectName } from '../../utils/kube-object.js';
 import type { AgentFlags } from './command.js';
 
-const NODE_NAME = /^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$/;
 const SHELL_OPERATORS = new Set(['!', '|', '||', '&&', ';', '&', '>', '>>', '<']);
 const MIN_PERIOD_MS = 10;
 
@@ -37,7 +37,7 @@ function nodeNameOf(given: string | undefined): string {
   if (!given) throw new UserError("--node-id is missing. Give the name of this machine's Node.");
   // The kubelet registers a host name in lower case.
   const name = given.trim().toLowerCase();
-  if (!NODE_NAME.test(name)) throw new UserError(`--node-id: "${given}" is not the name of a Node`);
+  if (!isObjectName(name)) throw new UserError(`--node-id: "${given}" is not the name of a Node`);
   return name;
 }
 

@@ -4,7 +4,7 @@ import { bootIdOf, isReady } from '../../api/node.js';
 import { mayBeOff, targetNodeName } from '../../api/remediation-state.js';
 import type { Remediation } from '../../api/remediation.js';
 import { keyOf } from '../../utils/kube-object.js';
-import { isOrderClaimed } from '../cluster/facts.js';
+import { workUnderOrder } from '../cluster/facts.js';
 
 /** Without the controller, nobody would switch this machine on. */
 export function powerHazard(remediation: Remediation, nodeOf: (name: string) => Node | undefined): string | undefined {
@@ -23,8 +23,8 @@ function hasResult({ status: { agent, order } = {} }: NodeReboot): boolean {
 
 /** Without its cordon, this node would get pods just as it goes down. */
 export function orderHazard(record: NodeReboot, node: Node | undefined): string | undefined {
-  const { work, failure } = record.status ?? {};
-  if (!node || !work || failure || work.backAt || work.result || !isOrderClaimed(record)) return undefined;
+  const work = workUnderOrder(record);
+  if (!node || !work) return undefined;
   const isBack = isReady(node) && bootIdOf(node) !== work.bootId;
   return hasResult(record) || isBack ? undefined : `${record.metadata.name} is carrying out an order`;
 }

@@ -1,16 +1,18 @@
 import { findCondition } from '../../api/conditions.js';
-import type { NodeReboot, RebootRequest } from '../../api/node-reboot.js';
+import type { NodeReboot, RebootRequest, Work } from '../../api/node-reboot.js';
+import { isPaused } from '../../api/policy-state.js';
 import type { RebootPolicy } from '../../api/reboot-policy.js';
-import { PAUSED_ANNOTATION, PolicyCondition } from '../../api/reboot-vocabulary.js';
+import { PolicyCondition } from '../../api/reboot-vocabulary.js';
 
 export type Stoppage = 'Invalid' | 'Halted' | 'Paused';
 
 /** Why a policy starts nothing. A pause is read from its source, because the status follows a moment later. */
-export function stoppagesOf({ metadata, spec, status }: RebootPolicy): Stoppage[] {
+export function stoppagesOf(policy: RebootPolicy): Stoppage[] {
+  const { status } = policy;
   const holds = {
     Invalid: findCondition(status?.conditions, PolicyCondition.Valid)?.status === 'False',
     Halted: status?.haltedAt !== undefined,
-    Paused: spec?.paused === true || (metadata.annotations?.[PAUSED_ANNOTATION] ?? 'false').toLowerCase() !== 'false',
+    Paused: isPaused(policy),
   };
   return (['Invalid', 'Halted', 'Paused'] as const).filter((stoppage) => holds[stoppage]);
 }
@@ -29,9 +31,12 @@ export function openRequest(record: NodeReboot): RebootRequest | undefined {
   return isOrderClaimed(record) && status?.work?.requestId === request.id ? undefined : request;
 }
 
-/** The machine has been told to reboot, and has neither come back nor been given up on. */
-export function isRebooting(record: NodeReboot): boolean {
+/** The work whose order the agent has taken, while the node has neither come back nor been given up on. */
+export function workUnderOrder(record: NodeReboot): Work | undefined {
   const { work, failure } = record.status ?? {};
-  if (!work || failure || work.backAt || work.result) return false;
-  return isOrderClaimed(record) && work.actions.some(({ type }) => type === 'Reboot');
+  return work && !failure && !work.backAt && !work.result && isOrderClaimed(record) ? work : undefined;
+}
+
+export function isRebooting(record: NodeReboot): boolean {
+  return workUnderOrder(record)?.actions.some(({ type }) => type === 'Reboot') ?? false;
 }

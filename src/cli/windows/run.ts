@@ -1,5 +1,5 @@
+import { isPaused } from '../../api/policy-state.js';
 import { findZone } from '../../decisions/calendar/zone.js';
-import { isPaused } from '../../decisions/reboot/policy.js';
 import { systemClock } from '../../utils/clock.js';
 import { SECOND } from '../../utils/duration.js';
 import { isDataFormat, print, printData, warn } from '../output.js';

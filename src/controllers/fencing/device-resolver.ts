@@ -1,5 +1,5 @@
 import { secrets } from '../../api/builtin.js';
-import type { Fault } from '../../api/fault.js';
+import { describeFaults } from '../../api/fault.js';
 import { type FenceAction, fieldOfDevice, levelsOf, type PlacedDevice } from '../../api/fencing-spec.js';
 import { DEFAULT_SHARED_SECRET } from '../../api/fencing-vocabulary.js';
 import type { RemediationSpec } from '../../api/remediation.js';
@@ -21,13 +21,8 @@ export function isObstacle(result: object): result is Obstacle {
   return 'faults' in result || 'wait' in result;
 }
 
-export function describeFaults(faults: readonly Fault[]): string {
-  const shown = faults.slice(0, 10).map(({ path, message }) => `${path}: ${message}`);
-  return [...shown, ...(faults.length > 10 ? [`and ${faults.length - 10} more`] : [])].join('; ');
-}
-
 export function describeObstacle(obstacle: Obstacle): string {
-  return 'wait' in obstacle ? obstacle.wait.message : describeFaults(obstacle.faults);
+  return 'wait' in obstacle ? obstacle.wait.message : describeFaults(obstacle.faults, 10);
 }
 
 export interface ResolverScope {

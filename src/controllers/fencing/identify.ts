@@ -5,20 +5,14 @@ import type { Remediation } from '../../api/remediation.js';
 import { machineOwner } from '../../api/remediation-state.js';
 import { type Failure, isDecided, readOutcome, type State, timeOf, type Wait } from '../../decisions/fencing/state.js';
 import { isLeftByFar, takeOver } from '../../decisions/fencing/takeover.js';
-import {
-  isNodeName,
-  type Machine,
-  machineMismatch,
-  nodeMismatch,
-  nodeNotFound,
-} from '../../decisions/fencing/target.js';
+import { type Machine, machineMismatch, nodeMismatch, nodeNotFound } from '../../decisions/fencing/target.js';
 import { failed } from '../../decisions/fencing/transitions.js';
 import type { KubeApi } from '../../kube/api.js';
 import { ApiError } from '../../kube/api-error.js';
 import { leases } from '../../kube/lease.js';
 import { list } from '../../kube/list.js';
 import { SECOND } from '../../utils/duration.js';
-import { keyOf, type OwnerReference, type Resource } from '../../utils/kube-object.js';
+import { isObjectName, keyOf, type OwnerReference, type Resource } from '../../utils/kube-object.js';
 import type { Pass } from './pass.js';
 import type { Services } from './services.js';
 
@@ -40,7 +34,7 @@ export async function farWait({ api, clock }: Services): Promise<Wait | undefine
 }
 
 async function findByName(api: KubeApi, remediation: Remediation, name: string): Promise<Found> {
-  if (!isNodeName(name)) return { failure: nodeMismatch(remediation, name, undefined) };
+  if (!isObjectName(name)) return { failure: nodeMismatch(remediation, name, undefined) };
   const node = await api.get(nodes, { name });
   return { name, node, failure: nodeMismatch(remediation, name, node) };
 }

@@ -13,7 +13,7 @@ import { UNSUPPORTED_ACTION } from '../../fence/options.js';
 import { settingsFaults } from '../../fence/spec-check.js';
 import type { Result } from '../../kube/work-queue.js';
 import { SECOND } from '../../utils/duration.js';
-import { describeFaults, isObstacle, type Obstacle } from './device-resolver.js';
+import { describeObstacle, isObstacle, type Obstacle } from './device-resolver.js';
 import { farWait } from './identify.js';
 import type { Pass } from './pass.js';
 
@@ -38,8 +38,8 @@ export function pollFor(pass: Pass, wait: Wait): Result {
 
 function refuse(pass: Pass, faults: readonly Fault[]): TaskResult {
   const action = faults.find(({ message }) => message === UNSUPPORTED_ACTION);
-  if (action) pass.record(warning('UnsupportedAction', describeFaults([action])));
-  const message = `Nothing was switched. ${describeFaults(faults)}`;
+  if (action) pass.record(warning('UnsupportedAction', describeObstacle({ faults: [action] })));
+  const message = `Nothing was switched. ${describeObstacle({ faults })}`;
   pass.state = failed(pass.state, { reason: 'InvalidSpec', message }, pass.moment);
   return undefined;
 }

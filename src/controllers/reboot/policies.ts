@@ -1,5 +1,6 @@
 import type { Node } from '../../api/builtin.js';
 import type { Fault } from '../../api/fault.js';
+import { isPaused } from '../../api/policy-state.js';
 import type { RebootPolicy } from '../../api/reboot-policy.js';
 import type { RemediationTemplate } from '../../api/remediation.js';
 import { currentTally } from '../../decisions/reboot/failures.js';
@@ -7,7 +8,6 @@ import {
   byPrecedence,
   type CompiledPolicy,
   compilePolicy,
-  isPaused,
   type Policy,
   policyFor,
 } from '../../decisions/reboot/policy.js';

@@ -15,10 +15,6 @@ export function nodeNotFound(message: string): Failure {
   return { reason: 'RemediationFinishedNodeNotFound', message };
 }
 
-export function isNodeName(name: string): boolean {
-  return /^[a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?$/.test(name);
-}
-
 /** Why the Node of that name is not the one that the remediation was made for. */
 export function nodeMismatch({ metadata }: Remediation, name: string, node: Node | undefined): Failure | undefined {
   if (!node) {

@@ -1,4 +1,5 @@
 import type { Pod } from '../../api/builtin.js';
+import { describeFaults } from '../../api/fault.js';
 import { isReady } from '../../api/node.js';
 import { isFinished } from '../../api/pod.js';
 import { IGNORE_LABEL, KuredAnnotation } from '../../api/reboot-vocabulary.js';
@@ -11,7 +12,7 @@ import type { Cause, Facts, NodeFacts } from './facts.js';
 import type { Moment } from './moment.js';
 import { mustRebootInstead, type Need, rebootLoop, reportOf } from './need.js';
 import { isLeaving } from './neighbours.js';
-import { describeFaults, type PodSelector, type Policy } from './policy.js';
+import type { PodSelector, Policy } from './policy.js';
 import { isIgnored } from './standing.js';
 
 type MaybeCause = Cause | false | undefined;

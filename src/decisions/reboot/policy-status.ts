@@ -1,11 +1,12 @@
 import { type ConditionUpdate, withCondition } from '../../api/conditions.js';
+import { describeFaults } from '../../api/fault.js';
 import type { RebootPolicy, RebootPolicyStatus } from '../../api/reboot-policy.js';
 import { PAUSED_ANNOTATION, PolicyCondition } from '../../api/reboot-vocabulary.js';
 import { compareText, shortList } from '../../utils/text.js';
 import { toSecondTimestamp } from '../../utils/timestamp.js';
 import { currentTally, type Tally } from './failures.js';
 import type { Moment } from './moment.js';
-import { describeFaults, type Policy, slotCount } from './policy.js';
+import { type Policy, slotCount } from './policy.js';
 import { holdsSlotOf } from './slots.js';
 import type { Standing } from './standing.js';
 

@@ -1,7 +1,6 @@
 import type { Node } from '../../api/builtin.js';
 import type { Fault } from '../../api/fault.js';
 import { type RebootPolicy, type RebootPolicySpec, rebootPolicySpec } from '../../api/reboot-policy.js';
-import { PAUSED_ANNOTATION } from '../../api/reboot-vocabulary.js';
 import { parseDuration } from '../../utils/duration.js';
 import { compareText } from '../../utils/text.js';
 import { type Calendar, compileSchedule } from '../calendar/calendar.js';
@@ -117,15 +116,6 @@ export const DEFAULT_POLICY: Policy = { ...compilePolicy({ metadata: { name: '' 
 /** Whether nothing at or below this field is at fault. */
 export function isSound({ faults }: Pick<CompiledPolicy, 'faults'>, path: string): boolean {
   return !faults.some((fault) => fault.path.startsWith(path));
-}
-
-export function describeFaults(faults: readonly Fault[]): string {
-  return faults.map(({ path, message }) => `${path}: ${message}`).join('; ');
-}
-
-export function isPaused({ metadata, spec }: RebootPolicy): boolean {
-  const annotation = metadata.annotations?.[PAUSED_ANNOTATION];
-  return spec?.paused === true || (annotation !== undefined && annotation.toLowerCase() !== 'false');
 }
 
 /** `maxUnavailable` as a number, for a policy with this many nodes. */

@@ -82,22 +82,22 @@ function giveOrder(pass: Preparation): Change {
   return { ...enter(pass, 'Ordered', fields), order };
 }
 
+/** A gate or a long job may have taken days. Giving the slot back, unlike waiting, cannot lock two nodes together. */
+function lostRoom(pass: Pass): Change | undefined {
+  const [refusal] = pass.facts.refusals();
+  return refusal && abort(pass, refusal);
+}
+
 export function confirming(pass: Preparation): Change {
   const { facts, work, time } = pass;
   // Checked again now that the work is stored: of two grants that raced, at least one sees the other.
-  const [refusal] = facts.refusals();
-  if (refusal) return abort(pass, refusal);
+  const lost = lostRoom(pass);
+  if (lost) return lost;
   if (reportOf(facts)?.confirmed !== work.id) {
     if (time.reached(work.deadline)) return abort(pass, agentSilent('confirm that it is alive'));
     return wait({ reason: 'Agent', message: 'Waiting for the agent to confirm' });
   }
   return doubt(pass) ?? (drains(work.actions) ? beginDrain(pass) : giveOrder(pass));
-}
-
-/** A gate or a long job may have taken days. Giving the slot back, unlike waiting, cannot lock two nodes together. */
-function lostRoom(pass: Pass): Change | undefined {
-  const [refusal] = pass.facts.refusals();
-  return refusal && abort(pass, refusal);
 }
 
 export function beforeDrain(pass: Preparation): Change {
