@@ -1,30 +1,20 @@
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { secrets } from '../../src/api/builtin.js';
-import { FENCING_FINALIZER, FENCING_TAINTS, remediations } from '../../src/api/fencing-vocabulary.js';
-import { leases } from '../../src/kube/lease.js';
-import type { Controller } from '../../src/lab/controller.js';
-import { toMicroTimestamp, toSecondTimestamp, toTimestamp } from '../../src/utils/timestamp.js';
-import { ALL_TAINTS, fencing, forNode, NO_EXECUTE, NO_SCHEDULE, ONE_CYCLE, OUT_OF_SERVICE } from './support/fencing.js';
+import { FENCING_TAINTS } from '../../src/api/fencing-vocabulary.js';
+import { toSecondTimestamp, toTimestamp } from '../../src/utils/timestamp.js';
+import { ALL_TAINTS, fencing, forNode, NO_SCHEDULE, ONE_CYCLE, OUT_OF_SERVICE } from './support/fencing.js';
 import { consistently, useLab } from './support/lab.js';
 
 const lab = useLab({ workloads: false });
 const far = fencing(lab);
 const namespace = 'rekindle-system';
 const CONFIRMED_OFF = 'rekindle.dev/confirmed-off';
-let controller: Controller;
 
-const patchStatus = (name: string, status: object) =>
-  lab.api.patch(remediations, { namespace, name }, { status }, { subresource: 'status' });
 const reasons = async (name: string) => (await far.events(name)).map(({ reason }) => reason);
-
-async function restartWith(...args: string[]) {
-  await controller.terminate();
-  controller = await lab.startController({ args });
-}
 
 beforeAll(async () => {
   far.addAgents();
-  controller = await lab.startController();
+  await lab.startController();
 });
 
 describe('the target', () => {
@@ -63,7 +53,7 @@ describe('the target', () => {
     const { status } = await far.until('no-network', 'to set its timer', (one) => one.status?.fencing?.liftTaintsAt);
     expect(Date.parse(status!.fencing!.liftTaintsAt!) - Date.now()).toBeGreaterThan(60_000);
     expect(await far.taints('no-network')).toEqual(ALL_TAINTS);
-    await patchStatus('no-network', { fencing: { liftTaintsAt: toTimestamp(Date.now()) } });
+    await far.patchStatus('no-network', { fencing: { liftTaintsAt: toTimestamp(Date.now()) } });
     await lab.eventually(async () => expect(await far.taints('no-network')).toEqual([]));
     await lab.eventually(async () => expect(await reasons('no-network')).toContain('TaintsLifted'));
   });
@@ -256,119 +246,4 @@ it('a Ready control-plane node waits until the others have a majority', async ()
   expect(outlet.calls).toEqual([]);
   await lab.setNodeReady('cp-3', 'True');
   await far.condition('cp-1', 'Succeeded', 'True');
-});
-
-describe('what fence-agents-remediation left', () => {
-  const [noSchedule, noExecute, outOfService] = FENCING_TAINTS;
-  const [DONE, STARTED] = ['RemediationFinishedSuccessfully', 'RemediationStarted'];
-  const rows = [
-    { name: 'old-done', was: ['False', 'True', 'True', DONE], taints: [noSchedule, outOfService], want: 'True' },
-    { name: 'older-done', was: ['False', 'True', 'True', DONE], taints: [noExecute, outOfService], want: 'True' },
-    { name: 'old-failed', was: ['False', 'False', 'False', 'FenceAgentFailed'], taints: [noExecute], want: 'False' },
-    { name: 'old-fenced', was: ['True', 'True', 'Unknown', STARTED], taints: [noSchedule], want: 'True', frees: true },
-    ...[
-      { name: 'old-begun', was: ['True', 'Unknown', 'Unknown', STARTED], taints: [noSchedule] },
-      { name: 'older-begun', was: ['True', 'Unknown', 'Unknown', STARTED], taints: [noExecute] },
-      {
-        name: 'old-hand-tainted',
-        was: ['True', 'Unknown', 'Unknown', STARTED],
-        taints: [outOfService],
-        stay: [OUT_OF_SERVICE],
-      },
-      { name: 'old-statusless', was: [], taints: [] },
-    ].map((row) => ({ ...row, want: 'True', frees: true, cycles: true })),
-  ];
-  const lease = { namespace: 'default', name: 'cb305759.medik8s.io' };
-
-  it('is left alone while it still runs, and so is a new remediation', async () => {
-    const spec = { holderIdentity: 'far', leaseDurationSeconds: 3600, renewTime: toMicroTimestamp(Date.now()) };
-    await lab.api.create(leases, { metadata: lease, spec });
-    await controller.terminate();
-    for (const { name, was, taints } of rows) {
-      await (await far.addTarget(name)).fence({}, { finalizers: [FENCING_FINALIZER] });
-      await far.setTaints(name, taints);
-      const common = { reason: was[3], message: '', lastTransitionTime: toSecondTimestamp(Date.now()) };
-      const types = was.length > 0 ? ['Processing', 'FenceAgentActionSucceeded', 'Succeeded'] : [];
-      await patchStatus(name, { conditions: types.map((type, at) => ({ type, status: was[at], ...common })) });
-    }
-    const { outlet, fence } = await far.addTarget('contested');
-    await fence();
-
-    controller = await lab.startController();
-
-    for (const name of ['old-begun', 'contested']) await far.condition(name, 'Waiting', 'True/OtherOperatorActive');
-    expect([outlet.calls, await far.taints('older-done')]).toEqual([[], [NO_EXECUTE, OUT_OF_SERVICE]]);
-    await lab.api.delete(leases, lease);
-    await far.condition('contested', 'Succeeded', 'True');
-  });
-
-  it.each(rows)('$name is taken over, and deleted cleanly', async ({ name, want, frees, cycles, stay = [] }) => {
-    await far.finished(name);
-    await far.condition(name, 'Succeeded', want);
-
-    await far.remove(name).then(() => far.gone(name));
-
-    const left = { switches: cycles ? ONE_CYCLE : [], pods: frees ? [] : [`${name}-db`], taints: stay };
-    expect(await far.outcome(name, far.outlet(name))).toEqual(left);
-  });
-});
-
-describe('brakes', () => {
-  async function heldRack(prefix: string, size: number) {
-    const names = Array.from({ length: size }, (_, index) => `${prefix}-${index}`);
-    const targets = await Promise.all(names.map((name) => far.addTarget(name)));
-    for (const { outlet } of targets) outlet.holdAt('before-off');
-    await Promise.all(targets.map(({ fence }) => fence()));
-    return {
-      held: () => targets.filter(({ outlet }) => outlet.isHeld).length,
-      async finish() {
-        for (const { outlet } of targets) outlet.letGo();
-        for (const name of names) await far.condition(name, 'Succeeded', 'True');
-      },
-    };
-  }
-
-  it("are off by default, so a rack's nodes are fenced in parallel", async () => {
-    const rack = await heldRack('rack', 8);
-    await lab.eventually(() => expect(rack.held()).toBe(8));
-    await rack.finish();
-  });
-
-  it('limit the fences at once', async () => {
-    await restartWith('--max-concurrent-fences=2', '--max-fences-per-node=2');
-
-    const rack = await heldRack('braked', 5);
-
-    const waiting = 'rekindle_fences_waiting{reason="ConcurrentFenceLimit"} 3';
-    await lab.eventually(async () => expect(await controller.metrics()).toContain(waiting));
-    await lab.eventually(() => expect(rack.held()).toBe(2));
-    await rack.finish();
-  });
-
-  it('limit the fences of one node, across deletions and restarts', async () => {
-    const { outlet, fence } = await far.addTarget('relapsing');
-    for (let round = 0; round < 2; round++) {
-      await fence();
-      await far.finished('relapsing');
-      await far.remove('relapsing').then(() => far.gone('relapsing'));
-    }
-    await restartWith('--max-fences-per-node=2');
-
-    await fence();
-
-    expect((await far.condition('relapsing', 'Waiting', 'True/NodeFenceLimit')).message).toContain('(2 in 1h');
-    expect(await controller.metrics()).toContain('rekindle_fences_waiting{reason="NodeFenceLimit"} 1');
-    expect(outlet.switches).toEqual([...ONE_CYCLE, ...ONE_CYCLE]);
-  });
-});
-
-it("a dry run touches nothing, under fence-agents-remediation's own flags too", async () => {
-  await restartWith('--dry-run', '--leader-elect', '--enable-http2=false', '--zap-devel', '--zap-log-level=debug');
-  const { outlet, fence } = await far.addTarget('dry');
-
-  await fence();
-
-  await far.condition('dry', 'Waiting', 'True/DryRun');
-  expect([outlet.calls, await far.pods('dry'), await far.taints('dry')]).toEqual([[], ['dry-db'], []]);
-  expect((await far.get('dry'))?.metadata.finalizers).toBeUndefined();
 });

@@ -78,6 +78,8 @@ export function fencing(lab: Lab) {
     remove: (name: string) => lab.api.delete(remediations, { namespace, name }),
     gone: (name: string) => lab.waitFor(`${name} to go`, async () => (await get(name)) === undefined),
     patch: (name: string, patch: Record<string, unknown>) => lab.api.patch(remediations, { namespace, name }, patch),
+    patchStatus: (name: string, status: object) =>
+      lab.api.patch(remediations, { namespace, name }, { status }, { subresource: 'status' }),
     annotate: (name: string, annotations: object) =>
       lab.api.patch(remediations, { namespace, name }, { metadata: { annotations } }),
     setBootId: (name: string, bootID: string) =>
