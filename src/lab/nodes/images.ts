@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { cacheFolder } from '../install/cache.js';
 import { type Installer, step } from '../install/progress.js';
 import { withLock } from '../locks.js';
-import { outputOf } from '../programs.js';
 import { projectPath } from '../project.js';
+import { runContained } from './contained.js';
 import { standInBase } from './systems.js';
 
 /** What every node has loaded. `idle` has a shell, and sleeps: it serves for pod sandboxes and workloads. */
@@ -44,8 +44,7 @@ export async function buildImages(folder: string, context: Installer): Promise<v
   const store = cacheFolder('images', context.env);
   await mkdir(store, { recursive: true });
   const storage = [`--root=${join(store, 'root')}`, `--runroot=${folder}.run`, '--storage-driver=overlay'];
-  // In its own mount namespace, so that an interrupted build leaves nothing mounted.
-  const buildah: Buildah = (...args) => outputOf('unshare', ['--mount', 'buildah', ...storage, ...args], context);
+  const buildah: Buildah = (...args) => runContained(['buildah', ...storage, ...args], context);
   const build = ['bud', '--isolation=chroot', '--pull-never', '--layers', `--build-arg=BASE=${Image.idle}`];
   const work = async (): Promise<void> => {
     await commitBase(buildah, root, context);

@@ -11,6 +11,7 @@ import { ensureSystemPrograms, FENCING_PROGRAMS, type SystemProgram } from '../i
 import { findProgram, outputOf } from '../programs.js';
 import { Workspace } from '../workspace.js';
 import { temporaryCgroups } from './cgroups.js';
+import { OWN_PROCESSES_AND_MOUNTS } from './contained.js';
 import { buildImages } from './images.js';
 import { nodeSystem } from './systems.js';
 
@@ -27,7 +28,7 @@ const KINDS = ['pid', 'mnt', 'net'] as const;
 export type Namespaces = Readonly<Record<(typeof KINDS)[number], string>>;
 
 const VARIABLE = 'REKINDLE_LAB_SANDBOX';
-const UNSHARE = ['--pid', '--mount', '--net', '--fork', '--kill-child', '--mount-proc'];
+const UNSHARE = [...OWN_PROCESSES_AND_MOUNTS, '--net'];
 // The shell stays as PID 1 to reap orphans. When it ends, the kernel ends every process in the sandbox.
 const INIT = 'mount -t tmpfs tmpfs /dev/shm && "$@"; exit';
 /** A kubelet writes these. */

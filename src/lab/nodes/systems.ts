@@ -6,7 +6,7 @@ import { cachedFolder } from '../install/cache.js';
 import { fromConda } from '../install/conda.js';
 import { DEFAULT_KUBERNETES_VERSION } from '../install/kubernetes.js';
 import { type Installer, step } from '../install/progress.js';
-import { outputOf } from '../programs.js';
+import { runContained } from './contained.js';
 
 const DEBIAN = 'bookworm';
 const NODE_JS = '24';
@@ -26,9 +26,8 @@ async function bootstrapDebian(root: string, packages: readonly string[], contex
     `--include=${['bash', ...packages].join(',')}`,
     ...['doc', 'man', 'info', 'locale'].map((name) => `--dpkgopt=path-exclude=/usr/share/${name}/*`),
   ];
-  // In its own mount namespace, so that an interrupted run leaves nothing mounted in a folder that we later remove.
   await step(context, `Bootstrapping Debian ${DEBIAN}`, () =>
-    outputOf('unshare', ['--mount', 'mmdebstrap', ...args, DEBIAN, root], context),
+    runContained(['mmdebstrap', ...args, DEBIAN, root], context),
   );
 }
 
