@@ -31,6 +31,8 @@ async function commitBase(buildah: Buildah, root: string, context: Installer): P
       'config',
       '--env=PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin',
       '--env=NODE_EXTRA_CA_CERTS=/opt/node/trusted.crt',
+      // conda's Node.js would look for it where it was installed, which only root may read.
+      '--env=OPENSSL_CONF=/dev/null',
       '--cmd=sleep infinity',
       container,
     );
