@@ -6,6 +6,7 @@ import type { Term } from './leader-election.js';
 export function apiForTerm(api: KubeApi, term: Term): KubeApi {
   async function during<O extends CallOptions, R>(options: O, call: (options: O) => Promise<R>): Promise<R> {
     term.assertLeading();
+    if (!options.signal) return call({ ...options, signal: term.signal });
     const both = childController(term.signal, options.signal);
     try {
       return await call({ ...options, signal: both.signal });

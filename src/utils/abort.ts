@@ -7,9 +7,18 @@ export function untilAborted(signal: AbortSignal): Promise<void> {
   });
 }
 
+const ABORTED: unknown = AbortSignal.abort().reason;
+
+/** Left to itself, each `abort` makes an error with a stack, which costs more than the request that it ends. */
+class QuickController extends AbortController {
+  override abort(reason = ABORTED): void {
+    super.abort(reason);
+  }
+}
+
 /** A controller that also aborts with its parents. Abort it when done: that detaches it from them. */
 export function childController(...parents: readonly (AbortSignal | undefined)[]): AbortController {
-  const child = new AbortController();
+  const child = new QuickController();
   setMaxListeners(0, child.signal);
   // AbortSignal.any() is not used: on Node 20 a long-lived parent keeps every child in memory.
   for (const parent of parents) {
