@@ -50,19 +50,19 @@ it('cycles once when the controller is killed before and after each call of the 
   }
 });
 
-it('releases nothing after a restart if someone has switched the machine on meanwhile', async () => {
-  const { outlet, fence } = await far.addTarget('woken');
-  await far.renewLease('woken', 6);
+it.each(['restart', 'wait'])('releases nothing if someone has switched the machine on during a %s', async (name) => {
+  const { outlet, fence } = await far.addTarget(name);
+  await far.renewLease(name, 6);
   const controller = await lab.startController(ALONE);
   await fence();
-  await far.until('woken', 'to listen', ({ status }) => status?.fencing?.phase === 'Confirming');
+  await far.until(name, 'to listen', ({ status }) => status?.fencing?.phase === 'Confirming');
 
-  await controller.kill();
+  if (name === 'restart') await controller.kill();
   outlet.write('power', 'on');
   await controller.start();
 
-  await far.condition('woken', 'Succeeded', 'False/NodeStillRunning');
-  expect(await far.outcome('woken', outlet)).toEqual({ switches: ['off'], pods: ['woken-db'], taints: [NO_SCHEDULE] });
+  await far.condition(name, 'Succeeded', 'False/NodeStillRunning');
+  expect(await far.outcome(name, outlet)).toEqual({ switches: ['off'], pods: [`${name}-db`], taints: [NO_SCHEDULE] });
 });
 
 it("never repeats an agent's own reboot that a crash cut short", async () => {

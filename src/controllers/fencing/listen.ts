@@ -35,6 +35,7 @@ export async function listen(pass: Pass): Promise<TaskResult> {
   const pulse = await takePulse(pass);
   pass.state = afterPulse(pass.state, pulse, pass.moment);
   if (pass.state.phase !== 'Confirming') return undefined;
+  pass.doubtOff();
   return { requeueAt: Math.min(pass.moment.now + LISTEN_EVERY_MS, timeOf(pass.state.heartbeat?.quietUntil)) };
 }
 

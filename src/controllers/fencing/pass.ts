@@ -103,6 +103,11 @@ export class Pass {
     if (sameJson(latest.status, this.remediation.status)) this.remediation = latest;
   }
 
+  /** After a wait, the device is asked again before a release: somebody may have switched the machine on. */
+  doubtOff(): void {
+    if (this.state.proof === 'Status') this.entry.seenOffAt = undefined;
+  }
+
   keepUnsavedResult(): void {
     if (this.#holdsResult) this.entry.unsaved = { base: this.remediation.status, state: this.state };
   }

@@ -3,6 +3,7 @@ import { normal } from '../../decisions/fencing/events.js';
 import { nextStep, type Task } from '../../decisions/fencing/next-step.js';
 import { awaitsConfirmation } from '../../decisions/fencing/peers.js';
 import { isDecided, readOutcome, type Wait, waitingStatus } from '../../decisions/fencing/state.js';
+import { isConflict } from '../../kube/api-error.js';
 import { updateObject, withoutFinalizer } from '../../kube/updates.js';
 import type { Result } from '../../kube/work-queue.js';
 import { childController } from '../../utils/abort.js';
@@ -107,6 +108,7 @@ export async function reconcileRemediation(services: Services, uid: string): Pro
     return result;
   } catch (error) {
     pass.keepUnsavedResult();
+    if (!isConflict(error)) pass.doubtOff();
     if (error instanceof OutdatedCrdError) {
       dropClaim(services, entry);
       return await standBack(pass, OUTDATED_CRD);
