@@ -39,6 +39,9 @@ export function forbidsPowerOn(peer: Peer): boolean {
 
 /** A later fence, or a person, has settled that the machine stays off. */
 export function overrulesPowerOn({ state: other }: Peer, state: State, createdAt: number): boolean {
+  // What we switched off is then another node's machine.
+  const wasWrongMachine = state.failure?.reason === 'NodeStillRunning' && state.fencedAt === undefined;
+  if (wasWrongMachine && other.proof !== 'Person') return false;
   const since = other.proof === 'Person' ? createdAt : timeOf(state.startedAt);
   return other.leaveOff === true && other.fencedAt !== undefined && timeOf(other.fencedAt) >= since;
 }

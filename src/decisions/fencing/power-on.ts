@@ -32,6 +32,11 @@ export function withPowerOnDeadline(state: State, { now, policy }: Moment): Stat
   return { ...state, powerOnDeadline: toTimestamp(deadline), retryAt: undefined };
 }
 
+/** With two feeds, a node lives on although one of them is off. */
+function isSoleSupply({ levels = [] }: State, path: string): boolean {
+  return levels.some(({ devices }) => devices.length === 1 && devices[0]?.path === path);
+}
+
 function afterReport(device: SwitchedDevice, report: PowerReport, round: PowerRound): SwitchedDevice {
   const watchUntil = timeOf(device.watchUntil);
   const isWatched = round.beganAt < watchUntil;
@@ -47,7 +52,11 @@ export function powerChecked(state: State, round: PowerRound, { now, policy }: M
   const switched = (state.switched ?? []).map((device): SwitchedDevice => {
     const report = round.reports.find(({ path }) => path === device.path);
     if (!report) return device;
-    const next = afterReport(device, report, round);
+    const next = afterReport(
+      device,
+      report,
+      isSoleSupply(state, device.path) ? round : { ...round, aliveAt: undefined },
+    );
     const givesUp = report.error !== undefined && next.restore === 'Owed' && now >= deadline;
     return givesUp ? { ...next, restore: 'Abandoned' } : next;
   });
