@@ -1,0 +1,49 @@
+import { describe, expect, it } from '@jest/globals';
+import { run } from '../src/lab/programs.js';
+import { projectPath } from '../src/lab/project.js';
+import { withBug } from './simulate/bundle.js';
+import { PLANTED_BUGS } from './simulate/planted-bugs.js';
+
+const simulate = (...args: string[]) => run('npm', ['run', '-s', 'simulate', '--', ...args], { cwd: projectPath() });
+
+describe('the simulation', () => {
+  it('breaks no rule on the fixed seeds, in which every kind of work and fault occurs', async () => {
+    const { stdout, code } = await simulate('--seeds=1000');
+    expect(stdout).toContain('Seeds: 1000 passed and 0 failed');
+    expect(code).toBe(0);
+    const kinds = ['fence agents: on', 'late power-offs', 'reboot commands: hangs', 'live actions', 'freezes'];
+    for (const kind of [...kinds, 'agent crashes', 'controller restarts']) expect(stdout).toContain(kind);
+  }, 900_000);
+
+  it('tells the same story each time for one seed, and another for the next', async () => {
+    const [first, again, next] = await Promise.all(
+      ['7', '7', '8'].map((seed) => simulate('--jobs=1', '--trace', seed)),
+    );
+    expect(first.stdout).toContain('REPAIRS THE CLUSTER');
+    expect(again.stdout).toBe(first.stdout);
+    expect(next.stdout).not.toBe(first.stdout);
+  });
+
+  // The others take up to some thousands of seeds.
+  const quickToCatch = [
+    'fences-blind',
+    'shared-plug',
+    'finalizer-goes-early',
+    'forgets-the-request',
+    'ignores-dead-nodes',
+    'takes-any-cordon',
+    'shows-output',
+    'ignores-policy-faults',
+  ];
+  it.each(quickToCatch)('catches the planted bug %s, and shows how to repeat that', async (name) => {
+    const { stdout, code } = await simulate('--jobs=1', '--plant', name);
+    const [, seed, rule] = /^Seed (\d+) breaks (\w+)/.exec(stdout) ?? [];
+    expect([rule, code]).toEqual([PLANTED_BUGS[name].rule, 1]);
+    expect(stdout).toMatch(new RegExp(`CHECK +${rule}`));
+    expect(stdout).toContain(`--trace ${seed} --plant ${name}`);
+  });
+
+  it('still finds the place of every planted bug in the code', () => {
+    for (const bug of Object.values(PLANTED_BUGS)) expect(withBug(bug)).toContain(bug.wrong);
+  });
+});

@@ -1,0 +1,82 @@
+import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { availableParallelism, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Worker } from 'node:worker_threads';
+import { Command, Option } from 'commander';
+import { HOUR, SECOND } from '../src/utils/duration.js';
+import { bundleWorker } from './simulate/bundle.js';
+import { PLANTED_BUGS } from './simulate/planted-bugs.js';
+import type { Job, Report } from './simulate/worker.js';
+import { wholeNumber } from './whole-number.js';
+
+const TRACE_LINES = 60;
+
+const options = new Command('npm run simulate --')
+  .description('Runs the controllers and agents on simulated clusters with faults, and checks the safety rules.')
+  .option('--seeds <count>', 'how many seeds to run', wholeNumber(1), 1000)
+  .option('--from <seed>', 'the first of them', wholeNumber(0), 0)
+  .option('--trace <seed>', 'run one seed, and print all that happens', wholeNumber(0))
+  .option('--jobs <count>', 'threads', wholeNumber(1), availableParallelism())
+  .option('--keep-going', 'list every seed that fails, instead of stopping at the first')
+  .addOption(new Option('--plant <bug>', 'run with this bug in the product').choices(Object.keys(PLANTED_BUGS)))
+  .parse()
+  .opts<{ seeds: number; from: number; trace?: number; jobs: number; keepGoing?: boolean; plant?: string }>();
+
+const totals = new Map<string, number>();
+const failures: number[] = [];
+let nextSeed = options.from;
+
+function add(what: string, count: number): void {
+  totals.set(what, (totals.get(what) ?? 0) + count);
+}
+
+async function ask(worker: Worker, job: Job): Promise<Report> {
+  worker.postMessage(job);
+  return ((await once(worker, 'message')) as [Report])[0];
+}
+
+async function runSeeds(worker: Worker): Promise<void> {
+  while (nextSeed < options.from + options.seeds && (failures.length === 0 || options.keepGoing)) {
+    const seed = nextSeed++;
+    const { violation, counts, steps, simulatedMs } = await ask(worker, { seed });
+    for (const [what, count] of [...counts, ['steps', steps], ['simulated hours', simulatedMs / HOUR]] as const)
+      add(what, count);
+    if (violation) console.log(`Seed ${seed} breaks ${violation.rule}: ${violation.message}`);
+    if (violation) failures.push(seed);
+    if ((seed + 1) % 10_000 === 0) console.error(`At seed ${seed + 1}`);
+  }
+}
+
+async function showTrace(worker: Worker, seed: number, lines: number): Promise<boolean> {
+  const { trace = [], violation } = await ask(worker, { seed, withTrace: true });
+  console.log(trace.slice(-lines).join('\n'));
+  return violation === undefined;
+}
+
+async function run(workers: readonly [Worker, ...Worker[]]): Promise<boolean> {
+  if (options.trace !== undefined) return showTrace(workers[0], options.trace, Infinity);
+  await Promise.all(workers.map(runSeeds));
+  const [failed] = failures;
+  if (failed === undefined) {
+    for (const [what, count] of [...totals].sort()) console.log(`${count.toFixed(0).padStart(10)}  ${what}`);
+  } else {
+    await showTrace(workers[0], failed, TRACE_LINES);
+    console.log(`All of it: npm run simulate -- --trace ${failed}${options.plant ? ` --plant ${options.plant}` : ''}`);
+  }
+  const passed = nextSeed - options.from - failures.length;
+  console.log(`Seeds: ${passed} passed and ${failures.length} failed in ${(performance.now() / SECOND).toFixed(0)} s`);
+  return failed === undefined;
+}
+
+const folder = mkdtempSync(join(tmpdir(), 'rekindle-simulation-'));
+const file = join(folder, 'worker.mjs');
+try {
+  await bundleWorker(file, PLANTED_BUGS[options.plant ?? '']);
+  // Nearly all that a run allocates is garbage at once.
+  const start = (): Worker => new Worker(file, { execArgv: [], resourceLimits: { maxYoungGenerationSizeMb: 192 } });
+  const workers = [start(), ...Array.from({ length: options.jobs - 1 }, start)] as const;
+  process.exitCode = (await run(workers).finally(() => Promise.all(workers.map((one) => one.terminate())))) ? 0 : 1;
+} finally {
+  rmSync(folder, { recursive: true, force: true });
+}

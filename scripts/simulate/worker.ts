@@ -1,0 +1,19 @@
+import { parentPort } from 'node:worker_threads';
+import { type Outcome, simulate } from '../../src/lab/simulation/simulate.js';
+import { Trace } from '../../src/lab/simulation/trace.js';
+
+export interface Job {
+  readonly seed: number;
+  readonly withTrace?: boolean;
+}
+
+export interface Report extends Outcome {
+  readonly trace?: readonly string[];
+}
+
+parentPort?.on('message', ({ seed, withTrace }: Job) => {
+  const trace = withTrace ? new Trace() : undefined;
+  void simulate(seed, trace).then((outcome) =>
+    parentPort?.postMessage({ ...outcome, trace: trace?.lines } satisfies Report),
+  );
+});
