@@ -111,7 +111,7 @@ step('refuses a bad policy through the webhook, before and after an upgrade', as
     spec: { nodeSelector: { matchLabels: { 'not a key': '' } } },
   };
   const create = () => lab.kubectl(['create', '--dry-run=server', '-f', '-'], JSON.stringify(policy));
-  const isRefused = () => expect(create()).rejects.toThrow('validate.rekindle.dev');
+  const isRefused = () => expect(create()).rejects.toThrow('"not a key" is not a label key');
   await eventually(isRefused);
   await release(['upgrade', 'rekindle', CHART], VALUES);
   await eventually(isRefused);
