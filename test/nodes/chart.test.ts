@@ -1,7 +1,9 @@
 import { expect, it } from '@jest/globals';
-import { pods, secrets } from '../../src/api/builtin.js';
+import { nodes, pods, secrets } from '../../src/api/builtin.js';
 import { remediations } from '../../src/api/fencing-vocabulary.js';
 import { nodeReboots, rebootPolicies } from '../../src/api/reboot-resources.js';
+import { KubeClient } from '../../src/kube/client.js';
+import { loadConnection } from '../../src/kube/connection.js';
 import { list } from '../../src/kube/list.js';
 import { BMC_PASSWORD } from '../../src/lab/machine/bmc.js';
 import { Image } from '../../src/lab/nodes/images.js';
@@ -206,19 +208,19 @@ step("lets an agent's token change neither another node's NodeReboot nor its own
   const token = await eventually(() =>
     lab.kubectl(['exec', `--namespace=${NAMESPACE}`, metadata.name, '--', 'cat', tokenFile]),
   );
+  const kubeconfig = lab.controlPlane.writeKubeconfig('stolen.kubeconfig', token);
+  const thief = new KubeClient(await loadConnection({ kubeconfig }));
   const patch = (name: string, status: object) =>
-    lab.kubectl([
-      ...[`--token=${token}`, 'patch', 'nodereboot', name, '--subresource=status', '--type=merge'],
-      ...['--dry-run=server', `--patch=${JSON.stringify({ status })}`],
-    ]);
+    thief.patch(nodeReboots, { name }, { status }, { subresource: 'status' });
   const own = spec!.nodeName!;
   const other = machines.find(({ name }) => name !== own)!.name;
   const order = { id: 'forged', bootId: 'any', expiresAt: '2030-01-01T00:00:00Z', actions: [{ type: 'Reboot' }] };
 
-  await patch(own, { agent: { due: true } });
-  await expect(patch(other, { agent: { due: true } })).rejects.toThrow('the node that its token is bound to');
+  await patch(own, { agent: { reason: 'forged' } });
+  await expect(patch(other, { agent: { reason: 'forged' } })).rejects.toThrow('the node that its token is bound to');
   await expect(patch(own, { order })).rejects.toThrow('only status.agent');
-  await expect(lab.kubectl([`--token=${token}`, 'get', 'node', own])).rejects.toThrow('Forbidden');
+  await expect(thief.get(nodes, { name: own })).rejects.toThrow('forbidden');
+  thief.close();
 });
 
 step('leaves the Nodes as they were when it is uninstalled in the middle of a drain', async () => {
