@@ -1,7 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
 import { run } from '../src/lab/programs.js';
 import { projectPath } from '../src/lab/project.js';
-import { withBug } from './simulate/bundle.js';
+import { withBug } from './bundle.js';
 import { PLANTED_BUGS } from './simulate/planted-bugs.js';
 
 const simulate = (...args: string[]) => run('npm', ['run', '-s', 'simulate', '--', ...args], { cwd: projectPath() });

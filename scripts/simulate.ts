@@ -1,11 +1,9 @@
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { availableParallelism, tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { availableParallelism } from 'node:os';
 import { Worker } from 'node:worker_threads';
 import { Command, Option } from 'commander';
 import { HOUR, SECOND } from '../src/utils/duration.js';
-import { bundleWorker } from './simulate/bundle.js';
+import { withBundle } from './bundle.js';
 import { PLANTED_BUGS } from './simulate/planted-bugs.js';
 import type { Job, Report } from './simulate/worker.js';
 import { wholeNumber } from './whole-number.js';
@@ -69,14 +67,9 @@ async function run(workers: readonly [Worker, ...Worker[]]): Promise<boolean> {
   return failed === undefined;
 }
 
-const folder = mkdtempSync(join(tmpdir(), 'rekindle-simulation-'));
-const file = join(folder, 'worker.mjs');
-try {
-  await bundleWorker(file, PLANTED_BUGS[options.plant ?? '']);
+await withBundle('scripts/simulate/worker.ts', PLANTED_BUGS[options.plant ?? ''], async (file) => {
   // Nearly all that a run allocates is garbage at once.
   const start = (): Worker => new Worker(file, { execArgv: [], resourceLimits: { maxYoungGenerationSizeMb: 192 } });
   const workers = [start(), ...Array.from({ length: options.jobs - 1 }, start)] as const;
   process.exitCode = (await run(workers).finally(() => Promise.all(workers.map((one) => one.terminate())))) ? 0 : 1;
-} finally {
-  rmSync(folder, { recursive: true, force: true });
-}
+});

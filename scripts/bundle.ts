@@ -1,8 +1,10 @@
-import { readFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { build, type Plugin } from 'esbuild';
-import { projectPath } from '../../src/lab/project.js';
-import { UserError } from '../../src/utils/errors.js';
-import type { PlantedBug } from './planted-bugs.js';
+import { projectPath } from '../src/lab/project.js';
+import { UserError } from '../src/utils/errors.js';
+import type { PlantedBug } from './simulate/planted-bugs.js';
 
 /** The text of the file with the bug in it. */
 export function withBug({ file, right, wrong }: PlantedBug): string {
@@ -22,10 +24,9 @@ function plant(bug: PlantedBug): Plugin {
   };
 }
 
-/** The worker with all the product's code in one file, which later edits of the sources cannot disturb. */
-export async function bundleWorker(outfile: string, bug?: PlantedBug): Promise<void> {
+async function bundle(entry: string, outfile: string, bug?: PlantedBug): Promise<void> {
   await build({
-    entryPoints: [projectPath('scripts/simulate/worker.ts')],
+    entryPoints: [projectPath(entry)],
     outfile,
     bundle: true,
     platform: 'node',
@@ -38,4 +39,20 @@ export async function bundleWorker(outfile: string, bug?: PlantedBug): Promise<v
     },
     plugins: bug ? [plant(bug)] : [],
   });
+}
+
+/** Puts a worker and the product's code in one temporary file, which later edits of the sources cannot disturb. */
+export async function withBundle(
+  entry: string,
+  bug: PlantedBug | undefined,
+  use: (file: string) => Promise<void>,
+): Promise<void> {
+  const folder = mkdtempSync(join(tmpdir(), 'rekindle-worker-'));
+  const file = join(folder, 'worker.mjs');
+  try {
+    await bundle(entry, file, bug);
+    await use(file);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
 }
