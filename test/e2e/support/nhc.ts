@@ -1,10 +1,7 @@
 import { resolve } from 'node:path';
-import { Daemon } from '../../../src/lab/daemon.js';
+import type { Daemon } from '../../../src/lab/daemon.js';
 import type { Lab } from '../../../src/lab/lab.js';
-import { LOOPBACK } from '../../../src/lab/ports.js';
-import { projectPath } from '../../../src/lab/project.js';
-import { issueCertificate } from '../../../src/webhook/certificate.js';
-import { relay } from './relay.js';
+import { addPeer } from '../../../src/lab/peers/peer.js';
 import { loopbackService } from './webhook.js';
 
 export const healthChecks = {
@@ -18,7 +15,6 @@ export const healthChecks = {
 const ACCOUNT = 'node-healthcheck-controller-manager';
 const NAMESPACE = 'rekindle-system';
 const RBAC = 'rbac.authorization.k8s.io';
-const WEBHOOK_PORT = 9443;
 
 /** Nothing on our kinds: those rights must reach it through the role that we ship. */
 function ownRights() {
@@ -61,36 +57,13 @@ function itsWebhook(port: number, cert: string) {
 export async function startNodeHealthCheck(lab: Lab): Promise<Daemon> {
   const { NHC_BIN, NHC_CRD } = process.env;
   if (!NHC_BIN || !NHC_CRD) throw new Error('set NHC_BIN to the manager, and NHC_CRD to the file with its CRD');
-  const { workspace, controlPlane } = lab;
   await lab.kubectl(['create', '-f', resolve(NHC_CRD)]);
   await lab.eventually(() => lab.api.listPage(healthChecks, {}));
 
-  const { cert, key } = await issueCertificate(`nhc.${NAMESPACE}.svc`, 4e12);
-  workspace.write('nhc/k8s-webhook-server/serving-certs/tls.crt', cert);
-  workspace.write('nhc/k8s-webhook-server/serving-certs/tls.key', key);
-  const port = await workspace.ports.reserve();
-  await lab.apply(...ownRights(), loopbackService(NAMESPACE, 'nhc'), itsWebhook(port, cert));
-
-  // Its webhook listens on every address, and no flag changes that.
-  const [out, into] = [{ path: workspace.path('nhc/out') }, { path: workspace.path('nhc/in') }];
-  const apiServer = { host: LOOPBACK, port: controlPlane.port };
-  await relay(out, apiServer, workspace.signal);
-  await relay({ host: LOOPBACK, port }, into, workspace.signal);
-  const inside = [
-    [apiServer, out],
-    [into, { host: LOOPBACK, port: WEBHOOK_PORT }],
-  ];
-  const manager = new Daemon(workspace, {
-    name: 'nhc',
-    command: 'unshare',
-    args: [
-      ...(process.getuid?.() === 0 ? ['--net'] : ['--map-root-user', '--net']),
-      ...[process.execPath, projectPath('test/e2e/support/isolated.js'), JSON.stringify(inside), resolve(NHC_BIN)],
-      `--kubeconfig=${controlPlane.writeKubeconfig('nhc/kubeconfig', await lab.token(ACCOUNT))}`,
-      ...['--leader-elect=false', '--metrics-bind-address=0', '--health-probe-bind-address=0'],
-    ],
-    env: { DEPLOYMENT_NAMESPACE: NAMESPACE, TMPDIR: workspace.path('nhc') },
-  });
+  await lab.apply(...ownRights());
+  const kubeconfig = lab.controlPlane.writeKubeconfig('nhc/kubeconfig', await lab.token(ACCOUNT));
+  const { manager, webhookPort, certificate } = await addPeer(lab, 'nhc', NHC_BIN, kubeconfig);
+  await lab.apply(loopbackService(NAMESPACE, 'nhc'), itsWebhook(webhookPort, certificate));
   manager.launch();
   const mayRemediate = [
     'auth',
