@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import type { Resource } from '../utils/kube-object.js';
 
 /** A request that a ServiceAccount made, as the API server recorded it. */
 export interface AuditedRequest {
@@ -16,6 +17,8 @@ export interface AuditedRequest {
   readonly deniedByRbac: boolean;
   /** When the server received it, in milliseconds. */
   readonly at: number;
+  /** Only for the resources whose objects are recorded. */
+  readonly reply?: object;
 }
 
 interface AuditEvent {
@@ -26,22 +29,46 @@ interface AuditEvent {
   readonly user: { readonly username: string; readonly extra?: Readonly<Record<string, readonly string[]>> };
   readonly objectRef?: Partial<Record<'resource' | 'subresource' | 'namespace' | 'name', string>>;
   readonly annotations?: Readonly<Record<string, string>>;
+  readonly responseObject?: object;
   readonly responseStatus?: { readonly code: number };
 }
 
-export const AUDIT_POLICY = {
-  apiVersion: 'audit.k8s.io/v1',
-  kind: 'Policy',
-  omitStages: ['RequestReceived'],
-  rules: [{ level: 'Metadata', userGroups: ['system:serviceaccounts'] }, { level: 'None' }],
-};
+/** For the objects of these resources, `withObjects` records every write, by anybody, and what it stored. */
+export function auditPolicy(withObjects: readonly Resource[] = []): object {
+  const resources = withObjects.map(({ apiVersion, plural }) => ({
+    group: apiVersion.includes('/') ? apiVersion.replace(/\/.*/, '') : '',
+    resources: [plural, `${plural}/*`],
+  }));
+  const writes = [
+    { level: 'None', namespaces: ['kube-node-lease'] },
+    { level: 'RequestResponse', verbs: ['create', 'update', 'patch', 'delete'], resources },
+  ];
+  return {
+    apiVersion: 'audit.k8s.io/v1',
+    kind: 'Policy',
+    omitStages: ['RequestReceived'],
+    omitManagedFields: true,
+    rules: [
+      ...(resources.length > 0 ? writes : []),
+      { level: 'Metadata', userGroups: ['system:serviceaccounts'] },
+      { level: 'None' },
+    ],
+  };
+}
+
+/** Line by line, since a long run's log is larger than a string can be. */
+function* eventsIn(log: Buffer): Generator<AuditEvent> {
+  // The last line may be half written, and so may one from before a crash.
+  for (let start = 0, end = log.indexOf('\n'); end >= 0; start = end + 1, end = log.indexOf('\n', start)) {
+    const line = log.toString('utf8', start, end);
+    yield JSON.parse(line.slice(line.lastIndexOf('{"kind":"Event","apiVersion":"audit'))) as AuditEvent;
+  }
+}
 
 export function readAuditLog(path: string): AuditedRequest[] {
   // A watch is logged when it starts and again when it ends.
   const requests = new Map<string, AuditedRequest>();
-  // The last line may be half written, and so may one from before a crash.
-  for (const line of readFileSync(path, 'utf8').split('\n').slice(0, -1)) {
-    const event = JSON.parse(line.slice(line.lastIndexOf('{"kind":"Event"'))) as AuditEvent;
+  for (const event of eventsIn(readFileSync(path))) {
     const { resource, subresource, namespace, name } = event.objectRef ?? {};
     requests.set(event.auditID, {
       account: event.user.username.replace(/^.*:/, ''),
@@ -53,6 +80,7 @@ export function readAuditLog(path: string): AuditedRequest[] {
       code: event.responseStatus?.code ?? 0,
       deniedByRbac: event.annotations?.['authorization.k8s.io/decision'] === 'forbid',
       at: Date.parse(event.requestReceivedTimestamp),
+      reply: event.responseObject,
     });
   }
   return [...requests.values()];

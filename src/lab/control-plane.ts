@@ -2,7 +2,8 @@ import { generateKeyPairSync, randomBytes } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { get } from 'node:https';
 import { join } from 'node:path';
-import { AUDIT_POLICY, type AuditedRequest, readAuditLog } from './audit.js';
+import type { Resource } from '../utils/kube-object.js';
+import { auditPolicy, type AuditedRequest, readAuditLog } from './audit.js';
 import { Daemon } from './daemon.js';
 import { LOOPBACK } from './ports.js';
 import type { Workspace } from './workspace.js';
@@ -12,6 +13,8 @@ export interface ControlPlaneOptions {
   readonly workloads?: boolean;
   /** How long a node may be silent before the controller manager marks it not Ready. Default: 40. */
   readonly nodeMonitorGraceSeconds?: number;
+  /** For these, the audit log holds every write and what it stored. */
+  readonly auditedObjects?: readonly Resource[];
   readonly apiServerArgs?: readonly string[];
   /** For real nodes: the API server listens here instead of on loopback, and pods get what they need to reach it. */
   readonly clusterAddress?: string;
@@ -173,7 +176,7 @@ export class ControlPlane {
       '--allow-privileged=true',
       '--enable-admission-plugins=OwnerReferencesPermissionEnforcement',
       `--disable-admission-plugins=${disabled.join(',')}`,
-      `--audit-policy-file=${workspace.write('audit-policy.json', JSON.stringify(AUDIT_POLICY))}`,
+      `--audit-policy-file=${workspace.write('audit-policy.json', JSON.stringify(auditPolicy(this.#options.auditedObjects)))}`,
       `--audit-log-path=${this.#auditLog}`,
       '--audit-log-maxsize=4096',
       ...apiServerArgs,

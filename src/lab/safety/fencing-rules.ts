@@ -58,7 +58,11 @@ export class FencingRules {
   }
 
   /** A fence agent has been told to take a machine's power away. */
-  switchingOff(record: FenceRecord, machine: string, { sentAt, readSince }: Author): void {
+  switchingOff(
+    record: FenceRecord,
+    machine: string,
+    { sentAt, readSince }: Pick<Author, 'sentAt' | 'readSince'>,
+  ): void {
     const evidence = this.#evidence;
     const what = `${record.name} switched ${machine} off`;
     const isThere = evidence.store

@@ -1,0 +1,72 @@
+import { nodes, pods } from '../../api/builtin.js';
+import { remediations, remediationTemplates } from '../../api/fencing-vocabulary.js';
+import { nodeReboots, rebootPolicies } from '../../api/reboot-resources.js';
+import { events } from '../../kube/events.js';
+import { leases } from '../../kube/lease.js';
+import { keyOf, type KubeObject, type Resource } from '../../utils/kube-object.js';
+import type { AuditedRequest } from '../audit.js';
+import type { Author, History } from '../safety/history.js';
+
+export const FOLLOWED: readonly Resource[] = [
+  nodes,
+  pods,
+  leases,
+  events,
+  nodeReboots,
+  rebootPolicies,
+  remediations,
+  remediationTemplates,
+];
+
+const ROLES: Readonly<Record<string, Author['role']>> = {
+  'rekindle-controller': 'controller',
+  'rekindle-agent': 'agent',
+};
+
+type Reply = Partial<KubeObject> & { readonly metadata?: { readonly deletionGracePeriodSeconds?: number } };
+
+const versionOf = ({ reply }: AuditedRequest): number => Number((reply as Reply).metadata?.resourceVersion);
+
+/** The writes that took effect, by their arrival; but those of one object in the order in which they were stored. */
+export function storedWrites(requests: readonly AuditedRequest[]): AuditedRequest[] {
+  const writes = requests.filter(({ reply, code }) => reply && code < 300).sort((a, b) => a.at - b.at);
+  const uidOf = (write: AuditedRequest): string | undefined => (write.reply as Reply).metadata?.uid;
+  const byObject = new Map<string | undefined, AuditedRequest[]>();
+  for (const write of writes) byObject.set(uidOf(write), [...(byObject.get(uidOf(write)) ?? []), write]);
+  byObject.delete(undefined);
+  for (const queue of byObject.values()) queue.sort((a, b) => versionOf(a) - versionOf(b));
+  return writes.map((write) => ({ ...(byObject.get(uidOf(write))?.shift() ?? write), at: write.at }));
+}
+
+/** Undefined if the write removed the object. An eviction's reply does not hold the pod. */
+function stateAfter(
+  { verb, resource, reply, at }: AuditedRequest,
+  old: KubeObject | undefined,
+): KubeObject | undefined {
+  const { uid, finalizers = [], deletionTimestamp, deletionGracePeriodSeconds = 0 } = (reply as Reply).metadata ?? {};
+  if (resource === 'pods/eviction')
+    return old && { ...old, metadata: { deletionTimestamp: new Date(at).toISOString(), ...old.metadata } };
+  const isEnding = verb === 'delete' || deletionTimestamp !== undefined;
+  if (isEnding && finalizers.length === 0 && deletionGracePeriodSeconds === 0) return undefined;
+  return uid === undefined ? old : (reply as KubeObject);
+}
+
+/** Adds a write to the history. Its author's knowledge may be as old as `since`. */
+export function recordWrite(history: History, write: AuditedRequest, since: number): void {
+  const { account, namespace, at, name = '' } = write;
+  const resource = FOLLOWED.find(({ plural }) => plural === write.resource.split('/')[0]);
+  if (!resource) return;
+  const old = history.get(resource, keyOf({ namespace, name }));
+  const now = stateAfter(write, old);
+  const metadata = (now ?? old)?.metadata;
+  const verb = write.resource === 'pods/eviction' ? 'evict' : write.verb;
+  const author = {
+    name: account,
+    role: ROLES[account] ?? 'world',
+    verb,
+    sentAt: at,
+    readSince: since,
+    watchedSince: since,
+  };
+  if (metadata && now !== old) history.record({ resource, at, author, metadata, now });
+}
