@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { table } from '../src/cli/output.js';
 import { EXECUTABLE } from '../src/lab/project.js';
+import { median } from '../src/lab/usage.js';
 
 const SIZES = [0, 10_000, 100_000];
 const FILES_IN_A_FOLDER = 100;
@@ -44,10 +45,6 @@ function timeDiff(cwd: string, size: number): { wall: number; cpu: number } {
   const { changes } = JSON.parse(lines.join('\n')) as { changes: unknown[] };
   if (changes.length !== size / CHANGE_EVERY) throw new Error(`diff found ${changes.length} changes in ${size} files`);
   return { wall, cpu: user + system };
-}
-
-function median(values: readonly number[]): number {
-  return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? NaN;
 }
 
 function measure(size: number): { size: number; wall: number; cpu: number } {

@@ -1,6 +1,5 @@
 // How long `rekindle status` takes on a large cluster. Usage: npm run bench:status -- [NODES]
 import { randomUUID } from 'node:crypto';
-import { readFileSync } from 'node:fs';
 import { loadavg } from 'node:os';
 import pLimit from 'p-limit';
 import type { HistoryEntry, NodeRebootStatus } from '../src/api/node-reboot.js';
@@ -9,6 +8,7 @@ import { labEnvironment } from '../src/lab/daemon.js';
 import { Lab } from '../src/lab/lab.js';
 import { run } from '../src/lab/programs.js';
 import { EXECUTABLE } from '../src/lab/project.js';
+import { median, usageOf } from '../src/lab/usage.js';
 import { DAY, MINUTE } from '../src/utils/duration.js';
 import { toTimestamp } from '../src/utils/timestamp.js';
 
@@ -82,14 +82,6 @@ async function populate(lab: Lab): Promise<void> {
   });
 }
 
-function cpuSeconds(pid: number | undefined): number {
-  const fields =
-    readFileSync(`/proc/${String(pid)}/stat`, 'utf8')
-      .split(') ')[1]
-      ?.split(' ') ?? [];
-  return (Number(fields[11]) + Number(fields[12])) / 100;
-}
-
 interface Measurement {
   readonly output: string;
   /** Seconds: wall time, our CPU time, and that of the control plane. */
@@ -98,7 +90,7 @@ interface Measurement {
 
 async function measure(lab: Lab, args: readonly string[]): Promise<Measurement> {
   const { apiServer, etcd } = lab.controlPlane;
-  const serverCpu = (): number => cpuSeconds(apiServer.pid) + cpuSeconds(etcd.pid);
+  const serverCpu = (): number => (usageOf(apiServer).cpuMs + usageOf(etcd).cpuMs) / 1000;
   const before = serverCpu();
   const env = labEnvironment({ KUBECONFIG: lab.kubeconfig, TIMEFORMAT: '%R %U %S', LC_ALL: 'C' });
   const { code, stdout, stderr } = await run('bash', ['-c', 'time "$@"', '-', process.execPath, EXECUTABLE, ...args], {
@@ -107,10 +99,6 @@ async function measure(lab: Lab, args: readonly string[]): Promise<Measurement> 
   if (code !== 0) throw new Error(stderr);
   const [wall = NaN, user = NaN, system = NaN] = stderr.split(' ').map(Number);
   return { output: stdout, figures: [wall, user + system, serverCpu() - before] };
-}
-
-function median(values: readonly number[]): number {
-  return values.toSorted((a, b) => a - b)[values.length >> 1] ?? NaN;
 }
 
 const lab = await Lab.start({ workloads: false });
