@@ -1,3 +1,4 @@
+import { fieldsOf } from '../utils/merge-patch.js';
 import { truncate } from '../utils/text.js';
 
 export interface StatusCause {
@@ -30,10 +31,6 @@ export class ApiError extends Error {
   }
 }
 
-function membersOf(value: unknown): Readonly<Record<string, unknown>> {
-  return typeof value === 'object' && value !== null ? (value as Record<string, unknown>) : {};
-}
-
 function textOf(value: unknown): string | undefined {
   return typeof value === 'string' && value !== '' ? value : undefined;
 }
@@ -44,14 +41,14 @@ function positive(value: unknown): number | undefined {
 
 /** Keeps what has the right type: a proxy in front of the API server may answer with any JSON at all. */
 export function readFailure(body: unknown): FailureStatus {
-  const { code, reason, message, details } = membersOf(body);
-  const { causes, retryAfterSeconds } = membersOf(details);
+  const { code, reason, message, details } = fieldsOf(body);
+  const { causes, retryAfterSeconds } = fieldsOf(details);
   return {
     code: positive(code),
     reason: textOf(reason),
     message: textOf(message),
     details: {
-      causes: (Array.isArray(causes) ? causes : []).map(membersOf).map((cause) => ({
+      causes: (Array.isArray(causes) ? causes : []).map(fieldsOf).map((cause) => ({
         reason: textOf(cause.reason),
         message: textOf(cause.message),
         field: textOf(cause.field),

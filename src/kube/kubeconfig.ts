@@ -5,6 +5,7 @@ import { buffer } from 'node:stream/consumers';
 import { createSecureContext } from 'node:tls';
 import { decodeText } from '../utils/decode-text.js';
 import { messageOf, UserError } from '../utils/errors.js';
+import { fieldsOf } from '../utils/merge-patch.js';
 import { shortList } from '../utils/text.js';
 import type { Connection, Credentials } from './connection.js';
 
@@ -16,10 +17,6 @@ interface Entry {
   readonly fields: Fields;
   /** Relative paths in an entry start from its own file. */
   readonly file: string;
-}
-
-function fieldsOf(value: unknown): Fields {
-  return typeof value === 'object' && value !== null ? (value as Fields) : {};
 }
 
 function textOf({ fields }: Entry, name: string): string | undefined {

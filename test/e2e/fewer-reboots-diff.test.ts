@@ -74,7 +74,7 @@ it.each([
   { line: 'typo.yaml old.yaml', want: 'cannot read OLD: typo.yaml must be a folder or hold one MachineConfig' },
   { line: 'old old.yaml', want: 'cannot compare the folder old with the MachineConfig old.yaml' },
   { line: 'old same --policy old.yaml', want: 'old.yaml: it holds no RebootPolicy' },
-  { line: 'old same --policy two.yaml', want: 'choose one with --policy-name' },
+  { line: 'old same --policy two.yaml', want: 'Choose one with --policy-name' },
   { line: 'old same --policy typo.yaml', want: 'typo.yaml:5: spec.rules[0].change' },
   {
     line: 'old same --policy contradiction.yaml',

@@ -4,7 +4,8 @@ import { rebootPolicySpec } from '../../api/reboot-policy.js';
 import type { Rule } from '../../api/rules.js';
 import { ruleFaults } from '../../decisions/plan/plan.js';
 import { isRecord } from '../../utils/merge-patch.js';
-import { kindOf, type Manifest, ManifestError, readManifests } from '../manifests.js';
+import { choosePolicy } from '../choose-policy.js';
+import { type Manifest, ManifestError } from '../manifests.js';
 
 const policy = z.object({ spec: rebootPolicySpec.prefault({}) });
 
@@ -31,16 +32,6 @@ function rulesOf(manifest: Manifest): readonly Rule[] {
   return data?.spec.rules ?? [];
 }
 
-function nameOf({ value }: Manifest): unknown {
-  return isRecord(value) && isRecord(value.metadata) ? value.metadata.name : undefined;
-}
-
 export async function readRules(path: string, name: string | undefined): Promise<readonly Rule[]> {
-  const [chosen, ...others] = (await readManifests(path)).filter(
-    (manifest) => kindOf(manifest) === 'RebootPolicy' && (name === undefined || nameOf(manifest) === name),
-  );
-  if (!chosen) throw new ManifestError(path, undefined, `it holds no RebootPolicy${name ? ` named "${name}"` : ''}`);
-  if (others.length > 0)
-    throw new ManifestError(path, undefined, 'it holds several policies; choose one with --policy-name');
-  return rulesOf(chosen);
+  return rulesOf(await choosePolicy(path, name));
 }
