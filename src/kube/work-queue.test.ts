@@ -8,7 +8,7 @@ import { ApiError } from './api-error.js';
 import { queueMetrics } from './queue-metrics.js';
 import { WorkQueue } from './work-queue.js';
 
-function setUp(workers: number, work: (key: string, clock: ManualClock) => unknown) {
+function setUp(workers: number | (() => number), work: (key: string, clock: ManualClock) => unknown) {
   const [clock, log, stop, registry] = [new ManualClock(), recordedLog(), new AbortController(), new Registry()];
   const passes: string[] = [];
   const reconcile = async (key: string) => {
@@ -32,6 +32,17 @@ it('starts with run, takes urgent keys first and each key once', async () => {
   void queue.run();
   await clock.advance(100);
   expect(passes).toEqual(['d@5', 'a@5', 'b@15', 'c@15']);
+});
+
+it('follows a number of workers that changes', async () => {
+  let workers = 1;
+  const { queue, clock, passes } = setUp(() => workers, takeTenMs);
+  for (const key of ['a', 'b', 'c', 'd']) queue.add(key);
+  void queue.run();
+  await clock.advance(15);
+  workers = 2;
+  await clock.advance(100);
+  expect(passes).toEqual(['a@0', 'b@10', 'c@20', 'd@20']);
 });
 
 it('keeps to its workers, never runs a key twice at once, and loses no add', async () => {

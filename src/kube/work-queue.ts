@@ -13,7 +13,8 @@ export interface Result {
 
 export interface WorkQueueSpec {
   readonly name: string;
-  readonly workers: number;
+  /** A function is asked whenever a key could start. */
+  readonly workers: number | (() => number);
   /** Never runs twice at once for one key. If it throws, the key comes back after a growing pause. */
   readonly reconcile: (key: string) => Promise<Result>;
   /** The longest such pause. */
@@ -77,7 +78,9 @@ export class WorkQueue {
   }
 
   #dispatch(): void {
-    while (this.#running && !this.#ports.signal.aborted && this.#active.size < this.#spec.workers) {
+    const { workers } = this.#spec;
+    const limit = typeof workers === 'number' ? workers : workers();
+    while (this.#running && !this.#ports.signal.aborted && this.#active.size < limit) {
       const from = this.#urgent.size > 0 ? this.#urgent : this.#waiting;
       const [key] = from;
       if (key === undefined) break;

@@ -10,6 +10,7 @@ import type { Lease } from '../../kube/lease.js';
 import { sleep } from '../../utils/clock.js';
 import { SECOND } from '../../utils/duration.js';
 import { keyOf, type KubeObject, type ObjectRef } from '../../utils/kube-object.js';
+import { sameJson } from '../../utils/merge-patch.js';
 import type { Environment, Leading } from '../context.js';
 import { remediationSource } from '../fencing/sources.js';
 import { Policies } from './policies.js';
@@ -30,6 +31,10 @@ export function nodeLeaseRef(node: string): ObjectRef {
 /** The UID of the Node that owns it. Undefined for one that a person made and that we have not adopted yet. */
 export function ownerUid(reboot: NodeReboot): string | undefined {
   return reboot.metadata.ownerReferences?.find(({ kind }) => kind === 'Node')?.uid;
+}
+
+function withoutVersion(node: Node | undefined): unknown {
+  return node && { ...node, metadata: { ...node.metadata, resourceVersion: undefined } };
 }
 
 /** The caches that last for a whole term, and what they say about each node. */
@@ -81,7 +86,10 @@ export class ClusterView {
   /** Call it once. The listener is told of every node at first, then of each change to an object about one node. */
   watchNodes(listener: (node: string) => void): void {
     this.remediations.onChange((key, now, before) => this.#index(key, now, before).forEach((node) => listener(node)));
-    this.nodes.onChange((name) => listener(name));
+    this.nodes.onChange((name, now, before) => {
+      // A kubelet reports every few minutes, mostly with nothing that the cache keeps.
+      if (!sameJson(withoutVersion(now), withoutVersion(before))) listener(name);
+    });
     this.reboots.onChange((name) => listener(name));
     this.leases.onChange((_key, now, before) => listener((now ?? before)?.metadata.name.replace(/^node-/, '') ?? ''));
   }

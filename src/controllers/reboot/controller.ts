@@ -1,4 +1,6 @@
+import { isUnfinished } from '../../api/remediation-state.js';
 import { type Clock, sleep } from '../../utils/clock.js';
+import { SECOND } from '../../utils/duration.js';
 import type { Controller, Environment, Leading } from '../context.js';
 import { ClusterView } from './cluster-view.js';
 import { Evictor } from './evictor.js';
@@ -11,7 +13,8 @@ import { createPrometheus, type Prometheus } from './prometheus.js';
 import { SlotLoop } from './slot-loop.js';
 import { Subscriptions } from './subscriptions.js';
 
-const NODE_WORKERS = 24;
+const NODE_WORKERS = { usually: 24, besideFence: 3 };
+const FENCE_STEP_MS = 3 * SECOND;
 const POLICY_STATUS_PAUSE_MS = 500;
 // A pass of the slot loop visits every waiting node, so a large fleet lets more changes gather for each.
 const SLOT_PAUSE_MS_PER_NODE = 0.04;
@@ -40,6 +43,15 @@ function throttled(clock: Clock, signal: AbortSignal, pauseMs: () => number, act
   return trigger;
 }
 
+/** A large rollout can keep the API server busy enough to slow a fence down, so it holds back after each step of one. */
+function yieldingToFences(view: ClusterView, clock: Clock): () => number {
+  let until = -Infinity;
+  view.remediations.onChange((_key, now) => {
+    if (now && isUnfinished(now) && !now.status?.fencing?.finishedAt) until = clock.monotonic() + FENCE_STEP_MS;
+  });
+  return () => (clock.monotonic() < until ? NODE_WORKERS.besideFence : NODE_WORKERS.usually);
+}
+
 async function lead(environment: Environment, options: RebootOptions, leading: Leading): Promise<void> {
   const { clock, namespace } = environment;
   const { api, events, term } = leading;
@@ -50,7 +62,7 @@ async function lead(environment: Environment, options: RebootOptions, leading: L
 
   const nodeQueue = leading.queue({
     name: 'reboots',
-    workers: NODE_WORKERS,
+    workers: yieldingToFences(view, clock),
     reconcile: (n) => reconciler.reconcile(n),
   });
   const slotQueue = leading.queue({ name: 'slots', workers: 1, reconcile: () => Promise.resolve(slotLoop.pass()) });
