@@ -12,7 +12,8 @@ import { shortList } from '../../utils/text.js';
 import type { Pass } from './pass.js';
 import type { TaskResult } from './start.js';
 
-const PARALLEL_REQUESTS = 64;
+// Each one beyond the idle connections costs a TLS handshake, and an API server gains nothing from more.
+const PARALLEL_REQUESTS = 16;
 const VOLUME_POLL_MS = 250;
 
 /** One pod that cannot be deleted does not keep the others. Returns what went wrong. */
