@@ -31,7 +31,7 @@ export class Controller extends Daemon {
       ...['--metrics-bind-address', metrics, '--health-probe-bind-address', health, ...(setup.args ?? [])],
     ];
     const PATH = [workspace.path('bin'), process.env.PATH].join(delimiter);
-    const env = { PATH, REKINDLE_WEBHOOK_BIND_ADDRESS: '0', ...setup.env };
+    const env = { PATH, NODE_OPTIONS: '--max-semi-space-size=4', REKINDLE_WEBHOOK_BIND_ADDRESS: '0', ...setup.env };
     return new Controller(workspace, { name: setup.name, command: process.execPath, args, env }, metrics, health);
   }
 

@@ -56,6 +56,7 @@ spec:
             {{- end }}
           env:
             - { name: NODE_NAME, valueFrom: { fieldRef: { fieldPath: spec.nodeName } } }
+            - { name: NODE_OPTIONS, value: --max-semi-space-size=4 }
             - { name: POD_NAME, valueFrom: { fieldRef: { fieldPath: metadata.name } } }
             - { name: POD_NAMESPACE, valueFrom: { fieldRef: { fieldPath: metadata.namespace } } }
             {{- range $values.extraEnv }}

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
+import { setFlagsFromString } from 'node:v8';
 import { DEFAULT_NAMESPACE, LEADER_LEASE } from '../../api/install.js';
 import type { Controller, Environment } from '../../controllers/context.js';
 import { fencingController } from '../../controllers/fencing/controller.js';
@@ -62,6 +63,8 @@ function fencingFromFlags(environment: Environment, flags: ControllerFlags): Con
 }
 
 export async function runController(flags: ControllerFlags): Promise<void> {
+  // V8 lets the heap grow to four times what is in use before it collects. NODE_OPTIONS does not take this flag.
+  setFlagsFromString('--heap-growing-percent=30');
   const timing = electionTiming(flags);
   const connection = await loadConnection(flags);
   const api = new KubeClient(connection, { userAgent: 'rekindle-controller' });
