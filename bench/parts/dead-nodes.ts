@@ -18,7 +18,7 @@ import { follow } from './follow.js';
 /** A real agent of the common library. Its machine is a file. */
 const AGENT = 'fence_dummy';
 const POWER_WAIT_SECONDS = '2';
-const PARALLEL_DELETES = 64;
+const PARALLEL_DELETES = 16;
 
 export interface Work {
   readonly nodes: number;

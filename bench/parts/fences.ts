@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import pLimit from 'p-limit';
-import { namespaces } from '../../src/api/builtin.js';
+import { configMaps, namespaces } from '../../src/api/builtin.js';
+import { list } from '../../src/kube/list.js';
 import type { Daemon } from '../../src/lab/daemon.js';
 import { Lab } from '../../src/lab/lab.js';
 import { addPeer } from '../../src/lab/peers/peer.js';
@@ -20,8 +21,21 @@ const WORKS: readonly (readonly [string, Work])[] = [
   ['110 pods, ResourceDeletion, 500 namespaces', { ...ONE_NODE, namespaces: teams(500) }],
 ];
 
+async function addNamespaces(lab: Lab, names: readonly string[]): Promise<void> {
+  const add = async (name: string): Promise<unknown> =>
+    (await lab.api.get(namespaces, { name })) ?? lab.api.create(namespaces, { metadata: { name } });
+  await pLimit(8).map(names, add);
+  // The controller manager puts one into each, and must be done with that.
+  await lab.waitFor(
+    'the namespaces to be filled',
+    async () => (await list(lab.api, configMaps)).length > names.length + 4,
+  );
+}
+
+let farStarts = 0;
+
 async function startFar(lab: Lab, program: string): Promise<Daemon> {
-  const { manager } = await addPeer(lab, 'far', program, lab.kubeconfig);
+  const { manager } = await addPeer(lab, `far-${++farStarts}`, program, lab.kubeconfig);
   manager.launch();
   await manager.untilReady(() => manager.log().includes('Starting workers'));
   return manager;
@@ -42,15 +56,12 @@ async function measure(lab: Lab, work: Work, runs: number, start?: () => Promise
 /** From a remediation's creation until the last pod of its node is gone. */
 export const fences: Part = async ({ runs, chart, signal }) => {
   const { FAR_BIN } = process.env;
-  const lab = await Lab.start({ signal });
+  const lab = await Lab.start({ signal, usualRateLimits: true });
   const results: { title: string; floor: number; ours: number; far: number | undefined }[] = [];
   try {
     for (const [title, work] of WORKS) {
       progress(title);
-      await pLimit(8).map(
-        work.namespaces,
-        async (name) => (await lab.api.get(namespaces, { name })) ?? lab.api.create(namespaces, { metadata: { name } }),
-      );
+      await addNamespaces(lab, work.namespaces);
       const floor = await measure(lab, work, runs);
       const ours = await measure(lab, work, runs, () => lab.startController({ args: ['--leader-elect=false'] }));
       results.push({

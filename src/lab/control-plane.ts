@@ -15,6 +15,8 @@ export interface ControlPlaneOptions {
   readonly nodeMonitorGraceSeconds?: number;
   /** For these, the audit log holds every write and what it stored. */
   readonly auditedObjects?: readonly Resource[];
+  /** Leaves those two as slow as they are in a real cluster. */
+  readonly usualRateLimits?: boolean;
   readonly apiServerArgs?: readonly string[];
   /** For real nodes: the API server listens here instead of on loopback, and pods get what they need to reach it. */
   readonly clusterAddress?: string;
@@ -104,8 +106,7 @@ export class ControlPlane {
       `--kubeconfig=${this.kubeconfig}`,
       '--leader-elect=false',
       '--secure-port=0',
-      '--kube-api-qps=500',
-      '--kube-api-burst=1000',
+      ...(this.#options.usualRateLimits ? [] : ['--kube-api-qps=500', '--kube-api-burst=1000']),
     ];
     const manager = this.#daemon('kube-controller-manager', [
       ...common,
