@@ -37,6 +37,7 @@ spec:
             - { name: NODE_NAME, valueFrom: { fieldRef: { fieldPath: spec.nodeName } } }
             - { name: POD_NAME, valueFrom: { fieldRef: { fieldPath: metadata.name } } }
             - { name: POD_NAMESPACE, valueFrom: { fieldRef: { fieldPath: metadata.namespace } } }
+            - { name: NODE_OPTIONS, value: --max-semi-space-size=4 }
           ports:
             - { name: metrics, containerPort: 8080 }
             - { name: health, containerPort: 8081 }
