@@ -334,6 +334,9 @@ spec:
                               - Abandoned
                               - Never
                             description: Whether it still has to be switched on.
+                          wrongMachine:
+                            description: The node outlived its `off`, so it is switched on whatever becomes of the node.
+                            type: boolean
                           watchUntil:
                             description: Until then an unconfirmed `off` may still land.
                             type: string

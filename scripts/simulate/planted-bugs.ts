@@ -48,8 +48,8 @@ export const PLANTED_BUGS: Readonly<Record<string, PlantedBug>> = {
   'finalizer-goes-early': {
     rule: 'S3',
     file: 'src/decisions/fencing/next-step.ts',
-    right: '(deletionTimestamp && isSaidOff)',
-    wrong: 'deletionTimestamp',
+    right: 'isOverruled || isSaidOffForGood(facts)',
+    wrong: 'isOverruled || deletionTimestamp',
   },
   'forgets-the-request': {
     rule: 'S4',

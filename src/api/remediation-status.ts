@@ -19,6 +19,10 @@ const switchedDevice = z.object({
   path: z.string(),
   power: z.enum(['Unknown', 'Off', 'On']).describe('What the device last confirmed.'),
   restore: z.enum(['Owed', 'Done', 'Abandoned', 'Never']).describe('Whether it still has to be switched on.'),
+  wrongMachine: z
+    .boolean()
+    .optional()
+    .describe('The node outlived its `off`, so it is switched on whatever becomes of the node.'),
   watchUntil: timestamp.optional().describe('Until then an unconfirmed `off` may still land.'),
 });
 export type SwitchedDevice = z.output<typeof switchedDevice>;

@@ -145,14 +145,21 @@ function releasingStep(facts: Facts): Step {
   return whenDue(facts, task('release'));
 }
 
+/** A person's word can no longer be weighed once the Node or the remediation is going. It is then taken as it is. */
+function isSaidOffForGood({ remediation: { metadata }, state, peers, node }: Facts): boolean {
+  const isSaid = metadata.annotations?.[FencingAnnotation.confirmedOff] === state.nodeUid;
+  if (node) return isSaid && metadata.deletionTimestamp !== undefined && !isReady(node);
+  return isSaid || peers.some((peer) => peer.awaitsConfirmation && peer.state.nodeUid === state.nodeUid);
+}
+
 function poweringOnStep(facts: Facts): Step {
   const { remediation, state, peers, node } = facts;
-  const { creationTimestamp, deletionTimestamp, annotations } = remediation.metadata;
-  const isSaidOff = node && !isReady(node) && annotations?.[FencingAnnotation.confirmedOff] === node.metadata.uid;
+  const { creationTimestamp, deletionTimestamp } = remediation.metadata;
   const isOverruled = peers.some((peer) => overrulesPowerOn(peer, state, timeOf(creationTimestamp)));
-  if (isOverruled || (deletionTimestamp && isSaidOff) || owedDevices(state).length === 0) {
-    return update({ ...neverSwitchOn(state), phase: 'Finished', retryAt: undefined, failures: undefined });
-  }
+  const overruled = isOverruled || isSaidOffForGood(facts) ? updateIfChanged(state, neverSwitchOn(state)) : undefined;
+  if (overruled) return overruled;
+  if (owedDevices(state).length === 0)
+    return update({ ...state, phase: 'Finished', retryAt: undefined, failures: undefined });
   if (deletionTimestamp && !state.powerOnDeadline) return update(withPowerOnDeadline(state, facts));
   if (peers.some(forbidsPowerOn) || (node && awaitsConfirmation(remediation, state))) return { kind: 'wait' };
   return whenDue(facts, task('switchOn'));

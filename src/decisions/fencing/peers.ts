@@ -34,14 +34,12 @@ export function isOperating({ state, isClaimed }: Peer): boolean {
 
 /** Switching on now could wake the machine under a release, or against a person's word. */
 export function forbidsPowerOn(peer: Peer): boolean {
-  return peer.isClaimed || isActive(peer.state) || peer.awaitsConfirmation;
+  const isBeingWeighed = peer.awaitsConfirmation && peer.state.verdict?.reason !== 'WrongNode';
+  return peer.isClaimed || isActive(peer.state) || isBeingWeighed;
 }
 
 /** A later fence, or a person, has settled that the machine stays off. */
 export function overrulesPowerOn({ state: other }: Peer, state: State, createdAt: number): boolean {
-  // What we switched off is then another node's machine.
-  const wasWrongMachine = state.failure?.reason === 'NodeStillRunning' && state.fencedAt === undefined;
-  if (wasWrongMachine && other.proof !== 'Person') return false;
   const since = other.proof === 'Person' ? createdAt : timeOf(state.startedAt);
   return other.leaveOff === true && other.fencedAt !== undefined && timeOf(other.fencedAt) >= since;
 }

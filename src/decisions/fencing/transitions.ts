@@ -106,9 +106,10 @@ export function fenced(state: State, now: number): State {
   };
 }
 
+/** The node's machine is to stay off. Another that was switched off by mistake is not. */
 export function neverSwitchOn(state: State): State {
   const switched = state.switched?.map((device): SwitchedDevice => {
-    return device.restore === 'Done' ? device : { ...device, restore: 'Never' };
+    return device.restore === 'Done' || device.wrongMachine ? device : { ...device, restore: 'Never' };
   });
   return { ...state, switched };
 }
@@ -163,7 +164,7 @@ export function wrongMachine(state: State, moment: Moment): State {
   const message =
     `Node ${state.nodeName ?? ''} renewed its Lease after its device reported the machine off, so the options ` +
     'name another machine. Nothing was released, and that machine is being switched on again. Correct the options.';
-  const owed = changeLevel(state, (device) => ({ ...device, restore: 'Owed' }));
+  const owed = changeLevel(state, (device) => ({ ...device, restore: 'Owed', wrongMachine: true }));
   return failed({ ...owed, leaveOff: undefined }, { reason: 'NodeStillRunning', message }, moment);
 }
 
