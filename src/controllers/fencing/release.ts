@@ -6,19 +6,24 @@ import { mustRelease } from '../../decisions/fencing/taints.js';
 import { podsDeleted, released, releaseFailed } from '../../decisions/fencing/transitions.js';
 import { ApiError, isConflict } from '../../kube/api-error.js';
 import { list } from '../../kube/list.js';
+import { SECOND } from '../../utils/duration.js';
 import { messageOf } from '../../utils/errors.js';
 import { keyOf } from '../../utils/kube-object.js';
 import { shortList } from '../../utils/text.js';
 import type { Pass } from './pass.js';
 import type { TaskResult } from './start.js';
 
-// Each one beyond the idle connections costs a TLS handshake, and an API server gains nothing from more.
+// Each one beyond the idle connections costs a TLS handshake, and a healthy API server gains nothing from more.
 const PARALLEL_REQUESTS = 16;
+// Behind a webhook that died with the node, each delete waits for its time-out.
+const WHEN_SLOW = { afterMs: 3 * SECOND, parallelRequests: 128 };
 const VOLUME_POLL_MS = 250;
 
 /** One pod that cannot be deleted does not keep the others. Returns what went wrong. */
 async function forceDelete({ services, signal }: Pass, doomed: readonly Pod[]): Promise<string[]> {
-  const errors = await pLimit(PARALLEL_REQUESTS).map(doomed, async ({ metadata }) => {
+  const limit = pLimit(PARALLEL_REQUESTS);
+  const cancel = services.clock.after(WHEN_SLOW.afterMs, () => (limit.concurrency = WHEN_SLOW.parallelRequests));
+  const errors = await limit.map(doomed, async ({ metadata }) => {
     try {
       if (!signal.aborted) await services.api.delete(pods, metadata, { uid: metadata.uid, gracePeriodSeconds: 0 });
       return [];
@@ -27,6 +32,7 @@ async function forceDelete({ services, signal }: Pass, doomed: readonly Pod[]): 
       return isConflict(error) ? [] : [`cannot delete pod ${keyOf(metadata)}: ${messageOf(error)}`];
     }
   });
+  cancel();
   return errors.flat();
 }
 
