@@ -21,7 +21,11 @@ const command = new Command('npm run bench --')
   .addArgument(new Argument('[parts...]', 'all of them by default').choices(Object.keys(PARTS)))
   .option('--runs <count>', 'of each fence; the median counts', wholeNumber(1), 3)
   .option('--nodes <count>', 'in the large cluster', wholeNumber(200), 5000)
-  .option('--chart <file>', 'where the chart of the fences goes', projectPath('docs/images/fences.svg'))
+  .option(
+    '--chart <file>',
+    'where the chart of the fences goes',
+    projectPath(process.env.FAR_BIN ? 'docs/images/fences.svg' : '.cache/fences.svg'),
+  )
   .parse();
 
 const settings = { ...command.opts<Omit<Settings, 'signal'>>(), signal: stopSignal() };

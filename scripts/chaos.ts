@@ -32,5 +32,9 @@ console.log(`Old heap after a collection: ${thirds.map(({ heapMib }) => heapMib.
 const leaks = minutes >= MINUTES_TO_JUDGE_MEMORY && !isFlat(thirds);
 if (leaks) console.log('The memory grew by more than a tenth from the second third to the last.');
 for (const { rule, message } of violations) console.log(`${rule} is broken ${message}`);
-console.log(violations.length === 0 ? 'No rule was broken.' : `Repeat it with: npm run chaos -- --seed ${seed}`);
+console.log(
+  violations.length === 0
+    ? 'No rule was broken.'
+    : `Repeat it with: npm run chaos -- --seed ${seed} --minutes ${minutes} --nodes ${nodes}`,
+);
 process.exitCode = leaks || violations.length > 0 ? 1 : 0;

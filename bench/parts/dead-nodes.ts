@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync, statSync, utimesSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { nodes, pods } from '../../src/api/builtin.js';
@@ -62,7 +62,7 @@ let made = 0;
 
 async function addDeadNode(lab: Lab, work: Work, batch: string): Promise<string> {
   const name = `dead-${++made}`;
-  lab.workspace.write(`power/${name}`, 'on');
+  utimesSync(lab.workspace.write(`power/${name}`, 'on'), 0, 0);
   await lab.addNode(name, { ready: 'Unknown' });
   const spec = { holderIdentity: name, leaseDurationSeconds: 40, renewTime: toMicroTimestamp(Date.now() - HOUR) };
   await lab.api.create(leases, { metadata: { namespace: 'kube-node-lease', name }, spec });
@@ -76,10 +76,10 @@ async function addDeadNode(lab: Lab, work: Work, batch: string): Promise<string>
 async function removeDeadNode(lab: Lab, name: string): Promise<void> {
   const ref = { namespace: DEFAULT_NAMESPACE, name };
   if (await lab.api.get(remediations, ref)) {
-    // It also shows that the operator really switched the machine, since the agent writes the file anew.
+    const file = powerFile(lab, name);
     await lab.waitFor(
-      `${name} to be on again`,
-      () => existsSync(powerFile(lab, name)) && readFileSync(powerFile(lab, name), 'utf8') === 'on',
+      `${name} to be switched and on again`,
+      () => statSync(file).mtimeMs > 0 && readFileSync(file, 'utf8') === 'on',
     );
     await lab.waitFor(`the fence of ${name} to succeed`, () => lab.api.get(remediations, ref), {
       until: ({ status }) =>

@@ -36,6 +36,7 @@ async function timeFences({ lab, runs }: Bench): Promise<number> {
 
 /** A new process, as after an upgrade, on a cluster in which nothing is due. */
 async function idle({ lab, controller }: Bench): Promise<Figures> {
+  const installed = usageOf(controller);
   await controller.terminate();
   await controller.start();
   await delay(IDLE_MS / 2);
@@ -43,6 +44,7 @@ async function idle({ lab, controller }: Bench): Promise<Figures> {
   await delay(IDLE_MS);
   const after = usageOf(controller);
   return {
+    'First start: highest RSS': mib(installed.peakRssMib),
     'Start: CPU': seconds(before.cpuMs),
     'Idle: share of a core': `${(((after.cpuMs - before.cpuMs) / IDLE_MS) * 100).toFixed(1)}%`,
     'Idle: RSS': mib(after.rssMib),
@@ -53,6 +55,7 @@ async function idle({ lab, controller }: Bench): Promise<Figures> {
 
 async function rollout(bench: Bench): Promise<Figures> {
   const { lab, cluster, controller, size } = bench;
+  const unfenced = usageOf(controller);
   const calmFenceMs = await timeFences(bench);
   const [since, before] = [Date.now(), usageOf(controller)];
   cluster.patchAll();
@@ -60,11 +63,12 @@ async function rollout(bench: Bench): Promise<Figures> {
   const busyFenceMs = await timeFences(bench);
   await lab.waitFor('the last reboot', () => cluster.rebooted.size === size, PATIENCE);
   const after = usageOf(controller);
+  const fencesCpuMs = before.cpuMs - unfenced.cpuMs;
   const requests = requestsSince(lab, since).filter(({ name }) => !name?.startsWith('dead-'));
   return {
     'Rollout: time': seconds(Date.now() - since),
     'Rollout: requests for each node': (requests.length / size).toFixed(1),
-    'Rollout: CPU for each node': `${((after.cpuMs - before.cpuMs) / size).toFixed(1)} ms`,
+    'Rollout: CPU for each node': `${((after.cpuMs - before.cpuMs - fencesCpuMs) / size).toFixed(1)} ms`,
     'Rollout: highest RSS': mib(after.peakRssMib),
     'A fence before it': seconds(calmFenceMs),
     'A fence during it': seconds(busyFenceMs),

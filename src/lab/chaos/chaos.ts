@@ -41,7 +41,7 @@ class Chaos {
   constructor(rig: Rig, plan: ChaosPlan) {
     this.#rig = rig;
     this.#plan = plan;
-    this.#users = new Users(rig, new Random(plan.seed));
+    this.#users = new Users(rig, plan.seed);
     for (const machine of rig.machines) {
       const tellUsers = machine.onEvent;
       machine.onEvent = (event) => {
@@ -55,7 +55,7 @@ class Chaos {
 
   async run(): Promise<ChaosReport> {
     const { seed, durationMs } = this.#plan;
-    const random = new Random(seed + 1);
+    const random = new Random(3 * seed);
     const end = Date.now() + durationMs;
     const repeat = async (pauseMs: () => number, action: () => Promise<unknown>): Promise<void> => {
       const { signal } = this.#rig.lab.workspace;
@@ -82,7 +82,7 @@ class Chaos {
       ),
       repeat(
         () => 5 * SECOND,
-        () => sampleMemory(this.#rig.survivor).then((one) => this.#memory.push(one), ignore),
+        () => sampleMemory(this.#rig.survivor).then((one) => one && this.#memory.push(one), ignore),
       ),
     ]);
     return { violations: await this.#judge(await this.#settle()), counts: this.#counts, memory: this.#memory };

@@ -26,7 +26,6 @@ interface Truth {
   readonly name: string;
   readonly outages: Outage[];
   readonly beatingSince: undefined;
-  state: 'running' | 'off';
   bootId: string;
   wasDue: boolean;
 }
@@ -53,7 +52,6 @@ export class Inquest implements Evidence {
         name,
         outages: [],
         beatingSince: undefined,
-        state: 'running',
         bootId: '',
         wasDue: false,
       });
@@ -92,7 +90,6 @@ export class Inquest implements Evidence {
     const { now, rules } = this;
     const record = rules.records.ofNode(machine.name).at(-1);
     const outage = machine.outages.at(-1);
-    machine.state = event === 'power-off' ? 'off' : 'running';
     if (event === 'power-off') machine.outages.push({ from: now, until: Infinity });
     else if (outage) outage.until = now;
     if (!record) this.violate('S2', `${machine.name} was switched without a remediation`);

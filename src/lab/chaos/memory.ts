@@ -6,9 +6,13 @@ export interface MemorySample {
   readonly heapMib: number;
 }
 
-export async function sampleMemory(controller: Controller): Promise<MemorySample> {
-  const heap = /^nodejs_heap_space_size_used_bytes\{space="old"\} (\d+)/m.exec(await controller.metrics())?.[1];
-  return { rssMib: usageOf(controller).rssMib, heapMib: Number(heap) / 2 ** 20 };
+/** Undefined while it is the standby, which holds no cache. */
+export async function sampleMemory(controller: Controller): Promise<MemorySample | undefined> {
+  const metrics = await controller.metrics();
+  const heap = /^nodejs_heap_space_size_used_bytes\{space="old"\} (\d+)/m.exec(metrics)?.[1];
+  return /^rekindle_leader 1$/m.test(metrics)
+    ? { rssMib: usageOf(controller).rssMib, heapMib: Number(heap) / 2 ** 20 }
+    : undefined;
 }
 
 /** For each third of a run: the median resident memory, and the least old heap, which is what a collection leaves. */

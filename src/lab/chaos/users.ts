@@ -9,7 +9,7 @@ import { list } from '../../kube/list.js';
 import type { MergePatch } from '../../utils/merge-patch.js';
 import { toTimestamp } from '../../utils/timestamp.js';
 import type { Machine } from '../machine/machine.js';
-import type { Random } from '../random.js';
+import { Random } from '../random.js';
 import { BROKEN_SELECTOR } from '../safety/planned-rules.js';
 import { POLICY, type Rig } from './rig.js';
 
@@ -19,12 +19,15 @@ type Deed = (machine: Machine) => unknown;
 export class Users {
   readonly #rig: Rig;
   readonly #random: Random;
+  /** Apart, because how often it is asked depends on timing. */
+  readonly #checkerRandom: Random;
   /** The health checker is to fence these. */
   readonly #sick = new Set<Machine>();
 
-  constructor(rig: Rig, random: Random) {
+  constructor(rig: Rig, seed: number) {
     this.#rig = rig;
-    this.#random = random;
+    this.#random = new Random(3 * seed + 1);
+    this.#checkerRandom = new Random(3 * seed + 2);
     for (const machine of rig.machines) {
       machine.onEvent = (event) => {
         if (event !== 'power-off') return;
@@ -103,12 +106,13 @@ export class Users {
       );
       const hasFailed = fencing?.phase === 'Finished' && !fencing.fencedAt;
       // Now and then it loses patience in the middle of a fence.
-      if (isBack || hasFailed || this.#random.chance(0.03)) await lab.api.delete(remediations, remediation.metadata);
+      if (isBack || hasFailed || this.#checkerRandom.chance(0.03))
+        await lab.api.delete(remediations, remediation.metadata);
     }
     for (const { name } of this.#sick) {
       const spec = {
         ...fenceSpec,
-        remediationStrategy: this.#random.pick(['ResourceDeletion', 'OutOfServiceTaint'] as const),
+        remediationStrategy: this.#checkerRandom.pick(['ResourceDeletion', 'OutOfServiceTaint'] as const),
       };
       if (!found.some((each) => targetNodeName(each) === name))
         await lab.api.create(remediations, { metadata: { namespace: DEFAULT_NAMESPACE, name }, spec });

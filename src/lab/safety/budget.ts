@@ -5,8 +5,10 @@ import type { RebootPolicy } from '../../api/reboot-policy.js';
 import { nodeReboots } from '../../api/reboot-resources.js';
 import type { Evidence } from './evidence.js';
 
-const isExcused = (reboot: NodeReboot | undefined): boolean =>
-  !reboot?.status?.seenReady || reboot.status.lockExpired === true || reboot.spec?.unlockedAt !== undefined;
+function isExcused(reboot: NodeReboot | undefined): boolean {
+  const { seenReady, lockExpired, downSince = '' } = reboot?.status ?? {};
+  return !seenReady || lockExpired === true || (reboot?.spec?.unlockedAt ?? '') > downSince.slice(0, 19);
+}
 
 function isWorkedOn({ store }: Evidence, name: string, since: number): boolean {
   const reboot = store.get(nodeReboots, name);

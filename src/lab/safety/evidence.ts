@@ -18,7 +18,6 @@ export interface Outage {
 /** What is true of a machine, whatever the cluster believes. */
 export interface MachineTruth {
   readonly name: string;
-  readonly state: 'running' | 'booting' | 'hung' | 'off';
   readonly bootId: string;
   readonly outages: readonly Outage[];
   /** Since when its kubelet has renewed its Lease without a gap. */

@@ -1,3 +1,4 @@
+import { findCondition } from '../../api/conditions.js';
 import { FencingAnnotation, remediations } from '../../api/fencing-vocabulary.js';
 import type { Remediation } from '../../api/remediation.js';
 import type { RemediationStatus } from '../../api/remediation-status.js';
@@ -15,6 +16,7 @@ export interface FenceRecord {
   readonly machine: string | undefined;
   nodeUid: string | undefined;
   bootId?: string;
+  fencedAt?: string;
   /** Deleted, or given up by its health checker. */
   stoppedAt?: number;
   deletedAt?: number;
@@ -29,9 +31,10 @@ export interface FenceRecord {
 }
 
 function noteStatus(record: FenceRecord, { fencing, conditions = [] }: RemediationStatus): void {
+  record.fencedAt ??= fencing?.fencedAt;
   record.nodeUid ??= fencing?.nodeUid;
   if (fencing?.startedAt) record.bootId = fencing.bootId;
-  record.wasFoundWrong ||= !fencing?.fencedAt && conditions.some(({ reason }) => reason === 'NodeStillRunning');
+  record.wasFoundWrong ||= !fencing?.fencedAt && findCondition(conditions, 'Succeeded')?.reason === 'NodeStillRunning';
 }
 
 function noteAnnotations(record: FenceRecord, annotations: object, at: number): void {

@@ -20,11 +20,11 @@ function wasOff({ outages }: MachineTruth, { sentAt, readSince }: Author): boole
 /** Whether the remediation has all the proof that anybody could have, though the machine may be running. */
 function hasOtherProof(record: FenceRecord, machine: MachineTruth): boolean {
   // Only a node that keeps renewing its Lease can show that a person or a device has named the wrong machine.
-  const toldAt = record.machine !== undefined && record.machine !== record.node ? record.createdAt : record.saidOffAt;
+  const toldAt = record.machine !== record.node && record.fencedAt ? record.createdAt : record.saidOffAt;
   if (toldAt !== undefined && (machine.beatingSince ?? Infinity) > toldAt) return true;
   // An agent's own reboot returns with the power on again.
   const isCycle = record.spec?.sharedparameters?.['--method'] === 'cycle' && record.bootId !== undefined;
-  return isCycle && (machine.state !== 'running' || machine.bootId !== record.bootId);
+  return isCycle && (record.cycles > 0 || machine.bootId !== record.bootId);
 }
 
 /** S1, and the parts of S2 and S4 that concern fence agents. */
@@ -51,7 +51,7 @@ export class FencingRules {
   /** The controller has let workloads move away from a node. */
   releasing(node: string, what: string, author: Author): void {
     const machine = this.#evidence.machines.get(node);
-    const records = this.#records.ofNode(node);
+    const records = this.#records.ofNode(node).filter(({ deletedAt = Infinity }) => deletedAt >= author.watchedSince);
     if (records.length > 0 && machine && (wasOff(machine, author) || records.some((r) => hasOtherProof(r, machine))))
       return;
     this.#evidence.violate('S1', `${what} while ${node} was not fenced`);

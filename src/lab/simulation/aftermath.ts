@@ -2,6 +2,7 @@ import { nodes, pods } from '../../api/builtin.js';
 import { findCondition } from '../../api/conditions.js';
 import { remediations } from '../../api/fencing-vocabulary.js';
 import type { NodeReboot, NodeRebootStatus } from '../../api/node-reboot.js';
+import { isReady } from '../../api/node.js';
 import { nodeReboots, rebootPolicies } from '../../api/reboot-resources.js';
 import { RESUME_ANNOTATION } from '../../api/reboot-vocabulary.js';
 import { MINUTE, SECOND } from '../../utils/duration.js';
@@ -18,6 +19,8 @@ import type { Machine } from './world/machine.js';
 import type { World } from './world/world.js';
 
 const LOOK_EVERY_MS = 10 * SECOND;
+/** The causes of all other waits of a fence pass in calm weather. */
+const LASTING_WAITS = ['ControlPlaneQuorum', 'ControllerOnTarget', 'NodeFenceLimit'];
 
 /** Runs until nothing is amiss. What is still amiss after the limit breaks the rule. */
 async function runUntilRight(world: World, rule: Rule, limitMs: number, amiss: () => string[]): Promise<void> {
@@ -31,7 +34,8 @@ async function runUntilRight(world: World, rule: Rule, limitMs: number, amiss: (
 /** The limits of S3, as docs/fencing.md states them. */
 function mayStayOff({ world, rules, devices }: Stage, record: FenceRecord, { name }: Machine): boolean {
   const peers = rules.records.ofNode(record.node);
-  const isMeantToBeOff = peers.some((each) => each.saidOffAt ?? (leavesOff(each) && !record.wasFoundWrong));
+  const isOverruled = peers.some((each) => each.saidOffAt ?? (leavesOff(each) && each.fencedAt));
+  const isMeantToBeOff = !record.wasFoundWrong && (leavesOff(record) || isOverruled);
   const lastTrouble = Math.max(devices.lastFaultAt.get(record) ?? 0, world.secretLostAt + MINUTE);
   // The device names another machine and does not answer, and all that can be seen is a node that lives.
   const isBeyondReach = name !== record.node && !record.wasFoundWrong && lastTrouble > record.createdAt;
@@ -52,10 +56,22 @@ function leftOff(stage: Stage): string[] {
 
 function unfinishedFences({ store }: World): string[] {
   return store.all(remediations).flatMap(({ metadata, status }) => {
-    const holds = (type: string): string | undefined => findCondition(status?.conditions, type)?.status;
-    const waits = holds('Waiting') === 'True' || holds('ConfirmedOff') === 'False';
+    const waits = LASTING_WAITS.includes(findCondition(status?.conditions, 'Waiting')?.reason ?? '');
     const isOver = status?.fencing?.phase === 'Finished' && !metadata.deletionTimestamp;
     return isOver || waits ? [] : `remediation ${metadata.name} neither ends nor says why`;
+  });
+}
+
+/** A lost wake-up would otherwise be hidden by the repair, which touches every node. */
+function stalledReboots({ store }: World): string[] {
+  const reboots = store.all(nodeReboots);
+  const isAllWell =
+    store.all(nodes).every(isReady) && reboots.every(({ status }) => !status?.work && status?.phase !== 'Fencing');
+  return reboots.flatMap(({ metadata, status = {} }) => {
+    const reasons = status.waitingFor?.map(({ reason }) => reason) ?? [];
+    if (status.work && !status.failure && !reasons.includes('Window'))
+      return `the work on ${metadata.name} does not end`;
+    return isAllWell && reasons.includes('Budget') ? `${metadata.name} waits for a slot that is free` : [];
   });
 }
 
@@ -154,6 +170,7 @@ export async function aftermath(stage: Stage): Promise<void> {
   await world.loop.runFor(AGENT_TIMEOUT_MS);
   await runUntilRight(world, 'Settling', 15 * MINUTE, () => unfinishedFences(world));
   await runUntilRight(world, 'S3', 15 * MINUTE, () => leftOff(stage));
+  await runUntilRight(world, 'Settling', 15 * MINUTE, () => stalledReboots(world));
   await runUntilRight(world, 'S8', 5 * MINUTE, () => unexplained(world));
   if (!world.violation) repair(world);
   await runUntilRight(world, 'Settling', 60 * MINUTE, () => unsettled(world));

@@ -14,7 +14,7 @@ export interface Patch {
   readonly name: 'kernel' | 'containerd';
 }
 
-type State = MachineTruth['state'];
+type State = 'running' | 'booting' | 'hung' | 'off';
 
 /** A machine has power while its BMC, a person's switch (`mains`) and one of its two feeds are all on. */
 export type Switch = 'bmc' | 'mains' | 'feed-a' | 'feed-b';
