@@ -33,6 +33,9 @@ controller:
   # Besides these, the controller always tolerates a cordon.
   tolerations:
     - { key: node-role.kubernetes.io/control-plane, operator: Exists, effect: NoSchedule }
+    # Kubernetes would wait five minutes before it replaces a replica on a dead node.
+    - { key: node.kubernetes.io/not-ready, operator: Exists, effect: NoExecute, tolerationSeconds: 30 }
+    - { key: node.kubernetes.io/unreachable, operator: Exists, effect: NoExecute, tolerationSeconds: 30 }
   # There is no CPU limit, because a throttled leader loses its Lease. Fence agents run within the memory limit.
   resources:
     requests: { cpu: 50m, memory: 128Mi }
@@ -52,7 +55,7 @@ agent:
   # The pause between checks. Empty: 10s, or 5m if a check runs a command.
   period: ''
   # A file on the host that asks for a reboot, or a command that does so by exiting with 0. With neither, the agent
-  # recognises the operating system.
+  # recognises the operating system. Where that takes a command, as on the RHEL family, `signal` needs one of the two.
   rebootSentinel: ''
   rebootSentinelCommand: ''
   # `command` runs on the host, and needs a privileged pod. `signal` goes to the host's PID 1, and needs none unless
@@ -63,6 +66,7 @@ agent:
   # SIGRTMIN+5, on which systemd reboots.
   rebootSignal: 39
   # Files and folders on the host whose changes are due, and the units that a policy's rules may reload or restart.
+  # An agent that is not privileged mounts a path that ends in a slash, and the parent folder of any other.
   watchPaths: []
   allowUnits: []
   # On the host.

@@ -20,6 +20,8 @@ spec:
       priorityClassName: system-cluster-critical
       tolerations:
         - { key: node-role.kubernetes.io/control-plane, operator: Exists, effect: NoSchedule }
+        - { key: node.kubernetes.io/not-ready, operator: Exists, effect: NoExecute, tolerationSeconds: 30 }
+        - { key: node.kubernetes.io/unreachable, operator: Exists, effect: NoExecute, tolerationSeconds: 30 }
         - { key: node.kubernetes.io/unschedulable, operator: Exists, effect: NoSchedule }
       topologySpreadConstraints:
         - topologyKey: kubernetes.io/hostname

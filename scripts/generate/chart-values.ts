@@ -9,7 +9,7 @@ const piece = z.looseObject({});
 const pieces = z.array(piece);
 const toggle = { enabled: z.boolean() };
 const dnsLabel = text.regex(/^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/);
-const duration = text.regex(/^(([0-9]+(\.[0-9]+)?(ns|us|ms|s|m|h))+)?$/);
+const duration = text.regex(/^(([0-9]+(\.[0-9]+)?(ns|us|ms|s|m|h))+)?$/).regex(/^$|[1-9]/);
 const hostPath = text.regex(/^\//);
 
 /** Every key may be left out, and no other may be added. */
@@ -64,7 +64,7 @@ const values = section({
     ...pod,
     replicas: z.int().min(0),
     dryRun: z.boolean(),
-    kuredDaemonSet: text.regex(/^([^/]+\/[^/]+)?$/),
+    kuredDaemonSet: text.regex(/^([-a-z0-9]+\/[-.a-z0-9]+)?$/),
     allowFenceOptions: texts,
     serviceAccountAnnotations: textMap,
   }),

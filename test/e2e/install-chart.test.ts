@@ -44,6 +44,14 @@ it.each([
   { values: { agent: { rebootMethod: 'kexec' } }, names: '/agent/rebootMethod' },
   { values: { agent: { pools: { rhel: { rebootComand: 'x' } } } }, names: "'rebootComand' not allowed" },
   { values: { agent: { pools: { a: { nodeSelector: { os: 'a' } }, b: {} } } }, names: 'agent.pools.b needs' },
+  { values: { agent: { period: '0s' } }, names: '/agent/period' },
+  { values: { agent: { rebootCommand: 'sync && reboot' } }, names: 'agent.rebootCommand runs with no shell' },
+  {
+    values: { agent: { rebootMethod: 'signal', watchPaths: ['/etc'] } },
+    names: '/etc would show the agent the whole host',
+  },
+  { values: { controller: { kuredDaemonSet: 'Kube/Kured' } }, names: '/controller/kuredDaemonSet' },
+  { values: { controller: { replicas: null } }, names: 'controller.replicas' },
   { values: { image: { tag: 1.1 } }, names: '/image/tag' },
   { values: { controller: { resources: { limit: {} } } }, names: "'limit' not allowed" },
   { values: { secretNamespaces: ['*'] }, names: '/secretNamespaces/0' },
@@ -76,12 +84,19 @@ it.each([
 });
 
 it('shows an unprivileged agent the folders that it watches, read-only', async () => {
-  const watchPaths = ['/etc/containerd/config.toml', '/etc/containerd/certs.d/'];
+  const watchPaths = ['/etc/containerd/config.toml', '/etc/crio/'];
   const [pod] = await agentPods({ rebootMethod: 'signal', rebootSentinel: '/var/run/reboot-required', watchPaths });
   expect(pod.containers[0].volumeMounts.slice(1)).toMatchObject([
     { mountPath: '/host/etc/containerd', readOnly: true },
+    { mountPath: '/host/etc/crio', readOnly: true },
     { mountPath: '/host/var/run', readOnly: true },
   ]);
+});
+
+it("lets the user's NODE_OPTIONS replace ours", async () => {
+  const extraEnv = [{ name: 'NODE_OPTIONS', value: '--use-openssl-ca' }];
+  const [pod] = await agentPods({ extraEnv });
+  expect(pod.containers[0].env.filter(({ name }) => name === 'NODE_OPTIONS')).toEqual(extraEnv);
 });
 
 it('keeps a command as it was written', async () => {

@@ -93,3 +93,14 @@ securityContext:
 {{- define "rekindle.since130" -}}
 {{- if semverCompare ">=1.30.0-0" .Capabilities.KubeVersion.Version }}true{{ end -}}
 {{- end }}
+
+{{/* The user's variables, and ours for Node.js unless they set that. Takes values and semiSpaceMib. */}}
+{{- define "rekindle.extraEnv" -}}
+{{- $env := .values.extraEnv | default list -}}
+{{- $names := list -}}
+{{- range $env }}{{ $names = append $names .name }}{{ end -}}
+{{- if not (has "NODE_OPTIONS" $names) -}}
+{{- $env = prepend $env (dict "name" "NODE_OPTIONS" "value" (print "--max-semi-space-size=" .semiSpaceMib)) -}}
+{{- end -}}
+{{ toYaml $env }}
+{{- end }}

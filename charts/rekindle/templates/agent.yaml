@@ -15,7 +15,15 @@
 {{- $hostFolders := list }}
 {{- if not $runsCommands }}
 {{- range append ($values.watchPaths | default list) ($values.rebootSentinel | default "/run/reboot-required") }}
-{{- $hostFolders = append $hostFolders (clean . | dir) | uniq }}
+{{- if eq (dir .) "/" }}
+{{- fail (printf "agent.watchPaths or agent.rebootSentinel: %s would show the agent the whole host. End a folder with a slash" .) }}
+{{- end }}
+{{- $hostFolders = append $hostFolders (dir .) | uniq }}
+{{- end }}
+{{- end }}
+{{- range $key := list "rebootCommand" "rebootSentinelCommand" }}
+{{- if regexMatch `^[^'"\\]*\s(&&|\|\|?|;|>|<)\s` (get $values $key | default "") }}
+{{- fail (printf "agent.%s runs with no shell. Use sh -c '...'" $key) }}
 {{- end }}
 {{- end }}
 {{- $needsOsRelease := not (or $runsCommands $values.rebootSentinel) }}
@@ -48,7 +56,7 @@ spec:
           {{- include "rekindle.image" (dict "root" $ "own" $values.image) | nindent 10 }}
           args:
             - agent
-            - --log-level={{ $values.logLevel }}
+            - --log-level={{ required "agent.logLevel is empty" $values.logLevel }}
             {{- if $runsCommands }}
             - --host-exec=nsenter
             - --host-root=/proc/1/root
@@ -77,10 +85,7 @@ spec:
             {{- end }}
           env:
             - { name: NODE_NAME, valueFrom: { fieldRef: { fieldPath: spec.nodeName } } }
-            - { name: NODE_OPTIONS, value: --max-semi-space-size=1 }
-            {{- range $values.extraEnv }}
-            - {{ toJson . }}
-            {{- end }}
+            {{- include "rekindle.extraEnv" (dict "values" $values "semiSpaceMib" 1) | nindent 12 }}
           ports:
             - { name: metrics, containerPort: 8080 }
           readinessProbe: { httpGet: { path: /healthz, port: metrics }, timeoutSeconds: 5 }

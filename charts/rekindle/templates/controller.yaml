@@ -6,7 +6,7 @@ apiVersion: apps/v1
 kind: Deployment
 {{ include "rekindle.metadata" (dict "root" $ "name" "rekindle-controller" "labels" $selector) }}
 spec:
-  replicas: {{ $values.replicas }}
+  replicas: {{ required "controller.replicas is empty" $values.replicas }}
   selector:
     matchLabels: {{ toJson $selector }}
   # A surge would count the old pods when it spreads the new ones, which could then end on one node.
@@ -37,7 +37,7 @@ spec:
           {{- include "rekindle.image" (dict "root" $) | nindent 10 }}
           args:
             - controller
-            - --log-level={{ $values.logLevel }}
+            - --log-level={{ required "controller.logLevel is empty" $values.logLevel }}
             - --webhook-bind-address={{ $webhook | ternary ":9443" "0" }}
             {{- if $certManager }}
             - --webhook-cert-dir=/etc/rekindle/webhook
@@ -56,12 +56,9 @@ spec:
             {{- end }}
           env:
             - { name: NODE_NAME, valueFrom: { fieldRef: { fieldPath: spec.nodeName } } }
-            - { name: NODE_OPTIONS, value: --max-semi-space-size=4 }
             - { name: POD_NAME, valueFrom: { fieldRef: { fieldPath: metadata.name } } }
             - { name: POD_NAMESPACE, valueFrom: { fieldRef: { fieldPath: metadata.namespace } } }
-            {{- range $values.extraEnv }}
-            - {{ toJson . }}
-            {{- end }}
+            {{- include "rekindle.extraEnv" (dict "values" $values "semiSpaceMib" 4) | nindent 12 }}
           ports:
             - { name: metrics, containerPort: 8080 }
             - { name: health, containerPort: 8081 }
