@@ -10,7 +10,7 @@ import { Image } from '../../src/lab/nodes/images.js';
 import type { RealNode } from '../../src/lab/nodes/real-node.js';
 import { budgetManifest, workloadManifest } from '../../src/lab/objects.js';
 import { consistently } from '../../src/lab/wait.js';
-import { CHART } from '../e2e/support/helm.js';
+import { CHART, helm } from '../e2e/support/helm.js';
 import {
   AGENTS,
   clusterState,
@@ -185,6 +185,10 @@ step('does so when that node held the leader and the webhook, and refuses an uni
   await expect(release(['uninstall', 'rekindle'])).rejects.toThrow('rekindle-cleanup');
   const refusal = await lab.kubectl(['logs', `--namespace=${NAMESPACE}`, 'job/rekindle-cleanup']);
   expect(refusal).toContain(`${target.name} may be switched off`);
+  const history = await helm(['history', 'rekindle', `--namespace=${NAMESPACE}`, '--output=json'], {
+    kubeconfig: lab.kubeconfig,
+  });
+  await release(['rollback', 'rekindle', String(JSON.parse(history).at(-1).revision)]);
   target.refusesPowerOn = false;
   await untilCondition(remediation, 'PoweredOn');
   await lab.api.delete(remediations, remediation.metadata);

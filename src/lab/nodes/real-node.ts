@@ -22,6 +22,8 @@ interface Boot {
 }
 
 const FIRMWARE_MS = 2000;
+/** Long enough for a pod that was released too early to start on another node. */
+const POWER_OFF_MS = 10_000;
 
 /** A kubelet, containerd and kube-proxy in namespaces and a root file system of their own, with a BMC. */
 export class RealNode {
@@ -127,7 +129,7 @@ export class RealNode {
 
   async #chassis(command: string): Promise<Outcome> {
     if (command === 'get power') return { output: `power:${Number(this.#isOn)}` };
-    if (command === 'set power 0') await this.#inTurn(() => this.#powerOff());
+    if (command === 'set power 0') this.#inTurn(() => this.#powerOff()).catch(() => undefined);
     else if (command === 'set power 1' && !this.refusesPowerOn) await this.#inTurn(() => this.#powerOn());
     else return { code: 1 };
     return {};
@@ -135,6 +137,7 @@ export class RealNode {
 
   async #powerOff(): Promise<void> {
     if (!this.#isOn) return;
+    await delay(POWER_OFF_MS);
     await this.#stop();
     this.#isOn = false;
     this.#record('power-off');
