@@ -1,4 +1,5 @@
-import { writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import pLimit from 'p-limit';
 import { configMaps, namespaces } from '../../src/api/builtin.js';
 import { list } from '../../src/kube/list.js';
@@ -75,6 +76,8 @@ export const fences: Part = async ({ runs, chart, signal }) => {
     await lab.stop();
   }
   const groups = results.map(({ title, floor, ours, far }) => ({ title, values: [far, ours, floor] }));
+  mkdirSync(dirname(chart), { recursive: true });
+  progress(`Drawing ${chart}`);
   writeFileSync(
     chart,
     barChart('Seconds from a remediation to the last pod gone', ['FAR', 'rekindle', 'floor'], groups),
