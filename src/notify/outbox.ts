@@ -35,7 +35,7 @@ export interface OutboxPorts {
   readonly destination: () => Promise<Destination | Failure>;
 }
 
-export const MAX_ATTEMPTS = 6;
+const MAX_ATTEMPTS = 6;
 export const MAX_WAITING = 500;
 const FIRST_PAUSE_MS = 5 * SECOND;
 const LIFETIME_MS = HOUR;

@@ -4,6 +4,7 @@ import { isIP } from 'node:net';
 import { connect } from 'node:tls';
 import type { Clock } from '../utils/clock.js';
 import { SECOND } from '../utils/duration.js';
+import { fieldsOf } from '../utils/merge-patch.js';
 import { networkFailure } from './network-failure.js';
 import { ProxyError, proxyFor, type ProxyVariables, tunnel } from './proxy.js';
 import { type Failure, type HttpRequest, jsonObject, type SendOptions } from './request.js';
@@ -56,8 +57,7 @@ async function startOfBody(response: IncomingMessage): Promise<string> {
 
 /** `Retry-After` holds seconds or a date. Telegram puts the seconds in its reply. */
 function retryAfterMs({ headers }: IncomingMessage, body: string, now: number): number | undefined {
-  const { parameters } = jsonObject(body) ?? {};
-  const inBody = (parameters as { retry_after?: unknown } | null | undefined)?.retry_after;
+  const inBody = fieldsOf(jsonObject(body)?.parameters).retry_after;
   const value = headers['retry-after'] ?? (typeof inBody === 'number' ? String(inBody) : '');
   const ms = /^\d+(\.\d+)?$/.test(value) ? Number(value) * SECOND : Date.parse(value) - now;
   return ms > 0 ? ms : undefined;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Fault } from '../api/fault.js';
+import { describeFaults, type Fault } from '../api/fault.js';
 import { printable, truncate } from '../utils/text.js';
 
 // Our kinds nest about 15 deep, in their managed fields.
@@ -73,10 +73,6 @@ function shown(text: string): string {
   return printable(truncate(text, MAX_FAULT_LENGTH));
 }
 
-export function describeFault({ path, message }: Fault): string {
-  return `${path}: ${message}`;
-}
-
 /** Shaped like the API server's own refusals, so that kubectl prints one fault on each line. */
 function refusal({ kind, object }: AdmissionRequest, all: readonly Fault[]): object {
   const faults = all
@@ -88,7 +84,7 @@ function refusal({ kind, object }: AdmissionRequest, all: readonly Fault[]): obj
   return {
     code: 422,
     reason: 'Invalid',
-    message: faults.map(describeFault).join('; '),
+    message: describeFaults(faults),
     details: { ...kind, name: object?.metadata?.name, causes },
   };
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Fault } from '../api/fault.js';
+import { describeFaults, type Fault } from '../api/fault.js';
 import type { KindDefinition } from '../api/kind.js';
 import { groupOf } from '../api/permission.js';
 import { type RebootPolicy, rebootPolicyKind } from '../api/reboot-policy.js';
@@ -20,7 +20,7 @@ import type { Clock } from '../utils/clock.js';
 import { SECOND } from '../utils/duration.js';
 import { messageOf } from '../utils/errors.js';
 import { sameJson } from '../utils/merge-patch.js';
-import { type AdmissionRequest, describeFault, type Verdict } from './admission.js';
+import type { AdmissionRequest, Verdict } from './admission.js';
 
 export interface ValidatorPorts {
   readonly api: Pick<KubeApi, 'version'>;
@@ -109,7 +109,7 @@ export async function validate({ kind, object, oldObject }: AdmissionRequest, po
   const verdict = await check(object.spec, ports);
   // Its owner is a program that would try again for ever. Once stored, it fails with its cause where people look.
   if (check === checkRemediation && !oldObject && object.metadata?.ownerReferences?.length) {
-    return { faults: [], warnings: [...verdict.faults.map(describeFault), ...verdict.warnings] };
+    return { faults: [], warnings: [...verdict.faults.map((fault) => describeFaults([fault])), ...verdict.warnings] };
   }
   return verdict;
 }

@@ -10,7 +10,7 @@ import { readSentinel, type Sentinel, sentinelChanges, type SentinelMemory, stay
 import { digest } from './state-file.js';
 import { type Entry, scanTree, type Tree, treeChanges } from './tree.js';
 
-export const MAX_WATCHED_ENTRIES = 20_000;
+const MAX_WATCHED_ENTRIES = 20_000;
 
 /** What one boot started with, or last applied. */
 export interface Baseline {

@@ -24,7 +24,7 @@ export function mountPoints(mountinfo: string): string[] {
 }
 
 /** Follows links as the host would: `/var/run -> /run` must lead to the host's `/run`, not to ours. */
-export function resolveWithin(root: string, path: string): string {
+function resolveWithin(root: string, path: string): string {
   const pending = path.split('/');
   let done = '/';
   let links = 0;

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { mkdir, open, readFile, rename, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { codeOf, messageOf } from '../../utils/errors.js';
+import { fieldsOf } from '../../utils/merge-patch.js';
 import type { Store } from '../ports.js';
 
 const VERSION = 1;
@@ -13,7 +14,7 @@ export function digest(value: unknown): string {
 
 /** The checksum stands in for a schema: what matches it was written by this version of the format. */
 function unwrap(text: string): unknown {
-  const { version, sha256, data } = { ...(JSON.parse(text) as object) } as Record<string, unknown>;
+  const { version, sha256, data } = fieldsOf(JSON.parse(text));
   if (version !== VERSION) throw new Error('its version is unknown');
   if (data === undefined || sha256 !== digest(data)) throw new Error('its checksum is wrong');
   return data;

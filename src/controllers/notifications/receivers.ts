@@ -1,7 +1,6 @@
 import { type Secret, secrets } from '../../api/builtin.js';
 import { notifications, type Receiver } from '../../api/notifications.js';
 import type { RebootPolicy } from '../../api/reboot-policy.js';
-import { isNotFound } from '../../kube/api-error.js';
 import type { KubeApi } from '../../kube/api.js';
 import { parseDestination } from '../../notify/destination.js';
 import type { Destination } from '../../notify/outbox.js';
@@ -57,9 +56,6 @@ export async function readDestination(
   receiver: Receiver,
   namespace: string,
 ): Promise<Destination | Failure> {
-  const secret = await api.get(secrets, { namespace, name: receiver.secretName }).catch((error: unknown) => {
-    if (isNotFound(error)) return undefined;
-    throw error;
-  });
+  const secret = await api.get(secrets, { namespace, name: receiver.secretName });
   return destinationIn(secret, receiver, namespace);
 }
