@@ -5,7 +5,7 @@ import { codeOf, messageOf, UserError } from '../utils/errors.js';
 import { isRecord } from '../utils/merge-patch.js';
 import { parseDocuments, YamlProblem } from './yaml-documents.js';
 
-export const MAX_FILE_MIB = 8;
+const MAX_FILE_MIB = 8;
 
 /** One document of a file, or one item of a List. */
 export interface Manifest {

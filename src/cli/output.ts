@@ -40,7 +40,7 @@ export async function printData(value: unknown, format: DataFormat): Promise<voi
   process.stdout.write(await formatData(value, format));
 }
 
-const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, blue: 34, magenta: 35, cyan: 36 } as const;
+const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 } as const;
 export type Style = keyof typeof STYLES;
 /** Strips control characters from the text, then styles it if colour is on. */
 export type Paint = (style: Style | undefined, text: string) => string;

@@ -2,10 +2,10 @@ import YAML, { type CST, type Document, type LineCounter, type ScalarTag } from 
 import { messageOf } from '../utils/errors.js';
 import { quoted } from '../utils/text.js';
 
-export const MAX_DEPTH = 100;
-export const MAX_ALIASES = 1000;
+const MAX_DEPTH = 100;
+const MAX_ALIASES = 1000;
 /** Keys, values and punctuation. The parser keeps several objects for each. */
-export const MAX_TOKENS = 1_000_000;
+const MAX_TOKENS = 1_000_000;
 
 export class YamlProblem extends Error {
   readonly offset: number;

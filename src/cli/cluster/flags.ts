@@ -30,6 +30,14 @@ export function switchFlag(syntax: string, description: string): Option {
   return option;
 }
 
+export function kubeconfigFlag(): Option {
+  return flag('--kubeconfig <file>', 'default: KUBECONFIG, then ~/.kube/config');
+}
+
+export function contextFlag(): Option {
+  return flag('--context <name>', "default: the kubeconfig's current context");
+}
+
 export function selectorFlag(): Option {
   return flag('-l, --selector <labels>', 'the nodes with these labels');
 }
@@ -41,11 +49,7 @@ export function yesFlag(): Option {
 /** Adds a command that talks to a cluster, with kubectl's flags. */
 export function addClusterCommand(parent: Command, spec: ClusterCommandSpec): Command {
   const command = parent.command(spec.syntax).description(spec.summary);
-  const shared = [
-    outputFlag(),
-    flag('--kubeconfig <file>', 'default: KUBECONFIG, then ~/.kube/config'),
-    flag('--context <name>', "default: the kubeconfig's current context"),
-  ];
+  const shared = [outputFlag(), kubeconfigFlag(), contextFlag()];
   for (const option of [...(spec.options ?? []), ...shared]) command.addOption(option);
   const shown = spec.examples.map(([words, purpose]) => [purpose, `rekindle ${words}`] as const);
   return command.addHelpText('after', examples(...shown));

@@ -64,7 +64,7 @@ export function editEach<T extends KubeObject>(
   });
 }
 
-export function outcomeLines(outcomes: readonly Outcome[], width: number): Line[] {
+function outcomeLines(outcomes: readonly Outcome[], width: number): Line[] {
   return outcomes.flatMap(({ name, result, message, next }) => [
     ...paragraph({ text: `${name}: ${message}`, tone: TONES[result] }, width - 2).map((line, index) =>
       index > 0 ? ['  ', ...line] : line,

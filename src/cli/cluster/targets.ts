@@ -8,7 +8,7 @@ import { list } from '../../kube/list.js';
 import { decodeText } from '../../utils/decode-text.js';
 import { messageOf, UserError } from '../../utils/errors.js';
 import type { KubeObject, Resource } from '../../utils/kube-object.js';
-import { shortList, truncate } from '../../utils/text.js';
+import { quoted, shortList } from '../../utils/text.js';
 import { compareNames } from '../terminal/wording.js';
 import type { TargetFlags } from './flags.js';
 import { listAll, type Session } from './session.js';
@@ -26,7 +26,7 @@ export interface Target {
 export function objectName(word: string): string {
   const name = word.toLowerCase().replace(/^(nodes?|(nodereboot|rebootpolic(y|ies))s?(\.rekindle\.dev)?)\//, '');
   if (/^[a-z0-9][-a-z0-9.]{0,252}$/.test(name)) return name;
-  throw new UserError(`"${truncate(word, 80)}" cannot be a name. Give names with spaces or line breaks between them.`);
+  throw new UserError(`${quoted(word)} cannot be a name. Give names with spaces or line breaks between them.`);
 }
 
 export async function readNames(input: AsyncIterable<Uint8Array>): Promise<string[]> {
@@ -53,7 +53,7 @@ export async function givenNames(words: readonly string[]): Promise<string[]> {
 }
 
 /** Those that exist, by name. */
-export async function readByName<T extends KubeObject>(
+async function readByName<T extends KubeObject>(
   api: KubeApi,
   resource: Resource<T>,
   names: readonly string[],

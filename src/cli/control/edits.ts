@@ -1,4 +1,5 @@
 import type { NodeReboot } from '../../api/node-reboot.js';
+import { isPaused } from '../../api/policy-state.js';
 import type { RebootPolicy } from '../../api/reboot-policy.js';
 import { PAUSED_ANNOTATION, RESUME_ANNOTATION } from '../../api/reboot-vocabulary.js';
 import { parseTimestamp, toTimestamp } from '../../utils/timestamp.js';
@@ -40,7 +41,7 @@ function annotated(policy: RebootPolicy, changes: Readonly<Record<string, string
 }
 
 function hasPauseAnnotation(policy: RebootPolicy): boolean {
-  return stoppagesOf({ metadata: policy.metadata }).includes('Paused');
+  return isPaused({ metadata: policy.metadata });
 }
 
 export function pause(policy: RebootPolicy): Edit<RebootPolicy> {

@@ -3,7 +3,7 @@ import type { Fault } from '../../api/fault.js';
 import { rebootPolicySpec } from '../../api/reboot-policy.js';
 import type { Rule } from '../../api/rules.js';
 import { ruleFaults } from '../../decisions/plan/plan.js';
-import { isRecord } from '../../utils/merge-patch.js';
+import { fieldsOf, isRecord } from '../../utils/merge-patch.js';
 import { choosePolicy } from '../choose-policy.js';
 import { type Manifest, ManifestError } from '../manifests.js';
 
@@ -23,7 +23,7 @@ function unknownFields(given: unknown, known: unknown, path: string): Fault[] {
 }
 
 function rulesOf(manifest: Manifest): readonly Rule[] {
-  const spec = (isRecord(manifest.value) ? manifest.value.spec : undefined) ?? {};
+  const spec = fieldsOf(manifest.value).spec ?? {};
   const { data, error } = policy.safeParse({ spec });
   const [fault] = data
     ? [...unknownFields(spec, data.spec, 'spec'), ...ruleFaults(data.spec.rules)]

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { switchFlag } from '../cluster/flags.js';
+import { contextFlag, kubeconfigFlag, switchFlag } from '../cluster/flags.js';
 import { flag } from '../flags.js';
 import { type DataFormat, examples, outputFlag } from '../output.js';
 
@@ -37,8 +37,8 @@ export function importCommand(program: Command): void {
     .addOption(flag('--daemonset <namespace/name>', "kured's DaemonSet, if there are several or the file does not say"))
     .addOption(flag('--chart-version <version>', "of kured's chart, if the file does not say"))
     .addOption(switchFlag('--skip-missing', 'go on without ConfigMaps, Secrets and values files that are not given'))
-    .addOption(flag('--kubeconfig <file>', 'default: KUBECONFIG, then ~/.kube/config'))
-    .addOption(flag('--context <name>', "default: the kubeconfig's current context"))
+    .addOption(kubeconfigFlag())
+    .addOption(contextFlag())
     .addOption(outputFlag(['yaml', 'json']))
     .addHelpText(
       'after',

@@ -19,7 +19,7 @@ const REFERENCE = /\$\$|\$\(([\w.-]{1,253})\)/g;
 const MAX_VALUE_LENGTH = 65_536;
 
 /** A Secret's value is never used, even when it is at hand, so that it cannot end up in the policy. */
-export function outsideValue(name: string, secret: SecretKey | undefined, { variables }: ImportContext): Value {
+function outsideValue(name: string, secret: SecretKey | undefined, { variables }: ImportContext): Value {
   const text = variables.get(name);
   return { text: text ?? '', unknown: text === undefined ? [name] : [], secret, isSensitive: secret !== undefined };
 }

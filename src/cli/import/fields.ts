@@ -11,10 +11,6 @@ export function at(root: unknown, path: string): unknown {
     .reduce((value, key) => (isRecord(value) && Object.hasOwn(value, key) ? value[key] : undefined), root);
 }
 
-export function fieldsOf(value: unknown): Fields {
-  return isRecord(value) ? value : {};
-}
-
 /** A scalar as text; undefined for anything else. */
 export function textOf(value: unknown): string | undefined {
   return ['string', 'number', 'boolean'].includes(typeof value) ? String(value) : undefined;

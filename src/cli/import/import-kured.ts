@@ -1,11 +1,12 @@
 import { UserError } from '../../utils/errors.js';
 import { keyOf, refOf } from '../../utils/kube-object.js';
+import { fieldsOf } from '../../utils/merge-patch.js';
 import { shortList } from '../../utils/text.js';
 import { checkObject } from '../validate/check-object.js';
 import { fromChart, kuredValuesIn } from './chart.js';
 import type { ImportFlags } from './command.js';
 import { fromDaemonSet, kuredContainerOf } from './daemon-set.js';
-import { at, type Fields, fieldsOf, layered, textAt, textOf } from './fields.js';
+import { at, type Fields, layered, textAt, textOf } from './fields.js';
 import { Findings } from './findings.js';
 import type { ImportContext, Installation } from './installation.js';
 import { fromApplication, fromHelmRelease, isKuredHelmRelease, kuredSourceOf } from './releases.js';

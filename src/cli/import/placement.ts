@@ -1,5 +1,6 @@
 import { labelSelector } from '../../api/label-selector.js';
-import { at, compact, type Fields, fieldsOf, isBlank, listAt, textAt, textOf } from './fields.js';
+import { fieldsOf } from '../../utils/merge-patch.js';
+import { at, compact, type Fields, isBlank, listAt, textAt, textOf } from './fields.js';
 import type { ImportContext, Installation } from './installation.js';
 import { askFor, unfilledIn } from './variables.js';
 

@@ -1,8 +1,8 @@
 import { messageOf } from '../../utils/errors.js';
-import { isRecord } from '../../utils/merge-patch.js';
+import { fieldsOf, isRecord } from '../../utils/merge-patch.js';
 import { parseManifests } from '../manifests.js';
 import { kuredValuesIn, nestedValues, type Release } from './chart.js';
-import { at, type Fields, fieldsOf, isBlank, layered, listAt, textAt } from './fields.js';
+import { at, type Fields, isBlank, layered, listAt, textAt } from './fields.js';
 import type { ImportContext, SecretKey } from './installation.js';
 import { substituted, typed } from './variables.js';
 

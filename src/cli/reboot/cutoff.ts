@@ -1,7 +1,7 @@
 import { Temporal } from 'temporal-polyfill';
 import { MINUTE, parseDuration } from '../../utils/duration.js';
 import { UserError } from '../../utils/errors.js';
-import { truncate } from '../../utils/text.js';
+import { quoted } from '../../utils/text.js';
 
 function instantOf(text: string): number | undefined {
   try {
@@ -17,7 +17,7 @@ export function parseCutoff(text: string, now: number): number {
   const cutoff = ago === undefined ? instantOf(text.trim()) : now - ago;
   if (cutoff === undefined) {
     throw new UserError(
-      `--booted-before: "${truncate(text, 80)}" is not a time. Use 2026-03-01T09:00:00Z, a date (in UTC) or a duration such as 72h.`,
+      `--booted-before: ${quoted(text)} is not a time. Use 2026-03-01T09:00:00Z, a date (in UTC) or a duration such as 72h.`,
     );
   }
   // No reboot could ever satisfy it, so each repetition of the command would reboot every node again.

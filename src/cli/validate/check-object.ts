@@ -13,7 +13,7 @@ import {
 import { compilePolicy } from '../../decisions/reboot/policy.js';
 import { labelKeyProblem, labelValueProblem } from '../../decisions/selector.js';
 import { checkRemediationSpec, type SpecCheckOptions } from '../../fence/spec-check.js';
-import { isRecord } from '../../utils/merge-patch.js';
+import { fieldsOf, isRecord } from '../../utils/merge-patch.js';
 import { nearest } from '../../utils/nearest.js';
 import { quoted } from '../../utils/text.js';
 import { checkSchema } from './schema-check.js';
@@ -94,7 +94,7 @@ function identify({ apiVersion, kind: name }: Readonly<Record<string, unknown>>)
 
 /** All that the API server and the webhook would refuse, as far as it can be known without a cluster. */
 export async function checkObject(object: unknown, options: SpecCheckOptions = {}): Promise<ObjectCheck> {
-  const { kind, faults: ofIdentity } = identify(isRecord(object) ? object : {});
+  const { kind, faults: ofIdentity } = identify(fieldsOf(object));
   const schema = kind && schemas.get(kind);
   if (!schema) return { faults: ofIdentity };
   const { faults, rest, restate } = checkSchema(schema, object);

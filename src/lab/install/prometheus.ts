@@ -1,9 +1,8 @@
-import { copyFile, mkdir, readdir, rename, rm } from 'node:fs/promises';
+import { copyFile, mkdir, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf, UserError } from '../../utils/errors.js';
-import { withLock } from '../locks.js';
 import { findProgram, isExecutable, lastLines, outputOf } from '../programs.js';
-import { cacheFolder } from './cache.js';
+import { cachedFolder, cacheFolder } from './cache.js';
 import { type Installer, installer, type InstallOptions, step } from './progress.js';
 
 export interface PrometheusPrograms {
@@ -11,6 +10,7 @@ export interface PrometheusPrograms {
   readonly promtool: string;
 }
 
+const CACHE_NAME = 'prometheus';
 /** Each is also the name of a package. Before Debian 13, the first brings both programs. */
 const PROGRAMS = ['prometheus', 'promtool'] as const;
 
@@ -28,41 +28,33 @@ async function download(name: string, scratch: string, { env, signal }: Installe
 }
 
 /** The package is unpacked, not installed: that would start a Prometheus of its own, on every address. */
-async function unpack(folder: string, context: Installer): Promise<void> {
-  const scratch = `${folder}.partial`;
-  await rm(scratch, { recursive: true, force: true });
-  await mkdir(join(scratch, 'staged'), { recursive: true });
-  try {
-    for (const name of PROGRAMS) {
-      const program = join(scratch, 'usr', 'bin', name);
-      if (!isExecutable(program)) {
-        await download(name, scratch, context);
-        const archive = (await readdir(scratch)).find((file) => file.startsWith(`${name}_`)) ?? name;
-        await outputOf('dpkg-deb', ['--extract', join(scratch, archive), scratch], context);
-      }
-      await copyFile(program, join(scratch, 'staged', name));
+async function unpack(staged: string, scratch: string, context: Installer): Promise<void> {
+  for (const name of PROGRAMS) {
+    const program = join(scratch, 'usr', 'bin', name);
+    if (!isExecutable(program)) {
+      await download(name, scratch, context);
+      const archive = (await readdir(scratch)).find((file) => file.startsWith(`${name}_`)) ?? name;
+      await outputOf('dpkg-deb', ['--extract', join(scratch, archive), scratch], context);
     }
-    await rm(folder, { recursive: true, force: true });
-    await rename(join(scratch, 'staged'), folder);
-  } finally {
-    await rm(scratch, { recursive: true, force: true });
+    await copyFile(program, join(staged, name));
   }
 }
 
 /** From `PATH`, or else from Debian's or Ubuntu's package, which is fetched on first use. */
 export async function prometheusPrograms(options: InstallOptions = {}): Promise<PrometheusPrograms> {
   const context = installer(options);
-  const folder = cacheFolder('prometheus', context.env);
+  const folder = cacheFolder(CACHE_NAME, context.env);
   const find = (): PrometheusPrograms | undefined => {
     const [prometheus, promtool] = PROGRAMS.map((name) => findProgram(name, context.env, [folder]));
     return prometheus && promtool ? { prometheus, promtool } : undefined;
   };
-  const install = async (): Promise<PrometheusPrograms> => {
-    if (!find()) await step(context, 'Fetching the package prometheus with apt-get', () => unpack(folder, context));
-    return find() ?? Promise.reject(new Error('the package did not bring them'));
-  };
+  const fill = (staged: string, scratch: string): Promise<void> =>
+    step(context, 'Fetching the package prometheus with apt-get', () => unpack(staged, scratch, context));
   try {
-    return find() ?? (await withLock(folder, install, context.signal));
+    await cachedFolder({ name: CACHE_NAME, isComplete: () => find() !== undefined, fill }, context);
+    const programs = find();
+    if (!programs) throw new Error('the package did not bring them');
+    return programs;
   } catch (cause) {
     context.signal?.throwIfAborted();
     const why = lastLines(messageOf(cause), 1);
