@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-export const NOTICE_KINDS = [
+const NOTICE_KINDS = [
   'drain',
   'reboot',
   'back',

@@ -19,7 +19,7 @@ export function targetNodeName(remediation: Remediation): string | undefined {
 }
 
 /** Deleted, or given up by NodeHealthCheck. */
-export function isStopped({ metadata }: Remediation): boolean {
+function isStopped({ metadata }: Remediation): boolean {
   return metadata.deletionTimestamp !== undefined || metadata.annotations?.[FencingAnnotation.timedOut] !== undefined;
 }
 

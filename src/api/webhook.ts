@@ -7,7 +7,7 @@ import { rebootPolicies } from './reboot-resources.js';
 
 /** Names that the manifests and the controller must agree on. */
 export const WEBHOOK_SERVICE = 'rekindle-webhook';
-export const WEBHOOK_SERVICE_PORT = 443;
+const WEBHOOK_SERVICE_PORT = 443;
 export const WEBHOOK_CONTAINER_PORT = 9443;
 export const WEBHOOK_PATH = '/validate';
 export const WEBHOOK_CONFIGURATION = 'rekindle';

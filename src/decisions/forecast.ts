@@ -3,7 +3,7 @@ import { compareText } from '../utils/text.js';
 import type { Calendar } from './calendar/calendar.js';
 import type { Estimate } from './forecast-estimate.js';
 
-export const FORECAST_HORIZON_MS = 366 * DAY;
+const FORECAST_HORIZON_MS = 366 * DAY;
 
 export interface ForecastNode {
   readonly name: string;

@@ -23,7 +23,7 @@ interface Drain {
 }
 
 /** Undefined for replies that need no attention: the pod is gone or replaced, or is going with its namespace. */
-export function refusalOf(error: unknown): Cause | undefined {
+function refusalOf(error: unknown): Cause | undefined {
   if (hasStatus(error, 404, 409)) return undefined;
   const causes = error instanceof ApiError ? error.causes : [];
   if (causes.some(({ reason }) => reason === 'NamespaceTerminating')) return undefined;

@@ -25,7 +25,7 @@ const envelope = z.object({
 });
 
 /** Its message is fit for a status: the same from one attempt to the next, and free of secrets. */
-export class QueryError extends Error {}
+class QueryError extends Error {}
 
 function send(server: PrometheusServer, query: string, signal: AbortSignal): Promise<IncomingMessage> {
   const form = new URLSearchParams({ query }).toString();

@@ -91,7 +91,7 @@ export function refusals(node: Standing, policy: CompiledPolicy, fleet: Fleet, w
 }
 
 /** The longest waiting node goes first, and control-plane nodes go last. */
-export function byTurn(a: Standing, b: Standing): number {
+function byTurn(a: Standing, b: Standing): number {
   return (
     Number(a.controlPlane) - Number(b.controlPlane) ||
     (a.waitingSince ?? 0) - (b.waitingSince ?? 0) ||

@@ -52,7 +52,7 @@ export function isUnlockedSince({ spec }: NodeFacts, since: string | undefined, 
   return unlockedAt !== undefined && (parseTimestamp(since) ?? Infinity) <= unlockedAt && time.reached(unlockedAt);
 }
 
-export function isBeingFenced({ node, remediations }: NodeFacts, time: Moment): boolean {
+function isBeingFenced({ node, remediations }: NodeFacts, time: Moment): boolean {
   return remediations.some((remediation) => {
     const { fencedAt, bootId } = remediation.status?.fencing ?? {};
     const onlyLooksReady = fencedAt !== undefined && bootId === bootIdOf(node) && isReady(node);

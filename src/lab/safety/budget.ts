@@ -27,7 +27,7 @@ function isDown({ store }: Evidence, name: string, since: number): boolean {
 }
 
 /** The other nodes that nobody who has been watching since then could take for available. */
-export function unavailableNodes(evidence: Evidence, except: string, since: number): string[] {
+function unavailableNodes(evidence: Evidence, except: string, since: number): string[] {
   const counts = (name: string): boolean => !evidence.store.statesSince(nodeReboots, name, since).some(isExcused);
   return [...evidence.machines.keys()].filter(
     (name) => name !== except && (isWorkedOn(evidence, name, since) || (isDown(evidence, name, since) && counts(name))),

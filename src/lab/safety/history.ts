@@ -52,11 +52,6 @@ export class History {
     return objects;
   }
 
-  /** Also those of deleted objects. */
-  keys(resource: Resource): string[] {
-    return [...this.#table(resource).latest.keys()];
-  }
-
   log<T extends KubeObject>(resource: Resource<T>): readonly Revision<T>[] {
     return this.#table(resource).log as Revision<T>[];
   }
