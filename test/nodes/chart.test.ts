@@ -185,14 +185,15 @@ step('does so when that node held the leader and the webhook, and refuses an uni
   await expect(release(['uninstall', 'rekindle'])).rejects.toThrow('rekindle-cleanup');
   const refusal = await lab.kubectl(['logs', `--namespace=${NAMESPACE}`, 'job/rekindle-cleanup']);
   expect(refusal).toContain(`${target.name} may be switched off`);
+  await selectWebhook(null);
   const history = await helm(['history', 'rekindle', `--namespace=${NAMESPACE}`, '--output=json'], {
     kubeconfig: lab.kubeconfig,
   });
-  await release(['rollback', 'rekindle', String(JSON.parse(history).at(-1).revision)]);
+  // The selector now belongs to kubectl.
+  await release(['rollback', 'rekindle', String(JSON.parse(history).at(-1).revision), '--force-conflicts']);
   target.refusesPowerOn = false;
   await untilCondition(remediation, 'PoweredOn');
   await lab.api.delete(remediations, remediation.metadata);
-  await selectWebhook(null);
   await untilSettled();
   await expectSafeMove();
 });
