@@ -231,6 +231,20 @@ describe('a deletion', () => {
     );
   });
 
+  it.concurrent('with the finalizer forced off makes way for the next fence of its node', async () => {
+    const { outlet, spec, fence } = await far.addTarget('queued');
+    outlet.holdAt('after-reboot');
+    await fence({ agent: 'fence_blind' });
+    await lab.waitFor('the agent', () => outlet.isHeld);
+    await far.create('queued-next', spec, forNode('queued'));
+    await far.condition('queued-next', 'Waiting', 'True/OtherRemediationActive');
+
+    await far.patch('queued', { metadata: { finalizers: null } });
+    await far.remove('queued');
+
+    await far.condition('queued-next', 'Succeeded', 'True');
+  });
+
   it.concurrent('works when the Node is gone, timed out or not, and a success stays one', async () => {
     const { outlet, spec, fence } = await far.addTarget('vanished');
     await far.create('vanished-first', spec, { annotations: { ...forNode('vanished').annotations, ...TIMED_OUT } });

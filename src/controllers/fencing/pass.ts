@@ -141,6 +141,8 @@ export class Pass {
     const { api, ledger } = this.services;
     if (this.entry.isGhost) {
       this.remediation = ledger.put({ ...this.entry.remediation, status }).remediation;
+      // No watch tells them.
+      this.services.wakeOthers(this.nodeName, this.remediation.metadata.uid);
       return;
     }
     const stored = await updateStatus(api, remediations, this.remediation, status).catch((error: unknown) => {

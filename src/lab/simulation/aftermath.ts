@@ -5,6 +5,7 @@ import type { NodeReboot, NodeRebootStatus } from '../../api/node-reboot.js';
 import { isReady } from '../../api/node.js';
 import { nodeReboots, rebootPolicies } from '../../api/reboot-resources.js';
 import { RESUME_ANNOTATION } from '../../api/reboot-vocabulary.js';
+import type { Remediation } from '../../api/remediation.js';
 import { MINUTE, SECOND } from '../../utils/duration.js';
 import { toTimestamp } from '../../utils/timestamp.js';
 import type { Rule } from '../safety/evidence.js';
@@ -54,11 +55,15 @@ function leftOff(stage: Stage): string[] {
   );
 }
 
+const waitOf = ({ status }: Remediation): string => findCondition(status?.conditions, 'Waiting')?.reason ?? '';
+
 function unfinishedFences({ store }: World): string[] {
-  return store.all(remediations).flatMap(({ metadata, status }) => {
-    const waits = LASTING_WAITS.includes(findCondition(status?.conditions, 'Waiting')?.reason ?? '');
-    const isOver = status?.fencing?.phase === 'Finished' && !metadata.deletionTimestamp;
-    return isOver || waits ? [] : `remediation ${metadata.name} neither ends nor says why`;
+  const all = store.all(remediations);
+  const holdsOthers = all.some((each) => waitOf(each) === 'ControllerOnTarget' && each.status?.fencing?.startedAt);
+  return all.flatMap((each) => {
+    const isOver = each.status?.fencing?.phase === 'Finished' && !each.metadata.deletionTimestamp;
+    const waits = holdsOthers || LASTING_WAITS.includes(waitOf(each));
+    return isOver || waits ? [] : `remediation ${each.metadata.name} neither ends nor says why`;
   });
 }
 
