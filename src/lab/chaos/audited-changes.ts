@@ -1,11 +1,11 @@
-import { nodes, pods } from '../../api/builtin.js';
+import { nodes, type Pod, pods } from '../../api/builtin.js';
 import { remediations, remediationTemplates } from '../../api/fencing-vocabulary.js';
 import { nodeReboots, rebootPolicies } from '../../api/reboot-resources.js';
 import { events } from '../../kube/events.js';
 import { leases } from '../../kube/lease.js';
 import { keyOf, type KubeObject, type Resource } from '../../utils/kube-object.js';
 import type { AuditedRequest } from '../audit.js';
-import type { Author, History } from '../safety/history.js';
+import { type Author, type History, WORLD } from '../safety/history.js';
 
 export const FOLLOWED: readonly Resource[] = [
   nodes,
@@ -56,6 +56,12 @@ export function recordWrite(history: History, write: AuditedRequest, since: numb
   const { account, namespace, at, name = '' } = write;
   const resource = FOLLOWED.find(({ plural }) => plural === write.resource.split('/')[0]);
   if (!resource) return;
+  const last = history.get(resource, keyOf({ namespace, name }));
+  // A binding's reply does not hold the pod, so one that never ran shows its node only in the reply to its deletion.
+  if (last && write.resource === 'pods' && write.verb === 'delete') {
+    const now = { ...last, spec: (write.reply as Pod).spec };
+    history.record({ resource, at, author: WORLD, metadata: last.metadata, now });
+  }
   const old = history.get(resource, keyOf({ namespace, name }));
   const now = stateAfter(write, old);
   const metadata = (now ?? old)?.metadata;

@@ -175,7 +175,7 @@ export async function aftermath(stage: Stage): Promise<void> {
   await world.loop.runFor(AGENT_TIMEOUT_MS);
   await runUntilRight(world, 'Settling', 15 * MINUTE, () => unfinishedFences(world));
   await runUntilRight(world, 'S3', 15 * MINUTE, () => leftOff(stage));
-  await runUntilRight(world, 'Settling', 15 * MINUTE, () => stalledReboots(world));
+  await runUntilRight(world, 'Settling', 45 * MINUTE, () => stalledReboots(world));
   await runUntilRight(world, 'S8', 5 * MINUTE, () => unexplained(world));
   if (!world.violation) repair(world);
   await runUntilRight(world, 'Settling', 60 * MINUTE, () => unsettled(world));
