@@ -1,16 +1,6 @@
 import { z } from 'zod';
 
-const NOTICE_KINDS = [
-  'drain',
-  'reboot',
-  'back',
-  'applied',
-  'aborted',
-  'failure',
-  'halt',
-  'fence',
-  'leftOff',
-] as const;
+const NOTICE_KINDS = ['drain', 'reboot', 'back', 'applied', 'aborted', 'failure', 'halt', 'fence', 'leftOff'] as const;
 export type NoticeKind = (typeof NOTICE_KINDS)[number];
 
 const template = (when: string): z.ZodOptional<z.ZodString> => z.string().min(1).max(4096).optional().describe(when);
