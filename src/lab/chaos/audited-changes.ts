@@ -27,11 +27,25 @@ type Reply = Partial<KubeObject> & { readonly metadata?: { readonly deletionGrac
 
 const versionOf = ({ reply }: AuditedRequest): number => Number((reply as Reply).metadata?.resourceVersion);
 
+export interface StoredWrite extends AuditedRequest {
+  readonly followsUnknownWrite: boolean;
+}
+
+/** A request whose sender was killed is answered with a 504, and may have been stored all the same. */
+function afterUnknownWrites(requests: readonly AuditedRequest[]): StoredWrite[] {
+  const inDoubt = new Set<string>();
+  return requests.flatMap((write) => {
+    const object = [write.resource.split('/')[0], write.namespace, write.name].join('/');
+    if (write.code >= 500 && ROLES[write.account] === 'controller') inDoubt.add(object);
+    return write.code < 300 ? { ...write, followsUnknownWrite: inDoubt.delete(object) } : [];
+  });
+}
+
 /** The writes that took effect, by their arrival; but those of one object in the order in which they were stored. */
-export function storedWrites(requests: readonly AuditedRequest[]): AuditedRequest[] {
-  const writes = requests.filter(({ reply, code }) => reply && code < 300).sort((a, b) => a.at - b.at);
+export function storedWrites(requests: readonly AuditedRequest[]): StoredWrite[] {
+  const writes = afterUnknownWrites(requests.filter(({ reply }) => reply).sort((a, b) => a.at - b.at));
   const uidOf = (write: AuditedRequest): string | undefined => (write.reply as Reply).metadata?.uid;
-  const byObject = new Map<string | undefined, AuditedRequest[]>();
+  const byObject = new Map<string | undefined, StoredWrite[]>();
   for (const write of writes) byObject.set(uidOf(write), [...(byObject.get(uidOf(write)) ?? []), write]);
   byObject.delete(undefined);
   for (const queue of byObject.values()) queue.sort((a, b) => versionOf(a) - versionOf(b));
@@ -52,7 +66,7 @@ function stateAfter(
 }
 
 /** Adds a write to the history. Its author's knowledge may be as old as `since`. */
-export function recordWrite(history: History, write: AuditedRequest, since: number): void {
+export function recordWrite(history: History, write: StoredWrite, since: number): void {
   const { account, namespace, at, name = '' } = write;
   const resource = FOLLOWED.find(({ plural }) => plural === write.resource.split('/')[0]);
   if (!resource) return;
@@ -73,6 +87,7 @@ export function recordWrite(history: History, write: AuditedRequest, since: numb
     sentAt: at,
     readSince: since,
     watchedSince: since,
+    followsUnknownWrite: write.followsUnknownWrite,
   };
   if (metadata && now !== old) history.record({ resource, at, author, metadata, now });
 }

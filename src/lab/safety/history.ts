@@ -10,6 +10,8 @@ export interface Author {
   readonly readSince: number;
   /** Nor is what its open watches have told it. */
   readonly watchedSince: number;
+  /** It may also show an earlier write of the controller, whose outcome is not on record. */
+  readonly followsUnknownWrite?: boolean;
 }
 
 export const WORLD: Author = { name: 'world', role: 'world', verb: 'write', sentAt: 0, readSince: 0, watchedSince: 0 };

@@ -52,7 +52,8 @@ export class MarksRule {
       if (!wasOurs && author.role === 'controller')
         this.#evidence.violate('S6', `somebody else's ${mark} on ${name} was removed`);
     }
-    if (author.role === 'controller') for (const mark of present) if (!old.includes(mark)) ours.add(mark);
+    if (author.role === 'controller' || author.followsUnknownWrite)
+      for (const mark of present) if (!old.includes(mark)) ours.add(mark);
   }
 
   #followLease({ before, metadata, author, now, at }: Revision<Lease>): void {
