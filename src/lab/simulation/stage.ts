@@ -41,7 +41,7 @@ function addMachines(world: World, rules: Rules): void {
       zone: random.pick(['east', 'west']),
       ...(index < 3 ? controlPlane : {}),
     });
-    machine.onCommand = (_, { sentAt }) => rules.planned.commanding(machine, machine.journal?.claim.orderId, sentAt);
+    machine.onCommand = ({ sentAt }) => rules.planned.commanding(machine, machine.journal?.claim.orderId, sentAt);
     world.machines.set(name, machine);
     machine.comeUp();
   }

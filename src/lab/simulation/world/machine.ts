@@ -40,7 +40,7 @@ export class Machine implements MachineTruth {
   checkBrokenSince: number | undefined;
   journal: Journal | undefined;
   agent: Process | undefined;
-  onCommand: (machine: Machine, author: Author) => void = () => undefined;
+  onCommand: (author: Author) => void = () => undefined;
   #cutOffUntil = 0;
   #period = 0;
 
@@ -73,7 +73,7 @@ export class Machine implements MachineTruth {
       : 'works';
     this.world.note(this.name, `the reboot command ${outcome}`);
     this.world.count(`reboot commands: ${outcome}`);
-    this.onCommand(this, author);
+    this.onCommand(author);
     // A shutdown stops the agent, and the kubelet may start it once more.
     if (this.world.isStormy && random.chance(0.3)) this.#soon(random.between(1, 100), () => this.agent?.crash());
     if (outcome === 'fails') return 'Access denied';
@@ -88,7 +88,7 @@ export class Machine implements MachineTruth {
     const fails = world.random.chance(world.weather.badHosts);
     world.note(this.name, `restarts a unit, which ${fails ? 'fails' : 'works'}`);
     world.count('live actions');
-    this.onCommand(this, author);
+    this.onCommand(author);
     if (fails && world.random.chance(0.3)) this.kubelet.setHealthy(false);
     return fails ? new Error('the unit failed') : undefined;
   }
