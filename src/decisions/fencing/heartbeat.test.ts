@@ -15,7 +15,12 @@ function verdict(readings: number[][], isReady = true) {
 
 // prettier-ignore
 it.each([
-  { name: 'no Lease', readings: [[0]], want: 'silent' },
+  { name: 'a dead node with no Lease', readings: [[0]], isReady: false, want: 'silent' },
+  { name: 'a Ready node with no Lease', readings: [[0], [12]], want: 'listening' },
+  { name: 'a Lease that stays away', readings: [[0], [13]], want: 'silent' },
+  { name: 'a Lease that is made again', readings: [[0], [6, 5]], want: 'renewed' },
+  { name: 'a Lease that is deleted meanwhile', readings: [[0, -1], [2]], want: 'listening' },
+  { name: 'one that is deleted and made again', readings: [[0, -1], [2], [10, 9]], want: 'renewed' },
   { name: 'a long-dead node', readings: [[0, -41]], isReady: false, want: 'silent' },
   { name: 'a node that died just now', readings: [[0, -40]], isReady: false, want: 'listening' },
   { name: 'a Ready node with a slow clock', readings: [[0, -3600]], want: 'listening' },

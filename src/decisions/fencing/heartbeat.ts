@@ -32,13 +32,13 @@ function renewalGap({ leaseDurationSeconds = 40 }: Pulse): number {
 export function listen(heartbeat: Heartbeat | undefined, pulse: Pulse, now: number): Hearing {
   const { renewTime, askedAt } = pulse;
   const quietUntil = toTimestamp(now + renewalGap(pulse));
-  if (renewTime === undefined) return { kind: 'silent' };
   if (!heartbeat) {
-    // An old time on a Ready node may only mean that its clock is slow.
-    if (!pulse.isReady && askedAt - timeOf(renewTime) > RECENT_MS) return { kind: 'silent' };
+    const isRecent = renewTime !== undefined && askedAt - timeOf(renewTime) <= RECENT_MS;
+    // A Ready node may only have a slow clock, or have lost a Lease that its kubelet will make again.
+    if (!pulse.isReady && !isRecent) return { kind: 'silent' };
     return { kind: 'listening', heartbeat: { renewTime, since: toTimestamp(askedAt), quietUntil } };
   }
-  if (renewTime === heartbeat.renewTime) {
+  if (renewTime === undefined || renewTime === heartbeat.renewTime) {
     if (pulse.followsGap) return { kind: 'listening', heartbeat: { ...heartbeat, quietUntil } };
     return askedAt >= timeOf(heartbeat.quietUntil) ? { kind: 'silent' } : { kind: 'listening', heartbeat };
   }

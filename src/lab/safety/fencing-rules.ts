@@ -1,6 +1,5 @@
 import { nodes, pods } from '../../api/builtin.js';
 import { FENCING_TAINTS } from '../../api/fencing-vocabulary.js';
-import { leases } from '../../kube/lease.js';
 import { SECOND } from '../../utils/duration.js';
 import type { Evidence, MachineTruth } from './evidence.js';
 import type { FenceRecord, FenceRecords } from './fence-records.js';
@@ -19,12 +18,10 @@ function wasOff({ outages }: MachineTruth, { sentAt, readSince }: Author): boole
 }
 
 /** Whether the remediation has all the proof that anybody could have, though the machine may be running. */
-function hasOtherProof({ store }: Evidence, record: FenceRecord, machine: MachineTruth): boolean {
+function hasOtherProof(record: FenceRecord, machine: MachineTruth): boolean {
   // Only a node that keeps renewing its Lease can show that a person or a device has named the wrong machine.
   const toldAt = record.machine !== record.node && record.fencedAt ? record.createdAt : record.saidOffAt;
-  const lacksLease = (since: number): boolean =>
-    store.statesSince(leases, `kube-node-lease/${record.node}`, since).includes(undefined);
-  if (toldAt !== undefined && ((machine.beatingSince ?? Infinity) > toldAt || lacksLease(toldAt))) return true;
+  if (toldAt !== undefined && (machine.beatingSince ?? Infinity) > toldAt) return true;
   // An agent's own reboot returns with the power on again.
   const isCycle = record.spec?.sharedparameters?.['--method'] === 'cycle' && record.bootId !== undefined;
   return isCycle && (record.cycles > 0 || machine.bootId !== record.bootId);
@@ -55,11 +52,7 @@ export class FencingRules {
   releasing(node: string, what: string, author: Author): void {
     const machine = this.#evidence.machines.get(node);
     const records = this.#records.ofNode(node).filter(({ deletedAt = Infinity }) => deletedAt >= author.watchedSince);
-    if (
-      records.length > 0 &&
-      machine &&
-      (wasOff(machine, author) || records.some((r) => hasOtherProof(this.#evidence, r, machine)))
-    )
+    if (records.length > 0 && machine && (wasOff(machine, author) || records.some((r) => hasOtherProof(r, machine))))
       return;
     this.#evidence.violate('S1', `${what} while ${node} was not fenced`);
   }
