@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { table } from '../src/cli/output.js';
+import { plainText, table } from '../src/cli/terminal/layout.js';
 import { EXECUTABLE } from '../src/lab/project.js';
 import { median } from '../src/lab/usage.js';
 
@@ -68,4 +68,4 @@ const rows = results.map(({ size, wall, cpu }) => [
   cpu.toFixed(2),
   size > 0 ? (((cpu - startUp) / size) * 1e6).toFixed(0) : '',
 ]);
-console.log(table(['FILES A SIDE', 'WALL S', 'CPU S', 'CPU µS A FILE, LESS START-UP'], rows));
+console.log(plainText(table([['FILES A SIDE', 'WALL S', 'CPU S', 'CPU µS A FILE, LESS START-UP'], ...rows], Infinity)));

@@ -1,7 +1,7 @@
 import { availableParallelism, cpus } from 'node:os';
 import { Argument, Command } from 'commander';
 import { wholeNumber } from '../scripts/whole-number.js';
-import { table } from '../src/cli/output.js';
+import { plainText, table } from '../src/cli/terminal/layout.js';
 import { stopSignal } from '../src/cli/stop-signal.js';
 import { installer } from '../src/lab/install/progress.js';
 import { ensureSystemPrograms, FENCING_PROGRAMS } from '../src/lab/install/system-packages.js';
@@ -34,5 +34,5 @@ console.log(`Node.js ${process.version} on ${availableParallelism()} cores of ${
 for (const [name, part] of Object.entries(PARTS)) {
   if (command.args.length > 0 && !command.args.includes(name)) continue;
   const { header, rows } = await part(settings);
-  console.log(`\n${table(header, rows)}`);
+  console.log(`\n${plainText(table([header, ...rows], Infinity))}`);
 }

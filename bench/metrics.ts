@@ -1,6 +1,7 @@
 // Times one scrape of the state gauges in a quiet cluster, and in one whose nodes are all due and waiting.
 import type { NodeReboot, NodeRebootStatus } from '../src/api/node-reboot.js';
-import { registerStateGauges } from '../src/controllers/metrics/controller.js';
+import { registerGauges } from '../src/controllers/metrics/gauges.js';
+import { STATE_GAUGES } from '../src/controllers/metrics/state.js';
 import { Registry } from '../src/utils/metrics.js';
 
 const NODES = 5000;
@@ -18,7 +19,7 @@ for (const [state, status] of Object.entries(CLUSTERS)) {
     return { metadata: { name: `node-${index}`, uid: '', resourceVersion: '', creationTimestamp: TIME }, status };
   });
   const registry = new Registry();
-  registerStateGauges(registry, () => ({ nodeReboots, policies: [], watches: [] }));
+  registerGauges(registry, STATE_GAUGES, () => ({ nodeReboots, policies: [], watches: [] }));
   const before = process.cpuUsage();
   let text = '';
   for (let scrape = 0; scrape < SCRAPES; scrape++) text = await registry.metrics();

@@ -91,22 +91,20 @@ async function removeDeadNode(lab: Lab, name: string): Promise<void> {
   await lab.api.delete(nodes, { name });
 }
 
-/** Sets up long-dead nodes. The function that it gives takes the time from the start until their last pod is gone. */
-export async function prepareDeadNodes(lab: Lab, work: Work): Promise<(release: Release) => Promise<number>> {
+/** Sets up long-dead nodes. Gives the time from the start of their release until their last pod is gone. */
+export async function timeRelease(lab: Lab, work: Work, release: Release): Promise<number> {
   const batch = `batch-${made}`;
   const names = await pLimit(2).map(Array(work.nodes).keys(), () => addDeadNode(lab, work, batch));
   const watching = childController(lab.workspace.signal);
   const cache = await follow(lab, { resource: pods, query: { labelSelector: `batch=${batch}` } }, watching.signal);
   // The control plane is still busy with the new pods.
   await delay(2 * SECOND);
-  return async (release) => {
-    let goneAt: number | undefined;
-    cache.onChange(() => (goneAt ??= cache.size === 0 ? performance.now() : undefined));
-    const start = performance.now();
-    await Promise.all(names.map((name) => release(lab, name, work)));
-    const end = await lab.waitFor('the pods to go', () => goneAt, { timeoutMs: 300 * SECOND });
-    watching.abort();
-    await Promise.all(names.map((name) => removeDeadNode(lab, name)));
-    return end - start;
-  };
+  let goneAt: number | undefined;
+  cache.onChange(() => (goneAt ??= cache.size === 0 ? performance.now() : undefined));
+  const start = performance.now();
+  await Promise.all(names.map((name) => release(lab, name, work)));
+  const end = await lab.waitFor('the pods to go', () => goneAt, { timeoutMs: 300 * SECOND });
+  watching.abort();
+  await Promise.all(names.map((name) => removeDeadNode(lab, name)));
+  return end - start;
 }

@@ -8,7 +8,7 @@ import { Lab } from '../../src/lab/lab.js';
 import { addPeer } from '../../src/lab/peers/peer.js';
 import { median } from '../../src/lab/usage.js';
 import { barChart } from './chart.js';
-import { bare, byOperator, prepareDeadNodes, type Release, type Work } from './dead-nodes.js';
+import { bare, byOperator, timeRelease, type Work } from './dead-nodes.js';
 import { type Part, progress, seconds } from './part.js';
 
 const teams = (count: number): string[] => Array.from({ length: count }, (_, index) => `team-${index}`);
@@ -45,8 +45,7 @@ async function startFar(lab: Lab, program: string): Promise<Daemon> {
 /** Only one operator runs at a time. A first, small fence warms it up and is not counted. */
 async function measure(lab: Lab, work: Work, runs: number, start?: () => Promise<Daemon>): Promise<number> {
   const operator = await start?.();
-  const time = async (each: Work, release: Release = operator ? byOperator : bare): Promise<number> =>
-    (await prepareDeadNodes(lab, each))(release);
+  const time = (each: Work): Promise<number> => timeRelease(lab, each, operator ? byOperator : bare);
   await time({ ...work, nodes: 1, pods: 1, strategy: 'ResourceDeletion' });
   const times: number[] = [];
   while (times.length < runs) times.push(await time(work));

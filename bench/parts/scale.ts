@@ -6,7 +6,7 @@ import type { Controller } from '../../src/lab/controller.js';
 import { Lab } from '../../src/lab/lab.js';
 import { median, usageOf } from '../../src/lab/usage.js';
 import { HOUR, SECOND } from '../../src/utils/duration.js';
-import { byOperator, prepareDeadNodes } from './dead-nodes.js';
+import { byOperator, timeRelease } from './dead-nodes.js';
 import { LargeCluster } from './large-cluster.js';
 import { mib, type Part, progress, seconds, type Settings } from './part.js';
 
@@ -30,7 +30,7 @@ function requestsSince(lab: Lab, since: number): AuditedRequest[] {
 
 async function timeFences({ lab, runs }: Bench): Promise<number> {
   const times: number[] = [];
-  while (times.length < runs) times.push(await (await prepareDeadNodes(lab, FENCE))(byOperator));
+  while (times.length < runs) times.push(await timeRelease(lab, FENCE, byOperator));
   return median(times);
 }
 

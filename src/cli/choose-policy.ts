@@ -1,7 +1,7 @@
 import type { RebootPolicy } from '../api/reboot-policy.js';
 import { rebootPolicies } from '../api/reboot-resources.js';
 import { shortList } from '../utils/text.js';
-import { kindOf, type Manifest, ManifestError, readManifests } from './manifests.js';
+import { kindOf, type Manifest, ManifestError, readManifests, shownName } from './manifests.js';
 
 function nameOf({ value }: Manifest): string {
   return (value as Partial<RebootPolicy>).metadata?.name ?? '';
@@ -16,5 +16,5 @@ export async function choosePolicy(file: string, name: string | undefined): Prom
     policies.length === 0
       ? `it holds no ${rebootPolicies.kind}`
       : `it holds the policies ${shortList(policies.map(nameOf), 10)}. Choose one with --policy-name.`;
-  throw new ManifestError(file === '-' ? 'standard input' : file, undefined, problem);
+  throw new ManifestError(shownName(file), undefined, problem);
 }

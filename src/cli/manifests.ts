@@ -105,9 +105,13 @@ async function readBounded(source: AsyncIterable<Buffer>): Promise<Buffer> {
   return Buffer.concat(chunks);
 }
 
+export function shownName(path: string): string {
+  return path === '-' ? '<stdin>' : path;
+}
+
 /** The objects in a YAML or JSON file, or on standard input for `-`. Throws only `ManifestError`. */
 export async function readManifests(path: string): Promise<Manifest[]> {
-  const file = path === '-' ? '<stdin>' : path;
+  const file = shownName(path);
   let text;
   try {
     text = decodeText(await readBounded(path === '-' ? process.stdin : createReadStream(path)));

@@ -1,29 +1,6 @@
 import { expect, it } from '@jest/globals';
 import { parseManifests } from './manifests.js';
-import { formatData, painter, table } from './output.js';
-
-const terminal = painter({ isTTY: true }, {});
-
-it('aligns columns as kubectl does, and keeps control characters out', () => {
-  const rows = [
-    ['a\x1b[2J', 'x'],
-    ['longer-name', ''],
-  ];
-  expect(table(['NAME', 'WHY'], rows, painter({}, {}))).toBe('NAME          WHY\na [2J         x\nlonger-name');
-});
-
-it('does not count colour in the width of a column', () => {
-  expect(
-    table(
-      [],
-      [
-        [{ text: 'a', style: 'red' }, 'x'],
-        ['bb', 'y'],
-      ],
-      terminal,
-    ),
-  ).toBe('\x1b[31ma\x1b[0m    x\nbb   y');
-});
+import { formatData, painter } from './output.js';
 
 it('colours only on a terminal, and not with NO_COLOR', () => {
   const others = [

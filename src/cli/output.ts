@@ -53,24 +53,7 @@ export function painter(stream: { readonly isTTY?: boolean } = process.stdout, e
   };
 }
 
-export type Cell = string | { readonly text: string; readonly style?: Style };
-
-const COLUMN_GAP = 3;
-
-/** Columns as kubectl aligns them, with no final line break. An empty `header` is left out. */
-export function table(header: readonly string[], rows: readonly (readonly Cell[])[], paint = painter()): string {
-  const headings = header.map((text): Cell => ({ text, style: 'bold' }));
-  const lines = (header.length > 0 ? [headings, ...rows] : rows).map((row) =>
-    row.map((cell) => (typeof cell === 'string' ? { text: printable(cell) } : { ...cell, text: printable(cell.text) })),
-  );
-  const widths: number[] = [];
-  for (const cells of lines) cells.forEach(({ text }, i) => (widths[i] = Math.max(widths[i] ?? 0, text.length)));
-  const padded = ({ text, style }: Exclude<Cell, string>, i: number): string =>
-    paint(style, text) + ' '.repeat((widths[i] ?? 0) - text.length + COLUMN_GAP);
-  return lines.map((cells) => cells.map(padded).join('').trimEnd()).join('\n');
-}
-
-/** Writes text that is already safe for a terminal, such as a table, and a line break. */
+/** Writes text that is already safe for a terminal, and a line break. */
 export function print(text: string): void {
   process.stdout.write(`${text}\n`);
 }

@@ -59,6 +59,18 @@ describe('the target', () => {
   });
 });
 
+it.concurrent('a Ready node that makes its lost Lease again was not the one switched off', async () => {
+  const { outlet, fence } = await far.addTarget('leaseless', { ready: 'True' });
+  await fence();
+  await far.until('leaseless', 'to listen', ({ status }) => status?.fencing?.heartbeat);
+
+  await far.renewLease('leaseless');
+
+  await far.condition('leaseless', 'Succeeded', 'False/NodeStillRunning');
+  await far.finished('leaseless');
+  expect([outlet.switches, await far.pods('leaseless')]).toEqual([ONE_CYCLE, ['leaseless-db']]);
+});
+
 describe('a remediation that a Machine owns', () => {
   const [OPENSHIFT, CLUSTER_API] = ['machine.openshift.io', 'cluster.x-k8s.io'];
   const machines = (group: string) => ({

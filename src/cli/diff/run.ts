@@ -2,7 +2,9 @@ import type { FileChange } from '../../agent/host/tree.js';
 import type { PlannedAction } from '../../api/action.js';
 import type { Rule } from '../../api/rules.js';
 import { plan, type Plan } from '../../decisions/plan/plan.js';
-import { type Cell, print, printData, table } from '../output.js';
+import { printData } from '../output.js';
+import { type Cell, headings, type Line, sections, table } from '../terminal/layout.js';
+import { Screen } from '../terminal/screen.js';
 import type { DiffFlags } from './command.js';
 import { readRules } from './policy.js';
 import { changesBetween } from './sides.js';
@@ -18,25 +20,27 @@ function describeActions(actions: readonly { type: string; unit?: string }[]): s
   return actions.map(({ type, unit }) => (unit ? `${type} ${unit}` : type)).join(', ');
 }
 
-function describePlan({ actions, changes }: Plan<FileChange>, rules: readonly Rule[]): string {
-  if (changes.length === 0) return 'No changes.\nActions: none';
+function describePlan({ actions, changes }: Plan<FileChange>, rules: readonly Rule[], width: number): Line[] {
+  if (changes.length === 0) return [['No changes.'], ['Actions: none']];
   const decision = (indexes: readonly number[]): Cell =>
     indexes.length === 0
-      ? { text: 'no rule: Reboot', style: 'red' }
-      : indexes.map((index) => `rules[${index}]: ${describeActions(rules[index]?.actions ?? [])}`).join('; ');
+      ? { text: 'no rule: Reboot', tone: 'red' }
+      : indexes.map((index) => `rules[${index}]: ${describeActions(rules[index]?.actions ?? [])}`);
   const rows = changes.map(({ change, detail, name, rules: indexes }) => [
     detail ? `${change} (${detail})` : change,
     name,
     decision(indexes),
   ]);
-  return `${table(['CHANGE', 'OF', 'DECIDED BY'], rows)}\n\nActions: ${describeActions(actions) || 'none'}`;
+  const changeTable = table([headings('CHANGE', 'OF', 'DECIDED BY'), ...rows], width);
+  return sections(changeTable, [[`Actions: ${describeActions(actions) || 'none'}`]]);
 }
 
 export async function runDiff(before: string, after: string, flags: DiffFlags): Promise<void> {
   const rules = await readRules(flags.policy, flags.policyName);
   const result = plan(await changesBetween(before, after), rules);
   const actions = result.actions.map(({ type, unit }) => ({ type, unit }));
+  const screen = new Screen();
   if (flags.output) await printData({ actions, changes: result.changes }, flags.output);
-  else print(describePlan(result, rules));
+  else screen.print(describePlan(result, rules, screen.width));
   if (flags.exitCode) process.exitCode = EXIT_CODES[costOf(actions)];
 }

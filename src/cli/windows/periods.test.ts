@@ -4,6 +4,7 @@ import { schedule } from '../../api/schedule.js';
 import { compileSchedule } from '../../decisions/calendar/calendar.js';
 import { findZone } from '../../decisions/calendar/zone.js';
 import { UserError } from '../../utils/errors.js';
+import { plainText } from '../terminal/layout.js';
 import { parseStart, periodData, periodsFrom, periodTable } from './periods.js';
 
 const berlin = findZone('Europe/Berlin')!;
@@ -20,10 +21,10 @@ it('cuts the first period to begin no earlier than asked', () => {
 it('stops at a period that never ends, and shows wall times with their offsets', () => {
   const found = periods({ freezes: [{ from: '2026-03-29', until: '2026-03-29' }] }, '2026-03-28T12:00:00Z', 5);
   expect(found.map(periodData).at(-1)).toEqual({ start: '2026-03-29T22:00:00Z', end: null });
-  expect(periodTable(found, berlin, false).split('\n')).toEqual([
-    'OPENS (Europe/Berlin)         CLOSES                        LASTS',
-    'Sat 2026-03-28 13:00 +01:00   Sun 2026-03-29 00:00 +01:00   11h',
-    'Mon 2026-03-30 00:00 +02:00   never                         -',
+  expect(plainText(periodTable(found, berlin, false)).split('\n')).toEqual([
+    'OPENS (Europe/Berlin)        CLOSES                       LASTS',
+    'Sat 2026-03-28 13:00 +01:00  Sun 2026-03-29 00:00 +01:00  11h',
+    'Mon 2026-03-30 00:00 +02:00  never                        -',
   ]);
 });
 

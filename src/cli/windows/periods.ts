@@ -5,7 +5,7 @@ import { DAY, formatDuration } from '../../utils/duration.js';
 import { UserError } from '../../utils/errors.js';
 import { quoted } from '../../utils/text.js';
 import { toSecondTimestamp, toTimestamp } from '../../utils/timestamp.js';
-import { table } from '../output.js';
+import { headings, type Line, table } from '../terminal/layout.js';
 
 const TIME = /^(\d{4}-\d\d-\d\d)(?:[t ]([\d:]+)(\.\d{1,9})? ?(z|[+-]\d\d(?::?\d\d)?)?)?$/i;
 
@@ -57,12 +57,19 @@ function onWallClock(instant: number, zone: Zone): string {
   return `${day} ${time} ${offset < 0 ? '-' : '+'}${formatTimeOfDay(Math.abs(offset))}`;
 }
 
-export function periodTable(periods: readonly Period[], zone: Zone, isWide: boolean): string {
+export function periodTable(periods: readonly Period[], zone: Zone, isWide: boolean): Line[] {
+  if (periods.length === 0) return [['No window ever opens.']];
   const rows = periods.map((period) => {
     const { start, end } = period;
     const ending = end === Infinity ? ['never', '-'] : [onWallClock(end, zone), formatDuration(end - start)];
     const utc = periodData(period);
     return [onWallClock(start, zone), ...ending, ...(isWide ? [utc.start, utc.end ?? 'never'] : [])];
   });
-  return table([`OPENS (${zone.name})`, 'CLOSES', 'LASTS', ...(isWide ? ['OPENS (UTC)', 'CLOSES (UTC)'] : [])], rows);
+  const header = headings(
+    `OPENS (${zone.name})`,
+    'CLOSES',
+    'LASTS',
+    ...(isWide ? ['OPENS (UTC)', 'CLOSES (UTC)'] : []),
+  );
+  return table([header, ...rows], Infinity);
 }

@@ -2,7 +2,8 @@ import { isPaused } from '../../api/policy-state.js';
 import { findZone } from '../../decisions/calendar/zone.js';
 import { systemClock } from '../../utils/clock.js';
 import { SECOND } from '../../utils/duration.js';
-import { isDataFormat, print, printData, warn } from '../output.js';
+import { isDataFormat, printData, warn } from '../output.js';
+import { Screen } from '../terminal/screen.js';
 import { readPolicy } from '../validate/read-policy.js';
 import type { WindowsFlags } from './command.js';
 import { parseStart, periodData, periodsFrom, periodTable } from './periods.js';
@@ -16,5 +17,5 @@ export async function runWindows(file: string, { from, count, policyName, output
   const periods = periodsFrom(calendar, start, count);
   if (isPaused(object)) warn('the policy is paused, so nothing starts in these periods');
   if (isDataFormat(output)) await printData(periods.map(periodData), output);
-  else print(periods.length > 0 ? periodTable(periods, zone, output === 'wide') : 'No window ever opens.');
+  else new Screen().print(periodTable(periods, zone, output === 'wide'));
 }

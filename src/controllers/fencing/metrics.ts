@@ -5,16 +5,15 @@ import { bootIdOf, isReady } from '../../api/node.js';
 import type { Remediation, RemediationTemplate } from '../../api/remediation.js';
 import { isActive, isDecided, readState, type State, timeOf } from '../../decisions/fencing/state.js';
 import { SECOND } from '../../utils/duration.js';
-import { Counter, Gauge, Histogram, type Registry } from '../../utils/metrics.js';
+import { Counter, Histogram, type Registry } from '../../utils/metrics.js';
+import { type GaugeOf, registerGauges, type Sample } from '../metrics/gauges.js';
 
-/** What the gauges are read from at each scrape, so that the series of a deleted object go with it. */
+/** What the gauges are read from. */
 export interface MetricsView {
   remediations(): readonly Remediation[];
   templates(): Iterable<RemediationTemplate>;
   node(name: string): Node | undefined;
 }
-
-type Sample = readonly [labels: Readonly<Record<string, string>>, value: number];
 
 const SUCCESS_REASON = 'RemediationFinishedSuccessfully';
 
@@ -70,7 +69,7 @@ function* checkTimeSamples(view: MetricsView): Generator<Sample> {
 }
 
 const TEMPLATE = ['template_namespace', 'template'];
-const GAUGES = [
+const GAUGES: readonly GaugeOf<MetricsView>[] = [
   {
     name: 'rekindle_fences_in_progress',
     help: 'Remediations between their first attempt and the end of the release.',
@@ -135,13 +134,7 @@ export class FencingMetrics {
     // `increase` misses the first event of a series that starts at 1.
     for (const reason of [SUCCESS_REASON, ...FAILURE_REASONS]) this.#count(reason, 0);
     for (const strategy of ['ResourceDeletion', 'OutOfServiceTaint']) this.#duration.zero({ strategy });
-    for (const { samples, ...definition } of GAUGES) {
-      const collect = (): void => {
-        gauge.reset();
-        for (const [labels, value] of this.view ? samples(this.view) : []) gauge.set(labels, value);
-      };
-      const gauge: Gauge = new Gauge({ ...definition, registers, collect });
-    }
+    registerGauges(registry, GAUGES, () => this.view);
   }
 
   /** Call it once the change is stored. */

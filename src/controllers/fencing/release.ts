@@ -1,40 +1,18 @@
 import pLimit from 'p-limit';
-import { type Pod, pods, type VolumeAttachment, volumeAttachments } from '../../api/builtin.js';
+import { pods, type VolumeAttachment, volumeAttachments } from '../../api/builtin.js';
 import { normal, warning } from '../../decisions/fencing/events.js';
 import { timeOf } from '../../decisions/fencing/state.js';
 import { mustRelease } from '../../decisions/fencing/taints.js';
 import { podsDeleted, released, releaseFailed } from '../../decisions/fencing/transitions.js';
-import { ApiError, isConflict } from '../../kube/api-error.js';
+import { ApiError } from '../../kube/api-error.js';
 import { list } from '../../kube/list.js';
-import { SECOND } from '../../utils/duration.js';
 import { messageOf } from '../../utils/errors.js';
-import { keyOf } from '../../utils/kube-object.js';
 import { shortList } from '../../utils/text.js';
+import { forceDelete, PARALLEL_REQUESTS } from './force-delete.js';
 import type { Pass } from './pass.js';
 import type { TaskResult } from './start.js';
 
-// Each one beyond the idle connections costs a TLS handshake, and a healthy API server gains nothing from more.
-const PARALLEL_REQUESTS = 16;
-// Behind a webhook that died with the node, each delete waits for its time-out.
-const WHEN_SLOW = { afterMs: 3 * SECOND, parallelRequests: 128 };
 const VOLUME_POLL_MS = 250;
-
-/** One pod that cannot be deleted does not keep the others. Returns what went wrong. */
-async function forceDelete({ services, signal }: Pass, doomed: readonly Pod[]): Promise<string[]> {
-  const limit = pLimit(PARALLEL_REQUESTS);
-  const cancel = services.clock.after(WHEN_SLOW.afterMs, () => (limit.concurrency = WHEN_SLOW.parallelRequests));
-  const errors = await limit.map(doomed, async ({ metadata }) => {
-    try {
-      if (!signal.aborted) await services.api.delete(pods, metadata, { uid: metadata.uid, gracePeriodSeconds: 0 });
-      return [];
-    } catch (error) {
-      // A conflict means that the name already belongs to the pod's successor.
-      return isConflict(error) ? [] : [`cannot delete pod ${keyOf(metadata)}: ${messageOf(error)}`];
-    }
-  });
-  cancel();
-  return errors.flat();
-}
 
 async function releasePods(pass: Pass): Promise<string[]> {
   const { services, state, signal, remediation } = pass;
@@ -44,7 +22,7 @@ async function releasePods(pass: Pass): Promise<string[]> {
   ]);
   if (!pass.node || signal.aborted) return [];
   const doomed = found.filter((pod) => mustRelease(pod, state.strategy));
-  const errors = await forceDelete(pass, doomed);
+  const errors = await forceDelete(services, doomed, signal);
   pass.record(normal('DeleteResources', `Force-deleting the pods of the fenced node: ${doomed.length}`, 'node'));
   const lacksTaints = state.strategy === 'OutOfServiceTaint' ? pass.taintProblem : undefined;
   return lacksTaints === undefined ? errors : [lacksTaints, ...errors];

@@ -1,9 +1,9 @@
 import { changeOf, endedWork } from '../../decisions/notices/change.js';
 import { untilAborted } from '../../utils/abort.js';
-import { Gauge, type Registry } from '../../utils/metrics.js';
 import type { Controller, Environment, Leading } from '../context.js';
 import { remediationSource } from '../fencing/sources.js';
 import { nodeRebootSource, policySource } from '../reboot/sources.js';
+import { registerGauges } from './gauges.js';
 import { OperationMetrics } from './operations.js';
 import { type State, STATE_GAUGES } from './state.js';
 
@@ -26,25 +26,11 @@ function stateOf(leading: Leading): State {
   };
 }
 
-/** Worked out afresh for each scrape, so no series can outlive its node or policy. */
-export function registerStateGauges(registry: Registry, state: () => State): void {
-  for (const { samples, ...description } of STATE_GAUGES) {
-    new Gauge({
-      ...description,
-      registers: [registry],
-      collect() {
-        this.reset();
-        for (const [labels, value] of samples(state())) if (value !== undefined) this.set(labels, value);
-      },
-    });
-  }
-}
-
 /** The metrics of planned work, taken from what the reboot controller has stored. A standby shows no state. */
 export function metricsController({ registry }: Environment): Controller {
   const operations = new OperationMetrics(registry);
   let current: Leading | undefined;
-  registerStateGauges(registry, () => (current ? stateOf(current) : NOTHING));
+  registerGauges(registry, STATE_GAUGES, () => (current ? stateOf(current) : NOTHING));
   return {
     async run(leading) {
       const policies = leading.cache(policySource);

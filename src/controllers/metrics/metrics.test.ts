@@ -1,7 +1,8 @@
 import { describe, expect, it } from '@jest/globals';
 import { Registry } from '../../utils/metrics.js';
-import { registerStateGauges } from './controller.js';
+import { registerGauges } from './gauges.js';
 import { OperationMetrics } from './operations.js';
+import { STATE_GAUGES } from './state.js';
 
 const at = (seconds) => new Date(seconds * 1000).toISOString();
 const named = (name, status?) => ({ metadata: { name }, status });
@@ -10,7 +11,7 @@ const notZero = async (registry) => (await series(registry)).filter((line) => !/
 
 function registryOf(state) {
   const registry = new Registry();
-  registerStateGauges(registry, () => ({ nodeReboots: [], policies: [], watches: [], ...state }));
+  registerGauges(registry, STATE_GAUGES, () => ({ nodeReboots: [], policies: [], watches: [], ...state }));
   return registry;
 }
 

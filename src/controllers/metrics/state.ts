@@ -4,6 +4,7 @@ import type { RebootPolicy, RebootPolicyStatus } from '../../api/reboot-policy.j
 import { PHASES, PolicyCondition } from '../../api/reboot-vocabulary.js';
 import { SECOND } from '../../utils/duration.js';
 import { parseTimestamp } from '../../utils/timestamp.js';
+import type { GaugeOf, Sample } from './gauges.js';
 
 /** What the leader sees. */
 export interface State {
@@ -13,16 +14,7 @@ export interface State {
   readonly watches: readonly { readonly resource: string; readonly up: boolean }[];
 }
 
-type Labels = Readonly<Record<string, string>>;
-/** A sample without a value is left out. */
-type Sample = readonly [Labels, number | undefined];
-
-export interface StateGauge {
-  readonly name: string;
-  readonly help: string;
-  readonly labelNames: readonly string[];
-  readonly samples: (state: State) => Sample[];
-}
+type StateGauge = GaugeOf<State>;
 
 function seconds(timestamp: string | undefined): number | undefined {
   const ms = parseTimestamp(timestamp);

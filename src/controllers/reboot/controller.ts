@@ -1,20 +1,17 @@
-import { isUnfinished } from '../../api/remediation-state.js';
 import { type Clock, sleep } from '../../utils/clock.js';
-import { SECOND } from '../../utils/duration.js';
 import type { Controller, Environment, Leading } from '../context.js';
 import { ClusterView } from './cluster-view.js';
 import { Evictor } from './evictor.js';
 import { FleetIndex } from './fleet-index.js';
 import { KuredWatcher } from './kured.js';
 import { NodeReconciler } from './node-reconciler.js';
+import { nodeWorkers } from './node-workers.js';
 import { Observer } from './observer.js';
 import { reconcilePolicy } from './policy-status.js';
 import { createPrometheus, type Prometheus } from './prometheus.js';
 import { SlotLoop } from './slot-loop.js';
 import { Subscriptions } from './subscriptions.js';
 
-const NODE_WORKERS = { usually: 24, besideFence: 3 };
-const FENCE_STEP_MS = 3 * SECOND;
 const POLICY_STATUS_PAUSE_MS = 500;
 // A pass of the slot loop visits every waiting node, so a large fleet lets more changes gather for each.
 const SLOT_PAUSE_MS_PER_NODE = 0.04;
@@ -43,15 +40,6 @@ function throttled(clock: Clock, signal: AbortSignal, pauseMs: () => number, act
   return trigger;
 }
 
-/** A large rollout can keep the API server busy enough to slow a fence down, so it holds back after each step of one. */
-function yieldingToFences(view: ClusterView, clock: Clock): () => number {
-  let until = -Infinity;
-  view.remediations.onChange((_key, now) => {
-    if (now && isUnfinished(now) && !now.status?.fencing?.finishedAt) until = clock.monotonic() + FENCE_STEP_MS;
-  });
-  return () => (clock.monotonic() < until ? NODE_WORKERS.besideFence : NODE_WORKERS.usually);
-}
-
 async function lead(environment: Environment, options: RebootOptions, leading: Leading): Promise<void> {
   const { clock, namespace } = environment;
   const { api, events, term } = leading;
@@ -62,7 +50,7 @@ async function lead(environment: Environment, options: RebootOptions, leading: L
 
   const nodeQueue = leading.queue({
     name: 'reboots',
-    workers: yieldingToFences(view, clock),
+    workers: nodeWorkers(view.remediations, clock),
     reconcile: (n) => reconciler.reconcile(n),
   });
   const slotQueue = leading.queue({ name: 'slots', workers: 1, reconcile: () => Promise.resolve(slotLoop.pass()) });
