@@ -2,7 +2,7 @@ import { describe, expect, it } from '@jest/globals';
 import { toTimestamp } from '../../utils/timestamp.js';
 import { weighConfirmation, WRONG_NODE } from './confirmation.js';
 import { nextStep } from './next-step.js';
-import { powerChecked } from './power-on.js';
+import { powerChecked, withPowerOnDeadline } from './power-on.js';
 import { released, wrongMachine } from './transitions.js';
 
 const NOW = Date.UTC(2026, 0, 5);
@@ -19,6 +19,16 @@ describe('a device that does not answer after an off, while its node lives', () 
     const round = { beganAt: NOW, aliveAt: NOW, reports: [{ path, power: 'Unknown', error: 'timed out' }] };
     expect(powerChecked({ phase: 'PoweringOn', levels, switched }, round, moment).phase).toBe(phase);
   });
+});
+
+it.each([
+  { afterMs: 20_000, want: 'Owed' },
+  { afterMs: 41_000, want: 'Abandoned' },
+])('after a deletion, a status that hangs until $afterMs ms leaves the power-on $want', ({ afterMs, want }) => {
+  const switched = [{ path: '', power: 'Unknown', restore: 'Owed', watchUntil: toTimestamp(NOW + 20_000) }];
+  const deleted = withPowerOnDeadline({ phase: 'PoweringOn', switched }, moment);
+  const round = { beganAt: NOW, reports: [{ path: '', power: 'Unknown', error: 'timed out' }] };
+  expect(powerChecked(deleted, round, { ...moment, now: NOW + afterMs }).switched[0].restore).toBe(want);
 });
 
 describe('a machine that was switched off by mistake', () => {

@@ -23,11 +23,11 @@ export interface PowerRound {
 const LONGEST_PAUSE_MS = 5 * MINUTE;
 const LONGEST_GRACE_MS = 10 * MINUTE;
 
-/** A deletion waits only so long for the power: all the attempts if the machine is known to be off, else one. */
+/** A deletion waits for the power only as long as all the attempts can take. */
 export function withPowerOnDeadline(state: State, { now, policy }: Moment): State {
   const owed = owedDevices(state);
-  const attempts = owed.some(({ power }) => power === 'Off') ? policy.attempts : 1;
-  const grace = Math.min(attempts * oneTimeout(policy) + (attempts - 1) * policy.intervalMs, LONGEST_GRACE_MS);
+  const { attempts, intervalMs } = policy;
+  const grace = Math.min(attempts * oneTimeout(policy) + (attempts - 1) * intervalMs, LONGEST_GRACE_MS);
   const deadline = Math.max(now + grace, ...owed.map(({ watchUntil }) => timeOf(watchUntil)));
   return { ...state, powerOnDeadline: toTimestamp(deadline), retryAt: undefined };
 }
@@ -80,7 +80,7 @@ export function powerChecked(state: State, round: PowerRound, { now, policy }: M
   return { ...next, retryAt: toTimestamp(Math.min(...wakes)) };
 }
 
-/** An `off` that lands during a deletion gets the time of a machine that is known to be off. */
+/** An `off` that shows late in a deletion still gets all the attempts to undo it. */
 function withPowerOnGrace(state: State, moment: Moment): State {
   return state.powerOnDeadline === undefined ? state : withPowerOnDeadline(state, moment);
 }
