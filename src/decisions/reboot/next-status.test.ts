@@ -215,6 +215,16 @@ it('gives the slot back if the fleet has no room left when the long jobs end', (
   expect([status.order, status.work, last(status).reason]).toEqual([undefined, undefined, 'Topology']);
 });
 
+it('gives the slot back if the fleet has no room left when drain.delay ends', () => {
+  const { after } = play({ drain: { delay: '10m' } }, busy);
+  const status = after(10 * MINUTE, { refusals: () => [{ reason: 'Budget', message: 'another node is down' }] });
+  expect([status.work, status.node.spec.unschedulable, status.waitingFor[0].reason]).toEqual([
+    undefined,
+    undefined,
+    'Budget',
+  ]);
+});
+
 it('lets verify time out while the Node cannot be changed', () => {
   const { claim, after, boot } = play({ verify: { stableFor: '1m' } });
   claim();

@@ -82,7 +82,7 @@ function giveOrder(pass: Preparation): Change {
   return { ...enter(pass, 'Ordered', fields), order };
 }
 
-/** A gate or a long job may have taken days. Giving the slot back, unlike waiting, cannot lock two nodes together. */
+/** A gate, a delay or a long job may have taken days. Giving the slot back, unlike waiting, cannot lock two nodes together. */
 function lostRoom(pass: Pass): Change | undefined {
   const [refusal] = pass.facts.refusals();
   return refusal && abort(pass, refusal);
@@ -106,7 +106,7 @@ export function beforeDrain(pass: Preparation): Change {
 }
 
 export function delaying(pass: Preparation): Change {
-  if (pass.time.reached(pass.work.deadline)) return cordon(pass);
+  if (pass.time.reached(pass.work.deadline)) return lostRoom(pass) ?? doubt(pass) ?? cordon(pass);
   return wait({ reason: 'Delay', message: `Waiting out drain.delay (${pass.policy.spec.drain.delay})` });
 }
 
