@@ -6,6 +6,7 @@ import { list } from '../../src/kube/list.js';
 import { refuseNodeUpdates } from './support/admission.js';
 import { startCrashingController } from './support/crashing-controller.js';
 import { consistently, useLab, workloadManifest } from './support/lab.js';
+import { startProxiedController } from './support/proxied-controller.js';
 import { ONE_REBOOT, reboots } from './support/reboots.js';
 
 const lab = useLab({ workloads: false });
@@ -71,6 +72,24 @@ it('reboots exactly once although the controller is killed after every write', a
   }
   expect(controller.crashes.filter((write) => write.endsWith('crash-0/status')).length).toBeGreaterThanOrEqual(8);
 }, 400_000);
+
+it('gives no order beside a control-plane node whose loss its watch has not reported', async () => {
+  const nodeWatches = [];
+  await startProxiedController(lab, 'deaf', ({ url, reply }) => {
+    if (/^\/api\/v1\/nodes\?.*watch=/.test(url)) nodeWatches.push(reply);
+    return true;
+  });
+  await lab.addNode('member', { labels: { 'node-role.kubernetes.io/master': '' } });
+  const [machine] = await pool('quorum', 1, {}, { labels: { 'node-role.kubernetes.io/control-plane': '' } });
+  await until('member', { seenReady: true });
+  for (const watch of nodeWatches) watch.unpipe();
+  await lab.setNodeReady('member', 'False');
+
+  machine.requireReboot();
+
+  await until(machine.name, { history: [{ outcome: 'Aborted', reason: 'ControlPlane' }] });
+  expect(machine.events()).toEqual([]);
+});
 
 it('carries on across a restart of the API server and a change of leader', async () => {
   const timing = [

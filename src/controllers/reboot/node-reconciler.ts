@@ -1,5 +1,6 @@
 import { nodes, pods } from '../../api/builtin.js';
 import type { NodeReboot, NodeRebootStatus } from '../../api/node-reboot.js';
+import { CONTROL_PLANE_LABELS, isControlPlane } from '../../api/node.js';
 import { trimPod } from '../../api/pod.js';
 import { nodeReboots, rebootPolicies } from '../../api/reboot-resources.js';
 import type { Facts } from '../../decisions/reboot/facts.js';
@@ -75,6 +76,12 @@ export class NodeReconciler {
     if (reboot) view.reboots.remember(reboot);
   }
 
+  async #rereadControlPlane(): Promise<void> {
+    const { api, view } = this.#ports;
+    const found = await Promise.all(CONTROL_PLANE_LABELS.map((labelSelector) => list(api, nodes, { labelSelector })));
+    for (const member of found.flat()) view.nodes.remember(member);
+  }
+
   async #tidy(name: string): Promise<Result> {
     const { view, dryRun } = this.#ports;
     const { observer, evictor } = this.#parts;
@@ -121,6 +128,7 @@ export class NodeReconciler {
     if (liveNode?.metadata.uid !== uid || !policy) throw new Error(`Node ${name} or its policy is gone`);
     view.nodes.remember(liveNode);
     view.policyObjects.remember(policy);
+    if (isControlPlane(liveNode)) await this.#rereadControlPlane();
     const decide = (effectProblem?: string): NodeRebootStatus => {
       const fresh = this.#parts.observer.observe(name);
       if (fresh?.node.metadata.uid !== uid) throw new Error(`Node ${name} is gone`);
