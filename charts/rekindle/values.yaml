@@ -125,5 +125,6 @@ networkPolicy:
   controllerEgress: []
 
 cleanup:
-  # Before `helm uninstall` removes anything, a Job runs `rekindle cleanup`.
+  # Before `helm uninstall` removes anything, a Job runs `rekindle cleanup`. Turn it off for `helm template` and other
+  # tools that know no hooks: they would run the Job at the install, which stops the controller.
   enabled: true

@@ -92,9 +92,10 @@ it("withdraws the order, and removes our marks, Leases and finalizers and nobody
   });
   expect((await lab.node('patched')).spec?.unschedulable).toBe(true);
 
-  const { code, stdout } = await lab.rekindle(['cleanup', '--stop-controller']);
+  const { code, stdout, stderr } = await lab.rekindle(['cleanup', '--stop-controller']);
 
   expect(stdout).toContain('Node patched: marks removed');
+  expect(stderr).toMatch(/^warning: a later install would carry out .*: rekindle-system\/far$/m);
   expect(code).toBe(0);
   expect(await nodeMarks()).toEqual(before);
   expect(await replicas()).toBe(0);

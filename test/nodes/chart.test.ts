@@ -185,6 +185,8 @@ step('does so when that node held the leader and the webhook, and refuses an uni
   await expect(release(['uninstall', 'rekindle'])).rejects.toThrow('rekindle-cleanup');
   const refusal = await lab.kubectl(['logs', `--namespace=${NAMESPACE}`, 'job/rekindle-cleanup']);
   expect(refusal).toContain(`${target.name} may be switched off`);
+  const leftovers = 'job,serviceaccount,role,rolebinding,clusterrole,clusterrolebinding';
+  await lab.kubectl(['delete', leftovers, 'rekindle-cleanup', `--namespace=${NAMESPACE}`, '--ignore-not-found']);
   await selectWebhook(null);
   const history = await helm(['history', 'rekindle', `--namespace=${NAMESPACE}`, '--output=json'], {
     kubeconfig: lab.kubeconfig,

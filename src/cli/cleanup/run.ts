@@ -4,15 +4,18 @@ import { DEFAULT_NAMESPACE } from '../../api/install.js';
 import type { NodeReboot } from '../../api/node-reboot.js';
 import { trimNode } from '../../api/node.js';
 import { nodeReboots } from '../../api/reboot-resources.js';
+import { isUnfinished } from '../../api/remediation-state.js';
+import { isEscalation } from '../../decisions/reboot/work/escalation.js';
 import { isConflict, isNotFound } from '../../kube/api-error.js';
 import type { KubeApi } from '../../kube/api.js';
 import { list } from '../../kube/list.js';
 import { updateStatus } from '../../kube/updates.js';
 import { UserError } from '../../utils/errors.js';
-import type { KubeObject, Resource } from '../../utils/kube-object.js';
+import { keyOf, type KubeObject, type Resource } from '../../utils/kube-object.js';
 import { shortList } from '../../utils/text.js';
 import { type Outcome, reportOutcomes } from '../cluster/outcomes.js';
 import { inSession, type Session } from '../cluster/session.js';
+import { warn } from '../output.js';
 import { stopSignal } from '../stop-signal.js';
 import type { CleanupFlags } from './command.js';
 import { leaderLeases, signOfController, withControllerStopped } from './controller.js';
@@ -71,6 +74,17 @@ async function withdrawWork(session: Session, flags: CleanupFlags): Promise<{ fo
   throw new UserError('the NodeReboots keep changing. Stop every controller, and try again.');
 }
 
+/** They are the user's, so they stay. But their nodes may be well again by the time of the next install. */
+function warnOfWaitingFences(found: Snapshot): void {
+  const waiting = found.remediations
+    .filter((each) => isUnfinished(each) && !isEscalation(each) && !each.metadata.deletionTimestamp)
+    .map(({ metadata }) => keyOf(metadata));
+  if (waiting.length === 0) return;
+  warn(
+    `a later install would carry out these remediations. Delete those that it should not: ${shortList(waiting, 20)}`,
+  );
+}
+
 /** Whether it all succeeded. */
 async function cleanUpAfterController(session: Session, namespace: string, flags: CleanupFlags): Promise<boolean> {
   const sign = await signOfController(session);
@@ -81,6 +95,7 @@ async function cleanUpAfterController(session: Session, namespace: string, flags
   const { found, done } = await withdrawWork(session, flags);
   const outcomes = [...done, ...(await removeAll(session, namespace, found))];
   await reportOutcomes(session, outcomes);
+  warnOfWaitingFences(found);
   const succeeded = outcomes.every(({ result }) => result !== 'Failed');
   if (succeeded) session.aside.print([['No mark or finalizer of rekindle is left.']]);
   return succeeded;
