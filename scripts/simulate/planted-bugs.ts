@@ -51,6 +51,12 @@ export const PLANTED_BUGS: Readonly<Record<string, PlantedBug>> = {
     right: 'isOverruled || isSaidOffForGood(facts)',
     wrong: 'isOverruled || deletionTimestamp',
   },
+  'no-finalizer': {
+    rule: 'S3',
+    file: 'src/controllers/fencing/pass.ts',
+    right: 'withFinalizer(current, FENCING_FINALIZER)',
+    wrong: 'current',
+  },
   'forgets-the-request': {
     rule: 'S4',
     file: 'src/decisions/reboot/work/after-order.ts',
@@ -73,6 +79,12 @@ export const PLANTED_BUGS: Readonly<Record<string, PlantedBug>> = {
     rule: 'S5',
     file: 'src/decisions/reboot/standing.ts',
     right: "if (isDown) return 'NotReady';",
+    wrong: '',
+  },
+  'ignores-fences': {
+    rule: 'S5',
+    file: 'src/decisions/reboot/standing.ts',
+    right: "if (isFenced) return 'Fencing';",
     wrong: '',
   },
   'overruns-the-window': {

@@ -6,6 +6,7 @@ import { nodeReboots, rebootPolicies } from '../../api/reboot-resources.js';
 import { RESUME_ANNOTATION } from '../../api/reboot-vocabulary.js';
 import { targetNodeName } from '../../api/remediation-state.js';
 import { list } from '../../kube/list.js';
+import { MINUTE } from '../../utils/duration.js';
 import type { MergePatch } from '../../utils/merge-patch.js';
 import { toTimestamp } from '../../utils/timestamp.js';
 import type { Machine } from '../machine/machine.js';
@@ -15,6 +16,9 @@ import { POLICY, type Rig } from './rig.js';
 
 type Deed = (machine: Machine) => unknown;
 
+// A spoilt policy must outlast what the replay allows for late knowledge, and still leave most of the run for work.
+const SPOILT = { forMs: 1.25 * MINUTE, everyMs: 6 * MINUTE };
+
 /** The people and the health checker of the cluster, and the ways in which its machines fail. */
 export class Users {
   readonly #rig: Rig;
@@ -23,6 +27,8 @@ export class Users {
   readonly #checkerRandom: Random;
   /** The health checker is to fence these. */
   readonly #sick = new Set<Machine>();
+  #spoiltAt = -Infinity;
+  #timesSpoilt = 0;
 
   constructor(rig: Rig, seed: number) {
     this.#rig = rig;
@@ -38,8 +44,9 @@ export class Users {
     }
   }
 
-  /** Does one thing to a machine that is well, and says what. */
+  /** Does one thing to the policy or to a machine that is well, and says what. */
   async act(): Promise<string | undefined> {
+    if (Date.now() > this.#spoiltAt + SPOILT.everyMs) return this.#spoilPolicy();
     const random = this.#random;
     const request: Deed = ({ name }) =>
       this.#rig.lab.api.patch(nodeReboots, { name }, { spec: { request: { id: String(Date.now()) } } });
@@ -53,10 +60,6 @@ export class Users {
       ['a machine is cut off', (machine) => this.#fallSick(machine).partition()],
       ['a reboot is to hang', (machine) => (machine.onRebootCommand = 'hang')],
       ['an agent is killed', ({ agent }) => agent.kill().then(() => agent.launch())],
-      [
-        'the policy is paused or spoilt',
-        () => this.#editPolicy(random.pick([{ paused: true }, { blockers: { podSelectors: [BROKEN_SELECTOR] } }])),
-      ],
     ]);
     const machine = random.pick(this.#rig.machines);
     if (
@@ -73,8 +76,9 @@ export class Users {
   async lookAfter(): Promise<string[]> {
     const { api } = this.#rig.lab;
     const policy = await api.get(rebootPolicies, POLICY);
-    if (policy?.spec?.paused) await this.#editPolicy({ paused: false });
-    if (policy?.spec?.blockers) await this.#editPolicy({ blockers: null });
+    const isSpoilt = policy?.spec?.paused || policy?.spec?.blockers;
+    if (isSpoilt && Date.now() > this.#spoiltAt + SPOILT.forMs)
+      await this.#editPolicy({ paused: false, blockers: null });
     if (policy?.status?.haltedAt)
       await api.patch(rebootPolicies, POLICY, {
         metadata: { annotations: { [RESUME_ANNOTATION]: String(Date.now()) } },
@@ -89,6 +93,14 @@ export class Users {
   #fallSick(machine: Machine): Machine {
     this.#sick.add(machine);
     return machine;
+  }
+
+  async #spoilPolicy(): Promise<string> {
+    const pauses = this.#timesSpoilt % 2 === 1;
+    await this.#editPolicy(pauses ? { paused: true } : { blockers: { podSelectors: [BROKEN_SELECTOR] } });
+    this.#spoiltAt = Date.now();
+    this.#timesSpoilt++;
+    return pauses ? 'the policy is paused' : 'the policy gets a broken selector';
   }
 
   #editPolicy(spec: MergePatch): Promise<unknown> {

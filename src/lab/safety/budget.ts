@@ -1,9 +1,12 @@
 import { nodes } from '../../api/builtin.js';
+import { remediations } from '../../api/fencing-vocabulary.js';
 import type { NodeReboot } from '../../api/node-reboot.js';
 import { isControlPlane, isReady } from '../../api/node.js';
 import type { RebootPolicy } from '../../api/reboot-policy.js';
 import { nodeReboots } from '../../api/reboot-resources.js';
+import { keyOf } from '../../utils/kube-object.js';
 import type { Evidence } from './evidence.js';
+import type { Author } from './history.js';
 
 function isExcused(reboot: NodeReboot | undefined): boolean {
   const { seenReady, lockExpired, downSince = '' } = reboot?.status ?? {};
@@ -26,11 +29,23 @@ function isDown({ store }: Evidence, name: string, since: number): boolean {
   return store.statesSince(nodes, name, since).every((node) => node && !isReady(node));
 }
 
+function isBeingFenced({ store }: Evidence, name: string, since: number): boolean {
+  const [node, ...earlier] = store.statesSince(nodes, name, since);
+  if (!node || earlier.some((each) => each?.metadata.uid !== node.metadata.uid)) return false;
+  return store.all(remediations).some(({ metadata }) =>
+    store.statesSince(remediations, keyOf(metadata), since).every((each) => {
+      const { nodeUid, phase } = each?.status?.fencing ?? {};
+      return nodeUid === node.metadata.uid && phase !== 'Finished';
+    }),
+  );
+}
+
 /** The other nodes that nobody who has been watching since then could take for available. */
 function unavailableNodes(evidence: Evidence, except: string, since: number): string[] {
   const counts = (name: string): boolean => !evidence.store.statesSince(nodeReboots, name, since).some(isExcused);
+  const isOut = (name: string): boolean => isDown(evidence, name, since) || isBeingFenced(evidence, name, since);
   return [...evidence.machines.keys()].filter(
-    (name) => name !== except && (isWorkedOn(evidence, name, since) || (isDown(evidence, name, since) && counts(name))),
+    (name) => name !== except && (isWorkedOn(evidence, name, since) || (isOut(name) && counts(name))),
   );
 }
 
@@ -53,11 +68,12 @@ export function lackOfRoom(
 }
 
 /** Another control-plane node that is unavailable, if this one is of the control plane. */
-export function quorumRisk(evidence: Evidence, name: string, since: number): string | undefined {
+export function quorumRisk(evidence: Evidence, name: string, { readSince, watchedSince }: Author): string | undefined {
   const members = evidence.store
     .all(nodes)
     .filter(isControlPlane)
     .map(({ metadata }) => metadata.name);
-  const isLost = (other: string): boolean => isDown(evidence, other, since) || isWorkedOn(evidence, other, since);
+  const isLost = (other: string): boolean =>
+    isDown(evidence, other, readSince) || isWorkedOn(evidence, other, watchedSince);
   return members.includes(name) ? members.find((other) => other !== name && isLost(other)) : undefined;
 }

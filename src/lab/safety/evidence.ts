@@ -27,7 +27,7 @@ export interface MachineTruth {
   readonly checkBrokenSince?: number;
 }
 
-/** What the safety rules go by, in the simulation and on the real lab alike. They use none of the product's decisions. */
+/** What the safety rules go by, in the simulation and on the real lab alike. They call none of the product's decisions. */
 export interface Evidence {
   readonly now: number;
   readonly store: History;

@@ -20,9 +20,10 @@ export interface FenceRecord {
   /** Deleted, or given up by its health checker. */
   stoppedAt?: number;
   deletedAt?: number;
+  goneAt?: number;
   /** Somebody removed it in spite of the finalizer. */
   forcedAt?: number;
-  /** A person has said that the machine is off, rightly or not. */
+  /** A person has said that the machine is off, rightly or not, and that still stands. */
   saidOffAt?: number;
   /** Its status has said that the node outlived the `off`. */
   wasFoundWrong?: boolean;
@@ -39,7 +40,12 @@ function noteStatus(record: FenceRecord, { fencing, conditions = [] }: Remediati
 
 function noteAnnotations(record: FenceRecord, annotations: object, at: number): void {
   if (record.deletedAt ?? FencingAnnotation.timedOut in annotations) record.stoppedAt ??= at;
-  if (FencingAnnotation.confirmedOff in annotations) record.saidOffAt ??= at;
+  record.saidOffAt = FencingAnnotation.confirmedOff in annotations ? (record.saidOffAt ?? at) : undefined;
+}
+
+function noteRemoval(record: FenceRecord, { before, at, author }: Revision<Remediation>): void {
+  record.goneAt = at;
+  if (author.role === 'world' && before?.metadata.finalizers?.length) record.forcedAt = at;
 }
 
 /** Follows the remediations, by UID. */
@@ -70,11 +76,12 @@ export class FenceRecords {
     return record;
   }
 
-  #follow({ now, metadata, at, author }: Revision<Remediation>): void {
+  #follow(revision: Revision<Remediation>): void {
+    const { now, metadata, at } = revision;
     const record = this.#records.get(metadata.uid) ?? (now && this.#begin(now, at));
     if (!record) return;
     if (now?.status) noteStatus(record, now.status);
-    if (!now && author.role === 'world') record.forcedAt = at;
+    if (!now) noteRemoval(record, revision);
     if (!now || metadata.deletionTimestamp) record.deletedAt ??= at;
     noteAnnotations(record, metadata.annotations ?? {}, at);
   }

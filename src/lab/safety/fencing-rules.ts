@@ -65,9 +65,10 @@ export class FencingRules {
   ): void {
     const evidence = this.#evidence;
     const what = `${record.name} switched ${machine} off`;
-    const isThere = evidence.store
-      .statesSince(nodes, record.node, readSince)
-      .some((node) => node?.metadata.uid === record.nodeUid);
+    const isThere = evidence.store.statesSince(nodes, record.node, readSince).some((node) => {
+      const joinedLater = Date.parse(node?.metadata.creationTimestamp ?? '') > record.createdAt;
+      return node?.metadata.uid === record.nodeUid && !joinedLater;
+    });
     if (machine !== record.machine) evidence.violate('S2', `${what}, which it does not name`);
     if (!isThere || !record.nodeUid) evidence.violate('S2', `${what}, but its Node is gone or another one`);
     if ((record.stoppedAt ?? Infinity) < readSince) evidence.violate('S2', `${what} after it had been stopped`);

@@ -104,11 +104,17 @@ export class PlannedRules {
     if (!reboot || !work || work.step === 'Releasing') return;
     const move = { name, reboot, work, author };
     const old = before?.status;
-    if (old?.work?.step === 'Confirming' && work.step !== 'Confirming')
-      this.#judge(move, 'began work on', (policy) => this.#againstStart(move, policy));
+    if (old?.work) this.#judgeStep(move, old.work);
     if (!order || order.id === old?.order?.id) return;
     this.#orders.set(order.id, move);
     this.#judge(move, 'gave an order to', (policy) => this.#againstOrder(move, policy));
+  }
+
+  #judgeStep(move: Move, old: Work): void {
+    const { work } = move;
+    if (old.step === 'Confirming' && work.step !== 'Confirming')
+      this.#judge(move, 'began work on', (policy) => this.#againstStart(move, policy));
+    if (!old.cordonedAt && work.cordonedAt) this.#judge(move, 'cordoned', (policy) => [this.#noRoom(move, policy)]);
   }
 
   /** A move is wrong if no state of the policy that the controller may have seen allows it. */
@@ -144,25 +150,29 @@ export class PlannedRules {
       since < Math.min(Date.parse(work.startedAt) - maxSkewMs, author.readSince);
     const answer = asksPrometheus(reboot, policy) && isOld(prometheus?.since) && prometheus?.state;
     const needsCheck = !requestOf(reboot) && !reboot.status?.rebootInstead;
-    const noRoom = lackOfRoom(this.#evidence, name, policy, author.watchedSince);
     return [
       ...this.#alwaysAgainst(move, policy),
       answer === 'down' && { rule: 'S8', message: 'Prometheus could not be asked' },
       answer === 'alerting' && { rule: 'S5', message: 'an alert was active' },
       needsCheck && isOld(machines.get(name)?.checkBrokenSince) && { rule: 'S8', message: "the agent's check failed" },
-      noRoom !== undefined && { rule: 'S5', message: noRoom },
+      this.#noRoom(move, policy),
     ];
+  }
+
+  #noRoom({ name, author }: Move, policy: RebootPolicy): Objection {
+    const message = lackOfRoom(this.#evidence, name, policy, author.watchedSince);
+    return message !== undefined && { rule: 'S5', message };
   }
 
   #againstOrder(move: Move, policy: RebootPolicy): Objection[] {
     const { name, reboot, work, author } = move;
-    const { readSince, watchedSince } = author;
+    const { readSince } = author;
     const mustBeEmpty = has(work, 'Reboot') && policy.spec?.drain?.onTimeout !== 'Reboot' && !requestOf(reboot)?.force;
     const stayer = mustBeEmpty && ['web', 'stray'].flatMap((app) => this.#podsOn(name, app, readSince))[0];
     const isCordoned = this.#evidence.store
       .statesSince(nodes, name, readSince)
       .some((node) => node?.spec?.unschedulable);
-    const lost = quorumRisk(this.#evidence, name, watchedSince);
+    const lost = quorumRisk(this.#evidence, name, author);
     return [
       ...this.#alwaysAgainst(move, policy),
       stayer && { rule: 'S5', message: `pod ${stayer.metadata.name} was still on it` },

@@ -1,11 +1,9 @@
 import { nodes, pods } from '../../api/builtin.js';
-import { findCondition } from '../../api/conditions.js';
 import { remediations } from '../../api/fencing-vocabulary.js';
 import type { NodeReboot, NodeRebootStatus } from '../../api/node-reboot.js';
 import { isReady } from '../../api/node.js';
 import { nodeReboots, rebootPolicies } from '../../api/reboot-resources.js';
 import { RESUME_ANNOTATION } from '../../api/reboot-vocabulary.js';
-import type { Remediation } from '../../api/remediation.js';
 import { MINUTE, SECOND } from '../../utils/duration.js';
 import { toTimestamp } from '../../utils/timestamp.js';
 import type { Rule } from '../safety/evidence.js';
@@ -15,13 +13,12 @@ import { BROKEN_SELECTOR, requestOf } from '../safety/planned-rules.js';
 import { edit } from './incidents/incident.js';
 import { POLICY } from './manifests.js';
 import type { Stage } from './stage.js';
+import { unfinishedFences } from './unfinished-fences.js';
 import { AGENT_TIMEOUT_MS } from './world/devices.js';
 import type { Machine } from './world/machine.js';
 import type { World } from './world/world.js';
 
 const LOOK_EVERY_MS = 10 * SECOND;
-/** The causes of all other waits of a fence pass in calm weather. */
-const LASTING_WAITS = ['ControlPlaneQuorum', 'ControllerOnTarget', 'NodeFenceLimit'];
 
 /** Runs until nothing is amiss. What is still amiss after the limit breaks the rule. */
 async function runUntilRight(world: World, rule: Rule, limitMs: number, amiss: () => string[]): Promise<void> {
@@ -34,13 +31,14 @@ async function runUntilRight(world: World, rule: Rule, limitMs: number, amiss: (
 
 /** The limits of S3, as docs/fencing.md states them. */
 function mayStayOff({ world, rules, devices }: Stage, record: FenceRecord, { name }: Machine): boolean {
-  const peers = rules.records.ofNode(record.node);
+  const peers = rules.records.ofNode(record.node).filter(({ goneAt = Infinity }) => goneAt >= record.createdAt);
   const isOverruled = peers.some((each) => each.saidOffAt ?? (leavesOff(each) && each.fencedAt));
   const isMeantToBeOff = !record.wasFoundWrong && (leavesOff(record) || isOverruled);
   const lastTrouble = Math.max(devices.lastFaultAt.get(record) ?? 0, world.secretLostAt + MINUTE);
   // The device names another machine and does not answer, and all that can be seen is a node that lives.
   const isBeyondReach = name !== record.node && !record.wasFoundWrong && lastTrouble > record.createdAt;
-  const ranOutOfTime = lastTrouble >= (record.deletedAt ?? Infinity);
+  const lastTryAfterMs = ((record.spec?.retrycount ?? 1) - 1) * AGENT_TIMEOUT_MS - 2 * world.maxSkewMs;
+  const ranOutOfTime = lastTrouble >= (record.deletedAt ?? Infinity) + Math.max(0, lastTryAfterMs);
   const wasForgotten = world.termEndedAt >= (record.forcedAt ?? Infinity) - 2 * MINUTE;
   return isMeantToBeOff || isBeyondReach || ranOutOfTime || wasForgotten;
 }
@@ -53,18 +51,6 @@ function leftOff(stage: Stage): string[] {
         : [];
     }),
   );
-}
-
-const waitOf = ({ status }: Remediation): string => findCondition(status?.conditions, 'Waiting')?.reason ?? '';
-
-function unfinishedFences({ store }: World): string[] {
-  const all = store.all(remediations);
-  const holdsOthers = all.some((each) => waitOf(each) === 'ControllerOnTarget' && each.status?.fencing?.startedAt);
-  return all.flatMap((each) => {
-    const isOver = each.status?.fencing?.phase === 'Finished' && !each.metadata.deletionTimestamp;
-    const waits = holdsOthers || LASTING_WAITS.includes(waitOf(each));
-    return isOver || waits ? [] : `remediation ${each.metadata.name} neither ends nor says why`;
-  });
 }
 
 /** A lost wake-up would otherwise be hidden by the repair, which touches every node. */
@@ -173,7 +159,7 @@ export async function aftermath(stage: Stage): Promise<void> {
   const { world, rules } = stage;
   // The last `off` may still land.
   await world.loop.runFor(AGENT_TIMEOUT_MS);
-  await runUntilRight(world, 'Settling', 15 * MINUTE, () => unfinishedFences(world));
+  await runUntilRight(world, 'Settling', 15 * MINUTE, () => unfinishedFences(stage));
   await runUntilRight(world, 'S3', 15 * MINUTE, () => leftOff(stage));
   await runUntilRight(world, 'Settling', 45 * MINUTE, () => stalledReboots(world));
   await runUntilRight(world, 'S8', 5 * MINUTE, () => unexplained(world));

@@ -34,6 +34,7 @@ function prometheusOf(process: Process): Prometheus {
 export class Replica {
   process: Process | undefined;
   registry: Registry | undefined;
+  nodeName: string | undefined;
   isLeading = false;
   readonly #world: World;
   readonly #setup: ReplicaSetup;
@@ -57,6 +58,7 @@ export class Replica {
       world.within(100, 20 * SECOND, () => this.start());
     };
     this.process = process;
+    this.nodeName = machine?.name;
     this.#stop = childController();
     process.supervise(this.#run(process, machine?.name));
   }
