@@ -114,7 +114,9 @@ export class PlannedRules {
     const { work } = move;
     if (old.step === 'Confirming' && work.step !== 'Confirming')
       this.#judge(move, 'began work on', (policy) => this.#againstStart(move, policy));
-    if (!old.cordonedAt && work.cordonedAt) this.#judge(move, 'cordoned', (policy) => [this.#noRoom(move, policy)]);
+    // A node on which our restart has failed is out of service already, and keeps its slot for the reboot.
+    if (!old.cordonedAt && work.cordonedAt && !old.orderedAt)
+      this.#judge(move, 'cordoned', (policy) => [this.#noRoom(move, policy)]);
   }
 
   /** A move is wrong if no state of the policy that the controller may have seen allows it. */

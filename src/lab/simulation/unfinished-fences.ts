@@ -14,7 +14,7 @@ function holdsQuorum({ store }: World, target: string): boolean {
   const members = store.all(nodes).filter(isControlPlane);
   const fenced = store
     .all(remediations)
-    .filter(({ status }) => status?.fencing?.startedAt)
+    .filter(({ status }) => status?.fencing?.startedAt ?? status?.fencing?.fencedAt)
     .map(nodeOf);
   const ready = members.filter(isReady).map(({ metadata }) => metadata.name);
   const others = ready.filter((name) => name !== target && !fenced.includes(name));
