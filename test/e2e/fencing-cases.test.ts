@@ -59,17 +59,21 @@ describe('the target', () => {
   });
 });
 
-it.concurrent('a Ready node that makes its lost Lease again was not the one switched off', async () => {
-  const { outlet, fence } = await far.addTarget('leaseless', { ready: 'True' });
-  await fence();
-  await far.until('leaseless', 'to listen', ({ status }) => status?.fencing?.heartbeat);
+it.concurrent.each(['True', 'False'] as const)(
+  'a node with Ready=%s that makes its lost Lease again was not switched off',
+  async (ready) => {
+    const name = `leaseless-${ready.toLowerCase()}`;
+    const { outlet, fence } = await far.addTarget(name, { ready });
+    await fence();
+    await far.until(name, 'to listen', ({ status }) => status?.fencing?.heartbeat);
 
-  await far.renewLease('leaseless');
+    await far.renewLease(name);
 
-  await far.condition('leaseless', 'Succeeded', 'False/NodeStillRunning');
-  await far.finished('leaseless');
-  expect([outlet.switches, await far.pods('leaseless')]).toEqual([ONE_CYCLE, ['leaseless-db']]);
-});
+    await far.condition(name, 'Succeeded', 'False/NodeStillRunning');
+    await far.finished(name);
+    expect([outlet.switches, await far.pods(name)]).toEqual([ONE_CYCLE, [`${name}-db`]]);
+  },
+);
 
 describe('a remediation that a Machine owns', () => {
   const [OPENSHIFT, CLUSTER_API] = ['machine.openshift.io', 'cluster.x-k8s.io'];

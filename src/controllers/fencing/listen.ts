@@ -1,5 +1,5 @@
 import { FencingAnnotation, remediations } from '../../api/fencing-vocabulary.js';
-import { isReady } from '../../api/node.js';
+import { isReady, readyCondition } from '../../api/node.js';
 import { weighConfirmation as weigh } from '../../decisions/fencing/confirmation.js';
 import { afterPulse, type Pulse } from '../../decisions/fencing/heartbeat.js';
 import { timeOf } from '../../decisions/fencing/state.js';
@@ -28,6 +28,7 @@ export async function takePulse(pass: Pass): Promise<Pulse> {
     leaseDurationSeconds,
     followsGap,
     isReady: pass.node !== undefined && isReady(pass.node),
+    reportsTrouble: pass.node !== undefined && readyCondition(pass.node)?.status === 'False',
   };
 }
 

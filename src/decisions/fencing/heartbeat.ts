@@ -11,6 +11,8 @@ export interface Pulse {
   readonly renewTime?: string;
   readonly leaseDurationSeconds?: number;
   readonly isReady: boolean;
+  /** Ready is False, which only a running kubelet reports. Silence would have made it Unknown. */
+  readonly reportsTrouble?: boolean;
   /** The API server may have been away since the last reading, and then no kubelet could renew. */
   readonly followsGap?: boolean;
 }
@@ -28,14 +30,17 @@ function renewalGap({ leaseDurationSeconds = 40 }: Pulse): number {
   return (Math.min(Math.max(leaseDurationSeconds, 1), 240) * SECOND * 1.05) / 4 + SLACK_MS;
 }
 
+function mayBeAlive({ renewTime, askedAt, isReady, reportsTrouble = false }: Pulse): boolean {
+  // An old time may only mean a slow clock, and a kubelet makes a lost Lease again.
+  return isReady || (renewTime === undefined ? reportsTrouble : askedAt - timeOf(renewTime) <= RECENT_MS);
+}
+
 /** Whether a node that should be off has stayed silent for long enough to have missed a renewal. */
 export function listen(heartbeat: Heartbeat | undefined, pulse: Pulse, now: number): Hearing {
   const { renewTime, askedAt } = pulse;
   const quietUntil = toTimestamp(now + renewalGap(pulse));
   if (!heartbeat) {
-    const isRecent = renewTime !== undefined && askedAt - timeOf(renewTime) <= RECENT_MS;
-    // A Ready node may only have a slow clock, or have lost a Lease that its kubelet will make again.
-    if (!pulse.isReady && !isRecent) return { kind: 'silent' };
+    if (!mayBeAlive(pulse)) return { kind: 'silent' };
     return { kind: 'listening', heartbeat: { renewTime, since: toTimestamp(askedAt), quietUntil } };
   }
   if (renewTime === undefined || renewTime === heartbeat.renewTime) {
