@@ -7,7 +7,7 @@ import { forceDelete } from './force-delete.js';
 const podsNamed = (names: string[]) => names.map((name) => ({ metadata: { namespace: 'db', name, uid: name } }));
 
 /** Deletes 200 pods, each of which waits ten seconds for a dead webhook. */
-function slowDeletes() {
+function slowDeletes(rivals = 0) {
   const [clock, stop, asked] = [new ManualClock(), new AbortController(), [] as string[]];
   const api = {
     async delete(_resource, { name }) {
@@ -16,13 +16,17 @@ function slowDeletes() {
     },
   };
   const doomed = podsNamed(Array.from({ length: 200 }, (_, index) => `pod-${index}`));
-  return { clock, stop, asked, errors: forceDelete({ api, clock }, doomed, stop.signal) };
+  return { clock, stop, asked, errors: forceDelete({ api, clock }, doomed, { signal: stop.signal, rivals }) };
 }
 
-it('sends more deletes at once when they are slow', async () => {
-  const { clock, asked, errors } = slowDeletes();
+it.each([
+  { rivals: 0, share: 16 },
+  { rivals: 19, share: 4 },
+  { rivals: 500, share: 1 },
+])('sends $share deletes at once beside $rivals fences, and more when they are slow', async ({ rivals, share }) => {
+  const { clock, asked, errors } = slowDeletes(rivals);
   await clock.advance(2999);
-  expect(asked).toHaveLength(16);
+  expect(asked).toHaveLength(share);
   await clock.advance(1);
   expect(asked).toHaveLength(128);
   await clock.advance(20_000);
@@ -46,7 +50,7 @@ it('reports a refusal, but not a name that has passed to a successor', async () 
     },
   };
   const doomed = podsNamed(['refused', 'replaced', 'plain']);
-  expect(await forceDelete({ api, clock: new ManualClock() }, doomed, new AbortController().signal)).toEqual([
-    expect.stringContaining('cannot delete pod db/refused'),
-  ]);
+  expect(
+    await forceDelete({ api, clock: new ManualClock() }, doomed, { signal: new AbortController().signal, rivals: 0 }),
+  ).toEqual([expect.stringContaining('cannot delete pod db/refused')]);
 });

@@ -9,6 +9,7 @@ import { keyOf } from '../../utils/kube-object.js';
 
 // Each one beyond the idle connections costs a TLS handshake, and a healthy API server gains nothing from more.
 export const PARALLEL_REQUESTS = 16;
+const SHARED_BY_FENCES = 64;
 // Behind a webhook that died with the node, each delete waits for its time-out.
 const WHEN_SLOW = { afterMs: 3 * SECOND, parallelRequests: 128 };
 
@@ -17,13 +18,19 @@ interface Ports {
   readonly clock: Clock;
 }
 
+interface Fence {
+  readonly signal: AbortSignal;
+  /** How many others are under way. */
+  readonly rivals: number;
+}
+
 /** One pod that cannot be deleted does not keep the others. Returns what went wrong. */
 export async function forceDelete(
   { api, clock }: Ports,
   doomed: readonly Pod[],
-  signal: AbortSignal,
+  { signal, rivals }: Fence,
 ): Promise<string[]> {
-  const limit = pLimit(PARALLEL_REQUESTS);
+  const limit = pLimit(Math.min(PARALLEL_REQUESTS, Math.ceil(SHARED_BY_FENCES / (rivals + 1))));
   const cancel = clock.after(WHEN_SLOW.afterMs, () => (limit.concurrency = WHEN_SLOW.parallelRequests));
   const errors = await limit.map(doomed, async ({ metadata }) => {
     try {

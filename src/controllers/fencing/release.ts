@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import { pods, type VolumeAttachment, volumeAttachments } from '../../api/builtin.js';
 import { normal, warning } from '../../decisions/fencing/events.js';
-import { timeOf } from '../../decisions/fencing/state.js';
+import { isActive, timeOf } from '../../decisions/fencing/state.js';
 import { mustRelease } from '../../decisions/fencing/taints.js';
 import { podsDeleted, released, releaseFailed } from '../../decisions/fencing/transitions.js';
 import { ApiError } from '../../kube/api-error.js';
@@ -22,7 +22,8 @@ async function releasePods(pass: Pass): Promise<string[]> {
   ]);
   if (!pass.node || signal.aborted) return [];
   const doomed = found.filter((pod) => mustRelease(pod, state.strategy));
-  const errors = await forceDelete(services, doomed, signal);
+  const rivals = services.ledger.peersOf(pass.entry).filter((peer) => isActive(peer.state)).length;
+  const errors = await forceDelete(services, doomed, { signal, rivals });
   pass.record(normal('DeleteResources', `Force-deleting the pods of the fenced node: ${doomed.length}`, 'node'));
   const lacksTaints = state.strategy === 'OutOfServiceTaint' ? pass.taintProblem : undefined;
   return lacksTaints === undefined ? errors : [lacksTaints, ...errors];
