@@ -8,18 +8,20 @@ import { wholeNumber } from './whole-number.js';
 /** In a shorter run the controller is still warming up. */
 const MINUTES_TO_JUDGE_MEMORY = 20;
 
-const { seed, minutes, nodes } = new Command('npm run chaos --')
+const { seed, minutes, nodes, faults } = new Command('npm run chaos --')
   .description('Kills and freezes the controller and the control plane of a busy lab, and checks the safety rules.')
   .option('--seed <number>', 'fixes the choices', wholeNumber(0), 1)
   .option('--minutes <count>', 'how long the faults go on', wholeNumber(1), 30)
   .option('--nodes <count>', 'machines, each with an agent and a BMC', wholeNumber(3), 30)
+  .option('--no-faults', 'only machines and agents fail, so that one long term shows its memory')
   .parse()
-  .opts<{ seed: number; minutes: number; nodes: number }>();
+  .opts<{ seed: number; minutes: number; nodes: number; faults: boolean }>();
 
 const tell = (what: string): void => console.log(`${new Date().toISOString()} ${what}`);
 const { violations, counts, memory } = await runChaos({
   seed,
   nodes,
+  faults,
   durationMs: minutes * MINUTE,
   signal: stopSignal(),
   tell,
@@ -35,6 +37,6 @@ for (const { rule, message } of violations) console.log(`${rule} is broken ${mes
 console.log(
   violations.length === 0
     ? 'No rule was broken.'
-    : `Repeat it with: npm run chaos -- --seed ${seed} --minutes ${minutes} --nodes ${nodes}`,
+    : `Repeat it with: npm run chaos -- --seed ${seed} --minutes ${minutes} --nodes ${nodes}${faults ? '' : ' --no-faults'}`,
 );
 process.exitCode = leaks || violations.length > 0 ? 1 : 0;

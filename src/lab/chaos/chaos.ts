@@ -16,6 +16,8 @@ export interface ChaosPlan {
   readonly seed: number;
   readonly nodes: number;
   readonly durationMs: number;
+  /** Without faults of the operator and the control plane, one replica leads throughout. */
+  readonly faults: boolean;
   readonly signal?: AbortSignal;
   readonly tell: (what: string) => void;
 }
@@ -93,6 +95,7 @@ class Chaos {
   }
 
   async #strike(random: Random): Promise<void> {
+    if (!this.#plan.faults) return;
     const [what, fault] = random.pick(Object.entries(FAULTS));
     const from = Date.now();
     this.#plan.tell(what);

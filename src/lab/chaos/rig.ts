@@ -50,5 +50,5 @@ export async function buildRig(lab: Lab, nodeCount: number): Promise<Rig> {
     ...{ drain: { timeout: '60s' }, rebootTimeout: '45s', maxFailures: 3, escalation: { fenceTemplate: BMC } },
   };
   await lab.api.create(rebootPolicies, { metadata: POLICY, spec });
-  return { lab, machines, fenceSpec, victim: await lab.startController(), survivor: await lab.startController() };
+  return { lab, machines, fenceSpec, survivor: await lab.startController(), victim: await lab.startController() };
 }
