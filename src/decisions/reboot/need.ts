@@ -1,7 +1,7 @@
 import type { PlannedAction } from '../../api/action.js';
 import type { AgentReport } from '../../api/agent-report.js';
 import type { RebootRequest } from '../../api/node-reboot.js';
-import { bootIdOf } from '../../api/node.js';
+import { bootIdOf, isReady } from '../../api/node.js';
 import { MINUTE } from '../../utils/duration.js';
 import { printable } from '../../utils/text.js';
 import { parseTimestamp } from '../../utils/timestamp.js';
@@ -48,6 +48,10 @@ export function pendingRequest({ spec, status }: NodeFacts): RebootRequest | und
 /** An action short of a reboot failed in this boot, and may have left a service broken. */
 export function mustRebootInstead({ node, status }: NodeFacts): boolean {
   return status.rebootInstead !== undefined && status.rebootInstead === bootIdOf(node);
+}
+
+export function isLeftBroken(facts: NodeFacts): boolean {
+  return mustRebootInstead(facts) && !isReady(facts.node);
 }
 
 export function needOf(facts: NodeFacts): Need | undefined {

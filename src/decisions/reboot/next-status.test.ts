@@ -225,6 +225,16 @@ it('gives the slot back if the fleet has no room left when drain.delay ends', ()
   ]);
 });
 
+it('reboots a node that a failed restart took down, though the fleet has no room after drain.delay', () => {
+  const rules = [{ packages: ['crio'], actions: [{ type: 'Restart', unit: 'crio.service' }] }];
+  const changes = [{ kind: 'Package', name: 'crio', change: 'Modified' }];
+  const agent = { bootId: 'first', due: true, changes, allowedUnits: ['crio.service'] };
+  const { first, after, boot } = play({ rules, drain: { delay: '1m' } }, { status: { agent } });
+  after(0, {}, { claim: { orderId: first.order.id, result: 'Failed' } });
+  const refusals = () => [{ reason: 'MaxNotReady', message: 'this very node is down' }];
+  expect(after(MINUTE, { ...boot('False', 'first'), refusals }).order?.actions).toEqual([{ type: 'Reboot' }]);
+});
+
 it('lets verify time out while the Node cannot be changed', () => {
   const { claim, after, boot } = play({ verify: { stableFor: '1m' } });
   claim();

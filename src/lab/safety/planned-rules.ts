@@ -111,11 +111,11 @@ export class PlannedRules {
   }
 
   #judgeStep(move: Move, old: Work): void {
-    const { work } = move;
+    const { work, reboot } = move;
     if (old.step === 'Confirming' && work.step !== 'Confirming')
       this.#judge(move, 'began work on', (policy) => this.#againstStart(move, policy));
     // A node on which our restart has failed is out of service already, and keeps its slot for the reboot.
-    if (!old.cordonedAt && work.cordonedAt && !old.orderedAt)
+    if (!old.cordonedAt && work.cordonedAt && !reboot.status?.rebootInstead)
       this.#judge(move, 'cordoned', (policy) => [this.#noRoom(move, policy)]);
   }
 

@@ -1,5 +1,5 @@
 import type { NodeRebootStatus, Work } from '../../../api/node-reboot.js';
-import { bootIdOf, isReady } from '../../../api/node.js';
+import { bootIdOf } from '../../../api/node.js';
 import { backoff } from '../../../utils/backoff.js';
 import { HOUR, MINUTE, SECOND } from '../../../utils/duration.js';
 import { sameJson } from '../../../utils/merge-patch.js';
@@ -8,7 +8,7 @@ import { toTimestamp } from '../../../utils/timestamp.js';
 import type { Cause, Facts } from '../facts.js';
 import { withEntries, workEntry } from '../history.js';
 import type { Moment } from '../moment.js';
-import { checkedPlan, drains, mustRebootInstead, type Need, needOf, pendingRequest, reboots } from '../need.js';
+import { checkedPlan, drains, isLeftBroken, type Need, needOf, pendingRequest, reboots } from '../need.js';
 import { isLeaving } from '../neighbours.js';
 import { checkFailure, obstacles } from '../obstacles.js';
 import { isUnlockedSince } from '../standing.js';
@@ -133,8 +133,8 @@ function nextBackOff({ facts, work, time }: Pass, result: NonNullable<Work['resu
 
 function resultOf({ facts, work }: Pass): NonNullable<Work['result']> {
   const result = work.result ?? { outcome: 'Aborted', reason: 'Unknown', message: 'The work ended without a result' };
-  const isLeftBroken = mustRebootInstead(facts) && !isReady(facts.node) && !isLeaving(facts.node);
-  if (result.outcome !== 'Aborted' || result.reason === 'Unlocked' || !isLeftBroken) return result;
+  const isBroken = isLeftBroken(facts) && !isLeaving(facts.node);
+  if (result.outcome !== 'Aborted' || result.reason === 'Unlocked' || !isBroken) return result;
   // Uncounted, a change that takes nodes down could spread from one lockTtl to the next.
   const message = `The node is not Ready after a failed action, and could not be rebooted: ${result.message}`;
   return { outcome: 'Failed', reason: 'ActionFailed', message };

@@ -4,7 +4,7 @@ import { formatDuration, MINUTE } from '../../../utils/duration.js';
 import { parseTimestamp, toTimestamp } from '../../../utils/timestamp.js';
 import { drainCauses, podsToLeave } from '../drain.js';
 import type { Cause } from '../facts.js';
-import { drains, type Need, reboots, reportOf } from '../need.js';
+import { drains, isLeftBroken, type Need, reboots, reportOf } from '../need.js';
 import { livePods, openUntil, podNames, scheduleObstacle } from '../obstacles.js';
 import { leaseDeadline } from './escalation.js';
 import { abort, AGENT_TIMEOUT_MS, type Change, closedGates, enter, gatesOf, type Pass, wait } from './pass.js';
@@ -84,6 +84,8 @@ function giveOrder(pass: Preparation): Change {
 
 /** A gate, a delay or a long job may have taken days. Giving the slot back, unlike waiting, cannot lock two nodes together. */
 function lostRoom(pass: Pass): Change | undefined {
+  // Such a node holds a slot anyway, and only its reboot can free that.
+  if (pass.work.step !== 'Confirming' && isLeftBroken(pass.facts)) return undefined;
   const [refusal] = pass.facts.refusals();
   return refusal && abort(pass, refusal);
 }
