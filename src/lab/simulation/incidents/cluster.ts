@@ -44,6 +44,7 @@ export const CLUSTER_INCIDENTS: Incidents = {
   'sees the controller lose a right': ({ world }) => {
     const right = world.random.pick(REFUSABLE);
     world.denied.add(right);
+    if (right === 'get secrets') world.secretLostAt = world.now;
     world.note('RBAC', `refuses ${right}`);
     world.within(SECOND, 50 * SECOND, () => world.denied.delete(right));
   },
