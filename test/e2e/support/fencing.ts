@@ -7,6 +7,7 @@ import { events } from '../../../src/kube/events.js';
 import { leases } from '../../../src/kube/lease.js';
 import { list } from '../../../src/kube/list.js';
 import type { Lab } from '../../../src/lab/lab.js';
+import { IPMI_OPTIONS } from '../../../src/lab/machine/bmc.js';
 import type { ReadyStatus } from '../../../src/lab/objects.js';
 import { toMicroTimestamp } from '../../../src/utils/timestamp.js';
 import { Outlet, scriptedAgent } from '../../support/scripted-fence-agent.js';
@@ -20,6 +21,17 @@ export const ALL_TAINTS = [NO_SCHEDULE, NO_EXECUTE, OUT_OF_SERVICE];
 export const TIMED_OUT = { 'remediation.medik8s.io/nhc-timed-out': '2026-01-01T00:00:00Z' };
 export const ONE_CYCLE = ['off', 'on'];
 export const forNode = (node: string) => ({ annotations: { 'remediation.medik8s.io/node-name': node } });
+
+/** The spec for machines with a BMC, whose password is in the Secret `ipmi`. */
+export function ipmi(...machines: { name: string; bmc: { port: number } }[]) {
+  const ports = Object.fromEntries(machines.map(({ name, bmc }) => [name, String(bmc.port)]));
+  return {
+    agent: 'fence_ipmilan',
+    sharedparameters: IPMI_OPTIONS,
+    nodeparameters: { '--ipport': ports },
+    sharedSecretName: 'ipmi',
+  };
+}
 
 type Spec = Partial<RemediationSpec>;
 
