@@ -26,6 +26,14 @@ it('puts the last column below a row that leaves it no room', () => {
   expect(plainText(table([[name, 'waits for the next window']], 60))).toBe(`${name}  \n    waits for the next window`);
 });
 
+it('keeps control characters out of a table', () => {
+  const cells = [
+    ['a\x1b[2J', 'x'],
+    ['longer-name', 'y'],
+  ];
+  expect(plainText(table(cells, Infinity))).toBe('a [2J        x\nlonger-name  y');
+});
+
 it('wraps any text within the width and loses no word', () => {
   const words = fc.array(fc.stringMatching(/^[a-z]{1,12}$/), { minLength: 1 });
   const holds = (list: string[], width: number) => {

@@ -1,4 +1,5 @@
 import { expect, it } from '@jest/globals';
+import { table } from './layout.js';
 import { Screen } from './screen.js';
 
 function screenOf(output: { isTTY: boolean; columns?: number; rows?: number }, env = {}) {
@@ -25,6 +26,16 @@ it.each([
   const { screen, writes } = screenOf({ isTTY: true }, env);
   screen.print([[{ text: 'down', tone: 'red' }]]);
   expect(writes).toEqual([want]);
+});
+
+it('does not count colour in the width of a column', () => {
+  const { screen, writes } = screenOf({ isTTY: true });
+  const rows = [
+    [{ text: 'a', tone: 'red' }, 'x'],
+    ['bb', 'y'],
+  ];
+  screen.print(table(rows, screen.width));
+  expect(writes).toEqual(['\x1b[31ma\x1b[0m   x\nbb  y\n']);
 });
 
 it('lets no control character through', () => {
