@@ -15,6 +15,7 @@ const CREDENTIALS_LIFE_MS = 30 * SECOND;
 const MAX_REPLY_BYTES = 128 * 2 ** 20;
 // Below the minute after which common load balancers drop an idle connection: a write that meets that is not repeated.
 const IDLE_CONNECTION_MS = 50 * SECOND;
+export const MAX_IDLE_CONNECTIONS = 64;
 
 export async function* chunksOf(response: IncomingMessage): AsyncGenerator<Buffer> {
   try {
@@ -53,7 +54,7 @@ export class Transport {
     this.#agent = new this.#protocol.Agent({
       keepAlive: true,
       keepAliveMsecs: 10 * SECOND,
-      maxFreeSockets: 64,
+      maxFreeSockets: MAX_IDLE_CONNECTIONS,
       timeout: IDLE_CONNECTION_MS,
     });
   }

@@ -2,6 +2,7 @@ import pLimit from 'p-limit';
 import { type Pod, pods } from '../../api/builtin.js';
 import { isConflict } from '../../kube/api-error.js';
 import type { KubeApi } from '../../kube/api.js';
+import { MAX_IDLE_CONNECTIONS } from '../../kube/transport.js';
 import type { Clock } from '../../utils/clock.js';
 import { SECOND } from '../../utils/duration.js';
 import { messageOf } from '../../utils/errors.js';
@@ -9,7 +10,6 @@ import { keyOf } from '../../utils/kube-object.js';
 
 // Each one beyond the idle connections costs a TLS handshake, and a healthy API server gains nothing from more.
 export const PARALLEL_REQUESTS = 16;
-const SHARED_BY_FENCES = 64;
 // Behind a webhook that died with the node, each delete waits for its time-out.
 const WHEN_SLOW = { afterMs: 3 * SECOND, parallelRequests: 128 };
 
@@ -30,7 +30,7 @@ export async function forceDelete(
   doomed: readonly Pod[],
   { signal, rivals }: Fence,
 ): Promise<string[]> {
-  const limit = pLimit(Math.min(PARALLEL_REQUESTS, Math.ceil(SHARED_BY_FENCES / (rivals + 1))));
+  const limit = pLimit(Math.min(PARALLEL_REQUESTS, Math.ceil(MAX_IDLE_CONNECTIONS / (rivals + 1))));
   const cancel = clock.after(WHEN_SLOW.afterMs, () => (limit.concurrency = WHEN_SLOW.parallelRequests));
   const errors = await limit.map(doomed, async ({ metadata }) => {
     try {

@@ -7,8 +7,6 @@ import { registerGauges } from './gauges.js';
 import { OperationMetrics } from './operations.js';
 import { type State, STATE_GAUGES } from './state.js';
 
-const NOTHING: State = { nodeReboots: [], policies: [], watches: [] };
-
 function stateOf(leading: Leading): State {
   const { nodes } = leading;
   const nodeReboots = leading.cache(nodeRebootSource);
@@ -18,7 +16,7 @@ function stateOf(leading: Leading): State {
     ([resource, { problem }]) => ({ resource, up: problem === undefined }),
   );
   // Half a picture would show as a dip to zero.
-  if (!Object.values(caches).every(({ listed }) => listed)) return { ...NOTHING, watches };
+  if (!Object.values(caches).every(({ listed }) => listed)) return { nodeReboots: [], policies: [], watches };
   return {
     nodeReboots: [...nodeReboots.values()].filter(({ metadata }) => nodes.get(metadata.name)),
     policies: [...policies.values()],
@@ -30,7 +28,7 @@ function stateOf(leading: Leading): State {
 export function metricsController({ registry }: Environment): Controller {
   const operations = new OperationMetrics(registry);
   let current: Leading | undefined;
-  registerGauges(registry, STATE_GAUGES, () => (current ? stateOf(current) : NOTHING));
+  registerGauges(registry, STATE_GAUGES, () => current && stateOf(current));
   return {
     async run(leading) {
       const policies = leading.cache(policySource);

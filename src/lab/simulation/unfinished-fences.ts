@@ -10,7 +10,7 @@ const waitOf = ({ status }: Remediation): string => findCondition(status?.condit
 const nodeOf = ({ status }: Remediation): string => status?.fencing?.nodeName ?? '';
 
 /** A member that has been fenced may only look Ready. */
-function holdsQuorum({ store }: World, target: string): boolean {
+function isNeededForQuorum({ store }: World, target: string): boolean {
   const members = store.all(nodes).filter(isControlPlane);
   const fenced = store
     .all(remediations)
@@ -25,7 +25,7 @@ function holdsQuorum({ store }: World, target: string): boolean {
 function hasLastingCause({ world, replicas }: Stage, remediation: Remediation): boolean {
   const [reason, node] = [waitOf(remediation), nodeOf(remediation)];
   if (reason === 'ControllerOnTarget') return replicas.every(({ nodeName }) => nodeName === node);
-  if (reason === 'ControlPlaneQuorum') return holdsQuorum(world, node);
+  if (reason === 'ControlPlaneQuorum') return isNeededForQuorum(world, node);
   return reason === 'NodeFenceLimit';
 }
 

@@ -82,12 +82,15 @@ function giveOrder(pass: Preparation): Change {
   return { ...enter(pass, 'Ordered', fields), order };
 }
 
-/** A gate, a delay or a long job may have taken days. Giving the slot back, unlike waiting, cannot lock two nodes together. */
+/** Giving the slot back, unlike waiting, cannot lock two nodes together. */
 function lostRoom(pass: Pass): Change | undefined {
-  // Such a node holds a slot anyway, and only its reboot can free that.
-  if (pass.work.step !== 'Confirming' && isLeftBroken(pass.facts)) return undefined;
   const [refusal] = pass.facts.refusals();
   return refusal && abort(pass, refusal);
+}
+
+/** A wait may have taken days. A node that we broke holds a slot anyway, and only its reboot can free that. */
+function checkAfterWait(pass: Pass): Change | undefined {
+  return (isLeftBroken(pass.facts) ? undefined : lostRoom(pass)) ?? doubt(pass);
 }
 
 export function confirming(pass: Preparation): Change {
@@ -104,11 +107,11 @@ export function confirming(pass: Preparation): Change {
 
 export function beforeDrain(pass: Preparation): Change {
   const gates = closedGates(pass, 'beforeDrain');
-  return gates ? wait(gates) : (lostRoom(pass) ?? doubt(pass) ?? delayDrain(pass));
+  return gates ? wait(gates) : (checkAfterWait(pass) ?? delayDrain(pass));
 }
 
 export function delaying(pass: Preparation): Change {
-  if (pass.time.reached(pass.work.deadline)) return lostRoom(pass) ?? doubt(pass) ?? cordon(pass);
+  if (pass.time.reached(pass.work.deadline)) return checkAfterWait(pass) ?? cordon(pass);
   return wait({ reason: 'Delay', message: `Waiting out drain.delay (${pass.policy.spec.drain.delay})` });
 }
 
@@ -118,7 +121,7 @@ export function waitingForPods(pass: Preparation): Change {
   const causes = [scheduleObstacle(policy, need, time) ?? []].flat();
   if (running.length > 0)
     causes.unshift({ reason: 'PodsToFinish', message: `Letting pod ${podNames(running)} finish` });
-  return causes.length > 0 ? wait(...causes) : (lostRoom(pass) ?? doubt(pass) ?? startEvicting(pass));
+  return causes.length > 0 ? wait(...causes) : (checkAfterWait(pass) ?? startEvicting(pass));
 }
 
 function settle(pass: Preparation): Change {

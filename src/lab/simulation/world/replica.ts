@@ -60,7 +60,7 @@ export class Replica {
     this.process = process;
     this.nodeName = machine?.name;
     this.#stop = childController();
-    process.supervise(this.#run(process, machine?.name));
+    process.supervise(this.#run(process));
   }
 
   /** As SIGTERM. */
@@ -69,7 +69,8 @@ export class Replica {
     this.process?.later(0, () => stop.abort(new Error('stopping')));
   }
 
-  async #run(process: Process, nodeName: string | undefined): Promise<void> {
+  async #run(process: Process): Promise<void> {
+    const { nodeName } = this;
     const { clock, log, name: identity, world } = process;
     const api = new MemoryApi(process);
     const registry = (this.registry = new Registry());
