@@ -3,7 +3,8 @@ import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
-const tests = ['**/*.test.ts', 'test/**/*.ts'];
+// The rigs are checked like the source.
+const tests = ['**/*.test.ts', 'test/{e2e,nodes,package,release,support}/**/*.ts'];
 
 /** The other folders of `src` that each folder may import. `cli` and `lab` may import anything. */
 const mayImport = {

@@ -17,7 +17,7 @@ export default {
   maxWorkers: Math.min(availableParallelism() + 2, 6),
   maxConcurrency: 10,
   projects: [
-    { ...typescript, displayName: 'unit', testMatch: ['<rootDir>/{src,scripts}/**/*.test.ts'] },
+    { ...typescript, displayName: 'unit', testMatch: ['<rootDir>/{src,scripts,test/rigs}/**/*.test.ts'] },
     {
       ...typescript,
       displayName: 'e2e',

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { plainText, table } from '../src/cli/terminal/layout.js';
 import { EXECUTABLE } from '../src/lab/project.js';
-import { median } from '../src/lab/usage.js';
+import { median } from '../test/rigs/usage.js';
 
 const SIZES = [0, 10_000, 100_000];
 const FILES_IN_A_FOLDER = 100;

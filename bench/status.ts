@@ -8,7 +8,7 @@ import { labEnvironment } from '../src/lab/daemon.js';
 import { Lab } from '../src/lab/lab.js';
 import { run } from '../src/lab/programs.js';
 import { EXECUTABLE } from '../src/lab/project.js';
-import { median, usageOf } from '../src/lab/usage.js';
+import { median, usageOf } from '../test/rigs/usage.js';
 import { DAY, MINUTE } from '../src/utils/duration.js';
 import { toTimestamp } from '../src/utils/timestamp.js';
 

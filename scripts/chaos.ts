@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import { stopSignal } from '../src/cli/stop-signal.js';
-import { runChaos } from '../src/lab/chaos/chaos.js';
-import { byThirds, isFlat } from '../src/lab/chaos/memory.js';
+import { runChaos } from '../test/rigs/chaos/chaos.js';
+import { byThirds, isFlat } from '../test/rigs/chaos/memory.js';
 import { MINUTE } from '../src/utils/duration.js';
 import { wholeNumber } from './whole-number.js';
 

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import { Argument, Command } from 'commander';
-import { Random } from '../src/lab/random.js';
+import { Random } from '../test/rigs/random.js';
 import { SECOND } from '../src/utils/duration.js';
 import { messageOf } from '../src/utils/errors.js';
 import { truncate } from '../src/utils/text.js';

@@ -1,10 +1,10 @@
-import { helmProgram } from '../src/lab/install/helm.js';
+import { helmProgram } from '../test/rigs/install/helm.js';
 import {
   DEFAULT_KUBERNETES_VERSION,
   kubernetesPrograms,
   OLD_KUBERNETES_VERSION,
 } from '../src/lab/install/kubernetes.js';
-import { prometheusPrograms } from '../src/lab/install/prometheus.js';
+import { prometheusPrograms } from '../test/rigs/install/prometheus.js';
 import { ensureSystemPrograms, FENCING_PROGRAMS } from '../src/lab/install/system-packages.js';
 import { messageOf } from '../src/utils/errors.js';
 

@@ -1,5 +1,5 @@
 import { stopSignal } from '../src/cli/stop-signal.js';
-import { runInSandbox, whyNoSandbox } from '../src/lab/nodes/sandbox.js';
+import { runInSandbox, whyNoSandbox } from '../test/rigs/nodes/sandbox.js';
 import { messageOf } from '../src/utils/errors.js';
 
 const CANNOT_RUN_HERE = 77;

@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { nodeReboots } from '../../src/api/reboot-resources.js';
 import { Lab } from '../../src/lab/lab.js';
 import type { Machine } from '../../src/lab/machine/machine.js';
-import { usageOf } from '../../src/lab/usage.js';
+import { usageOf } from '../../test/rigs/usage.js';
 import { mib, type Part } from './part.js';
 
 const WATCHED_FILES = [0, 100, 1000];

@@ -3,7 +3,7 @@ import { bootIdOf, isReady } from '../../src/api/node.js';
 import { nodeReboots, rebootPolicies } from '../../src/api/reboot-resources.js';
 import { list } from '../../src/kube/list.js';
 import { Lab } from '../../src/lab/lab.js';
-import { median } from '../../src/lab/usage.js';
+import { median } from '../../test/rigs/usage.js';
 import { follow } from './follow.js';
 import { type Part, seconds } from './part.js';
 

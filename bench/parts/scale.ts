@@ -4,7 +4,7 @@ import { rebootPolicies } from '../../src/api/reboot-resources.js';
 import type { AuditedRequest } from '../../src/lab/audit.js';
 import type { Controller } from '../../src/lab/controller.js';
 import { Lab } from '../../src/lab/lab.js';
-import { median, usageOf } from '../../src/lab/usage.js';
+import { median, usageOf } from '../../test/rigs/usage.js';
 import { HOUR, SECOND } from '../../src/utils/duration.js';
 import { byOperator, timeRelease } from './dead-nodes.js';
 import { LargeCluster } from './large-cluster.js';

@@ -1,4 +1,4 @@
-import type { Random } from '../../src/lab/random.js';
+import type { Random } from '../../test/rigs/random.js';
 
 /** More than Kubernetes stores in one field of ours, or in one Secret. */
 const MAX_LENGTH = 2 ** 20;

@@ -1,5 +1,5 @@
 import { parentPort, workerData } from 'node:worker_threads';
-import { Random } from '../../src/lab/random.js';
+import { Random } from '../../test/rigs/random.js';
 import { mutate } from './mutate.js';
 import { TARGETS } from './targets.js';
 

@@ -1,4 +1,4 @@
-import type { Rule } from '../../src/lab/safety/evidence.js';
+import type { Rule } from '../../test/rigs/safety/evidence.js';
 
 /** A change to the product that breaks a rule. It is made only in the simulation's own bundle. */
 export interface PlantedBug {

@@ -1,6 +1,6 @@
 import { parentPort } from 'node:worker_threads';
-import { type Outcome, simulate } from '../../src/lab/simulation/simulate.js';
-import { Trace } from '../../src/lab/simulation/trace.js';
+import { type Outcome, simulate } from '../../test/rigs/simulation/simulate.js';
+import { Trace } from '../../test/rigs/simulation/trace.js';
 
 export interface Job {
   readonly seed: number;

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { afterAll, expect, it } from '@jest/globals';
 import { parse } from 'yaml';
 import { projectPath } from '../../src/lab/project.js';
-import { promtool } from '../../src/lab/prometheus.js';
+import { promtool } from '../rigs/prometheus.js';
 import { Workspace } from '../../src/lab/workspace.js';
 
 const RULE_FILE = projectPath('charts/rekindle/files/alerts.yaml');

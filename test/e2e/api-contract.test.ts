@@ -5,11 +5,11 @@ import { nodeReboots, rebootPolicies } from '../../src/api/reboot-resources.js';
 import type { KubeApi } from '../../src/kube/api.js';
 import { leases } from '../../src/kube/lease.js';
 import { list, listSnapshot } from '../../src/kube/list.js';
-import { budgets } from '../../src/lab/simulation/api/eviction.js';
-import { collectGarbage } from '../../src/lab/simulation/api/garbage-collector.js';
-import { MemoryApi } from '../../src/lab/simulation/api/memory-api.js';
-import { Process } from '../../src/lab/simulation/world/process.js';
-import { World } from '../../src/lab/simulation/world/world.js';
+import { budgets } from '../rigs/simulation/api/eviction.js';
+import { collectGarbage } from '../rigs/simulation/api/garbage-collector.js';
+import { MemoryApi } from '../rigs/simulation/api/memory-api.js';
+import { Process } from '../rigs/simulation/world/process.js';
+import { World } from '../rigs/simulation/world/world.js';
 import { eventually } from '../../src/lab/wait.js';
 import { budgetManifest, podManifest, useLab } from './support/lab.js';
 

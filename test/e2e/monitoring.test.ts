@@ -4,7 +4,7 @@ import { nodes } from '../../src/api/builtin.js';
 import { rebootPolicies } from '../../src/api/reboot-resources.js';
 import type { Controller } from '../../src/lab/controller.js';
 import { projectPath } from '../../src/lab/project.js';
-import { LabPrometheus, promtool } from '../../src/lab/prometheus.js';
+import { LabPrometheus, promtool } from '../rigs/prometheus.js';
 import { Receiver } from '../support/receiver.js';
 import { fencing } from './support/fencing.js';
 import { useLab } from './support/lab.js';

@@ -10,7 +10,7 @@ import { createPrometheus } from '../../src/controllers/reboot/prometheus.js';
 import { matches, parseSelector } from '../../src/decisions/selector.js';
 import { hasStatus } from '../../src/kube/api-error.js';
 import { list } from '../../src/kube/list.js';
-import { LabPrometheus, promtool } from '../../src/lab/prometheus.js';
+import { LabPrometheus, promtool } from '../rigs/prometheus.js';
 import { systemClock } from '../../src/utils/clock.js';
 import { useLab } from './support/lab.js';
 

@@ -4,7 +4,7 @@ import { remediations } from '../../src/api/fencing-vocabulary.js';
 import { rebootPolicies } from '../../src/api/reboot-resources.js';
 import { list } from '../../src/kube/list.js';
 import type { Machine } from '../../src/lab/machine/machine.js';
-import { LabPrometheus } from '../../src/lab/prometheus.js';
+import { LabPrometheus } from '../rigs/prometheus.js';
 import { BMC_PASSWORD, consistently, IPMI_OPTIONS, useLab } from './support/lab.js';
 import { ONE_REBOOT, reboots } from './support/reboots.js';
 

@@ -7,7 +7,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, it } from '@jest/globals';
 import { isExecutable } from '../programs.js';
-import { HELM_VERSION, helmProgram } from './helm.js';
+import { HELM_VERSION, helmProgram } from '../../../test/rigs/install/helm.js';
 import { DEFAULT_KUBERNETES_VERSION as VERSION, kubernetesPrograms } from './kubernetes.js';
 
 const KUBERNETES = ['kube-apiserver', 'kube-controller-manager', 'kube-scheduler', 'kubectl'];

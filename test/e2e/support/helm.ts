@@ -1,6 +1,6 @@
 import { parseAllDocuments } from 'yaml';
 import { labEnvironment } from '../../../src/lab/daemon.js';
-import { helmProgram } from '../../../src/lab/install/helm.js';
+import { helmProgram } from '../../rigs/install/helm.js';
 import { outputOf } from '../../../src/lab/programs.js';
 import { projectPath } from '../../../src/lab/project.js';
 

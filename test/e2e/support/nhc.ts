@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { Daemon } from '../../../src/lab/daemon.js';
 import type { Lab } from '../../../src/lab/lab.js';
-import { addPeer } from '../../../src/lab/peers/peer.js';
+import { addPeer } from '../../rigs/peers/peer.js';
 import { loopbackService } from './webhook.js';
 
 export const healthChecks = {

@@ -1,0 +1,45 @@
+import { nodes } from '../../../src/api/builtin.js';
+import { Lab } from '../../../src/lab/lab.js';
+import { proveIsolation } from './isolation.js';
+import { CONTROL_PLANE_ADDRESS, createBridge, NODE_NUMBERS } from './network.js';
+import { RealNode } from './real-node.js';
+import { currentSandbox } from './sandbox.js';
+
+/** The first boot loads the images. */
+const FIRST_BOOT_MS = 600_000;
+
+export interface Cluster {
+  readonly lab: Lab;
+  readonly nodes: readonly RealNode[];
+}
+
+/** A control plane with nothing installed, and three Ready nodes whose isolation is proven. Once for each sandbox. */
+export async function startCluster(): Promise<Cluster> {
+  const sandbox = currentSandbox();
+  await createBridge();
+  const lab = await Lab.start({
+    install: false,
+    clusterAddress: CONTROL_PLANE_ADDRESS,
+    // The control plane has no kube-proxy and no DNS, so it goes to the addresses of pods and nodes.
+    apiServerArgs: ['--enable-aggregator-routing=true', '--kubelet-preferred-address-types=InternalIP'],
+  });
+  const start = async (number: number): Promise<RealNode> => {
+    const node = new RealNode(number, lab, sandbox);
+    await node.install();
+    await lab.waitFor(`${node.name} to be Ready`, () => lab.api.get(nodes, { name: node.name }), {
+      until: ({ spec, status }) =>
+        !spec?.taints && status?.conditions?.some((each) => each.type === 'Ready' && each.status === 'True'),
+      timeoutMs: FIRST_BOOT_MS,
+      signal: node.broken,
+      details: () => node.log(),
+    });
+    await proveIsolation(lab, node, sandbox);
+    return node;
+  };
+  try {
+    return { lab, nodes: await Promise.all(NODE_NUMBERS.map(start)) };
+  } catch (error) {
+    await lab.stop();
+    throw error;
+  }
+}

@@ -1,0 +1,194 @@
+import { nodes, type Pod, pods } from '../../../src/api/builtin.js';
+import type { NodeReboot, Work } from '../../../src/api/node-reboot.js';
+import type { RebootPolicy } from '../../../src/api/reboot-policy.js';
+import { nodeReboots, rebootPolicies } from '../../../src/api/reboot-resources.js';
+import { MINUTE } from '../../../src/utils/duration.js';
+import { keyOf } from '../../../src/utils/kube-object.js';
+import { lackOfRoom, quorumRisk } from './budget.js';
+import type { Evidence, MachineTruth, Violation } from './evidence.js';
+import type { Author, Revision } from './history.js';
+
+/** A selector that cannot be read. */
+export const BROKEN_SELECTOR = 'app in (batch';
+/** An order that was claimed in time may begin this late, after a crash of the agent. */
+const LATE_START_MS = 2 * MINUTE;
+
+/** One write of the controller that takes a node's work a step further. */
+interface Move {
+  readonly name: string;
+  readonly reboot: NodeReboot;
+  readonly work: Work;
+  readonly author: Author;
+}
+
+type Objection = Violation | false | undefined;
+
+const has = ({ actions }: Pick<Work, 'actions'>, type: string): boolean => actions.some((each) => each.type === type);
+export const requestOf = ({ spec, status }: NodeReboot): NonNullable<NodeReboot['spec']>['request'] =>
+  spec?.request?.id === status?.handledRequest ? undefined : spec?.request;
+
+/** An order rests on fresh reads, and all before it on watches. */
+const knownSince = ({ work, author }: Move): number =>
+  work.step === 'Ordered' ? author.readSince : author.watchedSince;
+
+const asksPrometheus = (reboot: NodeReboot, { spec }: RebootPolicy): boolean =>
+  !!spec?.blockers?.prometheus && !requestOf(reboot)?.force;
+
+/** For windows that lie within one day, in UTC. */
+function keepsToWindow({ reboot, work, author }: Move, { spec }: RebootPolicy, skewMs: number): boolean {
+  const { windows = [], onClose } = spec?.schedule ?? {};
+  if (windows.length === 0 || requestOf(reboot)?.ignoreSchedule || (work.cordonedAt && onClose === 'Finish'))
+    return true;
+  const today = (time = ''): number => Date.parse(`${new Date(author.sentAt).toISOString().slice(0, 10)}T${time}:00Z`);
+  return windows.some(
+    ({ start, end }) => today(start) <= author.sentAt + skewMs && author.readSince - skewMs < today(end),
+  );
+}
+
+/** S5 and S8, and the parts of S2 and S4 that concern the node agent. Pods labelled `app=batch` are the blockers. */
+export class PlannedRules {
+  readonly #evidence: Evidence;
+  /** By their ids. */
+  readonly #orders = new Map<string, Move>();
+  /** The orders and requests that have been acted on. */
+  readonly #done = new Set<string>();
+
+  constructor(evidence: Evidence) {
+    this.#evidence = evidence;
+    evidence.store.listen(nodeReboots, (revision) => this.#follow(revision));
+    evidence.store.listen(pods, ({ before, author }) => {
+      if (author.role === 'controller' && author.verb === 'evict') this.evicting(before?.spec?.nodeName ?? '', author);
+    });
+  }
+
+  evicting(name: string, { watchedSince }: Author): void {
+    const { store } = this.#evidence;
+    const isDraining = store
+      .statesSince(nodeReboots, name, watchedSince)
+      .some((each) => each?.status?.work?.cordonedAt);
+    const isCordoned = store.statesSince(nodes, name, watchedSince).some((node) => node?.spec?.unschedulable);
+    if (!isDraining || !isCordoned) this.#evidence.violate('S5', `a pod was evicted from ${name} outside a drain`);
+  }
+
+  /** The agent has run the reboot command, or restarted a unit. */
+  commanding(machine: MachineTruth, orderId: string | undefined, sentAt: number): void {
+    const given = this.#orders.get(orderId ?? '');
+    const objections: Objection[] =
+      given?.name === machine.name
+        ? this.#againstCommand(given, machine, sentAt)
+        : [{ rule: 'S2', message: 'without an order' }];
+    const objection = objections.find(Boolean);
+    if (objection) this.#evidence.violate(objection.rule, `${machine.name} acted ${objection.message}`);
+    this.#done.add(`order ${orderId ?? ''}`);
+    if (given?.work.requestId) this.#done.add(`request ${machine.name} ${given.work.requestId}`);
+  }
+
+  #againstCommand({ name, work, reboot, author }: Move, machine: MachineTruth, sentAt: number): Objection[] {
+    const { store, maxSkewMs } = this.#evidence;
+    const { id = '', expiresAt = '' } = reboot.status?.order ?? {};
+    const wasClaimed = store.statesSince(nodeReboots, name, author.sentAt).some((each) => {
+      return each?.status?.order?.id === id && each.status.agent?.claim?.orderId === id;
+    });
+    return [
+      this.#done.has(`order ${id}`) && { rule: 'S4', message: 'twice on one order' },
+      this.#done.has(`request ${name} ${work.requestId ?? ''}`) && { rule: 'S4', message: 'twice on one request' },
+      work.bootId !== machine.bootId && { rule: 'S4', message: 'on an order for another boot' },
+      !wasClaimed && { rule: 'S4', message: 'on an order that it had not claimed' },
+      !work.requestId && !machine.wasDue && { rule: 'S4', message: 'though nothing was due or requested' },
+      sentAt > Date.parse(expiresAt) + LATE_START_MS + maxSkewMs && { rule: 'S5', message: 'on an expired order' },
+    ];
+  }
+
+  #follow({ key: name, now: reboot, before, author }: Revision<NodeReboot>): void {
+    const { work, order } = reboot?.status ?? {};
+    if (!reboot || !work || work.step === 'Releasing') return;
+    const move = { name, reboot, work, author };
+    const old = before?.status;
+    if (old?.work) this.#judgeStep(move, old.work);
+    if (!order || order.id === old?.order?.id) return;
+    this.#orders.set(order.id, move);
+    this.#judge(move, 'gave an order to', (policy) => this.#againstOrder(move, policy));
+  }
+
+  #judgeStep(move: Move, old: Work): void {
+    const { work, reboot } = move;
+    if (old.step === 'Confirming' && work.step !== 'Confirming')
+      this.#judge(move, 'began work on', (policy) => this.#againstStart(move, policy));
+    // A node on which our restart has failed is out of service already, and keeps its slot for the reboot.
+    if (!old.cordonedAt && work.cordonedAt && !reboot.status?.rebootInstead)
+      this.#judge(move, 'cordoned', (policy) => [this.#noRoom(move, policy)]);
+  }
+
+  /** A move is wrong if no state of the policy that the controller may have seen allows it. */
+  #judge(move: Move, what: string, objections: (policy: RebootPolicy) => Objection[]): void {
+    const { name, work, author } = move;
+    const verdicts = this.#evidence.store.statesSince(rebootPolicies, work.policy, knownSince(move)).map((policy) => {
+      return policy ? objections(policy).find(Boolean) : ({ rule: 'S5', message: 'there was no policy' } as const);
+    });
+    const [first] = verdicts;
+    if (first && verdicts.every(Boolean))
+      this.#evidence.violate(first.rule, `${author.name} ${what} ${name}: ${first.message}`);
+  }
+
+  #alwaysAgainst(move: Move, policy: RebootPolicy): Objection[] {
+    const { name, reboot } = move;
+    const selectors = policy.spec?.blockers?.podSelectors ?? [];
+    const [blocker] =
+      selectors.length > 0 && !requestOf(reboot)?.force ? this.#podsOn(name, 'batch', knownSince(move)) : [];
+    return [
+      selectors.includes(BROKEN_SELECTOR) && { rule: 'S8', message: 'a selector of the policy cannot be read' },
+      policy.spec?.paused && { rule: 'S5', message: 'the policy was paused' },
+      reboot.spec?.hold && { rule: 'S5', message: 'it was on hold' },
+      !keepsToWindow(move, policy, this.#evidence.maxSkewMs) && { rule: 'S5', message: 'the window was closed' },
+      blocker && { rule: 'S5', message: `pod ${blocker.metadata.name} blocked it` },
+    ];
+  }
+
+  /** What has been so since before the slot was granted cannot have been missed. */
+  #againstStart(move: Move, policy: RebootPolicy): Objection[] {
+    const { name, reboot, work, author } = move;
+    const { prometheus, machines, maxSkewMs } = this.#evidence;
+    const isOld = (since = Infinity): boolean =>
+      since < Math.min(Date.parse(work.startedAt) - maxSkewMs, author.readSince);
+    const answer = asksPrometheus(reboot, policy) && isOld(prometheus?.since) && prometheus?.state;
+    const needsCheck = !requestOf(reboot) && !reboot.status?.rebootInstead;
+    return [
+      ...this.#alwaysAgainst(move, policy),
+      answer === 'down' && { rule: 'S8', message: 'Prometheus could not be asked' },
+      answer === 'alerting' && { rule: 'S5', message: 'an alert was active' },
+      needsCheck && isOld(machines.get(name)?.checkBrokenSince) && { rule: 'S8', message: "the agent's check failed" },
+      this.#noRoom(move, policy),
+    ];
+  }
+
+  #noRoom({ name, author }: Move, policy: RebootPolicy): Objection {
+    const message = lackOfRoom(this.#evidence, name, policy, author.watchedSince);
+    return message !== undefined && { rule: 'S5', message };
+  }
+
+  #againstOrder(move: Move, policy: RebootPolicy): Objection[] {
+    const { name, reboot, work, author } = move;
+    const { readSince } = author;
+    const mustBeEmpty = has(work, 'Reboot') && policy.spec?.drain?.onTimeout !== 'Reboot' && !requestOf(reboot)?.force;
+    const stayer = mustBeEmpty && ['web', 'stray'].flatMap((app) => this.#podsOn(name, app, readSince))[0];
+    const isCordoned = this.#evidence.store
+      .statesSince(nodes, name, readSince)
+      .some((node) => node?.spec?.unschedulable);
+    const lost = quorumRisk(this.#evidence, name, author);
+    return [
+      ...this.#alwaysAgainst(move, policy),
+      stayer && { rule: 'S5', message: `pod ${stayer.metadata.name} was still on it` },
+      has(work, 'Reboot') && !isCordoned && { rule: 'S5', message: 'it was not cordoned' },
+      lost !== undefined && { rule: 'S5', message: `${lost}, also of the control plane, was unavailable` },
+    ];
+  }
+
+  /** The pods that were there all the time, and not on their way out. */
+  #podsOn(node: string, app: string, since: number): Pod[] {
+    const { store } = this.#evidence;
+    return store.all(pods).filter(({ metadata, spec }) => {
+      if (spec?.nodeName !== node || metadata.labels?.app !== app || metadata.deletionTimestamp) return false;
+      return store.statesSince(pods, keyOf(metadata), since).every(Boolean);
+    });
+  }
+}

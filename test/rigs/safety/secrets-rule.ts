@@ -1,0 +1,28 @@
+import { remediations, remediationTemplates } from '../../../src/api/fencing-vocabulary.js';
+import { nodeReboots } from '../../../src/api/reboot-resources.js';
+import { events } from '../../../src/kube/events.js';
+import type { Resource } from '../../../src/utils/kube-object.js';
+import type { Evidence } from './evidence.js';
+
+const WRITTEN_BY_US: readonly Resource[] = [remediations, remediationTemplates, nodeReboots, events];
+
+type Members = Readonly<Record<string, unknown>> | undefined;
+
+/** What is the same object in `before` has been searched already. */
+function holds(value: unknown, secret: string, before?: unknown): boolean {
+  if (typeof value === 'string') return value.includes(secret);
+  if (value === before || typeof value !== 'object') return false;
+  for (const key in value) if (holds((value as Members)?.[key], secret, (before as Members)?.[key])) return true;
+  return false;
+}
+
+/** S7. It searches the objects that we write, and gives a function that searches anything else. */
+export function guardSecret(evidence: Evidence, secret: string): (where: string, value: unknown) => void {
+  const search = (where: string, value: unknown, before?: unknown): void => {
+    if (holds(value, secret, before)) evidence.violate('S7', `the password is in ${where}`);
+  };
+  for (const resource of WRITTEN_BY_US) {
+    evidence.store.listen(resource, ({ key, now, before }) => search(`${resource.kind} ${key}`, now, before));
+  }
+  return search;
+}

@@ -1,0 +1,51 @@
+import { nodes } from '../../../../src/api/builtin.js';
+import { SECOND } from '../../../../src/utils/duration.js';
+import type { Replica } from '../world/replica.js';
+import type { Incident, Incidents } from './incident.js';
+
+function toLeader(strike: (replica: Replica) => void): Incident {
+  return ({ replicas }) => replicas.filter(({ isLeading }) => isLeading).forEach(strike);
+}
+
+const REFUSABLE = [
+  'list pods',
+  'watch pods',
+  'delete pods',
+  'evict pods',
+  'patch nodes',
+  'get leases',
+  'get secrets',
+  'watch nodes',
+];
+
+export const CLUSTER_INCIDENTS: Incidents = {
+  dies: (_, machine) => machine.hang(),
+  'reboots by itself': (_, machine) => machine.state !== 'off' && machine.boot(),
+  'is cut off': ({ world }, machine) => machine.partition(world.random.between(2, 90) * SECOND),
+  'turns unhealthy for a while': ({ world }, { kubelet }) => {
+    kubelet.setHealthy(false);
+    world.within(SECOND, 60 * SECOND, () => kubelet.setHealthy(true));
+  },
+  'has its Node deleted, and perhaps registers again': ({ world }, machine) => {
+    world.store.delete(nodes, { name: machine.name });
+    if (world.random.chance(0.8))
+      world.within(1, 10 * SECOND, () => machine.state === 'running' && machine.kubelet.start(true));
+  },
+  'has its agent killed': (_, machine) => machine.agent?.crash(),
+  'sees the leader killed': toLeader(({ process }) => process?.crash()),
+  'sees the leader frozen': toLeader(({ process }) => process?.freeze()),
+  'sees the leader stopped': toLeader((replica) => replica.terminate()),
+  'sees the leader cut off': toLeader(({ process }) => process?.cutOff(process.world.random.between(1, 45) * SECOND)),
+  'sees the API server go down': ({ world, replicas }) => {
+    const durationMs = world.random.between(1, 35) * SECOND;
+    for (const { process } of replicas) process?.cutOff(durationMs);
+    for (const machine of world.machines.values()) machine.partition(durationMs);
+  },
+  'sees the controller lose a right': ({ world }) => {
+    const right = world.random.pick(REFUSABLE);
+    world.denied.add(right);
+    if (right === 'get secrets') world.secretLostAt = world.now;
+    world.note('RBAC', `refuses ${right}`);
+    world.within(SECOND, 50 * SECOND, () => world.denied.delete(right));
+  },
+};

@@ -1,0 +1,84 @@
+import { nodes, secrets } from '../../../../src/api/builtin.js';
+import { FencingAnnotation, remediations } from '../../../../src/api/fencing-vocabulary.js';
+import type { Remediation } from '../../../../src/api/remediation.js';
+import { SECOND } from '../../../../src/utils/duration.js';
+import { keyOf } from '../../../../src/utils/kube-object.js';
+import { remediationFor, SECRET } from '../manifests.js';
+import { createSecret, type Stage } from '../stage.js';
+import type { Machine } from '../world/machine.js';
+import type { World } from '../world/world.js';
+import { edit, forceDelete, type Incident, type Incidents } from './incident.js';
+
+function fence(world: World, node: string, machine: string | undefined): void {
+  const draft = remediationFor(world, node, machine);
+  const { name = '', namespace } = draft.metadata;
+  if (!world.store.get(remediations, keyOf({ name, namespace }))) world.store.create(remediations, draft);
+}
+
+function toRemediation(change: (world: World, remediation: Remediation, machine: Machine) => void): Incident {
+  return ({ world }, machine) => {
+    const found = world.store.all(remediations).filter(({ metadata }) => {
+      return (metadata.annotations?.[FencingAnnotation.nodeName] ?? metadata.name) === machine.name;
+    });
+    if (found.length > 0) change(world, world.random.pick(found), machine);
+  };
+}
+
+function annotate(world: World, { metadata }: Remediation, key: string, value: string | undefined): void {
+  edit(world, remediations, metadata, { metadata: { annotations: { [key]: value } } });
+}
+
+function sayOff(world: World, remediation: Remediation, { name }: Machine): void {
+  annotate(world, remediation, FencingAnnotation.confirmedOff, world.store.get(nodes, name)?.metadata.uid);
+}
+
+/** A health checker is sometimes quicker than Kubernetes, and sometimes slower. */
+function fenceSoon({ world }: Stage, { name }: Machine): void {
+  world.loop.after(world.random.pick([0, 5 * SECOND, 45 * SECOND]), () => world.isStormy && fence(world, name, name));
+}
+
+export const FENCES: Incidents = {
+  'dies, and is to be fenced': (stage, machine) => {
+    machine.hang();
+    fenceSoon(stage, machine);
+  },
+  'is cut off, and is to be fenced': (stage, machine) => {
+    machine.partition(stage.world.random.between(10, 150) * SECOND);
+    fenceSoon(stage, machine);
+  },
+  'is to be fenced': ({ world }, { name }) => fence(world, name, name),
+};
+
+export const FENCING_INCIDENTS: Incidents = {
+  ...FENCES,
+  'is to be fenced with the plug of any machine': ({ world }, { name }) => {
+    fence(world, name, world.random.pick([...world.machines.keys()]));
+  },
+  'is to be fenced with options that are the same for all': ({ world }, { name }) => fence(world, name, undefined),
+  'has its remediation deleted': toRemediation(({ store }, { metadata }) => store.delete(remediations, metadata)),
+  'has its remediation deleted by force': toRemediation((world, { metadata }) =>
+    forceDelete(world, remediations, metadata),
+  ),
+  'has its remediation timed out': toRemediation((world, one) =>
+    annotate(world, one, FencingAnnotation.timedOut, 'now'),
+  ),
+  'has the plug in its remediation changed': toRemediation((world, { metadata, status }, { name }) => {
+    const spec = { nodeparameters: { '--plug': { [name]: world.random.pick([...world.machines.keys()]) } } };
+    if (status?.fencing?.levels) edit(world, remediations, metadata, { spec });
+  }),
+  'is switched off by a person, who says so': toRemediation((world, remediation, machine) => {
+    machine.switchOff('mains');
+    sayOff(world, remediation, machine);
+  }),
+  'is wrongly said to be off': toRemediation(sayOff),
+  'is switched on by a person': (_, machine) => {
+    for (const which of machine.switchedOff.keys()) machine.switchOn(which, true);
+  },
+  'sees the BMCs fail for a while': ({ world, devices }) => {
+    devices.deadUntil.set('bmc', world.now + world.random.between(5, 90) * SECOND);
+  },
+  'sees the Secret go for a while': ({ world }) => {
+    if (world.store.delete(secrets, SECRET)) world.within(SECOND, 40 * SECOND, () => createSecret(world));
+    world.secretLostAt = world.now;
+  },
+};

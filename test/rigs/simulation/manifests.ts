@@ -1,0 +1,98 @@
+import { FencingAnnotation } from '../../../src/api/fencing-vocabulary.js';
+import { DEFAULT_NAMESPACE } from '../../../src/api/install.js';
+import type { RebootPolicy } from '../../../src/api/reboot-policy.js';
+import type { Remediation, RemediationSpec } from '../../../src/api/remediation.js';
+import type { Draft } from '../../../src/kube/api.js';
+import { formatDuration } from '../../../src/utils/duration.js';
+import type { Random } from '../random.js';
+import { LASTING_LABEL } from '../safety/marks-rule.js';
+import { AGENT, AGENT_TIMEOUT_MS } from './world/devices.js';
+import { UNIT } from './world/host.js';
+import type { Switch } from './world/machine.js';
+import type { World } from './world/world.js';
+
+export const POLICY = { name: 'all' };
+export const SECRET = { namespace: DEFAULT_NAMESPACE, name: 'bmc' };
+export const TEMPLATE = { namespace: DEFAULT_NAMESPACE, name: 'bmc' };
+export const DUE_TAINT = 'example.com/due';
+
+/** Each run uses another few of a policy's features. */
+export function randomPolicy(random: Random): NonNullable<RebootPolicy['spec']> {
+  const windows = [
+    random.pick([
+      { start: '09:00', end: '10:01' },
+      { start: '10:01', end: '10:02' },
+    ]),
+  ];
+  return {
+    maxUnavailable: random.pick([1, 1, 1, 2, '50%']),
+    topologyKey: random.maybe(0.15, 'zone'),
+    schedule: random.maybe(0.2, { windows, onClose: random.pick(['Abort', 'Finish'] as const) }),
+    blockers: random.maybe(0.5, {
+      podSelectors: random.maybe(0.6, ['app=batch']),
+      prometheus: random.maybe(0.6, { url: 'http://prometheus.invalid' }),
+    }),
+    annotateNodes: random.chance(0.3),
+    preferNoScheduleTaint: random.maybe(0.3, DUE_TAINT),
+    preRebootNodeLabels: random.maybe(0.2, { [LASTING_LABEL]: 'soon' }),
+    postRebootNodeLabels: random.maybe(0.2, { [LASTING_LABEL]: 'yes' }),
+    excludeFromLoadBalancers: random.chance(0.2),
+    gates: random.maybe(0.15, { beforeDrain: ['before'], afterBoot: ['after'] }),
+    drain: {
+      delay: random.maybe(0.15, '5s'),
+      timeout: '40s',
+      onTimeout: random.maybe(0.15, 'Reboot'),
+      waitForPods: random.maybe(0.15, { selectors: ['app=job'], timeout: '30s' }),
+    },
+    rebootDelay: random.maybe(0.2, '5s'),
+    rebootTimeout: '80s',
+    verify: random.maybe(0.2, { podSelectors: ['app=plugin'], stableFor: random.maybe(0.5, '5s'), timeout: '60s' }),
+    escalation: random.maybe(0.5, { fenceTemplate: TEMPLATE }),
+    lockTtl: random.maybe(0.15, '70s'),
+    lockReleaseDelay: random.maybe(0.15, '10s'),
+    maxFailures: random.pick([1, 2, 2]),
+    rules: random.maybe(0.4, [
+      {
+        packages: ['containerd'],
+        actions: [...(random.chance(0.5) ? [{ type: 'Drain' as const }] : []), { type: 'Restart', unit: UNIT }],
+      },
+    ]),
+  };
+}
+
+/** `plugs` gives each node's machine. Without them, the options name the first machine for every node. */
+export function fenceSpec(
+  random: Random,
+  username: string,
+  plugs: Record<string, string> | undefined,
+): RemediationSpec {
+  const device = (
+    ip: Switch,
+    more: object = {},
+  ): Pick<RemediationSpec, 'agent' | 'sharedparameters' | 'nodeparameters'> => ({
+    agent: AGENT,
+    sharedparameters: { '--ip': ip, '--username': username, ...(plugs ? {} : { '--plug': 'a' }), ...more },
+    nodeparameters: plugs && { '--plug': plugs },
+    ...{ sharedSecretName: SECRET.name },
+  });
+  const isRight = Object.entries(plugs ?? {}).every(([node, machine]) => node === machine);
+  const way = isRight ? random.pick(['plain', 'plain', 'plain', 'fallback', 'fallback', 'cycle', 'off']) : 'plain';
+  return {
+    ...device('bmc', { cycle: { '--method': 'cycle' }, off: { '--action': 'off' } }[way]),
+    fallbacks: way === 'fallback' ? [{ devices: [device('feed-a'), device('feed-b')] }] : undefined,
+    remediationStrategy: random.pick(['ResourceDeletion', 'OutOfServiceTaint', 'Automatic'] as const),
+    retrycount: random.between(1, 3),
+    retryinterval: '3s',
+    timeout: formatDuration(AGENT_TIMEOUT_MS),
+  };
+}
+
+/** Named after its node or, as with several templates, annotated with it. */
+export function remediationFor(world: World, node: string, machine: string | undefined): Draft<Remediation> {
+  const id = world.newId('fence');
+  const naming = world.random.chance(0.3)
+    ? { name: node }
+    : { name: id, annotations: { [FencingAnnotation.nodeName]: node } };
+  const plugs = machine === undefined ? undefined : { [node]: machine };
+  return { metadata: { namespace: DEFAULT_NAMESPACE, ...naming }, spec: fenceSpec(world.random, id, plugs) };
+}

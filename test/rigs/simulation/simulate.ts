@@ -1,0 +1,33 @@
+import { SECOND } from '../../../src/utils/duration.js';
+import { messageOf } from '../../../src/utils/errors.js';
+import type { Violation } from '../safety/evidence.js';
+import { aftermath } from './aftermath.js';
+import { START } from './event-loop.js';
+import { setStage } from './stage.js';
+import { storm } from './storm.js';
+import type { Trace } from './trace.js';
+import { World } from './world/world.js';
+
+export interface Outcome {
+  readonly violation: Violation | undefined;
+  readonly counts: ReadonlyMap<string, number>;
+  readonly steps: number;
+  readonly simulatedMs: number;
+}
+
+/** One run: a cluster, a storm and its aftermath, all of which follow from the seed. */
+export async function simulate(seed: number, trace?: Trace): Promise<Outcome> {
+  const world = new World(seed, trace);
+  try {
+    const stage = setStage(world);
+    await world.loop.runFor(6 * SECOND);
+    await storm(stage);
+    await aftermath(stage);
+    const leader = stage.replicas.find(({ isLeading }) => isLeading);
+    stage.rules.searchForSecret('the metrics', await leader?.registry?.getMetricsAsJSON());
+  } catch (error) {
+    world.violate('Error', error instanceof Error ? (error.stack ?? error.message) : messageOf(error));
+  }
+  const { violation, counts, loop } = world;
+  return { violation, counts, steps: loop.steps, simulatedMs: loop.now - START };
+}

@@ -1,0 +1,107 @@
+import { namespaces, nodes, secrets } from '../../../src/api/builtin.js';
+import { remediationTemplates } from '../../../src/api/fencing-vocabulary.js';
+import { DEFAULT_NAMESPACE } from '../../../src/api/install.js';
+import { rebootPolicies } from '../../../src/api/reboot-resources.js';
+import { GATE_PREFIX, NODE_LEASE } from '../../../src/api/reboot-vocabulary.js';
+import { HOUR, SECOND } from '../../../src/utils/duration.js';
+import { type Rules, watchRules } from '../safety/rules.js';
+import { budgets } from './api/eviction.js';
+import { collectGarbage } from './api/garbage-collector.js';
+import { fenceSpec, POLICY, randomPolicy, SECRET, TEMPLATE } from './manifests.js';
+import { Devices, PASSWORD } from './world/devices.js';
+import { Machine } from './world/machine.js';
+import { Replica } from './world/replica.js';
+import { runWorkloads } from './world/workloads.js';
+import type { World } from './world/world.js';
+
+/** A cluster that is ready for a story. */
+export interface Stage {
+  readonly world: World;
+  readonly rules: Rules;
+  readonly devices: Devices;
+  readonly replicas: readonly Replica[];
+}
+
+const TIMINGS = [
+  { leaseDurationMs: 15 * SECOND, renewDeadlineMs: 10 * SECOND, retryPeriodMs: 2 * SECOND },
+  // Most steps would otherwise be renewals.
+  { leaseDurationMs: 30 * SECOND, renewDeadlineMs: 24 * SECOND, retryPeriodMs: 10 * SECOND },
+  { leaseDurationMs: 30 * SECOND, renewDeadlineMs: 24 * SECOND, retryPeriodMs: 10 * SECOND },
+];
+
+export function createSecret({ store }: World): void {
+  store.create(secrets, { metadata: SECRET, data: { '--password': Buffer.from(PASSWORD).toString('base64') } });
+}
+
+function addMachines(world: World, rules: Rules): void {
+  const { random } = world;
+  const controlPlane = random.maybe(0.2, { 'node-role.kubernetes.io/control-plane': '' });
+  for (const [index, name] of ['a', 'b', 'c', 'd'].slice(0, random.pick([2, 2, 3, 3, 3, 4])).entries()) {
+    const machine = new Machine(world, name, {
+      zone: random.pick(['east', 'west']),
+      ...(index < 3 ? controlPlane : {}),
+    });
+    machine.onCommand = ({ sentAt }) => rules.planned.commanding(machine, machine.journal?.claim.orderId, sentAt);
+    world.machines.set(name, machine);
+    machine.comeUp();
+  }
+}
+
+/** Plays whoever the policy's gates wait for. */
+function keepGates(world: World): void {
+  const { store } = world;
+  store.listen(nodes, ({ now, before, key: name }) => {
+    for (const gate of [`${GATE_PREFIX}before`, `${GATE_PREFIX}after`]) {
+      if (now?.metadata.annotations?.[gate] !== 'waiting' || before?.metadata.annotations?.[gate] === 'waiting')
+        continue;
+      world.within(10, 15 * SECOND, () => {
+        const isWaiting = store.get(nodes, name)?.metadata.annotations?.[gate] === 'waiting';
+        if (isWaiting) store.patch(nodes, { name }, { metadata: { annotations: { [gate]: 'done' } } });
+      });
+    }
+  });
+}
+
+function configure(world: World): void {
+  const { store, random } = world;
+  for (const name of ['default', 'kube-node-lease', DEFAULT_NAMESPACE, NODE_LEASE.namespace]) {
+    store.create(namespaces, { metadata: { name } });
+  }
+  createSecret(world);
+  const policy = store.create(rebootPolicies, { metadata: POLICY, spec: randomPolicy(random) });
+  const plugs = Object.fromEntries([...world.machines.keys()].map((name) => [name, name]));
+  const template = { spec: fenceSpec(random, 'escalation', plugs) };
+  if (policy.spec?.escalation) store.create(remediationTemplates, { metadata: TEMPLATE, spec: { template } });
+  const replicas = random.between(1, 3);
+  runWorkloads(world, { replicas, plugin: policy.spec?.verify?.podSelectors !== undefined || random.chance(0.2) });
+  const spec = { minAvailable: replicas - 1, selector: { matchLabels: { app: 'web' } } };
+  store.create(budgets, { metadata: { namespace: 'default', name: 'web' }, spec });
+  collectGarbage(store, (sweep) => world.within(10, 3 * SECOND, sweep));
+  keepGates(world);
+}
+
+export function setStage(world: World): Stage {
+  const { random } = world;
+  const rules = watchRules(world, {
+    password: PASSWORD,
+    machineOf: ({ spec }, node) => spec?.nodeparameters?.['--plug']?.[node],
+  });
+  world.onLog = (fields, message) => rules.searchForSecret('the log', [fields, message]);
+  world.onInvalidRequest = ({ message }) => world.violate('Error', `the API server refused a request: ${message}`);
+  world.maxSkewMs = random.pick([0, 0, 300, 3 * SECOND]);
+  addMachines(world, rules);
+  configure(world);
+  const devices = new Devices(world, rules);
+  const brakes = {
+    maxConcurrent: random.pick([0, 0, 0, 1]),
+    maxPerNode: random.pick([0, 0, 0, 2]),
+    perNodePeriodMs: HOUR,
+  };
+  const count = random.between(1, 2);
+  const setup = { timing: random.pick(TIMINGS), inCluster: count > 1 && random.chance(0.3) };
+  const replicas = Array.from({ length: count }, () => {
+    return new Replica(world, { ...setup, fencing: (process) => ({ agents: devices.agentsOf(process), brakes }) });
+  });
+  for (const replica of replicas) world.within(3 * SECOND, 5 * SECOND, () => replica.start());
+  return { world, rules, devices, replicas };
+}

@@ -1,0 +1,44 @@
+import { nodes } from '../../../src/api/builtin.js';
+import { findCondition } from '../../../src/api/conditions.js';
+import { remediations } from '../../../src/api/fencing-vocabulary.js';
+import { isControlPlane, isReady } from '../../../src/api/node.js';
+import type { Remediation } from '../../../src/api/remediation.js';
+import type { Stage } from './stage.js';
+import type { World } from './world/world.js';
+
+const waitOf = ({ status }: Remediation): string => findCondition(status?.conditions, 'Waiting')?.reason ?? '';
+const nodeOf = ({ status }: Remediation): string => status?.fencing?.nodeName ?? '';
+
+/** A member that has been fenced may only look Ready. */
+function isNeededForQuorum({ store }: World, target: string): boolean {
+  const members = store.all(nodes).filter(isControlPlane);
+  const fenced = store
+    .all(remediations)
+    .filter(({ status }) => status?.fencing?.startedAt ?? status?.fencing?.fencedAt)
+    .map(nodeOf);
+  const ready = members.filter(isReady).map(({ metadata }) => metadata.name);
+  const others = ready.filter((name) => name !== target && !fenced.includes(name));
+  return ready.includes(target) && 2 * others.length <= members.length;
+}
+
+/** The causes of all other waits pass in calm weather. */
+function hasLastingCause({ world, replicas }: Stage, remediation: Remediation): boolean {
+  const [reason, node] = [waitOf(remediation), nodeOf(remediation)];
+  if (reason === 'ControllerOnTarget') return replicas.every(({ nodeName }) => nodeName === node);
+  if (reason === 'ControlPlaneQuorum') return isNeededForQuorum(world, node);
+  return reason === 'NodeFenceLimit';
+}
+
+export function unfinishedFences(stage: Stage): string[] {
+  const all = stage.world.store.all(remediations);
+  const stuck = all.filter((each) => hasLastingCause(stage, each));
+  const halfDone = stuck.filter(({ status }) => status?.fencing?.startedAt).map(nodeOf);
+  const isHeldUp = (each: Remediation): boolean =>
+    halfDone.includes(nodeOf(each)) || (halfDone.length > 0 && waitOf(each) === 'ConcurrentFenceLimit');
+  return all.flatMap((each) => {
+    const isOver = each.status?.fencing?.phase === 'Finished' && !each.metadata.deletionTimestamp;
+    return isOver || stuck.includes(each) || isHeldUp(each)
+      ? []
+      : `remediation ${each.metadata.name} does not end, and has no cause to wait`;
+  });
+}

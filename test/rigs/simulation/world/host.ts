@@ -1,0 +1,83 @@
+import { Agent } from '../../../../src/agent/agent.js';
+import type { Host, Journal, Need, Store } from '../../../../src/agent/ports.js';
+import { childController } from '../../../../src/utils/abort.js';
+import { SECOND } from '../../../../src/utils/duration.js';
+import { MemoryApi } from '../api/memory-api.js';
+import type { Machine } from './machine.js';
+import { Process } from './process.js';
+
+export const UNIT = 'containerd.service';
+
+/** Does something on the machine that takes a while. The process may not live to hear of the outcome. */
+function takes<T>(process: Process, durationMs: number, effect: () => T | Error): Promise<T> {
+  return new Promise((resolve, reject) => {
+    process.callOut(() => {
+      const outcome = effect();
+      process.delayed('read', process.world.now, process.world.now + durationMs);
+      process.later(durationMs, () => (outcome instanceof Error ? reject(outcome) : resolve(outcome)));
+    });
+  });
+}
+
+function needOf(machine: Machine): Need | undefined {
+  const due = machine.patches;
+  if (due.length === 0) return undefined;
+  return {
+    id: due.map(({ id }) => id).join(),
+    reason: 'patched',
+    changes: due.map(({ name }) => ({ kind: 'Package', name, change: 'Modified' })),
+    markApplied: () =>
+      Promise.resolve(void (machine.patches = machine.patches.filter((patch) => !due.includes(patch)))),
+  };
+}
+
+function hostOf(machine: Machine, process: Process): Host {
+  const { bootId } = machine;
+  const { random } = process.world;
+  return {
+    checkPeriodMs: 45 * SECOND,
+    bootId: () => Promise.resolve(bootId),
+    check: () =>
+      machine.checkBrokenSince === undefined
+        ? Promise.resolve(needOf(machine))
+        : Promise.reject(new Error('exit status 2')),
+    reboot: () => {
+      const author = process.author('reboot');
+      return takes(process, 50, () => machine.rebootCommand(author));
+    },
+    apply: () => {
+      const [author, durationMs] = [process.author('apply'), random.between(100, 8 * SECOND)];
+      return takes(process, durationMs, () => machine.restartUnit(author));
+    },
+  };
+}
+
+function journalOf(machine: Machine, process: Process): Store<Journal> {
+  const { world } = process;
+  return {
+    load: () => Promise.resolve(machine.journal),
+    save: (journal) =>
+      takes(process, 2, () => {
+        if (world.random.chance(world.weather.badHosts / 8)) return new Error('no space left on device');
+        machine.journal = journal;
+        return undefined;
+      }),
+  };
+}
+
+/** Starts the real agent on a simulated machine. */
+export function startAgent(machine: Machine): Process {
+  const { world, name } = machine;
+  const process = new Process(world, `agent-${name}`, 'agent');
+  process.skewMs = machine.skewMs;
+  const ports = {
+    api: new MemoryApi(process),
+    clock: process.clock,
+    log: process.log,
+    newId: () => world.newId('token'),
+    host: hostOf(machine, process),
+    journal: journalOf(machine, process),
+  };
+  process.supervise(new Agent({ nodeName: name, allowedUnits: [UNIT] }, ports, childController().signal).run());
+  return process;
+}

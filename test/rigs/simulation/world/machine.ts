@@ -1,0 +1,176 @@
+import type { Journal } from '../../../../src/agent/ports.js';
+import { SECOND } from '../../../../src/utils/duration.js';
+import type { MachineTruth, Outage } from '../../safety/evidence.js';
+import type { FenceRecord } from '../../safety/fence-records.js';
+import type { Author } from '../../safety/history.js';
+import { startAgent } from './host.js';
+import { Kubelet } from './kubelet.js';
+import type { Process } from './process.js';
+import type { World } from './world.js';
+
+export interface Patch {
+  readonly id: string;
+  /** A policy's rules may cover `containerd`, but never `kernel`. */
+  readonly name: 'kernel' | 'containerd';
+}
+
+type State = 'running' | 'booting' | 'hung' | 'off';
+
+/** A machine has power while its BMC, a person's switch (`mains`) and one of its two feeds are all on. */
+export type Switch = 'bmc' | 'mains' | 'feed-a' | 'feed-b';
+
+/** A computer, with its kubelet and the real agent. Its fields are the truth that the checks go by. */
+export class Machine implements MachineTruth {
+  readonly world: World;
+  readonly name: string;
+  readonly skewMs: number;
+  readonly kubelet: Kubelet;
+  /** Others that run on it, and end when it goes down. */
+  readonly guests = new Set<Process>();
+  state: State = 'booting';
+  bootId = '';
+  readonly outages: Outage[] = [];
+  /** The switches that are off, and for which remediation. */
+  readonly switchedOff = new Map<Switch, FenceRecord | undefined>();
+  patches: readonly Patch[] = [];
+  /** Whether anything but a request has called for work in this boot. */
+  wasDue = false;
+  /** For a need that a reboot does not cure. */
+  keepsPatches = false;
+  checkBrokenSince: number | undefined;
+  journal: Journal | undefined;
+  agent: Process | undefined;
+  onCommand: (author: Author) => void = () => undefined;
+  #cutOffUntil = 0;
+  #period = 0;
+
+  constructor(world: World, name: string, labels: Readonly<Record<string, string>>) {
+    this.world = world;
+    this.name = name;
+    this.skewMs = world.skew();
+    this.kubelet = new Kubelet(this, labels);
+  }
+
+  get isConnected(): boolean {
+    return this.state === 'running' && this.world.now >= this.#cutOffUntil;
+  }
+
+  get beatingSince(): number | undefined {
+    return this.kubelet.beatingSince;
+  }
+
+  patch(name: Patch['name']): void {
+    if (this.state !== 'running') return;
+    this.patches = [...this.patches, { id: this.world.newId('patch'), name }];
+    this.wasDue = true;
+  }
+
+  /** Gives the cause if it fails. */
+  rebootCommand(author: Author): string | undefined {
+    const { random, weather } = this.world;
+    const outcome = random.chance(weather.badHosts)
+      ? random.pick(['fails', 'does nothing', 'hangs', 'hangs', 'is slow'])
+      : 'works';
+    this.world.note(this.name, `the reboot command ${outcome}`);
+    this.world.count(`reboot commands: ${outcome}`);
+    this.onCommand(author);
+    // A shutdown stops the agent, and the kubelet may start it once more.
+    if (this.world.isStormy && random.chance(0.3)) this.#soon(random.between(1, 100), () => this.agent?.crash());
+    if (outcome === 'fails') return 'Access denied';
+    if (outcome === 'does nothing') return undefined;
+    const delayMs = random.between(20, (outcome === 'is slow' ? 100 : 3) * SECOND);
+    this.#soon(delayMs, () => (outcome === 'hangs' ? this.hang() : this.boot()));
+    return undefined;
+  }
+
+  restartUnit(author: Author): Error | undefined {
+    const { world } = this;
+    const fails = world.random.chance(world.weather.badHosts);
+    world.note(this.name, `restarts a unit, which ${fails ? 'fails' : 'works'}`);
+    world.count('live actions');
+    this.onCommand(author);
+    if (fails && world.random.chance(0.3)) this.kubelet.setHealthy(false);
+    return fails ? new Error('the unit failed') : undefined;
+  }
+
+  hang(): void {
+    if (this.state !== 'off') this.#enter('hung');
+  }
+
+  switchOff(which: Switch, cause?: FenceRecord): void {
+    if (!this.switchedOff.has(which)) this.switchedOff.set(which, cause);
+    if (this.state === 'off' || this.#hasPower()) return;
+    this.outages.push({ from: this.world.now, until: Infinity });
+    this.#enter('off');
+  }
+
+  switchOn(which: Switch, byOthers: boolean): void {
+    this.switchedOff.delete(which);
+    const outage = this.outages.at(-1);
+    if (!outage || this.state !== 'off' || !this.#hasPower()) return;
+    outage.until = this.world.now;
+    outage.endedByOthers = byOthers;
+    this.boot();
+  }
+
+  boot(): void {
+    const { random, weather } = this.world;
+    this.#enter('booting');
+    this.#soon(random.between(2, random.chance(weather.badHosts) ? 120 : 15) * SECOND, () => this.comeUp());
+  }
+
+  comeUp(): void {
+    const { random, weather } = this.world;
+    this.bootId = this.world.newId('boot');
+    this.#enter('running');
+    if (!this.keepsPatches) this.patches = [];
+    this.wasDue = this.patches.length > 0;
+    this.#soon(random.between(1, 3 * SECOND), () => this.kubelet.start(!random.chance(weather.badHosts / 2)));
+    this.#soon(random.between(1, 4 * SECOND), () => this.#startAgent());
+  }
+
+  /** It goes on running, but nothing on it reaches the API server. */
+  partition(durationMs: number): void {
+    this.#cutOffUntil = Math.max(this.#cutOffUntil, this.world.now + durationMs);
+    for (const guest of this.guests) guest.cutOff(durationMs);
+    this.kubelet.fallSilent();
+  }
+
+  host(guest: Process): void {
+    this.guests.add(guest);
+    if (this.world.now < this.#cutOffUntil) guest.cutOff(this.#cutOffUntil - this.world.now);
+  }
+
+  #hasPower(): boolean {
+    const off = this.switchedOff;
+    return !off.has('bmc') && !off.has('mains') && !(off.has('feed-a') && off.has('feed-b'));
+  }
+
+  #startAgent(): void {
+    const agent = startAgent(this);
+    this.agent = agent;
+    this.host(agent);
+    agent.onExit = () => {
+      if (this.state !== 'running') return;
+      this.world.count('agent crashes');
+      const { random } = this.world;
+      this.#soon(random.between(100, random.pick([3, 3, 50]) * SECOND), () => this.#startAgent());
+    };
+  }
+
+  #enter(state: State): void {
+    this.world.note(this.name, state === 'running' ? `is running as ${this.bootId}` : `is ${state}`);
+    this.state = state;
+    this.#period++;
+    if (state === 'running') return;
+    this.kubelet.stop();
+    for (const guest of this.guests) guest.crash();
+    this.guests.clear();
+  }
+
+  /** Unless the state changes first. */
+  #soon(delayMs: number, action: () => void): void {
+    const period = this.#period;
+    this.world.loop.after(delayMs, () => period === this.#period && action());
+  }
+}

@@ -1,0 +1,98 @@
+import { DEFAULT_NAMESPACE, LEADER_LEASE } from '../../../../src/api/install.js';
+import { fencingController } from '../../../../src/controllers/fencing/controller.js';
+import type { FencingSettings } from '../../../../src/controllers/fencing/settings.js';
+import { Manager } from '../../../../src/controllers/manager.js';
+import { rebootController } from '../../../../src/controllers/reboot/controller.js';
+import type { Prometheus } from '../../../../src/controllers/reboot/prometheus.js';
+import { type ElectionTiming, LeaderElection } from '../../../../src/kube/leader-election.js';
+import { childController } from '../../../../src/utils/abort.js';
+import { SECOND } from '../../../../src/utils/duration.js';
+import { Registry } from '../../../../src/utils/metrics.js';
+import { MemoryApi } from '../api/memory-api.js';
+import { Process } from './process.js';
+import type { World } from './world.js';
+
+export interface ReplicaSetup {
+  readonly timing: ElectionTiming;
+  /** It runs on the machines that it reboots and fences. */
+  readonly inCluster: boolean;
+  readonly fencing: (process: Process) => Pick<FencingSettings, 'agents' | 'brakes'>;
+}
+
+function prometheusOf(process: Process): Prometheus {
+  const { world } = process;
+  const ask = (blocks: boolean): Promise<string[]> => {
+    const { state } = world.prometheus;
+    const answer =
+      state === 'down' ? ['cannot ask Prometheus'] : state === 'alerting' && blocks ? ['an alert is active'] : [];
+    return new Promise((resolve) => process.later(world.random.between(5, 80), () => resolve(answer)));
+  };
+  return { blockers: () => ask(true), unmet: () => ask(false) };
+}
+
+/** One pod of the controller's Deployment: the real manager and leader election, started again whenever they end. */
+export class Replica {
+  process: Process | undefined;
+  registry: Registry | undefined;
+  nodeName: string | undefined;
+  isLeading = false;
+  readonly #world: World;
+  readonly #setup: ReplicaSetup;
+  #stop = childController();
+
+  constructor(world: World, setup: ReplicaSetup) {
+    this.#world = world;
+    this.#setup = setup;
+  }
+
+  start(): void {
+    const world = this.#world;
+    const process = new Process(world, world.newId('controller-'), 'controller');
+    const hosts = this.#setup.inCluster ? [...world.machines.values()].filter(({ isConnected }) => isConnected) : [];
+    const machine = hosts.length > 0 ? world.random.pick(hosts) : undefined;
+    world.note(process.name, 'starts', { on: machine?.name, skewMs: process.skewMs });
+    machine?.host(process);
+    process.onExit = () => {
+      world.count('controller restarts');
+      this.#stopLeading();
+      world.within(100, 20 * SECOND, () => this.start());
+    };
+    this.process = process;
+    this.nodeName = machine?.name;
+    this.#stop = childController();
+    process.supervise(this.#run(process));
+  }
+
+  /** As SIGTERM. */
+  terminate(): void {
+    const stop = this.#stop;
+    this.process?.later(0, () => stop.abort(new Error('stopping')));
+  }
+
+  async #run(process: Process): Promise<void> {
+    const { nodeName } = this;
+    const { clock, log, name: identity, world } = process;
+    const api = new MemoryApi(process);
+    const registry = (this.registry = new Registry());
+    const newId = (): string => world.newId('id');
+    const environment = { clock, log, registry, newId, namespace: DEFAULT_NAMESPACE, nodeName, dryRun: false };
+    const manager = new Manager(api, environment, [
+      rebootController(environment, { kuredDaemonSet: 'default/kured', prometheus: prometheusOf(process) }),
+      fencingController(environment, this.#setup.fencing(process)),
+    ]);
+    const lease = { namespace: DEFAULT_NAMESPACE, name: LEADER_LEASE };
+    const election = new LeaderElection({ ...this.#setup.timing, api, clock, log, lease, identity, place: nodeName });
+    await election.run(this.#stop.signal, async (term) => {
+      world.count('terms');
+      this.isLeading = true;
+      await manager.lead(term);
+      this.#stopLeading();
+    });
+    await manager.finish();
+  }
+
+  #stopLeading(): void {
+    if (this.isLeading) this.#world.termEndedAt = this.#world.now;
+    this.isLeading = false;
+  }
+}
