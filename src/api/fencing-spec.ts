@@ -16,6 +16,24 @@ export type FenceMethod =
   /** The agent's own `reboot` or `off`, with nothing but its exit code as proof. */
   | 'Unconfirmed';
 
+/** What the decisions need to know of a device whose options are resolved. */
+export interface DeviceTraits {
+  /** As in `PlacedDevice`. */
+  readonly path: string;
+  readonly agent: string;
+  /** What the user asked for. */
+  readonly action: FenceAction;
+  readonly method: FenceMethod;
+  /** The action that is sent to fence. */
+  readonly command: FenceAction;
+  /** Its `status` and `on` mean what they say, so a machine that it left off can be switched on. */
+  readonly canSwitchOn: boolean;
+  /** It is a hypervisor or a cloud whose "off" may mean suspended, so that `on` would resume the old pods. */
+  readonly offMayBeSuspended: boolean;
+  /** It switches several plugs, so a node that lives does not show that all of them are on. */
+  readonly hasSeveralPlugs: boolean;
+}
+
 export interface PlacedDevice {
   /** Empty for the main device, or such as `fallbacks[0].devices[1]`. */
   readonly path: string;

@@ -1,6 +1,6 @@
 import type { DeviceReport } from '../api/remediation-status.js';
 import { formatDuration } from '../utils/duration.js';
-import type { AgentCall, AgentRun, FenceAgents } from './agents.js';
+import type { AgentCall, AgentRun, FenceAgents } from './agents/runner.js';
 import type { Device } from './device.js';
 import { showOutput } from './redaction.js';
 

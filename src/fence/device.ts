@@ -1,10 +1,10 @@
 import type { Fault } from '../api/fault.js';
-import { type FenceAction, fieldOfDevice, type PlacedDevice } from '../api/fencing-spec.js';
+import { type DeviceTraits, type FenceAction, fieldOfDevice, type PlacedDevice } from '../api/fencing-spec.js';
 import { DEFAULT_SHARED_SECRET } from '../api/fencing-vocabulary.js';
 import type { DeviceSpec } from '../api/remediation.js';
 import type { PinnedDevice } from '../api/remediation-status.js';
 import type { AgentMetadata } from './metadata.js';
-import { chooseProcedure, type Procedure } from './method.js';
+import { chooseProcedure } from './method.js';
 import {
   mergeSettings,
   ownValue,
@@ -22,10 +22,7 @@ export interface Target extends OptionRules {
 }
 
 /** All that is needed to run a device's agent for one node. It holds secrets: never store or log it. */
-export interface Device extends Procedure {
-  readonly path: string;
-  readonly agent: string;
-  readonly action: FenceAction;
+export interface Device extends DeviceTraits {
   readonly options: Readonly<Record<string, string>>;
   readonly secrets: readonly string[];
   /** Equal for devices whose options name the same machine in the same way. */
@@ -133,5 +130,6 @@ export function resolveDevice(pinned: PinnedDevice, sources: DeviceSources, targ
     .filter(([name, value]) => isCredential(name) || (hidden.values.has(name) && value.length >= SHORTEST_MASKED))
     .map(([, value]) => value);
   const address = JSON.stringify(options.filter(([name]) => canSelectMachine(name, target)).sort());
-  return { ...procedure, path, agent, action, options: Object.fromEntries(options), secrets, address };
+  const traits = { offMayBeSuspended: false, hasSeveralPlugs: false };
+  return { ...procedure, ...traits, path, agent, action, options: Object.fromEntries(options), secrets, address };
 }

@@ -20,6 +20,9 @@ export interface AgentMetadata {
   readonly isFabric: boolean;
 }
 
+/** Undefined if no such agent is installed. Throws a `MetadataError` if it is no agent; other errors may pass. */
+export type MetadataLookup = (agent: string) => Promise<AgentMetadata | undefined>;
+
 export class MetadataError extends Error {}
 
 const MAX_LENGTH = 256 * 1024;

@@ -3,8 +3,7 @@ import { type FenceAction, fieldOfDevice, levelsOf, namedNodes } from '../api/fe
 import type { DeviceSpec, RemediationSpec } from '../api/remediation.js';
 import { parseDuration } from '../utils/duration.js';
 import { isObjectName } from '../utils/kube-object.js';
-import type { MetadataLookup } from './agents.js';
-import { type AgentMetadata, MetadataError } from './metadata.js';
+import { type AgentMetadata, MetadataError, type MetadataLookup } from './metadata.js';
 import { agentNameProblem, chooseProcedure, UNCONFIRMED_IN_GROUP } from './method.js';
 import { mergeSettings, nodeSettings, type Settings, sharedSettings } from './option-sources.js';
 import { type OptionRules, shownKey } from './options.js';

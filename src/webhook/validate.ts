@@ -13,7 +13,7 @@ import {
 import { WEBHOOK_TIMEOUT_SECONDS } from '../api/webhook.js';
 import { type ClusterVersion, parseClusterVersion } from '../decisions/cluster-version.js';
 import { compilePolicy } from '../decisions/reboot/policy.js';
-import type { MetadataLookup } from '../fence/agents.js';
+import type { MetadataLookup } from '../fence/metadata.js';
 import { checkRemediationSpec } from '../fence/spec-check.js';
 import type { KubeApi } from '../kube/api.js';
 import type { Clock } from '../utils/clock.js';

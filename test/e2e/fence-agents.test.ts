@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { beforeAll, expect, it } from '@jest/globals';
 import { parse } from 'yaml';
 import { remediationSpec } from '../../src/api/remediation.js';
-import { InstalledAgents } from '../../src/fence/installed-agents.js';
+import { InstalledAgents } from '../../src/fence/agents/installed.js';
 import type { AgentMetadata } from '../../src/fence/metadata.js';
 import { chooseProcedure } from '../../src/fence/method.js';
 import { isCredential, optionName, optionProblem } from '../../src/fence/options.js';

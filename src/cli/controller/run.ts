@@ -3,12 +3,14 @@ import { hostname } from 'node:os';
 import { setFlagsFromString } from 'node:v8';
 import { DEFAULT_NAMESPACE, LEADER_LEASE } from '../../api/install.js';
 import type { Controller, Environment } from '../../controllers/context.js';
+import { deviceCheckController } from '../../controllers/device-checks/controller.js';
 import { fencingController } from '../../controllers/fencing/controller.js';
 import { Manager } from '../../controllers/manager.js';
 import { metricsController } from '../../controllers/metrics/controller.js';
 import { notificationController } from '../../controllers/notifications/controller.js';
 import { rebootController } from '../../controllers/reboot/controller.js';
-import { InstalledAgents } from '../../fence/installed-agents.js';
+import { agentDriver } from '../../fence/agents/driver.js';
+import { InstalledAgents } from '../../fence/agents/installed.js';
 import { KubeClient } from '../../kube/client.js';
 import { loadConnection } from '../../kube/connection.js';
 import { type ElectionTiming, LeaderElection, unelectedTerm } from '../../kube/leader-election.js';
@@ -49,17 +51,19 @@ function ownNamespace(flags: ControllerFlags, ofConnection: string | undefined):
   return namespace;
 }
 
-function fencingFromFlags(environment: Environment, flags: ControllerFlags): Controller {
+function fencingFromFlags(environment: Environment, flags: ControllerFlags): Controller[] {
   const { maxConcurrentFences: maxConcurrent, maxFencesPerNode: maxPerNode, maxFencesPerNodePeriod } = flags;
   if (maxPerNode > 0 && maxFencesPerNodePeriod === 0) {
     throw new UserError('--max-fences-per-node-period must be above 0s when --max-fences-per-node is set');
   }
-  return fencingController(environment, {
-    agents: new InstalledAgents(environment.clock),
-    allowedOptions: flags.allowFenceOption,
-    brakes: { maxConcurrent, maxPerNode, perNodePeriodMs: maxFencesPerNodePeriod },
-    deviceCheckIntervalMs: flags.fenceCheckInterval,
-  });
+  const { clock } = environment;
+  const agents = new InstalledAgents(clock);
+  const devices = { driver: agentDriver(agents, { clock, maxProcesses: 24 }), allowedOptions: flags.allowFenceOption };
+  const brakes = { maxConcurrent, maxPerNode, perNodePeriodMs: maxFencesPerNodePeriod };
+  return [
+    fencingController(environment, { ...devices, agents, brakes }),
+    deviceCheckController(environment, { ...devices, deviceCheckIntervalMs: flags.fenceCheckInterval }),
+  ];
 }
 
 export async function runController(flags: ControllerFlags): Promise<void> {
@@ -82,7 +86,7 @@ export async function runController(flags: ControllerFlags): Promise<void> {
   collectDefaultMetrics({ register: environment.registry, eventLoopMonitoringPrecision: 1000 });
   const controllers: Controller[] = [
     rebootController(environment, { kuredDaemonSet: flags.kuredDaemonset }),
-    fencingFromFlags(environment, flags),
+    ...fencingFromFlags(environment, flags),
     metricsController(environment),
     notificationController(environment, networkSender(systemClock, process.env)),
   ];

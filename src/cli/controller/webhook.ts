@@ -1,5 +1,5 @@
 import type { Environment } from '../../controllers/context.js';
-import { InstalledAgents } from '../../fence/installed-agents.js';
+import { InstalledAgents } from '../../fence/agents/installed.js';
 import type { KubeApi } from '../../kube/api.js';
 import { listen } from '../../utils/http-server.js';
 import type { CertificateSource } from '../../webhook/certificate.js';

@@ -1,6 +1,6 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { InstalledAgents } from '../../fence/installed-agents.js';
+import { InstalledAgents } from '../../fence/agents/installed.js';
 import type { SpecCheckOptions } from '../../fence/spec-check.js';
 import { systemClock } from '../../utils/clock.js';
 import { UserError } from '../../utils/errors.js';

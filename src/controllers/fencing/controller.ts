@@ -8,9 +8,8 @@ import { RecentFences } from './recent-fences.js';
 import { reconcileRemediation } from './reconcile.js';
 import { RightOfWay } from './right-of-way.js';
 import type { Services } from './services.js';
-import { DEFAULT_SETTINGS, type FencingSettings } from './settings.js';
+import type { FencingSettings } from './settings.js';
 import { remediationSource } from './sources.js';
-import { TemplateController } from './templates.js';
 import { followNodes, followRemediations, type Queues, wakeOthers } from './triggers.js';
 
 /** A worker is busy for as long as its agent runs, and one dead device must never delay another node. */
@@ -44,7 +43,6 @@ async function lead(
     }),
     taints: leading.queue({ name: 'fence-taints', workers: 16, reconcile: (name) => reconcileTaints(services, name) }),
   };
-  const templates = new TemplateController(services, leading);
   const fence = async (): Promise<void> => {
     // Before both are listed, a taint would look orphaned and a Node deleted.
     await Promise.all([services.remediations.untilListed(), nodes.untilListed()]);
@@ -54,17 +52,13 @@ async function lead(
   };
   metrics.view = {
     remediations: () => ledger.entries().map(({ remediation }) => remediation),
-    templates: () => templates.templates.values(),
     node: (name) => nodes.get(name),
   };
-  await Promise.all([fence(), templates.run()]).finally(() => (metrics.view = undefined));
+  await fence().finally(() => (metrics.view = undefined));
 }
 
-/** Fences the nodes that remediations name, and checks the devices of the templates. */
-export function fencingController(
-  environment: Environment,
-  settings: Pick<FencingSettings, 'agents'> & Partial<FencingSettings>,
-): Controller {
+/** Fences the nodes that remediations name. */
+export function fencingController(environment: Environment, settings: FencingSettings): Controller {
   const metrics = new FencingMetrics(environment.registry);
-  return { run: (leading) => lead(environment, { ...DEFAULT_SETTINGS, ...settings }, metrics, leading) };
+  return { run: (leading) => lead(environment, settings, metrics, leading) };
 }

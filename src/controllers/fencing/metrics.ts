@@ -1,8 +1,8 @@
 import type { Node } from '../../api/builtin.js';
 import { findCondition } from '../../api/conditions.js';
-import { type DeviceResult, FAILURE_REASONS, FencingCondition, WAIT_REASONS } from '../../api/fencing-vocabulary.js';
+import { FAILURE_REASONS, FencingCondition, WAIT_REASONS } from '../../api/fencing-vocabulary.js';
 import { bootIdOf, isReady } from '../../api/node.js';
-import type { Remediation, RemediationTemplate } from '../../api/remediation.js';
+import type { Remediation } from '../../api/remediation.js';
 import { isActive, isDecided, readState, type State, timeOf } from '../../decisions/fencing/state.js';
 import { SECOND } from '../../utils/duration.js';
 import { Counter, Histogram, type Registry } from '../../utils/metrics.js';
@@ -11,7 +11,6 @@ import { type GaugeOf, registerGauges, type Sample } from '../metrics/gauges.js'
 /** What the gauges are read from. */
 export interface MetricsView {
   remediations(): readonly Remediation[];
-  templates(): Iterable<RemediationTemplate>;
   node(name: string): Node | undefined;
 }
 
@@ -43,32 +42,6 @@ function* leftOffSamples(view: MetricsView): Generator<Sample> {
   }
 }
 
-function* deviceResults(view: MetricsView): Generator<readonly [Sample[0], DeviceResult]> {
-  for (const { metadata, status } of view.templates()) {
-    const reports = Object.entries(status?.deviceCheck?.nodes ?? {}).filter(([node]) => view.node(node));
-    for (const [node, main] of reports) {
-      for (const [device, { result }] of [['main', main] as const, ...Object.entries(main.fallbacks ?? {})]) {
-        yield [{ template_namespace: metadata.namespace ?? '', template: metadata.name, node, device }, result];
-      }
-    }
-  }
-}
-
-function* deviceSamples(view: MetricsView, withResult: boolean): Generator<Sample> {
-  for (const [labels, result] of deviceResults(view)) {
-    if (withResult) yield [{ ...labels, result }, 1];
-    else if (result !== 'Unsupported') yield [labels, Number(result === 'On' || result === 'Off')];
-  }
-}
-
-function* checkTimeSamples(view: MetricsView): Generator<Sample> {
-  for (const { metadata, status } of view.templates()) {
-    const labels = { template_namespace: metadata.namespace ?? '', template: metadata.name };
-    if (status?.deviceCheck) yield [labels, timeOf(status.deviceCheck.finishedAt) / SECOND];
-  }
-}
-
-const TEMPLATE = ['template_namespace', 'template'];
 const GAUGES: readonly GaugeOf<MetricsView>[] = [
   {
     name: 'rekindle_fences_in_progress',
@@ -89,24 +62,6 @@ const GAUGES: readonly GaugeOf<MetricsView>[] = [
     help: '1 while a fence that has ended leaves a machine off. The cause is power_on_pending, power_unknown or intended.',
     labelNames: ['node', 'cause'],
     samples: leftOffSamples,
-  },
-  {
-    name: 'rekindle_fence_device_healthy',
-    help: 'Whether a fence device answered its last check with on or off.',
-    labelNames: [...TEMPLATE, 'node', 'device'],
-    samples: (view: MetricsView) => deviceSamples(view, false),
-  },
-  {
-    name: 'rekindle_fence_device_status',
-    help: "1 for the result of a fence device's last check.",
-    labelNames: [...TEMPLATE, 'node', 'device', 'result'],
-    samples: (view: MetricsView) => deviceSamples(view, true),
-  },
-  {
-    name: 'rekindle_fence_device_check_timestamp_seconds',
-    help: "When a template's last round of device checks ended.",
-    labelNames: TEMPLATE,
-    samples: checkTimeSamples,
   },
 ];
 

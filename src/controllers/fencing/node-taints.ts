@@ -3,7 +3,8 @@ import { EVICTION_TAINT, OUT_OF_SERVICE_TAINT, REMEDIATION_TAINT } from '../../a
 import { normal } from '../../decisions/fencing/events.js';
 import { hasTaint, withFencingTaints } from '../../decisions/fencing/taints.js';
 import { updateObject } from '../../kube/updates.js';
-import { recordEvent, type Services } from './services.js';
+import { recordEvent } from '../fence-events.js';
+import type { Services } from './services.js';
 
 const EVENT_NAMES = [
   [REMEDIATION_TAINT, 'RemediationTaint'],

@@ -14,10 +14,11 @@ import { updateObject, updateStatus, withFinalizer } from '../../kube/updates.js
 import { MINUTE } from '../../utils/duration.js';
 import { messageOf } from '../../utils/errors.js';
 import { sameJson } from '../../utils/merge-patch.js';
-import { DeviceResolver } from './device-resolver.js';
+import { DeviceResolver } from '../device-resolver.js';
 import type { Entry } from './ledger.js';
 import { syncTaints } from './node-taints.js';
-import { recordEvent, type Services } from './services.js';
+import { recordEvent } from '../fence-events.js';
+import type { Services } from './services.js';
 
 /** The API server dropped `status.fencing`, so no intent can be stored. */
 export class OutdatedCrdError extends Error {}

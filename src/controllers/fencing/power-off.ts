@@ -13,7 +13,7 @@ import {
 import type { Device } from '../../fence/device.js';
 import { type CallFailure, type PowerReading, readPower, switchDevice } from '../../fence/device-calls.js';
 import { UNCONFIRMED_IN_GROUP } from '../../fence/method.js';
-import { describeObstacle, isObstacle, type Obstacle } from './device-resolver.js';
+import { describeObstacle, isObstacle, type Obstacle } from '../device-resolver.js';
 import type { Pass } from './pass.js';
 import { asSwitched, powerOnPorts } from './power-on.js';
 import { handOverIfOnTarget, pollFor, type TaskResult } from './start.js';

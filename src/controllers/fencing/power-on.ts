@@ -6,7 +6,7 @@ import type { Device } from '../../fence/device.js';
 import { type CallPorts, readPower, switchDevice } from '../../fence/device-calls.js';
 import { MINUTE } from '../../utils/duration.js';
 import { parseTimestamp } from '../../utils/timestamp.js';
-import { describeObstacle, isObstacle } from './device-resolver.js';
+import { describeObstacle, isObstacle } from '../device-resolver.js';
 import type { Entry } from './ledger.js';
 import { takePulse } from './listen.js';
 import type { Pass } from './pass.js';

@@ -1,4 +1,4 @@
-import type { AgentCall, AgentRun, FenceAgents } from '../../fence/agents.js';
+import type { AgentCall, AgentRun, FenceAgents } from '../../fence/agents/runner.js';
 import type { Term } from '../../kube/leader-election.js';
 import { childController } from '../../utils/abort.js';
 import { type Clock, sleep } from '../../utils/clock.js';

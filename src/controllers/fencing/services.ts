@@ -1,8 +1,5 @@
 import type { Remediation } from '../../api/remediation.js';
-import type { FenceEvent } from '../../decisions/fencing/events.js';
 import type { Cache } from '../../kube/cache.js';
-import type { EventRecorder } from '../../kube/events.js';
-import type { KubeObject, Resource } from '../../utils/kube-object.js';
 import type { Environment, Leading } from '../context.js';
 import type { Ledger } from './ledger.js';
 import type { FencingMetrics } from './metrics.js';
@@ -20,15 +17,4 @@ export interface Services extends Environment, Pick<Leading, 'term' | 'api' | 'e
   readonly recentFences: RecentFences;
   /** Has the remediations that may have waited for one of this node looked at again. */
   readonly wakeOthers: (nodeName: string | undefined, exceptUid: string) => void;
-}
-
-/** With the prefix and the source by which people filter the events of fence-agents-remediation. */
-export function recordEvent(
-  events: EventRecorder,
-  resource: Resource,
-  subject: Pick<KubeObject, 'metadata'> | { readonly metadata: { readonly name: string; readonly uid?: string } },
-  { type, reason, message }: FenceEvent,
-): void {
-  const source = resource.kind === 'Node' ? 'FenceAgentsRemediation' : resource.kind;
-  events.record(resource, subject, { type, reason, source, message: `[remediation] ${message}` });
 }

@@ -1,15 +1,6 @@
-import { type Secret, secrets } from '../../api/builtin.js';
 import { remediations, remediationTemplates } from '../../api/fencing-vocabulary.js';
 import type { Remediation, RemediationTemplate } from '../../api/remediation.js';
 import type { CacheSource } from '../../kube/cache.js';
 
 export const remediationSource: CacheSource<Remediation> = { resource: remediations };
 export const templateSource: CacheSource<RemediationTemplate> = { resource: remediationTemplates };
-
-/** Only names and versions. Annotations go too: `kubectl apply` keeps a copy of the data there. */
-export function secretVersionSource(namespace: string): CacheSource<Secret> {
-  const trim = ({ metadata: { name, uid, resourceVersion, creationTimestamp } }: Secret): Secret => ({
-    metadata: { name, namespace, uid, resourceVersion, creationTimestamp },
-  });
-  return { resource: secrets, query: { namespace }, trim };
-}

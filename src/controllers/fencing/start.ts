@@ -13,7 +13,7 @@ import { UNSUPPORTED_ACTION } from '../../fence/options.js';
 import { settingsFaults } from '../../fence/spec-check.js';
 import type { Result } from '../../kube/work-queue.js';
 import { SECOND } from '../../utils/duration.js';
-import { describeObstacle, isObstacle, type Obstacle } from './device-resolver.js';
+import { describeObstacle, isObstacle, type Obstacle } from '../device-resolver.js';
 import { farWait } from './identify.js';
 import type { Pass } from './pass.js';
 

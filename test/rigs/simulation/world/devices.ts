@@ -1,4 +1,4 @@
-import type { AgentCall, AgentRun, FenceAgents } from '../../../../src/fence/agents.js';
+import type { AgentCall, AgentRun, FenceAgents } from '../../../../src/fence/agents/runner.js';
 import type { AgentMetadata } from '../../../../src/fence/metadata.js';
 import { SECOND } from '../../../../src/utils/duration.js';
 import type { FenceRecord } from '../../safety/fence-records.js';

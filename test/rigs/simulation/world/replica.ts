@@ -1,12 +1,14 @@
 import { DEFAULT_NAMESPACE, LEADER_LEASE } from '../../../../src/api/install.js';
+import { deviceCheckController } from '../../../../src/controllers/device-checks/controller.js';
 import { fencingController } from '../../../../src/controllers/fencing/controller.js';
 import type { FencingSettings } from '../../../../src/controllers/fencing/settings.js';
 import { Manager } from '../../../../src/controllers/manager.js';
 import { rebootController } from '../../../../src/controllers/reboot/controller.js';
 import type { Prometheus } from '../../../../src/controllers/reboot/prometheus.js';
+import { agentDriver } from '../../../../src/fence/agents/driver.js';
 import { type ElectionTiming, LeaderElection } from '../../../../src/kube/leader-election.js';
 import { childController } from '../../../../src/utils/abort.js';
-import { SECOND } from '../../../../src/utils/duration.js';
+import { HOUR, SECOND } from '../../../../src/utils/duration.js';
 import { Registry } from '../../../../src/utils/metrics.js';
 import { MemoryApi } from '../api/memory-api.js';
 import { Process } from './process.js';
@@ -76,9 +78,12 @@ export class Replica {
     const registry = (this.registry = new Registry());
     const newId = (): string => world.newId('id');
     const environment = { clock, log, registry, newId, namespace: DEFAULT_NAMESPACE, nodeName, dryRun: false };
+    const { agents, brakes } = this.#setup.fencing(process);
+    const devices = { driver: agentDriver(agents, { clock, maxProcesses: 24 }), allowedOptions: [] };
     const manager = new Manager(api, environment, [
       rebootController(environment, { kuredDaemonSet: 'default/kured', prometheus: prometheusOf(process) }),
-      fencingController(environment, this.#setup.fencing(process)),
+      fencingController(environment, { ...devices, agents, brakes }),
+      deviceCheckController(environment, { ...devices, deviceCheckIntervalMs: HOUR }),
     ]);
     const lease = { namespace: DEFAULT_NAMESPACE, name: LEADER_LEASE };
     const election = new LeaderElection({ ...this.#setup.timing, api, clock, log, lease, identity, place: nodeName });

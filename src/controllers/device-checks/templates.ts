@@ -16,7 +16,7 @@ import {
   withDeviceCheck,
   withValidation,
   withValidationBegun,
-} from '../../decisions/fencing/device-check.js';
+} from '../../decisions/device-checks/device-check.js';
 import { warning } from '../../decisions/fencing/events.js';
 import type { Cache } from '../../kube/cache.js';
 import { updateObject, updateStatus } from '../../kube/updates.js';
@@ -28,8 +28,10 @@ import { compareText } from '../../utils/text.js';
 import { toTimestamp } from '../../utils/timestamp.js';
 import type { Leading } from '../context.js';
 import { checkDevices } from './device-round.js';
-import { recordEvent, type Services } from './services.js';
-import { secretVersionSource, templateSource } from './sources.js';
+import { recordEvent } from '../fence-events.js';
+import { templateSource } from '../fencing/sources.js';
+import type { Services } from './services.js';
+import { secretVersionSource } from './sources.js';
 
 /** Nodes join in bursts, and one round can cover them all. */
 const GATHER_MS = SECOND;

@@ -1,4 +1,4 @@
-import type { AgentMetadata } from './metadata.js';
+import type { MetadataLookup } from '../metadata.js';
 
 export interface AgentCall {
   readonly agent: string;
@@ -19,9 +19,6 @@ export interface AgentRun {
   /** The last whole lines of its output. They may hold secrets. */
   readonly output: string;
 }
-
-/** Undefined if no such agent is installed. Throws a `MetadataError` if it is no agent; other errors may pass. */
-export type MetadataLookup = (agent: string) => Promise<AgentMetadata | undefined>;
 
 /** The installed fence agents. */
 export interface FenceAgents {

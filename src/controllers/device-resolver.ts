@@ -1,18 +1,25 @@
-import { secrets } from '../../api/builtin.js';
-import { describeFaults } from '../../api/fault.js';
-import { type FenceAction, fieldOfDevice, levelsOf, type PlacedDevice } from '../../api/fencing-spec.js';
-import { DEFAULT_SHARED_SECRET } from '../../api/fencing-vocabulary.js';
-import type { RemediationSpec } from '../../api/remediation.js';
-import type { PinnedDevice } from '../../api/remediation-status.js';
-import type { Wait } from '../../decisions/fencing/state.js';
-import { type Device, pinDevice, type Refusal, resolveDevice, type Target } from '../../fence/device.js';
-import type { SecretData } from '../../fence/option-sources.js';
-import { findAgent } from '../../fence/spec-check.js';
-import type { KubeApi } from '../../kube/api.js';
-import { hasStatus } from '../../kube/api-error.js';
-import { messageOf } from '../../utils/errors.js';
-import { keyOf } from '../../utils/kube-object.js';
-import type { FencingSettings } from './settings.js';
+import { secrets } from '../api/builtin.js';
+import { describeFaults } from '../api/fault.js';
+import { type FenceAction, fieldOfDevice, levelsOf, type PlacedDevice } from '../api/fencing-spec.js';
+import { DEFAULT_SHARED_SECRET } from '../api/fencing-vocabulary.js';
+import type { RemediationSpec } from '../api/remediation.js';
+import type { PinnedDevice } from '../api/remediation-status.js';
+import type { Wait } from '../decisions/fencing/state.js';
+import { type Device, pinDevice, type Refusal, resolveDevice, type Target } from '../fence/device.js';
+import type { FenceDriver } from '../fence/driver.js';
+import type { SecretData } from '../fence/option-sources.js';
+import { findAgent } from '../fence/spec-check.js';
+import type { KubeApi } from '../kube/api.js';
+import { hasStatus } from '../kube/api-error.js';
+import { messageOf } from '../utils/errors.js';
+import { keyOf } from '../utils/kube-object.js';
+
+/** What fences and device checks have in common. They share one driver, which lets a fence go first. */
+export interface DeviceSettings {
+  readonly driver: FenceDriver;
+  /** From `--allow-fence-option`. */
+  readonly allowedOptions: readonly string[];
+}
 
 /** A device cannot be used: for now, or as it is set up. */
 export type Obstacle = Refusal | { readonly wait: Wait };
@@ -27,7 +34,7 @@ export function describeObstacle(obstacle: Obstacle): string {
 
 export interface ResolverScope {
   readonly api: KubeApi;
-  readonly settings: FencingSettings;
+  readonly settings: DeviceSettings;
   readonly spec: RemediationSpec | undefined;
   /** That of the remediation or template, where its Secrets are. */
   readonly namespace: string;
@@ -68,9 +75,9 @@ export class DeviceResolver {
   }
 
   async #target(path: string, agent: string, nodeName: string): Promise<Target | Obstacle> {
-    const { agents, allowedOptions } = this.#scope.settings;
+    const { driver, allowedOptions } = this.#scope.settings;
     try {
-      const metadata = await findAgent(agent, agents.metadata);
+      const metadata = await findAgent(agent, driver.metadata);
       if (typeof metadata !== 'string') return { agent, metadata, allowedOptions, nodeName };
       return { faults: [{ path: `${fieldOfDevice(path)}.agent`, message: metadata }] };
     } catch (error) {

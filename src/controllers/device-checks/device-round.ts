@@ -3,9 +3,8 @@ import { type FenceAction, levelsOf, type PlacedDevice, retryPolicyOf } from '..
 import type { RemediationSpec } from '../../api/remediation.js';
 import type { DeviceReport, NodeReport } from '../../api/remediation-status.js';
 import type { Device } from '../../fence/device.js';
-import { checkDevice } from '../../fence/device-calls.js';
 import { MINUTE } from '../../utils/duration.js';
-import { describeObstacle, DeviceResolver, isObstacle, type Obstacle } from './device-resolver.js';
+import { describeObstacle, DeviceResolver, isObstacle, type Obstacle } from '../device-resolver.js';
 import type { Services } from './services.js';
 
 export interface Round {
@@ -25,7 +24,7 @@ const isUncovered = (result: Device | Obstacle): boolean => 'faults' in result &
 
 /** Resolves each node's devices exactly as a fence would, and asks them for their status. */
 export async function checkDevices(services: Services, round: Round): Promise<Map<string, NodeReport>> {
-  const { api, settings, rightOfWay, namespace: ownNamespace } = services;
+  const { api, settings, term, namespace: ownNamespace } = services;
   const { spec, namespace, signal } = round;
   const resolver = new DeviceResolver({ api, settings, spec, namespace, ownNamespace });
   const timeoutMs = Math.min(retryPolicyOf(spec).timeoutMs || MINUTE, MINUTE);
@@ -36,7 +35,17 @@ export async function checkDevices(services: Services, round: Round): Promise<Ma
   };
   const ask = async (device: Device | Obstacle): Promise<DeviceReport> => {
     if (isObstacle(device)) return { result: 'Misconfigured', message: describeObstacle(device) };
-    return checkDevice(device, { agents: rightOfWay.forChecks, timeoutMs, signal });
+    if (device.method === 'Unconfirmed' && !device.canSwitchOn) {
+      return { result: 'Unsupported', message: `${device.agent} cannot report the state of the machine` };
+    }
+    const assertLeading = (): void => term.assertLeading();
+    const session = await settings.driver.open([device], { priority: 'Check', timeoutMs, signal, assertLeading });
+    const status = await session?.status(device).finally(() => session.close());
+    if (!status) return { result: 'Failed' };
+    if (status.power !== 'Unknown') return { result: status.power === 'Off' ? 'Off' : 'On' };
+    const { cause, message } = status.failure;
+    if (cause === 'Interrupted') return ask(device);
+    return { result: cause === 'TimedOut' ? 'Unreachable' : cause, message };
   };
   const checkNode = async (node: string): Promise<[string, NodeReport][]> => {
     if (signal.aborted) return [];

@@ -1,9 +1,9 @@
 import { spawn } from 'node:child_process';
-import type { Clock } from '../utils/clock.js';
-import { SECOND } from '../utils/duration.js';
-import { messageOf } from '../utils/errors.js';
-import { killGroup } from '../utils/process-group.js';
-import type { AgentRun } from './agents.js';
+import type { Clock } from '../../utils/clock.js';
+import { SECOND } from '../../utils/duration.js';
+import { messageOf } from '../../utils/errors.js';
+import { killGroup } from '../../utils/process-group.js';
+import type { AgentRun } from './runner.js';
 
 export interface ProcessCall {
   readonly file: string;

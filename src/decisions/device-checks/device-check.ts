@@ -5,7 +5,7 @@ import type { Condition } from '../../api/fields.js';
 import type { RemediationTemplate } from '../../api/remediation.js';
 import type { DeviceCheck, DeviceReport, NodeReport, TemplateStatus } from '../../api/remediation-status.js';
 import { shortList, truncate } from '../../utils/text.js';
-import { timeOf } from './state.js';
+import { timeOf } from '../fencing/state.js';
 
 /** Digests of what a round of checks depends on, beside the template. */
 export interface Inputs {

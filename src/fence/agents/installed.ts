@@ -1,11 +1,11 @@
 import { statSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
-import type { Clock } from '../utils/clock.js';
-import { SECOND } from '../utils/duration.js';
-import type { AgentCall, AgentRun, FenceAgents } from './agents.js';
-import { type AgentMetadata, parseMetadata } from './metadata.js';
-import { agentNameProblem } from './method.js';
-import { agentInput } from './options.js';
+import type { Clock } from '../../utils/clock.js';
+import { SECOND } from '../../utils/duration.js';
+import type { AgentCall, AgentRun, FenceAgents } from './runner.js';
+import { type AgentMetadata, parseMetadata } from '../metadata.js';
+import { agentNameProblem } from '../method.js';
+import { agentInput } from '../options.js';
 import { runProcess } from './process.js';
 
 const METADATA_TIMEOUT_MS = 30 * SECOND;

@@ -1,0 +1,14 @@
+/** What a fence driver answers. It is here because the decisions, which know no driver, go by it. */
+
+export interface CallFailure {
+  readonly cause: 'TimedOut' | 'LoginRefused' | 'Unreachable' | 'Interrupted' | 'Failed';
+  /** Redacted. */
+  readonly message: string;
+}
+
+/** After a failure the command may have taken effect all the same, or may still do so. */
+export type SwitchResult = { readonly ok: true } | { readonly ok: false; readonly failure: CallFailure };
+
+/** `PartlyOn`: of a device's several plugs, some are on and some are off. */
+export type PowerStatus =
+  { readonly power: 'On' | 'Off' | 'PartlyOn' } | { readonly power: 'Unknown'; readonly failure: CallFailure };

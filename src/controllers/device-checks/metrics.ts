@@ -1,0 +1,59 @@
+import type { Node } from '../../api/builtin.js';
+import type { DeviceResult } from '../../api/fencing-vocabulary.js';
+import type { RemediationTemplate } from '../../api/remediation.js';
+import { timeOf } from '../../decisions/fencing/state.js';
+import { SECOND } from '../../utils/duration.js';
+import type { GaugeOf, Sample } from '../metrics/gauges.js';
+
+/** What the gauges are read from. */
+export interface MetricsView {
+  templates(): Iterable<RemediationTemplate>;
+  node(name: string): Node | undefined;
+}
+
+function* deviceResults(view: MetricsView): Generator<readonly [Sample[0], DeviceResult]> {
+  for (const { metadata, status } of view.templates()) {
+    const reports = Object.entries(status?.deviceCheck?.nodes ?? {}).filter(([node]) => view.node(node));
+    for (const [node, main] of reports) {
+      for (const [device, { result }] of [['main', main] as const, ...Object.entries(main.fallbacks ?? {})]) {
+        yield [{ template_namespace: metadata.namespace ?? '', template: metadata.name, node, device }, result];
+      }
+    }
+  }
+}
+
+function* deviceSamples(view: MetricsView, withResult: boolean): Generator<Sample> {
+  for (const [labels, result] of deviceResults(view)) {
+    if (withResult) yield [{ ...labels, result }, 1];
+    else if (result !== 'Unsupported') yield [labels, Number(result === 'On' || result === 'Off')];
+  }
+}
+
+function* checkTimeSamples(view: MetricsView): Generator<Sample> {
+  for (const { metadata, status } of view.templates()) {
+    const labels = { template_namespace: metadata.namespace ?? '', template: metadata.name };
+    if (status?.deviceCheck) yield [labels, timeOf(status.deviceCheck.finishedAt) / SECOND];
+  }
+}
+
+const TEMPLATE = ['template_namespace', 'template'];
+export const GAUGES: readonly GaugeOf<MetricsView>[] = [
+  {
+    name: 'rekindle_fence_device_healthy',
+    help: 'Whether a fence device answered its last check with on or off.',
+    labelNames: [...TEMPLATE, 'node', 'device'],
+    samples: (view: MetricsView) => deviceSamples(view, false),
+  },
+  {
+    name: 'rekindle_fence_device_status',
+    help: "1 for the result of a fence device's last check.",
+    labelNames: [...TEMPLATE, 'node', 'device', 'result'],
+    samples: (view: MetricsView) => deviceSamples(view, true),
+  },
+  {
+    name: 'rekindle_fence_device_check_timestamp_seconds',
+    help: "When a template's last round of device checks ended.",
+    labelNames: TEMPLATE,
+    samples: checkTimeSamples,
+  },
+];
