@@ -4,7 +4,7 @@ import { agentReport } from '../api/agent-report.js';
 import { ApiError } from '../kube/api-error.js';
 import { untilAborted } from '../utils/abort.js';
 import { createLogger } from '../utils/logger.js';
-import { ManualClock } from '../utils/manual-clock.js';
+import { ManualClock } from '../../test/support/manual-clock.js';
 import { Agent } from './agent.js';
 
 const REBOOT = [{ type: 'Reboot' }];

@@ -1,6 +1,6 @@
 import { afterEach, describe, expect, it } from '@jest/globals';
 import { recordedLog } from '../../test/support/recorded-log.js';
-import { ManualClock } from '../utils/manual-clock.js';
+import { ManualClock } from '../../test/support/manual-clock.js';
 import { ApiError, UnreadableWatchError } from './api-error.js';
 import { Cache } from './cache.js';
 

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { afterEach, beforeEach, describe, expect, it, jest } from '@jest/globals';
 import { localServer } from '../../test/support/local-server.js';
 import { eventually } from '../lab/wait.js';
-import { ManualClock } from '../utils/manual-clock.js';
+import { ManualClock } from '../../test/support/manual-clock.js';
 import { KubeClient } from './client.js';
 import { list } from './list.js';
 

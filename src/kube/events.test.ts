@@ -1,6 +1,6 @@
 import { expect, it, jest } from '@jest/globals';
 import { recordedLog } from '../../test/support/recorded-log.js';
-import { ManualClock } from '../utils/manual-clock.js';
+import { ManualClock } from '../../test/support/manual-clock.js';
 import { EventRecorder } from './events.js';
 
 const nodes = { apiVersion: 'v1', kind: 'Node', plural: 'nodes', namespaced: false };

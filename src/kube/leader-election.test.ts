@@ -4,7 +4,7 @@ import { objectStore } from '../../test/support/object-store.js';
 import { recordedLog } from '../../test/support/recorded-log.js';
 import { childController, untilAborted } from '../utils/abort.js';
 import { sleep } from '../utils/clock.js';
-import { ManualClock } from '../utils/manual-clock.js';
+import { ManualClock } from '../../test/support/manual-clock.js';
 import { LeaderElection, type Term } from './leader-election.js';
 import { leases } from './lease.js';
 import { apiForTerm } from './term-api.js';

@@ -2,7 +2,7 @@ import { expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import { recordedLog } from '../../test/support/recorded-log.js';
 import { sleep } from '../utils/clock.js';
-import { ManualClock } from '../utils/manual-clock.js';
+import { ManualClock } from '../../test/support/manual-clock.js';
 import { Registry } from '../utils/metrics.js';
 import { ApiError } from './api-error.js';
 import { queueMetrics } from './queue-metrics.js';

@@ -1,6 +1,6 @@
 import { expect, it } from '@jest/globals';
 import { DAY, HOUR, SECOND } from '../utils/duration.js';
-import { ManualClock } from '../utils/manual-clock.js';
+import { ManualClock } from '../../test/support/manual-clock.js';
 import { MAX_WAITING, Outbox } from './outbox.js';
 import { type Failure, type HttpRequest, post } from './request.js';
 

@@ -2,7 +2,7 @@ import { afterEach, beforeEach, expect, it } from '@jest/globals';
 import { Receiver } from '../../test/support/receiver.js';
 import { waitFor } from '../lab/wait.js';
 import { DAY } from '../utils/duration.js';
-import { ManualClock } from '../utils/manual-clock.js';
+import { ManualClock } from '../../test/support/manual-clock.js';
 import { issueCertificate } from '../webhook/certificate.js';
 import { parseDestination } from './destination.js';
 import { ATTEMPT_TIMEOUT_MS, networkSender } from './send.js';

@@ -4,7 +4,7 @@ import { afterEach, beforeAll, expect, it } from '@jest/globals';
 import { SMTPServer, type SMTPServerOptions } from 'smtp-server';
 import { waitFor } from '../lab/wait.js';
 import { DAY } from '../utils/duration.js';
-import { ManualClock } from '../utils/manual-clock.js';
+import { ManualClock } from '../../test/support/manual-clock.js';
 import { issueCertificate, type KeyPair } from '../webhook/certificate.js';
 import { parseDestination } from './destination.js';
 import type { MailRequest } from './request.js';

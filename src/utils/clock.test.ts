@@ -2,7 +2,7 @@ import { getEventListeners } from 'node:events';
 import { afterEach, expect, it, jest } from '@jest/globals';
 import { sleep, systemClock } from './clock.js';
 import { DAY } from './duration.js';
-import { ManualClock } from './manual-clock.js';
+import { ManualClock } from '../../test/support/manual-clock.js';
 
 afterEach(() => jest.useRealTimers());
 

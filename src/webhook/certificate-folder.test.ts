@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { afterAll, expect, it } from '@jest/globals';
 import { recordedLog } from '../../test/support/recorded-log.js';
 import { eventually } from '../lab/wait.js';
-import { ManualClock } from '../utils/manual-clock.js';
+import { ManualClock } from '../../test/support/manual-clock.js';
 import { issueCertificate } from './certificate.js';
 import { certificateFolder } from './certificate-folder.js';
 

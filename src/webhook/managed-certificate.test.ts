@@ -7,7 +7,7 @@ import { secrets } from '../api/builtin.js';
 import { webhookConfiguration, webhookConfigurations } from '../api/webhook.js';
 import { ApiError, isConflict } from '../kube/api-error.js';
 import { DAY, MINUTE, SECOND } from '../utils/duration.js';
-import { ManualClock } from '../utils/manual-clock.js';
+import { ManualClock } from '../../test/support/manual-clock.js';
 import { issueCertificate } from './certificate.js';
 import { ManagedCertificate } from './managed-certificate.js';
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import { ManualClock } from '../utils/manual-clock.js';
+import { ManualClock } from '../../test/support/manual-clock.js';
 import { validate } from './validate.js';
 
 const POLICY = { group: 'rekindle.dev', kind: 'RebootPolicy' };

@@ -6,7 +6,7 @@ import fc from 'fast-check';
 import { eventually } from '../../lab/wait.js';
 import { systemClock } from '../../utils/clock.js';
 import { createLogger } from '../../utils/logger.js';
-import { ManualClock } from '../../utils/manual-clock.js';
+import { ManualClock } from '../../../test/support/manual-clock.js';
 import { needsRestartingCheck, sentinelCommandCheck } from './check-command.js';
 import { rebootByCommand, rebootBySignal } from './reboot.js';
 import { directRunner, throughNsenter } from './run-command.js';

@@ -1,8 +1,8 @@
 import { constants } from 'node:os';
-import { runDemo } from '../../lab/demo/demo.js';
 import { UserError } from '../../utils/errors.js';
 import { Screen } from '../terminal/screen.js';
 import type { DemoFlags } from './command.js';
+import { runDemo } from './play.js';
 
 export async function demo(flags: DemoFlags): Promise<void> {
   if (flags.skipScenes && !flags.keep) throw new UserError('--skip-scenes needs --keep, or there is nothing to see.');

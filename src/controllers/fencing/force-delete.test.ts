@@ -1,7 +1,7 @@
 import { expect, it } from '@jest/globals';
 import { ApiError } from '../../kube/api-error.js';
 import { sleep } from '../../utils/clock.js';
-import { ManualClock } from '../../utils/manual-clock.js';
+import { ManualClock } from '../../../test/support/manual-clock.js';
 import { forceDelete } from './force-delete.js';
 
 const podsNamed = (names: string[]) => names.map((name) => ({ metadata: { namespace: 'db', name, uid: name } }));

@@ -1,5 +1,5 @@
 import { expect, it } from '@jest/globals';
-import { ManualClock } from '../../utils/manual-clock.js';
+import { ManualClock } from '../../../test/support/manual-clock.js';
 import { nodeWorkers } from './node-workers.js';
 
 const inState = (fencing?: object) => ({ metadata: { name: 'dead' }, status: { fencing } });

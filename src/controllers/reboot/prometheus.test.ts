@@ -3,7 +3,7 @@ import { createServer, type RequestListener } from 'node:http';
 import { afterEach, expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import { prometheusBlocker } from '../../api/prometheus-blocker.js';
-import { ManualClock } from '../../utils/manual-clock.js';
+import { ManualClock } from '../../../test/support/manual-clock.js';
 import { createPrometheus, PROMETHEUS_TIMEOUT } from './prometheus.js';
 
 // What a real Prometheus answers is tested end to end. These are the servers that misbehave.

@@ -12,6 +12,10 @@ export interface Scene {
   play(stage: Stage): Promise<string>;
 }
 
+export function seconds(ms: number): string {
+  return `${(ms / 1000).toFixed(1)} s`;
+}
+
 export function ensure(holds: boolean, fault: string): asserts holds {
   if (!holds) throw new Error(fault);
 }

@@ -1,8 +1,7 @@
 import { remediations } from '../../../api/fencing-vocabulary.js';
 import { DEFAULT_NAMESPACE as namespace } from '../../../api/install.js';
 import { DATABASE_POD, remediationManifest } from '../cluster.js';
-import { ensure, type Scene } from '../scene.js';
-import { seconds } from '../view.js';
+import { ensure, type Scene, seconds } from '../scene.js';
 
 export const deadNode: Scene = {
   title: 'The node with the database dies',

@@ -1,6 +1,5 @@
 import { DATABASE_POD, FENCE_TEMPLATE, GRACE_SECONDS, KERNEL, policyManifest } from '../cluster.js';
-import type { Scene } from '../scene.js';
-import { seconds } from '../view.js';
+import { type Scene, seconds } from '../scene.js';
 
 const TIMEOUT_SECONDS = GRACE_SECONDS + 2;
 

@@ -1,7 +1,6 @@
 import { KERNEL, WEB_REPLICAS } from '../cluster.js';
 import type { Sighting } from '../observer.js';
-import { ensure, type Scene } from '../scene.js';
-import { seconds } from '../view.js';
+import { ensure, type Scene, seconds } from '../scene.js';
 
 /** Replays what was seen, given the node of each pod at the start. Throws at the first unsafe moment. */
 export function ensureOrderlyRollout(sightings: readonly Sighting[], podsAtStart: ReadonlyMap<string, string>): void {

@@ -1,6 +1,5 @@
 import { RUNTIME, writeRuntimeConfig } from '../cluster.js';
-import { ensure, type Scene } from '../scene.js';
-import { seconds } from '../view.js';
+import { ensure, type Scene, seconds } from '../scene.js';
 
 export const serviceRestart: Scene = {
   title: 'A change needs no reboot',

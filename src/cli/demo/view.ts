@@ -1,10 +1,11 @@
 import type { Node } from '../../api/builtin.js';
 import { isReady } from '../../api/node.js';
-import { phaseSpan } from '../../cli/status/view.js';
-import { headings, type Line, type Span, type Tone } from '../../cli/terminal/layout.js';
-import type { Screen } from '../../cli/terminal/screen.js';
-import type { Machine } from '../machine/machine.js';
-import { isOutOfService, type Observer, type Sighting } from './observer.js';
+import { isOutOfService, type Observer, type Sighting } from '../../lab/demo/observer.js';
+import { seconds } from '../../lab/demo/scene.js';
+import type { Machine } from '../../lab/machine/machine.js';
+import { phaseSpan } from '../status/view.js';
+import { headings, type Line, type Span, type Tone } from '../terminal/layout.js';
+import type { Screen } from '../terminal/screen.js';
 
 const WORDING: Readonly<Record<Sighting['what'], readonly [string, Tone?]>> = {
   cordoned: ['cordoned', 'yellow'],
@@ -25,10 +26,6 @@ const WORDING: Readonly<Record<Sighting['what'], readonly [string, Tone?]>> = {
 
 // Fixed, so that the columns stand still.
 const WIDTHS = [8, 9, 34, 11];
-
-export function seconds(ms: number): string {
-  return `${(ms / 1000).toFixed(1)} s`;
-}
 
 function nodeSpan(node: Node | undefined): Span {
   if (!node) return { text: 'no Node', tone: 'red' };

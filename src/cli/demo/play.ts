@@ -1,19 +1,19 @@
-import { paragraph, type Span } from '../../cli/terminal/layout.js';
-import type { Screen } from '../../cli/terminal/screen.js';
+import { buildCluster, GRACE_SECONDS } from '../../lab/demo/cluster.js';
+import { thingsToTry } from '../../lab/demo/keep.js';
+import { Observer } from '../../lab/demo/observer.js';
+import { ensure, type Scene, seconds, Stage } from '../../lab/demo/scene.js';
+import { deadNode } from '../../lab/demo/scenes/dead-node.js';
+import { hungReboot } from '../../lab/demo/scenes/hung-reboot.js';
+import { rollingReboot } from '../../lab/demo/scenes/rolling-reboot.js';
+import { serviceRestart } from '../../lab/demo/scenes/service-restart.js';
+import { DEFAULT_KUBERNETES_VERSION, kubernetesPrograms } from '../../lab/install/kubernetes.js';
+import { ensureSystemPrograms, FENCING_PROGRAMS } from '../../lab/install/system-packages.js';
+import { Lab } from '../../lab/lab.js';
 import { untilAborted } from '../../utils/abort.js';
 import { messageOf } from '../../utils/errors.js';
-import { DEFAULT_KUBERNETES_VERSION, kubernetesPrograms } from '../install/kubernetes.js';
-import { ensureSystemPrograms, FENCING_PROGRAMS } from '../install/system-packages.js';
-import { Lab } from '../lab.js';
-import { buildCluster, GRACE_SECONDS } from './cluster.js';
-import { thingsToTry } from './keep.js';
-import { Observer } from './observer.js';
-import { ensure, type Scene, Stage } from './scene.js';
-import { deadNode } from './scenes/dead-node.js';
-import { hungReboot } from './scenes/hung-reboot.js';
-import { rollingReboot } from './scenes/rolling-reboot.js';
-import { serviceRestart } from './scenes/service-restart.js';
-import { seconds, showCluster } from './view.js';
+import { paragraph, type Span } from '../terminal/layout.js';
+import type { Screen } from '../terminal/screen.js';
+import { showCluster } from './view.js';
 
 const SCENES: readonly Scene[] = [rollingReboot, serviceRestart, deadNode, hungReboot];
 
