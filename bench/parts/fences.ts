@@ -56,7 +56,7 @@ async function measure(lab: Lab, work: Work, runs: number, start?: () => Promise
 /** From a remediation's creation until the last pod of its node is gone. */
 export const fences: Part = async ({ runs, chart, signal }) => {
   const { FAR_BIN } = process.env;
-  const lab = await Lab.start({ signal, usualRateLimits: true });
+  const lab = await Lab.start({ signal });
   const results: { title: string; floor: number; ours: number; far: number | undefined }[] = [];
   try {
     for (const [title, work] of WORKS) {

@@ -15,7 +15,7 @@ export interface ControlPlaneOptions {
   readonly nodeMonitorGraceSeconds?: number;
   /** For these, the audit log holds every write and what it stored. */
   readonly auditedObjects?: readonly Resource[];
-  /** Leaves those two as slow as they are in a real cluster. */
+  /** False lets those two send 500 requests a second. That hides races, so use it only to make many objects quickly. */
   readonly usualRateLimits?: boolean;
   readonly apiServerArgs?: readonly string[];
   /** For real nodes: the API server listens here instead of on loopback, and pods get what they need to reach it. */
@@ -101,12 +101,12 @@ export class ControlPlane {
 
   /** Launches the controller manager and the scheduler. */
   launchWorkloadControllers(): Daemon[] {
-    const graceSeconds = this.#options.nodeMonitorGraceSeconds ?? DEFAULT_GRACE_SECONDS;
+    const { nodeMonitorGraceSeconds: graceSeconds = DEFAULT_GRACE_SECONDS, usualRateLimits = true } = this.#options;
     const common = [
       `--kubeconfig=${this.kubeconfig}`,
       '--leader-elect=false',
       '--secure-port=0',
-      ...(this.#options.usualRateLimits ? [] : ['--kube-api-qps=500', '--kube-api-burst=1000']),
+      ...(usualRateLimits ? [] : ['--kube-api-qps=500', '--kube-api-burst=1000']),
     ];
     const manager = this.#daemon('kube-controller-manager', [
       ...common,
