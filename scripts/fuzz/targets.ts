@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { parseDestination } from '../../src/api/receivers/destination.js';
+import { UrlError } from '../../src/api/receivers/service-url.js';
 import { formatTimeOfDay, parseDate, parseTimeOfDay, parseWeekday } from '../../src/decisions/calendar/spellings.js';
 import { headline } from '../../src/decisions/notices/headline.js';
 import { labelKeyProblem, matches, parseSelector } from '../../src/decisions/selector.js';
@@ -7,8 +9,6 @@ import { fillNodeName, readSettings } from '../../src/fence/option-sources.js';
 import { agentInput } from '../../src/fence/options.js';
 import { ApiError, UnreadableWatchError } from '../../src/kube/api-error.js';
 import { watchDecoder } from '../../src/kube/watch-stream.js';
-import { parseDestination } from '../../src/notify/destination.js';
-import { UrlError } from '../../src/notify/service-url.js';
 import { DAY, formatDuration, parseDuration } from '../../src/utils/duration.js';
 import { parseTimestamp } from '../../src/utils/timestamp.js';
 

@@ -13,4 +13,9 @@ export interface Change {
   readonly change: ChangeType;
 }
 
+export interface FileChange extends Change {
+  /** For `Modified`: what differs. */
+  readonly detail?: string;
+}
+
 export const REPORT_LIMITS = { text: 1024, id: 128, changes: 200, changeName: 512, allowedUnits: 64 } as const;

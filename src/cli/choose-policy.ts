@@ -1,7 +1,8 @@
 import type { RebootPolicy } from '../api/reboot-policy.js';
 import { rebootPolicies } from '../api/reboot-resources.js';
+import { kindOf, type Manifest, ManifestError } from '../utils/manifests.js';
 import { shortList } from '../utils/text.js';
-import { kindOf, type Manifest, ManifestError, readManifests, shownName } from './manifests.js';
+import { readManifests, shownName } from './read-manifests.js';
 
 function nameOf({ value }: Manifest): string {
   return (value as Partial<RebootPolicy>).metadata?.name ?? '';

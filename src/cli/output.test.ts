@@ -1,5 +1,5 @@
 import { expect, it } from '@jest/globals';
-import { parseManifests } from './manifests.js';
+import { parseManifests } from '../utils/manifests.js';
 import { formatData, painter } from './output.js';
 
 it('colours only on a terminal, and not with NO_COLOR', () => {

@@ -1,5 +1,5 @@
 import { codeOf } from '../utils/errors.js';
-import type { Failure } from './request.js';
+import type { Failure } from './attempt.js';
 
 const UNTRUSTED = /CERT|UNABLE_TO_VERIFY/;
 

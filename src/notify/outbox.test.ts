@@ -1,8 +1,9 @@
 import { expect, it } from '@jest/globals';
-import { DAY, HOUR, SECOND } from '../utils/duration.js';
 import { ManualClock } from '../../test/support/manual-clock.js';
+import { type HttpRequest, post } from '../api/receivers/request.js';
+import { DAY, HOUR, SECOND } from '../utils/duration.js';
+import type { Failure } from './attempt.js';
 import { MAX_WAITING, Outbox } from './outbox.js';
-import { type Failure, type HttpRequest, post } from './request.js';
 
 const BUSY: Failure = { problem: 'busy', retry: true };
 const REFUSED: Failure = { problem: 'refused', retry: false };

@@ -1,9 +1,10 @@
 import type { NoticeKind } from '../api/notifications.js';
+import type { Message } from '../api/receivers/message.js';
+import type { Composer } from '../api/receivers/request.js';
 import { backoff } from '../utils/backoff.js';
 import { type Clock, sleep } from '../utils/clock.js';
 import { formatDuration, HOUR, SECOND } from '../utils/duration.js';
-import type { Message } from './message.js';
-import type { Composer, Failure, Send } from './request.js';
+import type { Failure, Send } from './attempt.js';
 
 export interface Destination {
   readonly compose: Composer;

@@ -4,11 +4,11 @@ import { connect } from 'node:net';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import { Receiver } from '../../test/support/receiver.js';
+import { post } from '../api/receivers/request.js';
 import { systemClock } from '../utils/clock.js';
 import { DAY } from '../utils/duration.js';
 import { issueCertificate } from '../webhook/certificate.js';
 import { ProxyError, proxyFor } from './proxy.js';
-import { post } from './request.js';
 import { networkSender } from './send.js';
 
 it.each([

@@ -1,7 +1,7 @@
 import http from 'node:http';
 import https from 'node:https';
 import { BlockList, isIP, type Socket } from 'node:net';
-import { basicAuth, hostOf } from './service-url.js';
+import { basicAuth, hostOf } from '../api/receivers/service-url.js';
 
 export type ProxyVariables = Readonly<Record<string, string | undefined>>;
 

@@ -1,10 +1,10 @@
 import { afterEach, beforeEach, expect, it } from '@jest/globals';
+import { ManualClock } from '../../test/support/manual-clock.js';
 import { Receiver } from '../../test/support/receiver.js';
+import { parseDestination } from '../api/receivers/destination.js';
 import { waitFor } from '../lab/wait.js';
 import { DAY } from '../utils/duration.js';
-import { ManualClock } from '../../test/support/manual-clock.js';
 import { issueCertificate } from '../webhook/certificate.js';
-import { parseDestination } from './destination.js';
 import { ATTEMPT_TIMEOUT_MS, networkSender } from './send.js';
 
 const message = { event: 'drain', policy: 'pool', headline: 'Draining node a', time: '' } as const;

@@ -2,13 +2,14 @@ import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { isIP } from 'node:net';
 import { connect } from 'node:tls';
+import { type HttpRequest, jsonObject } from '../api/receivers/request.js';
+import { hostOf } from '../api/receivers/service-url.js';
 import type { Clock } from '../utils/clock.js';
 import { SECOND } from '../utils/duration.js';
 import { fieldsOf } from '../utils/merge-patch.js';
+import type { Failure, SendOptions } from './attempt.js';
 import { networkFailure } from './network-failure.js';
 import { ProxyError, proxyFor, type ProxyVariables, tunnel } from './proxy.js';
-import { type Failure, type HttpRequest, jsonObject, type SendOptions } from './request.js';
-import { hostOf } from './service-url.js';
 
 const MAX_REPLY_BYTES = 64 * 1024;
 

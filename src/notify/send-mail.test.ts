@@ -2,12 +2,12 @@ import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import { afterEach, beforeAll, expect, it } from '@jest/globals';
 import { SMTPServer, type SMTPServerOptions } from 'smtp-server';
+import { ManualClock } from '../../test/support/manual-clock.js';
+import { parseDestination } from '../api/receivers/destination.js';
+import type { MailRequest } from '../api/receivers/request.js';
 import { waitFor } from '../lab/wait.js';
 import { DAY } from '../utils/duration.js';
-import { ManualClock } from '../../test/support/manual-clock.js';
 import { issueCertificate, type KeyPair } from '../webhook/certificate.js';
-import { parseDestination } from './destination.js';
-import type { MailRequest } from './request.js';
 import { ATTEMPT_TIMEOUT_MS, networkSender } from './send.js';
 
 const message = { event: 'failure', policy: 'pool', headline: 'Node a needs attention', time: '' } as const;

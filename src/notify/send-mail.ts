@@ -1,9 +1,10 @@
 import { once } from 'node:events';
 import { connect, isIP, type Socket } from 'node:net';
 import { createTransport } from 'nodemailer';
+import type { MailRequest } from '../api/receivers/request.js';
 import { codeOf } from '../utils/errors.js';
+import type { Failure, SendOptions } from './attempt.js';
 import { networkFailure } from './network-failure.js';
-import type { Failure, MailRequest, SendOptions } from './request.js';
 
 const STAGES: Readonly<Record<string, string>> = {
   EAUTH: 'the login',

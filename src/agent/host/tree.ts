@@ -10,7 +10,7 @@ import {
   readSync,
 } from 'node:fs';
 import { setImmediate as yieldTurn } from 'node:timers/promises';
-import type { Change, ChangeType } from '../../api/change.js';
+import type { ChangeType, FileChange } from '../../api/change.js';
 import { SECOND } from '../../utils/duration.js';
 import { codeOf } from '../../utils/errors.js';
 import { compareText } from '../../utils/text.js';
@@ -34,11 +34,6 @@ export interface ScanOptions {
   readonly earlier?: Tree;
   /** Called now and then. It throws to end the scan. */
   readonly checkpoint?: () => void;
-}
-
-export interface FileChange extends Change {
-  /** For `Modified`: what differs. */
-  readonly detail?: string;
 }
 
 /** A second write within one tick of the file system's clock leaves the stamp as it was. */

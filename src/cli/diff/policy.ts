@@ -3,9 +3,9 @@ import type { Fault } from '../../api/fault.js';
 import { rebootPolicySpec } from '../../api/reboot-policy.js';
 import type { Rule } from '../../api/rules.js';
 import { ruleFaults } from '../../decisions/plan/plan.js';
+import { type Manifest, ManifestError } from '../../utils/manifests.js';
 import { fieldsOf, isRecord } from '../../utils/merge-patch.js';
 import { choosePolicy } from '../choose-policy.js';
-import { type Manifest, ManifestError } from '../manifests.js';
 
 const policy = z.object({ spec: rebootPolicySpec.prefault({}) });
 

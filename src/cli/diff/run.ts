@@ -1,5 +1,5 @@
-import type { FileChange } from '../../agent/host/tree.js';
 import type { PlannedAction } from '../../api/action.js';
+import type { FileChange } from '../../api/change.js';
 import type { Rule } from '../../api/rules.js';
 import { plan, type Plan } from '../../decisions/plan/plan.js';
 import { printData } from '../output.js';

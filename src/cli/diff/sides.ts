@@ -1,8 +1,10 @@
 import { realpath, stat } from 'node:fs/promises';
-import { type FileChange, scanTree, type Tree, treeChanges } from '../../agent/host/tree.js';
+import { scanTree, type Tree, treeChanges } from '../../agent/host/tree.js';
+import type { FileChange } from '../../api/change.js';
+import { machineChanges, type MachineState, readMachineConfig } from '../../importers/machine-config/machine-config.js';
 import { codeOf, messageOf, UserError } from '../../utils/errors.js';
-import { kindOf, readManifests } from '../manifests.js';
-import { machineChanges, type MachineState, readMachineConfig } from './machine-config.js';
+import { kindOf } from '../../utils/manifests.js';
+import { readManifests } from '../read-manifests.js';
 
 const MAX_ENTRIES = 2_000_000;
 

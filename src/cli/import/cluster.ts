@@ -1,11 +1,11 @@
 import { configMaps, daemonSets, secrets } from '../../api/builtin.js';
+import { kuredContainerOf } from '../../importers/kured/daemon-set.js';
+import { listAt, textAt } from '../../importers/kured/fields.js';
 import type { KubeApi } from '../../kube/api.js';
 import { hasStatus } from '../../kube/api-error.js';
 import { list } from '../../kube/list.js';
 import { UserError } from '../../utils/errors.js';
 import { keyOf, type KubeObject, refOf, type Resource } from '../../utils/kube-object.js';
-import { kuredContainerOf } from './daemon-set.js';
-import { listAt, textAt } from './fields.js';
 
 async function getIfAllowed(
   api: KubeApi,

@@ -1,15 +1,11 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import type { ImportOptions } from '../../importers/kured/import-kured.js';
 import { contextFlag, kubeconfigFlag, switchFlag } from '../cluster/flags.js';
 import { flag } from '../flags.js';
 import { type DataFormat, examples, outputFlag } from '../output.js';
 
-export interface ImportFlags {
+export interface ImportFlags extends Omit<ImportOptions, 'isLive'> {
   readonly valuesOut?: string;
-  readonly var?: ReadonlyMap<string, string>;
-  readonly name?: string;
-  readonly daemonset?: string;
-  readonly chartVersion?: string;
-  readonly skipMissing?: boolean;
   readonly kubeconfig?: string;
   readonly context?: string;
   readonly output?: DataFormat;

@@ -1,15 +1,15 @@
 import { writeFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import semver from 'semver';
+import { importKured } from '../../importers/kured/import-kured.js';
+import type { Translation } from '../../importers/kured/translate.js';
 import { messageOf, UserError } from '../../utils/errors.js';
 import { printable } from '../../utils/text.js';
 import { inSession } from '../cluster/session.js';
-import { readManifests } from '../manifests.js';
 import { formatData, printData, warn } from '../output.js';
+import { readManifests } from '../read-manifests.js';
 import { readCluster } from './cluster.js';
 import type { ImportFlags } from './command.js';
-import { importKured } from './import-kured.js';
-import type { Translation } from './translate.js';
 
 function checkFlags(files: readonly string[], { daemonset, chartVersion, valuesOut }: ImportFlags): void {
   if (daemonset !== undefined && !/^[\w-]+\/[\w.-]+$/.test(daemonset)) {
@@ -53,7 +53,7 @@ async function saveValues(values: Translation['values'], file: string | undefine
 export async function runImport(files: readonly string[], flags: ImportFlags): Promise<void> {
   checkFlags(files, flags);
   const documents = await readDocuments(files, flags);
-  const { translation, warnings, errors } = await importKured(documents, { ...flags, isLive: files.length === 0 });
+  const { translation, warnings, errors } = importKured(documents, { ...flags, isLive: files.length === 0 });
   if (!translation) {
     for (const error of errors) process.stderr.write(`error: ${printable(error)}\n`);
     process.exitCode = 1;

@@ -1,6 +1,6 @@
 import { expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import { parseManifests } from '../manifests.js';
+import { parseManifests } from '../../utils/manifests.js';
 import { checkObject } from './check-object.js';
 import { faultLine, locateFaults } from './report.js';
 

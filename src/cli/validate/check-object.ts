@@ -1,68 +1,17 @@
-import { z } from 'zod';
 import type { Fault } from '../../api/fault.js';
-import type { KindDefinition } from '../../api/kind.js';
-import { kinds } from '../../api/kinds.js';
-import { groupOf } from '../../api/permission.js';
-import { type RebootPolicySpec, rebootPolicyKind } from '../../api/reboot-policy.js';
 import {
   type Remediation,
   remediationKind,
   type RemediationTemplate,
   remediationTemplateKind,
 } from '../../api/remediation.js';
-import { compilePolicy } from '../../decisions/reboot/policy.js';
-import { labelKeyProblem, labelValueProblem } from '../../decisions/selector.js';
+import { checkAlone, type ObjectCheck } from '../../decisions/validation/object-check.js';
 import { checkRemediationSpec, type SpecCheckOptions } from '../../fence/spec-check.js';
-import { fieldsOf, isRecord } from '../../utils/merge-patch.js';
-import { nearest } from '../../utils/nearest.js';
-import { quoted } from '../../utils/text.js';
-import { checkSchema } from './schema-check.js';
+import { isRecord } from '../../utils/merge-patch.js';
 
-export interface ObjectCheck {
-  /** Unset for what is not one of our kinds. */
-  readonly kind?: KindDefinition;
-  readonly faults: readonly Fault[];
-  /** The object with its defaults, less what its schema refuses. */
-  readonly sound?: unknown;
-}
-
-const DNS_NAME = /^[a-z\d]([a-z\d-]*[a-z\d])?(\.[a-z\d]([a-z\d-]*[a-z\d])?)*$/;
-const SET_BY_TOOLS = [
-  ...['uid', 'resourceVersion', 'generation', 'selfLink', 'creationTimestamp', 'deletionTimestamp'],
-  ...['deletionGracePeriodSeconds', 'finalizers', 'ownerReferences', 'managedFields'],
-];
-
-const metadata = z.object({
-  name: z.string().max(253).regex(DNS_NAME, 'must be lower-case letters, digits, "-" and "."').optional(),
-  generateName: z.string().optional(),
-  namespace: z.string().max(63).optional(),
-  labels: z.record(z.string(), z.string()).optional(),
-  annotations: z.record(z.string(), z.string()).optional(),
-  ...Object.fromEntries(SET_BY_TOOLS.map((field) => [field, z.unknown().optional()])),
-});
-
-// The API server ignores the status of what is applied.
-const envelope = {
-  apiVersion: z.unknown().optional(),
-  kind: z.unknown(),
-  metadata: metadata.prefault({}),
-  status: z.unknown().optional(),
-};
-const schemas = new Map(kinds.map((kind) => [kind, kind.schema.extend(envelope)]));
-
-function metadataFaults({ name, generateName, labels = {} }: z.output<typeof metadata>): Fault[] {
-  const ofLabels = Object.entries(labels).flatMap(([key, value]) => {
-    const message = labelKeyProblem(key) ?? labelValueProblem(value);
-    return message ? { path: `metadata.labels.${key}`, message } : [];
-  });
-  return name || generateName ? ofLabels : [{ path: 'metadata.name', message: 'is required' }, ...ofLabels];
-}
-
-async function specFaults(kind: KindDefinition, object: unknown, options: SpecCheckOptions): Promise<readonly Fault[]> {
-  if (kind === rebootPolicyKind) {
-    return compilePolicy({ metadata: { name: '' }, spec: (object as { spec: RebootPolicySpec }).spec }).faults;
-  }
-  if (kind !== remediationKind && kind !== remediationTemplateKind) return [];
+async function fencingFaults({ kind, sound }: ObjectCheck, options: SpecCheckOptions): Promise<readonly Fault[]> {
+  if (!isRecord(sound) || (kind !== remediationKind && kind !== remediationTemplateKind)) return [];
+  const object: unknown = sound;
   const [path, spec] =
     kind === remediationKind
       ? ['spec', (object as Remediation).spec]
@@ -70,36 +19,9 @@ async function specFaults(kind: KindDefinition, object: unknown, options: SpecCh
   return spec ? checkRemediationSpec(spec, { ...options, path }) : [{ path, message: 'is required' }];
 }
 
-/** Somebody else's kind is skipped, so a slip in the kind or the group must not pass for one. */
-function identify({ apiVersion, kind: name }: Readonly<Record<string, unknown>>): ObjectCheck {
-  if (typeof name !== 'string')
-    return { faults: [{ path: 'kind', message: 'is required: this is not a Kubernetes object' }] };
-  const group = typeof apiVersion === 'string' ? (apiVersion.split('/')[0] ?? '') : '';
-  const kind = kinds.find(({ resource }) => resource.kind === name);
-  if (kind) {
-    const message = `must be ${kind.resource.apiVersion}`;
-    return { kind, faults: apiVersion === kind.resource.apiVersion ? [] : [{ path: 'apiVersion', message }] };
-  }
-  const known = kinds.filter(({ resource }) => groupOf(resource) === group).map(({ resource }) => resource.kind);
-  if (known.length === 0) return { faults: [] };
-  return {
-    faults: [
-      {
-        path: 'kind',
-        message: `${quoted(name)} is not a kind of ${group}: use ${nearest(name, known) ?? known.join(' or ')}`,
-      },
-    ],
-  };
-}
-
 /** All that the API server and the webhook would refuse, as far as it can be known without a cluster. */
 export async function checkObject(object: unknown, options: SpecCheckOptions = {}): Promise<ObjectCheck> {
-  const { kind, faults: ofIdentity } = identify(fieldsOf(object));
-  const schema = kind && schemas.get(kind);
-  if (!schema) return { faults: ofIdentity };
-  const { faults, rest, restate } = checkSchema(schema, object);
-  const deeper = isRecord(rest)
-    ? [...metadataFaults(metadata.parse(rest.metadata)), ...(await specFaults(kind, rest, options))]
-    : [];
-  return { kind, sound: rest, faults: [...ofIdentity, ...faults, ...restate(deeper)] };
+  const check = checkAlone(object);
+  const faults = await fencingFaults(check, options);
+  return faults.length > 0 ? checkAlone(object, faults) : check;
 }

@@ -1,6 +1,6 @@
 import type { Fault } from '../../api/fault.js';
+import type { Manifest } from '../../utils/manifests.js';
 import { printable, truncate } from '../../utils/text.js';
-import type { Manifest } from '../manifests.js';
 
 export interface LocatedFault {
   readonly file: string;

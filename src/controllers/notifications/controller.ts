@@ -1,4 +1,4 @@
-import type { Send } from '../../notify/request.js';
+import type { Send } from '../../notify/attempt.js';
 import type { Controller, Environment } from '../context.js';
 import { Dispatcher } from './dispatcher.js';
 import { NotificationMetrics } from './metrics.js';

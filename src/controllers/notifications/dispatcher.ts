@@ -1,11 +1,11 @@
 import type { Receiver } from '../../api/notifications.js';
 import type { RebootPolicy } from '../../api/reboot-policy.js';
 import { rebootPolicies } from '../../api/reboot-resources.js';
+import type { Message } from '../../api/receivers/message.js';
 import { headline } from '../../decisions/notices/headline.js';
 import type { Notice } from '../../decisions/notices/notice.js';
-import type { Message } from '../../notify/message.js';
+import type { Send } from '../../notify/attempt.js';
 import { Outbox, type Progress } from '../../notify/outbox.js';
-import type { Send } from '../../notify/request.js';
 import { messageOf } from '../../utils/errors.js';
 import { toSecondTimestamp } from '../../utils/timestamp.js';
 import type { Environment, Leading } from '../context.js';

@@ -1,10 +1,10 @@
 import { type Secret, secrets } from '../../api/builtin.js';
 import { notifications, type Receiver } from '../../api/notifications.js';
 import type { RebootPolicy } from '../../api/reboot-policy.js';
+import { parseDestination } from '../../api/receivers/destination.js';
 import type { KubeApi } from '../../kube/api.js';
-import { parseDestination } from '../../notify/destination.js';
+import type { Failure } from '../../notify/attempt.js';
 import type { Destination } from '../../notify/outbox.js';
-import type { Failure } from '../../notify/request.js';
 import { decodeText } from '../../utils/decode-text.js';
 import { messageOf } from '../../utils/errors.js';
 

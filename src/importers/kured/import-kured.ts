@@ -1,10 +1,9 @@
+import { checkAlone } from '../../decisions/validation/object-check.js';
 import { UserError } from '../../utils/errors.js';
 import { keyOf, refOf } from '../../utils/kube-object.js';
 import { fieldsOf } from '../../utils/merge-patch.js';
 import { shortList } from '../../utils/text.js';
-import { checkObject } from '../validate/check-object.js';
 import { fromChart, kuredValuesIn } from './chart.js';
-import type { ImportFlags } from './command.js';
 import { fromDaemonSet, kuredContainerOf } from './daemon-set.js';
 import { at, type Fields, layered, textAt, textOf } from './fields.js';
 import { Findings } from './findings.js';
@@ -13,10 +12,16 @@ import { fromApplication, fromHelmRelease, isKuredHelmRelease, kuredSourceOf } f
 import { translate, type Translation } from './translate.js';
 import { substituted } from './variables.js';
 
-export interface ImportOptions extends Pick<
-  ImportFlags,
-  'var' | 'name' | 'daemonset' | 'chartVersion' | 'skipMissing'
-> {
+export interface ImportOptions {
+  /** The values of `${NAME}` in the documents. */
+  readonly var?: ReadonlyMap<string, string>;
+  /** Of the policy. */
+  readonly name?: string;
+  /** `NAMESPACE/NAME`, to choose among several, or to say where kured runs. */
+  readonly daemonset?: string;
+  readonly chartVersion?: string;
+  /** A source of settings that is not among the documents is a warning, not an error. */
+  readonly skipMissing?: boolean;
   /** The objects come from a cluster. */
   readonly isLive?: boolean;
 }
@@ -122,14 +127,14 @@ function installationOf(kured: unknown, context: ImportContext, { daemonset }: I
 }
 
 /** Finds the one kured among the documents, and translates it. Throws a `UserError` if there is none, or several. */
-export async function importKured(documents: readonly unknown[], options: ImportOptions = {}): Promise<ImportResult> {
+export function importKured(documents: readonly unknown[], options: ImportOptions = {}): ImportResult {
   const objects = options.isLive ? documents : documents.map((value) => substituted(value, options.var ?? new Map()));
   const kured = chooseKured(objects, options.daemonset);
   const context = contextFor(objects, kured, options);
   const translation = translate(installationOf(kured, context, options), context, options.name);
   const { findings } = context;
   if (findings.errors.size === 0) {
-    const { faults } = await checkObject(translation.policy);
+    const { faults } = checkAlone(translation.policy);
     for (const { path, message } of faults) findings.fail(`the policy's ${path}`, message);
   }
   const errors = [...findings.errors];

@@ -1,6 +1,6 @@
 import YAML, { type CST, type Document, type LineCounter, type ScalarTag } from 'yaml';
-import { messageOf } from '../utils/errors.js';
-import { quoted } from '../utils/text.js';
+import { messageOf } from './errors.js';
+import { quoted } from './text.js';
 
 const MAX_DEPTH = 100;
 const MAX_ALIASES = 1000;

@@ -1,4 +1,4 @@
-import { printable, truncate } from '../../utils/text.js';
+import { printable, truncate } from '../../../utils/text.js';
 import type { Message } from '../message.js';
 import { inertMarkdown } from '../plain-text.js';
 import { type Composer, jsonObject, post } from '../request.js';

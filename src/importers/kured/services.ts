@@ -1,6 +1,6 @@
 import { DEFAULT_NAMESPACE } from '../../api/install.js';
+import { parseDestination } from '../../api/receivers/destination.js';
 import { parseServerUrl } from '../../decisions/alerts.js';
-import { parseDestination } from '../../notify/destination.js';
 import { messageOf } from '../../utils/errors.js';
 import { compact } from './fields.js';
 import type { SecretKey } from './installation.js';

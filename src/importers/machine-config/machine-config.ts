@@ -1,12 +1,11 @@
 import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import { z } from 'zod';
-import type { FileChange } from '../../agent/host/tree.js';
-import type { Change } from '../../api/change.js';
+import type { Change, FileChange } from '../../api/change.js';
 import { messageOf } from '../../utils/errors.js';
+import { type Manifest, ManifestError } from '../../utils/manifests.js';
 import { isRecord, sameJson } from '../../utils/merge-patch.js';
 import { compareText } from '../../utils/text.js';
-import { type Manifest, ManifestError } from '../manifests.js';
 import { decodeDataUrl, MAX_CONTENT_BYTES } from './data-url.js';
 
 // Loose objects keep the fields that we do not know, and a change in any of those means a reboot.

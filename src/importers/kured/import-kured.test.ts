@@ -7,7 +7,7 @@ import { importKured } from './import-kured.js';
 import { KURED_FLAGS, kindOfFlag } from './kured-flags.js';
 
 async function imported(documents: unknown, { vars = {}, ...options } = {}) {
-  const { translation, warnings, errors } = await importKured([documents].flat(), {
+  const { translation, warnings, errors } = importKured([documents].flat(), {
     ...options,
     var: new Map(Object.entries(vars)),
   });

@@ -1,6 +1,6 @@
 import { messageOf } from '../../utils/errors.js';
+import { parseManifests } from '../../utils/manifests.js';
 import { fieldsOf, isRecord } from '../../utils/merge-patch.js';
-import { parseManifests } from '../manifests.js';
 import { kuredValuesIn, nestedValues, type Release } from './chart.js';
 import { at, type Fields, isBlank, layered, listAt, textAt } from './fields.js';
 import type { ImportContext, SecretKey } from './installation.js';

@@ -1,4 +1,4 @@
-import { decodeText } from '../utils/decode-text.js';
+import { decodeText } from '../../utils/decode-text.js';
 import type { Composer } from './request.js';
 import { UrlError } from './service-url.js';
 import { discord, discordWebhook } from './services/discord.js';

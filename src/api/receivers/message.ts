@@ -1,4 +1,4 @@
-import type { NoticeKind } from '../api/notifications.js';
+import type { NoticeKind } from '../notifications.js';
 
 /** What one receiver is told. */
 export interface Message {

@@ -1,11 +1,11 @@
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import { Receiver } from '../../test/support/receiver.js';
-import { systemClock } from '../utils/clock.js';
+import { Receiver } from '../../../test/support/receiver.js';
+import { networkSender } from '../../notify/send.js';
+import { systemClock } from '../../utils/clock.js';
 import { parseDestination } from './destination.js';
 import type { Message } from './message.js';
 import type { HttpRequest } from './request.js';
-import { networkSender } from './send.js';
 import { UrlError } from './service-url.js';
 
 const time = '2026-01-05T02:00:00Z';

@@ -29,22 +29,6 @@ export type Request = HttpRequest | MailRequest;
 /** Makes the requests for one message: one for each chat or recipient, always in the same order. */
 export type Composer = (message: Message) => Request[];
 
-export interface Failure {
-  /** In our own words: a receiver's reply and a library's error may both repeat the URL. */
-  readonly problem: string;
-  readonly retry: boolean;
-  readonly retryAfterMs?: number;
-}
-
-export interface SendOptions {
-  readonly signal: AbortSignal;
-  /** PEM certificates to trust in place of the system's. */
-  readonly ca?: string;
-}
-
-/** One attempt. Resolves with undefined if the receiver took the message, and never rejects. */
-export type Send = (request: Request, options: SendOptions) => Promise<Failure | undefined>;
-
 export function post(
   url: string,
   contentType: string,

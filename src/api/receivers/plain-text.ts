@@ -1,4 +1,4 @@
-import { printable, truncate } from '../utils/text.js';
+import { printable, truncate } from '../../utils/text.js';
 import type { Message } from './message.js';
 
 /** Within the limit of every service; Pushover's 1,024 characters is the lowest. */

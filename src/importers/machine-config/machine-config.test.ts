@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import { ManifestError } from '../manifests.js';
+import { ManifestError } from '../../utils/manifests.js';
 import { decodeDataUrl } from './data-url.js';
 import { machineChanges, readMachineConfig } from './machine-config.js';
 
