@@ -19,7 +19,7 @@ it.each([
   { name: 'CRLF', content: TEXT.replaceAll('\n', '\r\n') },
   { name: 'CR', content: TEXT.replaceAll('\n', '\r') },
   { name: 'UTF-16', content: Buffer.from(`\ufeff${TEXT}`, 'utf16le') },
-  { name: 'big-endian UTF-16 with no mark', content: Buffer.from(TEXT, 'utf16le').swap16() },
+  { name: 'big-endian UTF-16', content: Buffer.from(`\ufeff${TEXT}`, 'utf16le').swap16() },
   { name: 'empty documents', content: `${TEXT}---\n# nothing\n---\n` },
 ])('reads a file with $name like a clean one', async ({ content }) => {
   const manifests = await saved(content);

@@ -67,7 +67,7 @@ it.each([
   { given: { sharedSecret: { port: '1' } }, says: 'is set both here and in a Secret' },
   { given: { shared: { '--plug': '1', port: '2' } }, says: 'is the same option as --plug' },
   { given: { nodeSecret: { '--password': 'hunter2\naction=on' } }, says: 'holds a line break' },
-  { given: { nodeSecret: { '--password': '\xff\xfeh\0' } }, says: 'is not UTF-8' },
+  { given: { nodeSecret: { '--password': 'K\xf6ln' } }, says: 'is not UTF-8' },
   { given: { shared: { '--password=hunter2': '' } }, says: 'has no option "--password…"' },
   { given: { shared: { '--missing-as-off': '' } }, says: 'reports a machine that it cannot find as off' },
   { given: { shared: { '--ssh-path': '/bin/x' } }, says: 'can run any program' },

@@ -1,5 +1,6 @@
 import type { Fault } from '../api/fault.js';
 import type { DeviceSpec } from '../api/remediation.js';
+import { decodeText } from '../utils/decode-text.js';
 import {
   canSelectMachine,
   isCredential,
@@ -125,7 +126,7 @@ export function secretSettings(name: string, data: SecretData, scope: Scope, rul
   for (const [key, encoded] of Object.entries(data)) {
     const path = `Secret ${name}, key ${shownKey(key)}`;
     try {
-      const text = new TextDecoder('utf-8', { fatal: true }).decode(Buffer.from(encoded, 'base64'));
+      const text = decodeText(Buffer.from(encoded, 'base64'));
       // A Secret made from a file usually ends in a line break.
       entries.push({ key, value: text.replace(/\r?\n$/, ''), path });
     } catch {

@@ -1,16 +1,11 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
-import type { RequestOptions } from 'node:https';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { UserError } from '../utils/errors.js';
+import type { HttpOptions, TlsOptions } from '../utils/http-client.js';
 
-export type Credentials = Pick<
-  RequestOptions,
-  'ca' | 'cert' | 'key' | 'rejectUnauthorized' | 'servername' | 'agent'
-> & {
-  readonly headers: Readonly<Record<string, string | string[]>>;
-};
+export type Credentials = TlsOptions & Pick<HttpOptions, 'agent'> & Required<Pick<HttpOptions, 'headers'>>;
 
 export interface Connection {
   readonly server: URL;

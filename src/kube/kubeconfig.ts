@@ -1,11 +1,11 @@
 import { X509Certificate } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { buffer } from 'node:stream/consumers';
 import { createSecureContext } from 'node:tls';
 import { decodeText } from '../utils/decode-text.js';
 import { messageOf, UserError } from '../utils/errors.js';
 import { fieldsOf } from '../utils/merge-patch.js';
+import { readBounded } from '../utils/read-bounded.js';
 import { shortList } from '../utils/text.js';
 import type { Connection, Credentials } from './connection.js';
 
@@ -40,10 +40,7 @@ async function parseDocument(text: string): Promise<unknown> {
 }
 
 async function readText(file: string): Promise<string> {
-  // The size of a pipe is not known beforehand.
-  const bytes = await buffer(createReadStream(file, { end: MAX_BYTES }));
-  if (bytes.length > MAX_BYTES) throw new Error('it is larger than 16 MiB');
-  return decodeText(bytes);
+  return decodeText(await readBounded(createReadStream(file), MAX_BYTES));
 }
 
 async function readDocument(file: string): Promise<Entry> {

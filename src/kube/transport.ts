@@ -1,8 +1,9 @@
-import http, { type IncomingMessage } from 'node:http';
-import https from 'node:https';
+import type { Agent, IncomingMessage } from 'node:http';
 import type { Clock } from '../utils/clock.js';
 import { SECOND } from '../utils/duration.js';
-import { codeOf, messageOf } from '../utils/errors.js';
+import { messageOf } from '../utils/errors.js';
+import { connectionPool, httpRequest, StaleConnectionError } from '../utils/http-client.js';
+import { readBounded, TooLargeError } from '../utils/read-bounded.js';
 import type { Connection, Credentials } from './connection.js';
 
 export interface HttpRequest {
@@ -12,7 +13,7 @@ export interface HttpRequest {
 }
 
 const CREDENTIALS_LIFE_MS = 30 * SECOND;
-const MAX_REPLY_BYTES = 128 * 2 ** 20;
+const MAX_REPLY_MIB = 128;
 // Below the minute after which common load balancers drop an idle connection: a write that meets that is not repeated.
 const IDLE_CONNECTION_MS = 50 * SECOND;
 export const MAX_IDLE_CONNECTIONS = 64;
@@ -26,14 +27,12 @@ export async function* chunksOf(response: IncomingMessage): AsyncGenerator<Buffe
 }
 
 export async function readBody(response: IncomingMessage): Promise<string> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of chunksOf(response)) {
-    size += chunk.length;
-    if (size > MAX_REPLY_BYTES) throw new Error('the reply of the API server is larger than 128 MiB');
-    chunks.push(chunk);
+  try {
+    return (await readBounded(chunksOf(response), MAX_REPLY_MIB * 2 ** 20)).toString();
+  } catch (cause) {
+    if (!(cause instanceof TooLargeError)) throw cause;
+    throw new Error(`the reply of the API server is larger than ${MAX_REPLY_MIB} MiB`, { cause });
   }
-  return Buffer.concat(chunks, size).toString();
 }
 
 /** Authenticated HTTP over kept-alive connections. */
@@ -41,22 +40,15 @@ export class Transport {
   readonly #connection: Connection;
   readonly #clock: Clock;
   readonly #userAgent: string;
-  readonly #protocol: typeof http | typeof https;
-  readonly #agent: http.Agent;
+  readonly #pool: Agent;
   #credentials?: { readonly value: Promise<Credentials>; readonly readAt: number };
 
   constructor(connection: Connection, clock: Clock, userAgent: string) {
     this.#connection = connection;
     this.#clock = clock;
     this.#userAgent = userAgent;
-    this.#protocol = connection.server.protocol === 'http:' ? http : https;
-    // No cap on sockets: callers bound their own work, and a Lease renewal must never queue behind it.
-    this.#agent = new this.#protocol.Agent({
-      keepAlive: true,
-      keepAliveMsecs: 10 * SECOND,
-      maxFreeSockets: MAX_IDLE_CONNECTIONS,
-      timeout: IDLE_CONNECTION_MS,
-    });
+    // It has no cap on sockets: callers bound their own work, and a Lease renewal must never queue behind it.
+    this.#pool = connectionPool(connection.server, { maxIdle: MAX_IDLE_CONNECTIONS, idleMs: IDLE_CONNECTION_MS });
   }
 
   /** Resolves with the head of the reply. The signal also ends its body. */
@@ -64,50 +56,42 @@ export class Transport {
     signal.throwIfAborted();
     const credentials = await this.#currentCredentials(signal);
     const { server } = this.#connection;
-    const body = request.body === undefined ? undefined : Buffer.from(JSON.stringify(request.body));
+    const body = request.body === undefined ? undefined : JSON.stringify(request.body);
     const contentType = request.method === 'PATCH' ? 'application/merge-patch+json' : 'application/json';
     signal.throwIfAborted();
-    return new Promise((resolve, reject) => {
-      const outgoing = this.#protocol.request(server, {
+    try {
+      const response = await httpRequest(server, {
         ...credentials,
-        agent: credentials.agent ?? this.#agent,
+        agent: credentials.agent ?? this.#pool,
         method: request.method,
         path: server.pathname.replace(/\/$/, '') + request.path,
         headers: {
           ...credentials.headers,
           accept: 'application/json',
           'user-agent': this.#userAgent,
-          ...(body && { 'content-type': contentType, 'content-length': body.length }),
+          ...(body && { 'content-type': contentType }),
         },
+        body,
+        signal,
       });
-      let incoming: IncomingMessage | undefined;
-      signal.addEventListener('abort', () => {
-        // After a whole reply the socket is back in the pool, and may already serve another request.
-        if (!incoming?.readableEnded) outgoing.destroy(new Error('the request was abandoned'));
-      });
-      outgoing.on('socket', (socket) => socket.setKeepAlive(true, 10 * SECOND));
-      outgoing.on('response', (response) => {
-        incoming = response;
-        if (response.statusCode === 401) this.#credentials = undefined;
-        resolve(response);
-      });
-      outgoing.on('error', (cause) => {
-        const stale = !incoming && outgoing.reusedSocket && ['ECONNRESET', 'EPIPE'].includes(codeOf(cause) ?? '');
-        if (stale) this.dropIdleConnections();
+      if (response.statusCode === 401) this.#credentials = undefined;
+      return response;
+    } catch (cause) {
+      if (cause instanceof StaleConnectionError) {
+        this.dropIdleConnections();
         // Only a read is sent again: a write may have arrived.
-        if (stale && request.method === 'GET' && !signal.aborted) resolve(this.open(request, signal));
-        else reject(new Error(`cannot reach the API server at ${server.origin}: ${messageOf(cause)}`, { cause }));
-      });
-      outgoing.end(body);
-    });
+        if (request.method === 'GET' && !signal.aborted) return this.open(request, signal);
+      }
+      throw new Error(`cannot reach the API server at ${server.origin}: ${messageOf(cause)}`, { cause });
+    }
   }
 
   dropIdleConnections(): void {
-    for (const socket of Object.values(this.#agent.freeSockets).flat()) socket?.destroy();
+    for (const socket of Object.values(this.#pool.freeSockets).flat()) socket?.destroy();
   }
 
   close(): void {
-    this.#agent.destroy();
+    this.#pool.destroy();
   }
 
   #currentCredentials(signal: AbortSignal): Promise<Credentials> {

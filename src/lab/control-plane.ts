@@ -1,7 +1,7 @@
 import { generateKeyPairSync, randomBytes } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
-import { get } from 'node:https';
 import { join } from 'node:path';
+import { httpRequest } from '../utils/http-client.js';
 import type { Resource } from '../utils/kube-object.js';
 import { auditPolicy, type AuditedRequest, readAuditLog } from './audit.js';
 import { Daemon } from './daemon.js';
@@ -189,13 +189,11 @@ export class ControlPlane {
     const options = {
       ca: readFileSync(this.#caFile),
       headers: { authorization: `Bearer ${this.#adminToken}` },
-      agent: false,
       signal: AbortSignal.timeout(10_000),
     };
-    return new Promise((resolve) => {
-      get(`https://${this.address}:${this.port}/readyz`, options, (reply) => {
-        resolve(reply.resume().statusCode === 200);
-      }).on('error', () => resolve(false));
-    });
+    return httpRequest(new URL(`https://${this.address}:${this.port}/readyz`), options).then(
+      (reply) => reply.resume().statusCode === 200,
+      () => false,
+    );
   }
 }

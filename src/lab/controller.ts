@@ -1,5 +1,8 @@
+import type { IncomingMessage } from 'node:http';
 import { delimiter } from 'node:path';
 import { DEFAULT_NAMESPACE } from '../api/install.js';
+import { httpRequest } from '../utils/http-client.js';
+import { readBounded } from '../utils/read-bounded.js';
 import { Daemon, type DaemonSpec } from './daemon.js';
 import { LOOPBACK } from './ports.js';
 import type { Environment } from './programs.js';
@@ -15,6 +18,10 @@ export interface ControllerOptions {
 interface ControllerSetup extends ControllerOptions {
   readonly name: string;
   readonly kubeconfig: string;
+}
+
+function get(url: string): Promise<IncomingMessage> {
+  return httpRequest(new URL(url), { signal: AbortSignal.timeout(30_000) });
 }
 
 /** One replica of the built `rekindle controller`. */
@@ -44,11 +51,7 @@ export class Controller extends Daemon {
   /** Waits for `/readyz`, which does not mean that this replica leads. */
   async start(): Promise<void> {
     this.launch();
-    await this.untilReady(async () => {
-      const reply = await fetch(`${this.healthUrl}/readyz`, { signal: AbortSignal.timeout(10_000) });
-      await reply.text();
-      return reply.ok;
-    });
+    await this.untilReady(async () => (await get(`${this.healthUrl}/readyz`)).resume().statusCode === 200);
   }
 
   /** SIGKILL, then a new process with the same flags. */
@@ -58,6 +61,6 @@ export class Controller extends Daemon {
   }
 
   async metrics(): Promise<string> {
-    return (await fetch(this.metricsUrl)).text();
+    return (await readBounded(await get(this.metricsUrl), Infinity)).toString();
   }
 }

@@ -1,12 +1,11 @@
 import { codeOf } from '../utils/errors.js';
+import { isCertificateCode } from '../utils/http-client.js';
 import type { Failure } from './attempt.js';
-
-const UNTRUSTED = /CERT|UNABLE_TO_VERIFY/;
 
 /** Only the error's code is used: its message names the host, which is part of the secret URL. */
 export function networkFailure(error: unknown): Failure {
   const code = codeOf(error) ?? 'no error code';
-  if (!UNTRUSTED.test(code)) return { problem: `the connection failed (${code})`, retry: true };
+  if (!isCertificateCode(code)) return { problem: `the connection failed (${code})`, retry: true };
   const problem = `the receiver's certificate is not trusted (${code}); for a private CA, add ca.crt to the Secret`;
   return { problem, retry: false };
 }

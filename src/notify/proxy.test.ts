@@ -8,7 +8,7 @@ import { post } from '../api/receivers/request.js';
 import { systemClock } from '../utils/clock.js';
 import { DAY } from '../utils/duration.js';
 import { issueCertificate } from '../webhook/certificate.js';
-import { ProxyError, proxyFor } from './proxy.js';
+import { ProxyError, proxyFor, requestThrough } from './proxy.js';
 import { networkSender } from './send.js';
 
 it.each([
@@ -86,4 +86,39 @@ describe('through a proxy that leads every name to a local server', () => {
   it('reports a refusal', async () => {
     expect(await send('chat.invalid', 'ada:other')).toEqual({ problem: 'the proxy answered 407', retry: true });
   });
+});
+
+it("checks the certificate of a receiver with an IP address against that address, not the proxy's name", async () => {
+  const pair = await issueCertificate('localhost', Date.now() + DAY);
+  const receiver = await Receiver.start(pair);
+  const proxy = createServer().on('connect', (_request, client) => {
+    const server = connect(Number(new URL(receiver.url).port), '127.0.0.1').on('error', () => undefined);
+    client.on('error', () => undefined).write('HTTP/1.1 200 OK\r\n\r\n');
+    client.pipe(server).pipe(client);
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  const stop = new AbortController();
+  try {
+    const proxyUrl = new URL(`http://127.0.0.1:${(proxy.address() as { port: number }).port}`);
+    const sending = requestThrough(proxyUrl, new URL(receiver.url), { ca: pair.cert, signal: stop.signal });
+    await expect(sending).rejects.toMatchObject({ code: 'ERR_TLS_CERT_ALTNAME_INVALID' });
+  } finally {
+    stop.abort();
+    proxy.close();
+    await receiver.stop();
+  }
+});
+
+it('gives up on a proxy that never answers, and closes the connection', async () => {
+  const proxy = createServer();
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  const url = `127.0.0.1:${(proxy.address() as { port: number }).port}`;
+  const stop = new AbortController();
+  const sending = requestThrough(new URL(`http://${url}`), new URL(`https://${url}`), { signal: stop.signal });
+  const [, socket] = await once(proxy, 'connect');
+  stop.abort();
+  await expect(sending).rejects.toThrow('abandoned');
+  await once(socket.resume(), 'end');
+  socket.destroy();
+  proxy.close();
 });

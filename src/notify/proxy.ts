@@ -1,7 +1,9 @@
-import http from 'node:http';
-import https from 'node:https';
-import { BlockList, isIP, type Socket } from 'node:net';
-import { basicAuth, hostOf } from '../api/receivers/service-url.js';
+import type { IncomingMessage } from 'node:http';
+import { BlockList, isIP } from 'node:net';
+import { checkServerIdentity } from 'node:tls';
+import { HttpsProxyAgent } from 'https-proxy-agent';
+import { hostOf } from '../api/receivers/service-url.js';
+import { type HttpOptions, httpRequest } from '../utils/http-client.js';
 
 export type ProxyVariables = Readonly<Record<string, string | undefined>>;
 
@@ -43,21 +45,19 @@ export function proxyFor(target: URL, variables: ProxyVariables): URL | undefine
   return new URL(url);
 }
 
-/** A connection to the target through the proxy. It ends when the signal aborts. */
-export function tunnel(proxy: URL, target: URL, signal: AbortSignal): Promise<Socket> {
+/** As `httpRequest`, through a tunnel that ends when the signal aborts. */
+export function requestThrough(proxy: URL, target: URL, options: HttpOptions): Promise<IncomingMessage> {
+  const agent = new HttpsProxyAgent(proxy, { signal: options.signal });
   return new Promise((resolve, reject) => {
-    const path = `${target.hostname}:${target.port || '443'}`;
-    const { authorization } = basicAuth(proxy);
-    const headers = { host: path, ...(authorization && { 'proxy-authorization': authorization }) };
-    (proxy.protocol === 'https:' ? https : http)
-      .request(proxy.origin, { method: 'CONNECT', path, headers, signal })
-      .on('connect', ({ statusCode = 0 }, socket) => {
-        socket.on('error', reject);
-        signal.addEventListener('abort', () => socket.destroy(), { once: true });
-        if (statusCode === 200) resolve(socket);
-        else reject(new ProxyError(`the proxy answered ${statusCode}`));
-      })
-      .on('error', reject)
-      .end();
+    // The library would pass the proxy's refusal on as if the receiver had sent it.
+    agent.on('proxyConnect', ({ statusCode }: { statusCode: number }) => {
+      if (statusCode !== 200) reject(new ProxyError(`the proxy answered ${statusCode}`));
+    });
+    httpRequest(target, {
+      ...options,
+      agent,
+      // For a target that is an IP address, the library would check the certificate against the proxy's name.
+      checkServerIdentity: (_name, certificate) => checkServerIdentity(hostOf(target), certificate),
+    }).then(resolve, reject);
   });
 }

@@ -5,12 +5,14 @@ import { SECOND } from '../utils/duration.js';
 import { messageOf } from '../utils/errors.js';
 import type { Logger } from '../utils/logger.js';
 import { Counter, Gauge, type Registry } from '../utils/metrics.js';
+import { readBounded, TooLargeError } from '../utils/read-bounded.js';
 import { toSecondTimestamp } from '../utils/timestamp.js';
 import { type AdmissionRequest, MalformedReviewError, parseReview, reviewReply, type Verdict } from './admission.js';
 import type { Certificate } from './certificate.js';
 
 // The API server takes objects of up to 3 MiB, and the review of an update holds two.
 const MAX_BODY_MIB = 7;
+const MAX_BODY_BYTES = MAX_BODY_MIB * 2 ** 20;
 // The webhook shares its process with fencing, so no number of callers may use up the memory.
 const MAX_HELD_BYTES = 32 * 2 ** 20;
 const MAX_CONNECTIONS = 256;
@@ -32,8 +34,8 @@ class HttpRefusal extends Error {
   }
 }
 
-function checkSize(bytes: number): void {
-  if (bytes > MAX_BODY_MIB * 2 ** 20) throw new HttpRefusal(413, `the body is larger than ${MAX_BODY_MIB} MiB`);
+function tooLarge(): HttpRefusal {
+  return new HttpRefusal(413, `the body is larger than ${MAX_BODY_MIB} MiB`);
 }
 
 function checkHead({ url, method, headers }: IncomingMessage): void {
@@ -42,7 +44,7 @@ function checkHead({ url, method, headers }: IncomingMessage): void {
   if (!/^application\/json\s*(;|$)/i.test(headers['content-type'] ?? '')) {
     throw new HttpRefusal(415, 'the content type must be application/json');
   }
-  checkSize(Number(headers['content-length']));
+  if (Number(headers['content-length']) > MAX_BODY_BYTES) throw tooLarge();
 }
 
 /** Answers admission reviews over TLS. No handshake succeeds before `useCertificate`. */
@@ -119,18 +121,21 @@ export class WebhookServer {
   }
 
   async #read(request: IncomingMessage, body: { bytes: number }): Promise<string> {
-    const chunks: Buffer[] = [];
     try {
-      for await (const chunk of request.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
-        body.bytes += chunk.length;
-        this.#heldBytes += chunk.length;
-        checkSize(body.bytes);
-        if (this.#heldBytes > MAX_HELD_BYTES) throw new HttpRefusal(503, 'too many large requests at once');
-        chunks.push(chunk);
-      }
+      return (await readBounded(this.#counted(request, body), MAX_BODY_BYTES)).toString();
     } catch (error) {
+      if (error instanceof TooLargeError) throw tooLarge();
       throw error instanceof HttpRefusal ? error : new HttpRefusal(400, 'the body did not arrive whole');
     }
-    return Buffer.concat(chunks).toString();
+  }
+
+  /** Counts each chunk against the memory that all requests share. */
+  async *#counted(request: IncomingMessage, body: { bytes: number }): AsyncGenerator<Buffer> {
+    for await (const chunk of request.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
+      body.bytes += chunk.length;
+      this.#heldBytes += chunk.length;
+      if (this.#heldBytes > MAX_HELD_BYTES) throw new HttpRefusal(503, 'too many large requests at once');
+      yield chunk;
+    }
   }
 }

@@ -8,6 +8,7 @@ import { list } from '../../kube/list.js';
 import { decodeText } from '../../utils/decode-text.js';
 import { messageOf, UserError } from '../../utils/errors.js';
 import type { KubeObject, Resource } from '../../utils/kube-object.js';
+import { readBounded, TooLargeError } from '../../utils/read-bounded.js';
 import { quoted, shortList } from '../../utils/text.js';
 import { compareNames } from '../terminal/wording.js';
 import type { TargetFlags } from './flags.js';
@@ -30,16 +31,13 @@ export function objectName(word: string): string {
 }
 
 export async function readNames(input: AsyncIterable<Uint8Array>): Promise<string[]> {
-  const chunks = [];
-  let size = 0;
-  for await (const chunk of input) {
-    size += chunk.length;
-    if (size > MAX_INPUT_BYTES) throw new UserError('standard input is larger than 4 MiB. It should hold only names.');
-    chunks.push(chunk);
-  }
   try {
-    return decodeText(Buffer.concat(chunks)).split(/\s+/).filter(Boolean);
+    const text = decodeText(await readBounded(input, MAX_INPUT_BYTES));
+    return text.split(/\s+/).filter(Boolean);
   } catch (cause) {
+    if (cause instanceof TooLargeError) {
+      throw new UserError('standard input is larger than 4 MiB. It should hold only names.', { cause });
+    }
     throw new UserError(`cannot read standard input: ${messageOf(cause)}`, { cause });
   }
 }

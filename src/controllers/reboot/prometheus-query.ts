@@ -1,7 +1,8 @@
-import http, { type IncomingMessage } from 'node:http';
-import https from 'node:https';
+import type { IncomingMessage } from 'node:http';
 import { z } from 'zod';
 import { codeOf } from '../../utils/errors.js';
+import { httpRequest, isCertificateCode } from '../../utils/http-client.js';
+import { readBounded, TooLargeError } from '../../utils/read-bounded.js';
 import { printable, truncate } from '../../utils/text.js';
 import type { PrometheusServer } from './prometheus-server.js';
 
@@ -35,28 +36,16 @@ function send(server: PrometheusServer, query: string, signal: AbortSignal): Pro
   if (!inBody) url.searchParams.set('query', query);
   const headers = {
     accept: 'application/json',
-    'user-agent': 'rekindle',
     ...(server.authorization && { authorization: server.authorization }),
     ...(inBody && { 'content-type': 'application/x-www-form-urlencoded' }),
   };
-  return new Promise((resolve, reject) => {
-    (url.protocol === 'https:' ? https : http)
-      .request(url, { method: inBody ? 'POST' : 'GET', headers, ca: server.ca, agent: false, signal }, resolve)
-      .on('error', reject)
-      .end(inBody ? form : undefined);
-  });
+  return httpRequest(url, { headers, ca: server.ca, signal, ...(inBody && { method: 'POST', body: form }) });
 }
 
 async function readJson(response: IncomingMessage): Promise<unknown> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of response as AsyncIterable<Buffer>) {
-    size += chunk.length;
-    if (size > MAX_REPLY_MIB * 2 ** 20) throw new QueryError(`its reply is larger than ${MAX_REPLY_MIB} MiB`);
-    chunks.push(chunk);
-  }
+  const bytes = await readBounded(response, MAX_REPLY_MIB * 2 ** 20);
   try {
-    return JSON.parse(Buffer.concat(chunks).toString());
+    return JSON.parse(bytes.toString());
   } catch {
     return undefined;
   }
@@ -94,12 +83,14 @@ export async function instantQuery(server: PrometheusServer, query: string, sign
     return seriesOf(response.statusCode ?? 0, await readJson(response), server.secrets);
   } catch (error) {
     if (error instanceof QueryError) throw error;
+    if (error instanceof TooLargeError) throw new QueryError(`its reply is larger than ${MAX_REPLY_MIB} MiB`);
     if (signal.aborted) throw new QueryError('it did not answer in time');
     // The code alone: the message has addresses, which change between attempts and may come from a Secret.
     const code = codeOf(error) ?? 'unknown error';
-    const untrusted = /CERT|SIGNATURE|ISSUER/.test(code);
     throw new QueryError(
-      untrusted ? `its certificate is not trusted (${code}); check ca.crt` : `the connection failed (${code})`,
+      isCertificateCode(code)
+        ? `its certificate is not trusted (${code}); check ca.crt`
+        : `the connection failed (${code})`,
     );
   }
 }

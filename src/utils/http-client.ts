@@ -1,0 +1,78 @@
+import http, { type IncomingMessage } from 'node:http';
+import https, { type RequestOptions } from 'node:https';
+import { SECOND } from './duration.js';
+import { codeOf } from './errors.js';
+
+const TCP_KEEP_ALIVE_MS = 10 * SECOND;
+
+export type TlsOptions = Pick<
+  RequestOptions,
+  'ca' | 'cert' | 'key' | 'servername' | 'rejectUnauthorized' | 'checkServerIdentity'
+>;
+
+export interface HttpOptions extends TlsOptions {
+  /** GET if unset. */
+  readonly method?: string;
+  /** Sent as it is, in place of the URL's path and query. */
+  readonly path?: string;
+  /** Names are in lower case. */
+  readonly headers?: Readonly<Record<string, string | string[]>>;
+  readonly body?: string;
+  /** A connection pool or a proxy. Unset: a connection for this request alone. */
+  readonly agent?: RequestOptions['agent'];
+  /** The caller's time-out. It also ends the body of the reply. */
+  readonly signal: AbortSignal;
+}
+
+/** The server had closed a pooled connection. The request may have arrived all the same. */
+export class StaleConnectionError extends Error {}
+
+/** Keeps connections to the server open between requests. It opens as many as there are requests at once. */
+export function connectionPool(server: URL, limits: { maxIdle: number; idleMs: number }): http.Agent {
+  const { Agent } = server.protocol === 'http:' ? http : https;
+  return new Agent({
+    keepAlive: true,
+    keepAliveMsecs: TCP_KEEP_ALIVE_MS,
+    maxFreeSockets: limits.maxIdle,
+    timeout: limits.idleMs,
+  });
+}
+
+/**
+ * Sends one request, once, and resolves with the head of the reply. Read its body with `readBounded`.
+ * A redirect is a reply like any other, so credentials reach no server but this one.
+ */
+export function httpRequest(url: URL, { body, signal, ...options }: HttpOptions): Promise<IncomingMessage> {
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    const length = body === undefined ? undefined : { 'content-length': Buffer.byteLength(body) };
+    const request = (url.protocol === 'http:' ? http : https).request(url, {
+      ...options,
+      agent: options.agent ?? false,
+      headers: { 'user-agent': 'rekindle', ...options.headers, ...length },
+    });
+    let response: IncomingMessage | undefined;
+    const abandon = (): void => {
+      // After a whole reply the socket is back in the pool, and may already serve another request.
+      if (response?.readableEnded) return;
+      const error = new Error('the request was abandoned');
+      request.destroy(error);
+      // A request that still waits for a proxy has no socket, and would report nothing.
+      reject(error);
+    };
+    signal.addEventListener('abort', abandon);
+    request.on('close', () => signal.removeEventListener('abort', abandon));
+    request.on('socket', (socket) => socket.setKeepAlive(true, TCP_KEEP_ALIVE_MS));
+    request.on('response', (head) => resolve((response = head)));
+    request.on('error', (cause) => {
+      const isStale = request.reusedSocket && ['ECONNRESET', 'EPIPE'].includes(codeOf(cause) ?? '');
+      reject(isStale ? new StaleConnectionError(cause.message, { cause }) : cause);
+    });
+    request.end(body);
+  });
+}
+
+/** Whether an error's code says that the server's certificate was refused. */
+export function isCertificateCode(code: string): boolean {
+  return /CERT|SIGNATURE|ISSUER/.test(code);
+}
