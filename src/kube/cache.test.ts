@@ -73,21 +73,47 @@ it('keeps only what trim leaves, from lists, watches and our own writes', async 
   expect([...cache.values()]).toEqual([widget('a', 1), widget('b', 6), widget('c', 7)]);
 });
 
-it('resumes from the last bookmark after a restart of the server, with no new list', async () => {
-  const { cache, list, send, fail, call, changes, log } = await start();
-  const states: unknown[] = [];
-  cache.onStateChange(() => states.push(cache.problem));
+it('resumes from the last bookmark when the server ends the watch, with no new list', async () => {
+  const { list, send, call, calls, changes, clock } = await start();
   await list(5, [widget('a', 1)]);
   send('MODIFIED', widget('a', 9));
-  send('MODIFIED', widget('a', 10));
+  await clock.advance(40 * 60_000);
   send('BOOKMARK', { metadata: { resourceVersion: '40' } });
-  for (let i = 0; i < 3; i++) await fail(new Error('refused'));
-  expect(call()).toMatchObject({ verb: 'watch', resourceVersion: '40' });
+  call().resolve();
+  await clock.advance(0);
+  expect(calls.slice(2)).toMatchObject([{ verb: 'watch', resourceVersion: '40' }]);
   call().onOpen();
   send('DELETED', widget('a', 41));
-  expect(changes).toEqual(['a ->1', 'a 1>9', 'a 9>10', 'a 10>-']);
-  expect(states).toEqual([undefined, 'refused', undefined]);
-  expect(log.lines).toMatchObject([{ level: 'warn', error: 'refused' }]);
+  expect(changes).toEqual(['a ->1', 'a 1>9', 'a 9>-']);
+});
+
+it.each([
+  { name: 'has nothing to say', afterMs: 75_000, end: (watch) => watch.resolve(), lists: 1 },
+  { name: 'is cut whenever it is idle', afterMs: 50_000, end: (watch) => watch.reject(new Error('cut')), lists: 2 },
+])('does not keep listing while the watch $name', async ({ afterMs, end, lists }) => {
+  const { list, call, calls, clock, cache } = await start();
+  await list(5, []);
+  for (let i = 0; i < 20; i++) {
+    await clock.advance(afterMs);
+    end(call());
+    await clock.advance(0);
+    if (call().verb === 'list') await list(5, []);
+    else call().onOpen();
+  }
+  expect([calls.filter(({ verb }) => verb === 'list').length, cache.problem]).toEqual([lists, undefined]);
+});
+
+it('lists once, when a watch that was long refused opens at last', async () => {
+  const { list, fail, call, calls, clock, cache } = await start();
+  await list(5, []);
+  await fail(new ApiError(410));
+  call().resolve({ items: [], resourceVersion: '6' });
+  await clock.advance(0);
+  for (let i = 0; i < 20; i++) await fail(new ApiError(403));
+  expect(calls.filter(({ verb }) => verb === 'list')).toHaveLength(2);
+  call().onOpen();
+  await clock.advance(3000);
+  expect([call().verb, cache.problem === undefined]).toEqual(['list', false]);
 });
 
 it.each([
@@ -103,17 +129,52 @@ it.each([
   expect(changes).toEqual(['changed 2>12', 'deleted 3>-', 'new ->13']);
 });
 
-it('goes back in time with an etcd that was restored', async () => {
-  const { list, fail, held } = await start();
-  await list(100, [widget('a', 90), widget('b', 95)]);
-  await fail(new ApiError(504));
-  await list(50, [widget('a', 40)]);
-  expect(held()).toEqual(['a@40']);
+describe('after a restore of etcd', () => {
+  it.each([
+    { name: 'is behind ours', version: 50 },
+    { name: 'equals ours', version: 100 },
+    { name: 'has passed ours', version: 200 },
+  ])('goes back in time, and is not up before that, if the revision $name', async ({ version }) => {
+    const { cache, list, fail, held, log } = await start();
+    await list(100, [widget('a', 90), widget('b', 95)]);
+    const states: unknown[] = [];
+    cache.onStateChange(() => states.push([cache.problem, ...held()]));
+    for (let i = 0; i < 3; i++) await fail(new Error('refused'));
+    await list(version, [widget('a', 40), widget('back', 30)]);
+    expect(states).toEqual([
+      ['refused', 'a@90', 'b@95'],
+      [undefined, 'a@40', 'back@30'],
+    ]);
+    expect(log.lines.filter(({ error }) => error)).toMatchObject([{ level: 'warn', error: 'refused' }]);
+  });
+
+  it('tells apart two states with one version', async () => {
+    const { cache, list, fail } = await start();
+    await list(100, [{ ...widget('a', 90), spec: 'undone' }]);
+    await fail(new Error('refused'));
+    await list(100, [{ ...widget('a', 90), spec: 'new' }]);
+    expect(cache.get('a')).toMatchObject({ spec: 'new' });
+  });
+
+  it('does not take back its own old copy, and sheds a late reply within a minute', async () => {
+    const { cache, list, fail, held, clock } = await start();
+    await list(100, [widget('a', 90)]);
+    const old = cache.get('a')!;
+    await fail(new Error('refused'));
+    await list(50, [widget('a', 40)]);
+    cache.remember(old);
+    expect(held()).toEqual(['a@40']);
+    cache.remember(widget('a', 101));
+    await clock.advance(60_000);
+    await list(55, [widget('a', 52)]);
+    expect(held()).toEqual(['a@52']);
+  });
 });
 
 it('waits as long as a 429 on a watch asks', async () => {
-  const { list, fail, calls, clock } = await start();
-  await list(5, []);
+  const { fail, call, calls, clock } = await start();
+  call().resolve({ items: [], resourceVersion: '5' });
+  await clock.advance(0);
   await fail(new ApiError(429, { details: { retryAfterSeconds: 4 } }), 3999);
   expect(calls).toHaveLength(2);
   await clock.advance(1000);
@@ -130,6 +191,7 @@ it('pauses longer after each watch that ends at once, but not after one that las
     expect(calls).toHaveLength(before);
     await clock.advance(1);
     expect(calls).toHaveLength(before + 1);
+    await list(5, []);
   }
   await clock.advance(75_000);
   const silent = call();

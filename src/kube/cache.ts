@@ -1,12 +1,15 @@
+import { childController } from '../utils/abort.js';
 import { backoff } from '../utils/backoff.js';
 import { type Cancel, type Clock, sleep } from '../utils/clock.js';
-import { SECOND } from '../utils/duration.js';
+import { MINUTE, SECOND } from '../utils/duration.js';
 import { messageOf } from '../utils/errors.js';
 import { keyOf, type KubeObject, type Resource } from '../utils/kube-object.js';
 import type { Logger } from '../utils/logger.js';
+import { sameJson } from '../utils/merge-patch.js';
 import type { KubeApi, Query, WatchEvent } from './api.js';
 import { hasStatus, isNotFound, UnreadableWatchError } from './api-error.js';
 import { listSnapshot } from './list.js';
+import { isRoutineEnd, type WatchEnd } from './watch-end.js';
 
 export interface CacheSource<T extends KubeObject> {
   readonly resource: Resource<T>;
@@ -28,7 +31,10 @@ export function withoutManagedFields<T extends KubeObject>(object: T): T {
   return { ...object, metadata: { ...object.metadata, managedFields: undefined } };
 }
 
-/** Resource versions of one resource are decimal numbers that only grow. */
+/** After a longer gap between two watches, the API server may have been away without our seeing it. */
+const MAX_GAP_MS = 20 * SECOND;
+
+/** Resource versions are decimal numbers. They only grow, until etcd is restored. */
 function isNewer(version: string, than: string): boolean {
   return version.length === than.length ? version > than : version.length > than.length;
 }
@@ -43,7 +49,14 @@ export class Cache<T extends KubeObject> {
   readonly #stateListeners = new Set<() => void>();
   readonly #firstList: Promise<void>;
   #markListed: () => void = () => undefined;
+  /** Every copy that was ever kept. */
+  readonly #copies = new WeakSet<T>();
   #version = '';
+  #mustList = true;
+  /** When the last list or watch ended. On the monotonic clock, like the next. */
+  #pausedAt = 0;
+  #listAgainAt: number | undefined;
+  #lastEnd: WatchEnd | undefined;
   #listed = false;
   #problem: string | undefined = 'not listed yet';
 
@@ -97,23 +110,21 @@ export class Cache<T extends KubeObject> {
 
   /** Takes in the reply to our own read or write, so that we never act on a copy older than that. */
   remember(object: T): void {
+    // An update that had nothing to write hands back our own copy, which may be from before a restore.
+    if (this.#copies.has(object)) return;
     // If the watch is already past this version, it may have reported the object's deletion since.
     if (isNewer(object.metadata.resourceVersion, this.#version)) this.#store(this.#trim(object));
   }
 
   async run(signal: AbortSignal): Promise<void> {
     const { clock } = this.#ports;
-    let mustList = true;
     for (let failures = 0; !signal.aborted;) {
       const started = clock.monotonic();
       try {
-        if (mustList) await this.#list(signal);
-        mustList = false;
+        if (this.#mustList) await this.#list(signal);
         await this.#watch(signal);
         this.#setProblem('the watch is being renewed');
       } catch (error) {
-        // 410: our version is too old. 504: too new, as after etcd was restored from a backup.
-        mustList ||= hasStatus(error, 404, 410, 504) || error instanceof UnreadableWatchError;
         this.#report(error, signal);
         if (hasStatus(error, 429)) await sleep(clock, Math.min(error.retryAfterMs ?? 0, 30 * SECOND), signal);
       }
@@ -125,9 +136,15 @@ export class Cache<T extends KubeObject> {
 
   async #list(signal: AbortSignal): Promise<void> {
     const { resource, query } = this.#source;
+    const { api, clock, log } = this.#ports;
     const earlier = new Map(this.#objects);
     const options = { signal, trim: this.#trim, timeoutMs: 60 * SECOND };
-    const { items, resourceVersion } = await listSnapshot(this.#ports.api, resource, query, options);
+    const { items, resourceVersion } = await listSnapshot(api, resource, query, options);
+    const known = [this.#version, ...[...earlier.values()].map(({ metadata }) => metadata.resourceVersion)];
+    const wentBack = known.some((version) => isNewer(version, resourceVersion));
+    if (wentBack) log.warn({ resource: resource.plural }, 'resource versions went back, as after a restore of etcd');
+    // A reply from before the restore may still reach `remember`, and would hide the changes that follow.
+    this.#listAgainAt = wentBack ? clock.monotonic() + MINUTE : undefined;
     this.#version = resourceVersion;
     const listed = new Map(items.map((item) => [keyOf(item.metadata), item]));
     for (const key of new Set([...this.#objects.keys(), ...listed.keys()])) {
@@ -136,17 +153,56 @@ export class Cache<T extends KubeObject> {
       const writtenSince = kept && kept !== earlier.get(key) && isNewer(kept.metadata.resourceVersion, resourceVersion);
       if (!writtenSince) this.#replace(key, listed.get(key));
     }
+    this.#mustList = false;
+    this.#pausedAt = clock.monotonic();
     this.#listed = true;
     this.#markListed();
   }
 
-  #watch(signal: AbortSignal): Promise<void> {
-    return this.#ports.api.watch(this.#source.resource, this.#source.query ?? {}, {
-      resourceVersion: this.#version,
-      signal,
-      onOpen: () => this.#setProblem(undefined),
-      onEvent: (event) => this.#apply(event),
-    });
+  async #watch(signal: AbortSignal): Promise<void> {
+    const { api, clock } = this.#ports;
+    const stream = childController(signal);
+    const stopToList = (): void => {
+      this.#mustList = true;
+      stream.abort();
+    };
+    const cancelTimer =
+      this.#listAgainAt === undefined ? undefined : clock.after(this.#listAgainAt - clock.monotonic(), stopToList);
+    let openedAt: number | undefined;
+    let heardAt: number | undefined;
+    try {
+      await api.watch(this.#source.resource, this.#source.query ?? {}, {
+        resourceVersion: this.#version,
+        signal: stream.signal,
+        onOpen: () => {
+          openedAt = clock.monotonic();
+          if (openedAt - this.#pausedAt > MAX_GAP_MS) stopToList();
+          else this.#setProblem(undefined);
+        },
+        onEvent: (event) => {
+          heardAt = clock.monotonic();
+          if (!stream.signal.aborted) this.#apply(event);
+        },
+      });
+      this.#noteEnd(false, openedAt, heardAt);
+    } catch (error) {
+      // A server that turns the watch away is running, and a list before each try would only add to its load.
+      if (openedAt !== undefined || !hasStatus(error, 401, 403, 429)) this.#noteEnd(true, openedAt, heardAt);
+      // 410: our version is too old.
+      this.#mustList ||= hasStatus(error, 404, 410, 504) || error instanceof UnreadableWatchError;
+      throw error;
+    } finally {
+      cancelTimer?.();
+      stream.abort();
+    }
+  }
+
+  #noteEnd(broke: boolean, openedAt: number | undefined, heardAt: number | undefined): void {
+    const now = this.#ports.clock.monotonic();
+    const end = { broke, lastedMs: now - (openedAt ?? now), idleMs: now - (heardAt ?? openedAt ?? now) };
+    this.#mustList ||= !isRoutineEnd(end, this.#lastEnd);
+    this.#lastEnd = end;
+    this.#pausedAt = now;
   }
 
   #apply({ type, object }: WatchEvent<T>): void {
@@ -166,9 +222,12 @@ export class Cache<T extends KubeObject> {
 
   #replace(key: string, object: T | undefined): void {
     const before = this.#objects.get(key);
-    if (before?.metadata.resourceVersion === object?.metadata.resourceVersion) return;
-    if (object) this.#objects.set(key, object);
-    else this.#objects.delete(key);
+    // After a restore, one version can stand for two different states.
+    if (before?.metadata.resourceVersion === object?.metadata.resourceVersion && sameJson(before, object)) return;
+    if (object) {
+      this.#objects.set(key, object);
+      this.#copies.add(object);
+    } else this.#objects.delete(key);
     for (const listener of this.#changeListeners) this.#tell(() => listener(key, object, before), key);
   }
 

@@ -94,6 +94,30 @@ it('keeps the term through one lost renewal', async () => {
   expect(history).toEqual(['+a@0']);
 });
 
+describe('after a restore of etcd', () => {
+  it('begins a new term', async () => {
+    await pair();
+    const { spec } = (await store.api.get(leases, lease))!;
+    await clock.advance(10_500);
+    await store.api.patch(leases, lease, { spec });
+    await clock.advance(3000);
+    expect(history).toEqual(['+a@0', '-a@12000', expect.stringMatching(/^\+/)]);
+  });
+
+  it('does not take a Lease that names it again, while the later leader may be at work', async () => {
+    const [a, b] = await pair();
+    const { spec } = (await store.api.get(leases, lease))!;
+    a.link = 'refused';
+    await clock.advance(20_000);
+    a.link = 'good';
+    await clock.advance(4000);
+    b.link = 'refused';
+    await store.api.patch(leases, lease, { spec: { leaseTransitions: null, ...spec } });
+    await clock.advance(30_000);
+    expect(history.map((entry) => entry.slice(0, 2))).toEqual(['+a', '-a', '+b', '-b', '+a']);
+  });
+});
+
 it('counts the deadline from when a renewal was sent, not from its reply', async () => {
   const [a] = await pair();
   a.link = 'slow replies';

@@ -49,6 +49,8 @@ export class LeaderElection {
   readonly #options: ElectionOptions;
   /** Expiry is judged by how long we have seen no renewal, never by comparing two machines' clocks. */
   #observed = { record: '', at: 0 };
+  /** The highest `leaseTransitions` that we have seen. */
+  #transitions = 0;
   #handOverUntil = -Infinity;
   #lastProblem: string | undefined;
 
@@ -104,6 +106,9 @@ export class LeaderElection {
     const { identity, place, leaseDurationMs } = this.#options;
     const durationMs = spec.leaseDurationSeconds ? spec.leaseDurationSeconds * SECOND : leaseDurationMs;
     const expired = this.#unchangedFor(`${spec.holderIdentity ?? ''} ${spec.renewTime ?? ''}`, durationMs);
+    // A restored Lease may be free or name us, while a later leader is still at work.
+    if ((spec.leaseTransitions ?? 0) < this.#transitions) return expired;
+    this.#transitions = spec.leaseTransitions ?? 0;
     if (spec.holderIdentity) return expired || spec.holderIdentity === identity;
     const leftForAnother = metadata.annotations?.[HAND_OVER_FROM] === (place ?? identity);
     return expired || !leftForAnother;
@@ -140,6 +145,7 @@ export class LeaderElection {
     };
     this.#handOverUntil = -Infinity;
     this.#observed = { record: 'ours', at: askedAt };
+    this.#transitions = won.spec?.leaseTransitions ?? 0;
     log.info({ identity }, 'became the leader');
     const [work] = await Promise.allSettled([
       lead(term).finally(() => end.abort(new Error('the controllers stopped'))),
@@ -176,6 +182,9 @@ export class LeaderElection {
         if (!hasStatus(error, 404, 409)) throw error;
         const current = await api.get(leases, lease.metadata, call);
         if (current?.spec?.holderIdentity !== identity) end.abort(new Error('the leader Lease was taken or deleted'));
+        // Both times are from our own clock. All that this term remembers may have been undone too.
+        else if ((current.spec.renewTime ?? '') < (lease.spec?.renewTime ?? ''))
+          end.abort(new Error('the leader Lease went back in time, as after a restore of etcd'));
         else if (leaving && current.metadata.annotations?.[SUCCESSOR])
           end.abort(new Error('handing over to a standby'));
         else return write(current);
