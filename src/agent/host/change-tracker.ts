@@ -129,8 +129,11 @@ export class ChangeTracker {
     };
     const trees = new Map<string, Tree>();
     for (const path of watchPaths) trees.set(path, await this.#scan(path, baseline, checkpoint));
-    const read = (path: string): Sentinel | undefined => readSentinel(view, path, this.#last?.sentinels.get(path));
-    return { sentinels: new Map(sources.sentinels.map((path) => [path, read(path)])), trees };
+    const sentinels = new Map<string, Sentinel | undefined>();
+    for (const path of sources.sentinels) {
+      sentinels.set(path, await readSentinel(view, path, this.#last?.sentinels.get(path)));
+    }
+    return { sentinels, trees };
   }
 
   async #scan(path: string, baseline: Baseline, checkpoint: () => void): Promise<Tree> {

@@ -272,10 +272,10 @@ it.each(['', 'two words', 'x'.repeat(5000)])('refuses a boot ID that is none (%#
   expect(() => readBootId(at('/id'))).toThrow('does not hold a boot ID');
 });
 
-it('reads any package list, os-release and mount table without a surprise', () => {
+it('reads any package list, os-release and mount table without a surprise', async () => {
   const pieces = fc.constantFrom('ID=', 'ID_LIKE=', '"', 'debian', '\n', ' ', '\\040', '/', '\0', 'a'.repeat(30_000));
-  const holds = (text, bytes) => {
-    expect(parsePackages(bytes).filter((name) => !name || name.includes('\n'))).toEqual([]);
+  const holds = async (text, bytes) => {
+    expect((await parsePackages(bytes)).filter((name) => !name || name.includes('\n'))).toEqual([]);
     expect(mountPoints(text)).not.toContain('');
     try {
       expect(signsOf(text).sentinels).toContain(SENTINEL);
@@ -283,5 +283,5 @@ it('reads any package list, os-release and mount table without a surprise', () =
       expect(error.message).toMatch(/^the agent does not know/);
     }
   };
-  fc.assert(fc.property(fc.string({ unit: pieces }), fc.uint8Array(), holds), { seed: 1, numRuns: 300 });
+  await fc.assert(fc.asyncProperty(fc.string({ unit: pieces }), fc.uint8Array(), holds), { seed: 1, numRuns: 300 });
 });

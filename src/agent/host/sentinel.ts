@@ -1,7 +1,6 @@
 import { type BigIntStats, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Change } from '../../api/change.js';
-import { decodeText } from '../../utils/decode-text.js';
 import { MINUTE, SECOND } from '../../utils/duration.js';
 import { messageOf } from '../../utils/errors.js';
 import { type HostView, locate, readSmallFile } from './host-files.js';
@@ -29,7 +28,9 @@ function stampOf({ ino, birthtimeNs, mtimeNs, mtimeMs, size }: BigIntStats): Sta
 }
 
 /** What is not a list of packages gives none, and so means a reboot. */
-export function parsePackages(bytes: Uint8Array | undefined): string[] {
+export async function parsePackages(bytes: Uint8Array | undefined): Promise<string[]> {
+  // Imported late: the decoder costs memory on every node, and most of the time there is no list.
+  const { decodeText } = await import('../../utils/decode-text.js');
   try {
     const lines = bytes ? decodeText(bytes).split('\n') : [];
     return lines.map((line) => line.trim()).filter(Boolean);
@@ -39,7 +40,7 @@ export function parsePackages(bytes: Uint8Array | undefined): string[] {
 }
 
 /** `earlier` saves reading a list that has not changed. */
-export function readSentinel(view: HostView, path: string, earlier?: Sentinel): Sentinel | undefined {
+export async function readSentinel(view: HostView, path: string, earlier?: Sentinel): Promise<Sentinel | undefined> {
   const options = { bigint: true, throwIfNoEntry: false } as const;
   try {
     const local = locate(view, path);
@@ -53,7 +54,7 @@ export function readSentinel(view: HostView, path: string, earlier?: Sentinel): 
     if (!listStats) return { stamp: stampOf(stats) };
     const stamp = stampOf(listStats);
     const known = earlier?.list?.version === stamp.version ? earlier.list.packages : undefined;
-    const packages = known ?? parsePackages(readSmallFile(listPath, MAX_LIST_BYTES));
+    const packages = known ?? (await parsePackages(readSmallFile(listPath, MAX_LIST_BYTES)));
     return { stamp: stampOf(stats), list: { ...stamp, packages } };
   } catch (cause) {
     throw new Error(`cannot check ${path}: ${messageOf(cause)}`, { cause });
