@@ -1,5 +1,6 @@
 import type { Resource } from '../utils/kube-object.js';
 import type { Taint } from './builtin.js';
+import type { DEVICE_RESULTS } from './device-results.js';
 import type { Remediation, RemediationTemplate } from './remediation.js';
 
 const API_VERSION = 'fence-agents-remediation.medik8s.io/v1alpha1';
@@ -99,13 +100,4 @@ export const WAIT_REASONS = [
 ] as const;
 export type WaitReason = (typeof WAIT_REASONS)[number];
 
-export const DEVICE_RESULTS = [
-  'On',
-  'Off',
-  'Unreachable',
-  'LoginRefused',
-  'Failed',
-  'Misconfigured',
-  'Unsupported',
-] as const;
 export type DeviceResult = (typeof DEVICE_RESULTS)[number];

@@ -1,7 +1,7 @@
 import type { KindDefinition } from './kind.js';
-import { nodeRebootKind } from './node-reboot.js';
-import { rebootPolicyKind } from './reboot-policy.js';
-import { remediationKind, remediationTemplateKind } from './remediation.js';
+import { nodeRebootKind } from './node-reboot-kind.js';
+import { rebootPolicyKind } from './reboot-policy-kind.js';
+import { remediationKind, remediationTemplateKind } from './remediation-kinds.js';
 
 /** Every kind that we define. */
 export const kinds: readonly KindDefinition[] = [

@@ -3,8 +3,6 @@ import type { KubeObject } from '../utils/kube-object.js';
 import { plannedAction } from './action.js';
 import { agentReport } from './agent-report.js';
 import { conditions, timestamp } from './fields.js';
-import type { KindDefinition } from './kind.js';
-import { nodeReboots } from './reboot-resources.js';
 import { PHASES, STEPS } from './reboot-vocabulary.js';
 
 const request = z.object({
@@ -128,18 +126,4 @@ export interface NodeReboot extends KubeObject {
   readonly status?: NodeRebootStatus;
 }
 
-export const nodeRebootKind: KindDefinition = {
-  resource: nodeReboots,
-  description: 'The reboot state of one Node. The controller keeps one for each Node, with its name and owned by it.',
-  shortNames: ['nrb'],
-  schema: z.object({ spec: spec.prefault({}), status: status.optional() }),
-  columns: [
-    { name: 'Phase', type: 'string', jsonPath: '.status.phase' },
-    { name: 'Policy', type: 'string', jsonPath: '.status.policy' },
-    { name: 'Due', type: 'date', jsonPath: '.status.dueSince' },
-    { name: 'Waiting', type: 'string', jsonPath: '.status.waitingFor[0].reason' },
-    { name: 'Hold', type: 'boolean', jsonPath: '.spec.hold' },
-    { name: 'Message', type: 'string', jsonPath: '.status.waitingFor[0].message', priority: 1 },
-    { name: 'Age', type: 'date', jsonPath: '.metadata.creationTimestamp' },
-  ],
-};
+export const nodeRebootSchema = z.object({ spec: spec.prefault({}), status: status.optional() });

@@ -1,11 +1,9 @@
 import { z } from 'zod';
 import type { KubeObject } from '../utils/kube-object.js';
 import { conditions, duration, intOrString, timestamp } from './fields.js';
-import type { KindDefinition } from './kind.js';
 import { labelSelector } from './label-selector.js';
 import { notifications } from './notifications.js';
 import { prometheusBlocker, queries } from './prometheus-blocker.js';
-import { rebootPolicies } from './reboot-resources.js';
 import { rules } from './rules.js';
 import { schedule } from './schedule.js';
 
@@ -155,20 +153,4 @@ export interface RebootPolicy extends KubeObject {
   readonly status?: RebootPolicyStatus;
 }
 
-export const rebootPolicyKind: KindDefinition = {
-  resource: rebootPolicies,
-  description: 'Which nodes may be rebooted, when, and how many at once. With no policy nothing is rebooted.',
-  shortNames: ['rbp'],
-  schema: z.object({ spec: rebootPolicySpec.prefault({}), status: status.optional() }),
-  columns: [
-    { name: 'Nodes', type: 'integer', jsonPath: '.status.nodes' },
-    { name: 'Due', type: 'integer', jsonPath: '.status.due' },
-    { name: 'Unavailable', type: 'integer', jsonPath: '.status.unavailable' },
-    { name: 'Slots', type: 'integer', jsonPath: '.status.slots' },
-    { name: 'Valid', type: 'string', jsonPath: '.status.conditions[?(@.type=="Valid")].status' },
-    { name: 'Paused', type: 'string', jsonPath: '.status.conditions[?(@.type=="Paused")].status' },
-    { name: 'Halted', type: 'string', jsonPath: '.status.conditions[?(@.type=="Halted")].status' },
-    { name: 'Next window', type: 'string', jsonPath: '.status.nextWindow.start', priority: 1 },
-    { name: 'Age', type: 'date', jsonPath: '.metadata.creationTimestamp' },
-  ],
-};
+export const rebootPolicySchema = z.object({ spec: rebootPolicySpec.prefault({}), status: status.optional() });

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { DEVICE_RESULTS } from './fencing-vocabulary.js';
+import { DEVICE_RESULTS } from './device-results.js';
 import { conditions, timestamp } from './fields.js';
 
 const textMap = z.record(z.string(), z.string());

@@ -1,11 +1,7 @@
 import { z } from 'zod';
 import type { KubeObject } from '../utils/kube-object.js';
-import { remediations, remediationTemplates } from './fencing-vocabulary.js';
 import { duration, intOrString } from './fields.js';
-import type { KindDefinition } from './kind.js';
 import { remediationStatus, templateStatus } from './remediation-status.js';
-
-export { remediations, remediationTemplates };
 
 const textMap = z.record(z.string(), z.string());
 
@@ -51,8 +47,8 @@ export const remediationSpec = device.extend({
 });
 export type RemediationSpec = z.output<typeof remediationSpec>;
 
-const remediation = z.object({ spec: remediationSpec.optional(), status: remediationStatus.optional() });
-export type Remediation = KubeObject & z.output<typeof remediation>;
+export const remediationSchema = z.object({ spec: remediationSpec.optional(), status: remediationStatus.optional() });
+export type Remediation = KubeObject & z.output<typeof remediationSchema>;
 
 const templateSpec = z.object({
   template: z.object({ spec: remediationSpec.describe('The spec of each remediation made from this template.') }),
@@ -61,38 +57,5 @@ const templateSpec = z.object({
     .describe('How many of the named nodes `FenceAgentStatusValidationSucceeded` covers: a number or a percentage.'),
 });
 
-const template = z.object({ spec: templateSpec.optional(), status: templateStatus.optional() });
-export type RemediationTemplate = KubeObject & z.output<typeof template>;
-
-const conditionPath = (type: string, field: string): string => `.status.conditions[?(@.type=="${type}")].${field}`;
-const age = { name: 'Age', type: 'date', jsonPath: '.metadata.creationTimestamp' } as const;
-
-export const remediationKind: KindDefinition = {
-  resource: remediations,
-  description: 'A request to fence one node: switch its machine off, release its workloads and switch it on again.',
-  shortNames: ['far'],
-  schema: remediation,
-  columns: [
-    { name: 'Node', type: 'string', jsonPath: '.status.fencing.nodeName' },
-    { name: 'Phase', type: 'string', jsonPath: '.status.fencing.phase' },
-    { name: 'Succeeded', type: 'string', jsonPath: conditionPath('Succeeded', 'status') },
-    { name: 'Powered-On', type: 'string', jsonPath: conditionPath('PoweredOn', 'status') },
-    { name: 'Waiting', type: 'string', jsonPath: conditionPath('Waiting', 'reason') },
-    { name: 'Reason', type: 'string', jsonPath: conditionPath('Succeeded', 'reason'), priority: 1 },
-    { name: 'Agent', type: 'string', jsonPath: '.spec.agent', priority: 1 },
-    age,
-  ],
-};
-
-export const remediationTemplateKind: KindDefinition = {
-  resource: remediationTemplates,
-  description: 'How to fence the nodes of a cluster. Health checkers and reboot policies make remediations from it.',
-  shortNames: ['fartemplate'],
-  schema: template,
-  columns: [
-    { name: 'Agent', type: 'string', jsonPath: '.spec.template.spec.agent' },
-    { name: 'Healthy', type: 'string', jsonPath: conditionPath('DevicesHealthy', 'status') },
-    { name: 'Checked', type: 'date', jsonPath: '.status.deviceCheck.finishedAt' },
-    age,
-  ],
-};
+export const templateSchema = z.object({ spec: templateSpec.optional(), status: templateStatus.optional() });
+export type RemediationTemplate = KubeObject & z.output<typeof templateSchema>;

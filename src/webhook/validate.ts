@@ -2,14 +2,10 @@ import { z } from 'zod';
 import { describeFaults, type Fault } from '../api/fault.js';
 import type { KindDefinition } from '../api/kind.js';
 import { groupOf } from '../api/permission.js';
-import { type RebootPolicy, rebootPolicyKind } from '../api/reboot-policy.js';
-import {
-  type Remediation,
-  remediationKind,
-  type RemediationSpec,
-  type RemediationTemplate,
-  remediationTemplateKind,
-} from '../api/remediation.js';
+import type { RebootPolicy } from '../api/reboot-policy.js';
+import { rebootPolicyKind } from '../api/reboot-policy-kind.js';
+import type { Remediation, RemediationSpec, RemediationTemplate } from '../api/remediation.js';
+import { remediationKind, remediationTemplateKind } from '../api/remediation-kinds.js';
 import { WEBHOOK_TIMEOUT_SECONDS } from '../api/webhook.js';
 import { type ClusterVersion, parseClusterVersion } from '../decisions/cluster-version.js';
 import { compilePolicy } from '../decisions/reboot/policy.js';

@@ -1,10 +1,6 @@
 import type { Fault } from '../../api/fault.js';
-import {
-  type Remediation,
-  remediationKind,
-  type RemediationTemplate,
-  remediationTemplateKind,
-} from '../../api/remediation.js';
+import type { Remediation, RemediationTemplate } from '../../api/remediation.js';
+import { remediationKind, remediationTemplateKind } from '../../api/remediation-kinds.js';
 import { checkAlone, type ObjectCheck } from '../../decisions/validation/object-check.js';
 import { checkRemediationSpec, type SpecCheckOptions } from '../../fence/spec-check.js';
 import { isRecord } from '../../utils/merge-patch.js';

@@ -1,0 +1,10 @@
+/** What a check can find out about one node's device. */
+export const DEVICE_RESULTS = [
+  'On',
+  'Off',
+  'Unreachable',
+  'LoginRefused',
+  'Failed',
+  'Misconfigured',
+  'Unsupported',
+] as const;

@@ -1,0 +1,21 @@
+import type { KindDefinition } from './kind.js';
+import { rebootPolicySchema } from './reboot-policy.js';
+import { rebootPolicies } from './reboot-resources.js';
+
+export const rebootPolicyKind: KindDefinition = {
+  resource: rebootPolicies,
+  description: 'Which nodes may be rebooted, when, and how many at once. With no policy nothing is rebooted.',
+  shortNames: ['rbp'],
+  schema: rebootPolicySchema,
+  columns: [
+    { name: 'Nodes', type: 'integer', jsonPath: '.status.nodes' },
+    { name: 'Due', type: 'integer', jsonPath: '.status.due' },
+    { name: 'Unavailable', type: 'integer', jsonPath: '.status.unavailable' },
+    { name: 'Slots', type: 'integer', jsonPath: '.status.slots' },
+    { name: 'Valid', type: 'string', jsonPath: '.status.conditions[?(@.type=="Valid")].status' },
+    { name: 'Paused', type: 'string', jsonPath: '.status.conditions[?(@.type=="Paused")].status' },
+    { name: 'Halted', type: 'string', jsonPath: '.status.conditions[?(@.type=="Halted")].status' },
+    { name: 'Next window', type: 'string', jsonPath: '.status.nextWindow.start', priority: 1 },
+    { name: 'Age', type: 'date', jsonPath: '.metadata.creationTimestamp' },
+  ],
+};
