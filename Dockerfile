@@ -7,7 +7,7 @@ COPY package.json package-lock.json ./
 RUN npm ci --include=dev --ignore-scripts --no-audit --no-fund
 COPY scripts scripts
 COPY src src
-RUN npm run build
+RUN npm run build -- --without-demo
 
 # nsenter comes with the base, in util-linux.
 FROM ${BASE} AS system

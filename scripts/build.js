@@ -5,6 +5,8 @@ import { thirdPartyNotices } from './third-party.js';
 
 const root = join(import.meta.dirname, '..');
 const { version } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+// The images are built so: they can run no lab, and need none of its code.
+const hasDemo = !process.argv.includes('--without-demo');
 
 rmSync(join(root, 'dist'), { recursive: true, force: true });
 const { metafile } = await build({
@@ -19,7 +21,7 @@ const { metafile } = await build({
   format: 'esm',
   platform: 'node',
   target: 'node20',
-  define: { BUILD_VERSION: JSON.stringify(version) },
+  define: { BUILD_VERSION: JSON.stringify(version), BUILD_HAS_DEMO: String(hasDemo) },
   // The bundled CommonJS libraries call require() for Node's own modules.
   banner: {
     js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
@@ -27,5 +29,8 @@ const { metafile } = await build({
   metafile: true,
   logLevel: 'warning',
 });
+const inputs = Object.keys(metafile.inputs);
+const ofLab = inputs.find((path) => path.startsWith('src/lab/'));
+if (!hasDemo && ofLab) throw new Error(`${ofLab} is in the bundle. Only "rekindle demo" may import the lab.`);
 chmodSync(join(root, 'dist/rekindle.js'), 0o755);
-writeFileSync(join(root, 'dist/THIRD-PARTY-NOTICES.txt'), thirdPartyNotices(root, Object.keys(metafile.inputs)));
+writeFileSync(join(root, 'dist/THIRD-PARTY-NOTICES.txt'), thirdPartyNotices(root, inputs));

@@ -1,6 +1,11 @@
 import type { Command } from 'commander';
+import { UserError } from '../../utils/errors.js';
 import { booleanFlag } from '../flags.js';
 import { examples } from '../output.js';
+
+declare const BUILD_HAS_DEMO: boolean;
+
+const NO_DEMO = 'this image holds no demo. Run "npm start" in a checkout of rekindle, on a Linux machine.';
 
 export interface DemoFlags {
   readonly keep: boolean;
@@ -20,5 +25,9 @@ export function demoCommand(program: Command): void {
         ['A cluster to practise on', 'rekindle demo --keep --skip-scenes'],
       ),
     )
-    .action(async (flags: DemoFlags) => (await import('./run.js')).demo(flags));
+    .action(async (flags: DemoFlags) => {
+      // The bundler drops the branch that cannot run, and the lab with it.
+      if (BUILD_HAS_DEMO) await (await import('./run.js')).demo(flags);
+      else throw new UserError(NO_DEMO);
+    });
 }
