@@ -1,3 +1,5 @@
+import { readdirSync } from 'node:fs';
+import { dirname, join, relative, resolve, sep } from 'node:path';
 import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import globals from 'globals';
@@ -6,7 +8,10 @@ import tseslint from 'typescript-eslint';
 // The rigs are checked like the source.
 const tests = ['**/*.test.ts', 'test/{e2e,nodes,package,release,support}/**/*.ts'];
 
-/** The other folders of `src` that each folder may import. `cli` and `lab` may import anything. */
+const belowControllers = ['api', 'decisions', 'kube', 'fence', 'notify', 'utils'];
+const belowLab = [...belowControllers, 'controllers', 'webhook', 'agent', 'insight', 'importers'];
+
+/** The other folders of `src` that each folder may import. */
 const mayImport = {
   utils: [],
   api: ['utils'],
@@ -14,27 +19,40 @@ const mayImport = {
   decisions: ['api', 'utils'],
   fence: ['api', 'utils'],
   notify: ['api', 'utils'],
-  controllers: ['api', 'decisions', 'kube', 'fence', 'notify', 'utils'],
+  controllers: belowControllers,
   webhook: ['api', 'decisions', 'kube', 'fence', 'utils'],
   agent: ['api', 'decisions', 'kube', 'utils'],
+  insight: ['api', 'decisions', 'utils'],
+  importers: ['api', 'decisions', 'utils'],
+  lab: belowLab,
+  cli: [...belowLab, 'lab'],
 };
-const folders = [...Object.keys(mayImport), 'cli', 'lab'];
 
-const layout = Object.entries(mayImport).map(([folder, allowed]) => {
-  const forbidden = folders.filter((other) => other !== folder && !allowed.includes(other));
-  const patterns = [
-    {
-      regex: `^(\\.\\./)+(${forbidden.join('|')})/`,
-      message: `src/${folder} may import only: ${allowed.join(', ') || 'libraries'}.`,
-    },
-  ];
-  if (folder === 'decisions') patterns.push({ regex: '^node:(?!util$)', message: 'Decisions are pure.' });
-  return {
-    files: [`src/${folder}/**/*.ts`],
-    ignores: tests,
-    rules: { 'no-restricted-imports': ['error', { patterns }] },
-  };
-});
+const unplaced = readdirSync(join(import.meta.dirname, 'src')).find((name) => !(name in mayImport) && name[0] !== '.');
+if (unplaced) throw new Error(`Say in eslint.config.js what src/${unplaced} may import.`);
+
+/** A rule that goes by where an import leads: `src/fence/agents` and `src/cli/agent` are not `src/agent`. */
+const layout = {
+  create(context) {
+    const partsOf = (path) => relative(import.meta.dirname, path).split(sep);
+    const [, folder] = partsOf(context.filename);
+    const check = ({ source }) => {
+      if (typeof source?.value !== 'string' || !source.value.startsWith('.')) return;
+      const [top, target] = partsOf(resolve(dirname(context.filename), source.value));
+      if (top === 'src' && (target === folder || mayImport[folder].includes(target))) return;
+      const allowed = mayImport[folder].map((other) => `src/${other}`).join(', ');
+      context.report({ node: source, message: `src/${folder} may import only: ${allowed || 'libraries'}.` });
+    };
+    return { 'ImportDeclaration, ImportExpression, ExportAllDeclaration, ExportNamedDeclaration': check };
+  },
+};
+
+const ONE_CLIENT = 'Use httpRequest in src/utils/http-client.ts.';
+const httpClients = ['node:http', 'node:https'].map((name) => ({
+  name,
+  importNames: ['default', 'get', 'request'],
+  message: ONE_CLIENT,
+}));
 
 export default defineConfig(
   { ignores: ['dist', '.cache'] },
@@ -58,5 +76,26 @@ export default defineConfig(
       '@typescript-eslint/switch-exhaustiveness-check': ['error', { considerDefaultExhaustiveForUnions: true }],
     },
   },
-  layout,
+  {
+    files: ['src/**/*.ts'],
+    ignores: tests,
+    plugins: { rekindle: { rules: { layout } } },
+    rules: { 'rekindle/layout': 'error' },
+  },
+  {
+    files: ['src/**/*.ts'],
+    // Downloads follow redirects and carry no credentials, so they use fetch.
+    ignores: [...tests, 'src/utils/http-client.ts', 'src/lab/install/downloads.ts'],
+    rules: {
+      'no-restricted-imports': ['error', { paths: httpClients }],
+      'no-restricted-globals': ['error', { name: 'fetch', message: ONE_CLIENT }],
+    },
+  },
+  {
+    files: ['src/decisions/**/*.ts'],
+    ignores: tests,
+    rules: {
+      'no-restricted-imports': ['error', { patterns: [{ regex: '^node:(?!util$)', message: 'Decisions are pure.' }] }],
+    },
+  },
 );
