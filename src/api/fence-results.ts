@@ -12,3 +12,7 @@ export type SwitchResult = { readonly ok: true } | { readonly ok: false; readonl
 /** `PartlyOn`: of a device's several plugs, some are on and some are off. */
 export type PowerStatus =
   { readonly power: 'On' | 'Off' | 'PartlyOn' } | { readonly power: 'Unknown'; readonly failure: CallFailure };
+
+/** Who goes first when not everybody can, most urgent first. */
+export const PRIORITIES = ['MachineOff', 'FirstAttempt', 'Retry', 'Check'] as const;
+export type Priority = (typeof PRIORITIES)[number];

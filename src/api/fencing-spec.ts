@@ -5,6 +5,9 @@ export const DEFAULT_AGENT_TIMEOUT_MS = MINUTE;
 const DEFAULT_ATTEMPTS = 5;
 const DEFAULT_RETRY_INTERVAL_MS = 5 * SECOND;
 
+export const UNSUPPORTED_ACTION = 'must be reboot or off';
+export const UNCONFIRMED_IN_GROUP = 'cannot confirm an off, so it cannot share a level with other devices';
+
 export type FenceAction = 'reboot' | 'off';
 
 /** How a device fences. */

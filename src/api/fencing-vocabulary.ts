@@ -21,6 +21,13 @@ export const remediationTemplates: Resource<RemediationTemplate> = {
 export const FENCING_FINALIZER = 'fence-agents-remediation.medik8s.io/far-finalizer';
 /** The leader Lease of fence-agents-remediation. */
 export const FAR_LEASE_NAME = 'cb305759.medik8s.io';
+/** Where fence-agents-remediation's own manifests and OLM install it. */
+export const FAR_NAMESPACES = [
+  'fence-agents-remediation',
+  'openshift-workload-availability',
+  'openshift-operators',
+  'operators',
+];
 /** Optional, and used when a spec names no shared Secret. */
 export const DEFAULT_SHARED_SECRET = 'fence-agents-credentials-shared';
 /** The ConfigMap in which the per-node brake counts recent fences. */
@@ -42,6 +49,8 @@ export const FencingAnnotation = {
   checkRequest: 'rekindle.dev/check-request',
   /** On a Node: the keys of the taints that fencing added, with commas between them. */
   ownedTaints: 'rekindle.dev/fencing-taints',
+  /** On a Node: a remediation that is now deleted could not switch its machine on. */
+  leftOff: 'rekindle.dev/left-off',
 } as const;
 
 export const REMEDIATION_TAINT: Taint = {
@@ -81,6 +90,7 @@ export const FAILURE_REASONS = [
   'NodeInAnotherCluster',
   'NodeStillRunning',
   'ReleaseFailed',
+  'FenceUnconfirmed',
 ] as const;
 export type FailureReason = (typeof FAILURE_REASONS)[number];
 
@@ -97,6 +107,10 @@ export const WAIT_REASONS = [
   'ConcurrentFenceLimit',
   'NodeFenceLimit',
   'DryRun',
+  'RequestFailed',
+  'OffUnconfirmed',
+  'LeaseUnavailable',
+  'EvictionInProgress',
 ] as const;
 export type WaitReason = (typeof WAIT_REASONS)[number];
 

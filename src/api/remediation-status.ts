@@ -23,7 +23,8 @@ const switchedDevice = z.object({
     .boolean()
     .optional()
     .describe('The node outlived its `off`, so it is switched on whatever becomes of the node.'),
-  watchUntil: timestamp.optional().describe('Until then an unconfirmed `off` may still land.'),
+  wasOff: z.boolean().optional().describe('A virtual machine that was off before the fence, and so may be suspended.'),
+  watchUntil: timestamp.optional().describe('Until then an unconfirmed `off` may still land, so no `on` is sent.'),
 });
 export type SwitchedDevice = z.output<typeof switchedDevice>;
 
@@ -68,7 +69,9 @@ const fencing = z.object({
   heartbeat: heartbeat.optional().describe('The check that the right machine went silent.'),
   confirmation: heartbeat.optional().describe("The same check of a person's confirmation."),
   taints: z.array(z.string()).optional().describe('Keys of the taints that this remediation needs.'),
-  releaseDeadline: timestamp.optional().describe('A release that still fails then is given up.'),
+  releaseDeadline: timestamp
+    .optional()
+    .describe("A wait for the node's silence, or a release, that still fails then is given up."),
   volumesDeadline: timestamp.optional().describe('The pods are deleted; volumes are waited for until then.'),
   powerOnDeadline: timestamp.optional().describe('After a deletion, switching on is given up then.'),
   liftTaintsAt: timestamp.optional().describe('The node has booted; its taints go then unless it is Ready.'),

@@ -1,10 +1,8 @@
-import type { PowerStatus, SwitchResult } from '../api/fence-results.js';
+import type { PowerStatus, Priority, SwitchResult } from '../api/fence-results.js';
 import type { Device } from './device.js';
 import type { MetadataLookup } from './metadata.js';
 
-/** Who goes first when not everybody can, most urgent first. */
-export const PRIORITIES = ['MachineOff', 'FirstAttempt', 'Retry', 'Check'] as const;
-export type Priority = (typeof PRIORITIES)[number];
+export { PRIORITIES, type Priority } from '../api/fence-results.js';
 
 export interface SessionRequest {
   readonly priority: Priority;

@@ -44,5 +44,3 @@ export function chooseProcedure({ agent, action, method }: Wish, metadata: Agent
   const command = agent === 'fence_kdump' ? 'off' : action;
   return has(command) ? { method: 'Unconfirmed', command, canSwitchOn } : `${agent} has no action ${command}`;
 }
-
-export const UNCONFIRMED_IN_GROUP = 'cannot confirm an off, so it cannot share a level with other devices';

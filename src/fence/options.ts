@@ -1,3 +1,4 @@
+import { UNSUPPORTED_ACTION } from '../api/fencing-spec.js';
 import { printable, truncate } from '../utils/text.js';
 import { type AgentMetadata, type AgentOption, plainName } from './metadata.js';
 
@@ -9,7 +10,6 @@ export interface OptionRules {
   readonly allowedOptions: readonly string[];
 }
 
-export const UNSUPPORTED_ACTION = 'must be reboot or off';
 const MAX_VALUE_LENGTH = 8192;
 const TRUE = /^(|1|yes|on|true)$/i;
 const FALSE = /^(0|no|off|false)$/i;

@@ -1,10 +1,10 @@
 import type { Fault } from '../api/fault.js';
-import { type FenceAction, fieldOfDevice, levelsOf, namedNodes } from '../api/fencing-spec.js';
+import { type FenceAction, fieldOfDevice, levelsOf, namedNodes, UNCONFIRMED_IN_GROUP } from '../api/fencing-spec.js';
 import type { DeviceSpec, RemediationSpec } from '../api/remediation.js';
 import { parseDuration } from '../utils/duration.js';
 import { isObjectName } from '../utils/kube-object.js';
 import { type AgentMetadata, MetadataError, type MetadataLookup } from './metadata.js';
-import { agentNameProblem, chooseProcedure, UNCONFIRMED_IN_GROUP } from './method.js';
+import { agentNameProblem, chooseProcedure } from './method.js';
 import { mergeSettings, nodeSettings, type Settings, sharedSettings } from './option-sources.js';
 import { type OptionRules, shownKey } from './options.js';
 

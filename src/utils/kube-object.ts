@@ -21,10 +21,12 @@ export interface ObjectMeta extends ObjectRef {
   readonly creationTimestamp: string;
   readonly generation?: number;
   readonly deletionTimestamp?: string;
+  readonly deletionGracePeriodSeconds?: number;
   readonly labels?: Readonly<Record<string, string>>;
   readonly annotations?: Readonly<Record<string, string>>;
   readonly finalizers?: readonly string[];
   readonly ownerReferences?: readonly OwnerReference[];
+  readonly managedFields?: readonly { readonly time?: string; readonly fieldsV1?: unknown }[];
 }
 
 export interface KubeObject {

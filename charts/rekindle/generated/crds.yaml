@@ -1630,8 +1630,11 @@ spec:
                           wrongMachine:
                             description: The node outlived its `off`, so it is switched on whatever becomes of the node.
                             type: boolean
+                          wasOff:
+                            description: A virtual machine that was off before the fence, and so may be suspended.
+                            type: boolean
                           watchUntil:
-                            description: Until then an unconfirmed `off` may still land.
+                            description: Until then an unconfirmed `off` may still land, so no `on` is sent.
                             type: string
                             format: date-time
                         required:
@@ -1691,7 +1694,7 @@ spec:
                       items:
                         type: string
                     releaseDeadline:
-                      description: A release that still fails then is given up.
+                      description: A wait for the node's silence, or a release, that still fails then is given up.
                       type: string
                       format: date-time
                     volumesDeadline:

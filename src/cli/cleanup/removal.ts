@@ -5,6 +5,7 @@ import { nodeReboots } from '../../api/reboot-resources.js';
 import { NODE_LEASE, WORK_FINALIZER } from '../../api/reboot-vocabulary.js';
 import type { Remediation } from '../../api/remediation.js';
 import { WEBHOOK_CERT_SECRET } from '../../api/webhook.js';
+import { withLeftOff } from '../../decisions/fencing/left-off.js';
 import { withFencingTaints } from '../../decisions/fencing/taints.js';
 import { NO_MARKS, withMarks } from '../../decisions/reboot/marks.js';
 import { isEscalation } from '../../decisions/reboot/work/escalation.js';
@@ -33,7 +34,7 @@ export function withoutWork(record: NodeReboot): NodeRebootStatus {
 }
 
 function withoutOurMarks(node: Node): Node {
-  return withMarks(withFencingTaints(node, { remediations: [], now: 0 }), NO_MARKS);
+  return withMarks(withFencingTaints(withLeftOff(node, undefined), { remediations: [], now: 0 }), NO_MARKS);
 }
 
 /** fence-agents-remediation uses the same finalizer, and writes conditions but no `status.fencing`. */

@@ -4,6 +4,7 @@ import { booleanFlag, durationFlag, flag, listFlag } from '../flags.js';
 
 export interface FencingFlags {
   readonly allowFenceOption: readonly string[];
+  readonly farNamespace: readonly string[];
   readonly maxConcurrentFences: number;
   readonly maxFencesPerNode: number;
   readonly maxFencesPerNodePeriod: number;
@@ -43,6 +44,7 @@ function addFarFlags(command: Command): void {
 export function addFencingFlags(command: Command): void {
   command
     .addOption(listFlag('--allow-fence-option <name>', 'permit an option that runs programs or writes files'))
+    .addOption(listFlag('--far-namespace <name>', 'also wait while fence-agents-remediation leads in this namespace'))
     .addOption(limitFlag('--max-concurrent-fences', 'most nodes that are fenced at once'))
     .addOption(limitFlag('--max-fences-per-node', 'most fences of one node in a period'))
     .addOption(durationFlag('--max-fences-per-node-period', 'that period', '1h'))

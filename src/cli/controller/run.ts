@@ -61,7 +61,7 @@ function fencingFromFlags(environment: Environment, flags: ControllerFlags): Con
   const devices = { driver: agentDriver(agents, { clock, maxProcesses: 24 }), allowedOptions: flags.allowFenceOption };
   const brakes = { maxConcurrent, maxPerNode, perNodePeriodMs: maxFencesPerNodePeriod };
   return [
-    fencingController(environment, { ...devices, agents, brakes }),
+    fencingController(environment, { ...devices, brakes, farNamespaces: flags.farNamespace }),
     deviceCheckController(environment, { ...devices, deviceCheckIntervalMs: flags.fenceCheckInterval }),
   ];
 }

@@ -1,19 +1,18 @@
 import type { Result } from '../../kube/work-queue.js';
 import { SECOND } from '../../utils/duration.js';
 import type { Controller, Environment, Leading } from '../context.js';
-import { Ledger } from './ledger.js';
+import { FarLeases } from './far-leases.js';
 import { FencingMetrics } from './metrics.js';
 import { syncTaints } from './node-taints.js';
 import { RecentFences } from './recent-fences.js';
 import { reconcileRemediation } from './reconcile.js';
-import { RightOfWay } from './right-of-way.js';
-import type { Services } from './services.js';
-import type { FencingSettings } from './settings.js';
+import { RemediationIndex } from './remediation-index.js';
+import type { FencingSettings, Services } from './services.js';
 import { remediationSource } from './sources.js';
 import { followNodes, followRemediations, type Queues, wakeOthers } from './triggers.js';
 
-/** A worker is busy for as long as its agent runs, and one dead device must never delay another node. */
-const WORKERS = 1000;
+/** A worker is busy while it waits for its agent. The driver, not the queue, decides who goes first. */
+const WORKERS = Infinity;
 
 async function reconcileTaints(services: Services, nodeName: string): Promise<Result> {
   const node = services.nodes.get(nodeName);
@@ -28,13 +27,13 @@ async function lead(
   leading: Leading,
 ): Promise<void> {
   const { term, api, events, nodes } = leading;
-  const ledger = new Ledger();
+  const index = new RemediationIndex();
   const services: Services = {
-    ...{ ...environment, term, api, events, nodes, settings, metrics, ledger },
+    ...{ ...environment, term, api, events, nodes, settings, metrics, index },
     remediations: leading.cache(remediationSource),
-    rightOfWay: new RightOfWay(settings.agents, environment.clock, term),
+    farLeases: new FarLeases(api, environment.clock),
     recentFences: new RecentFences(api, environment.namespace, settings.brakes.perNodePeriodMs),
-    wakeOthers: (nodeName, exceptUid) => wakeOthers(ledger, queues.remediations, nodeName, exceptUid),
+    wakeOthers: (nodeName, exceptUid) => wakeOthers(index, queues.remediations, nodeName, exceptUid),
   };
   const queues: Queues = {
     remediations: leading.queue({
@@ -51,8 +50,8 @@ async function lead(
     await Promise.all([queues.remediations.run(), queues.taints.run()]);
   };
   metrics.view = {
-    remediations: () => ledger.entries().map(({ remediation }) => remediation),
-    node: (name) => nodes.get(name),
+    remediations: () => index.all().map(({ remediation }) => remediation),
+    nodes,
   };
   await fence().finally(() => (metrics.view = undefined));
 }

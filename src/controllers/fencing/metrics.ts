@@ -3,7 +3,10 @@ import { findCondition } from '../../api/conditions.js';
 import { FAILURE_REASONS, FencingCondition, WAIT_REASONS } from '../../api/fencing-vocabulary.js';
 import { bootIdOf, isReady } from '../../api/node.js';
 import type { Remediation } from '../../api/remediation.js';
-import { isActive, isDecided, readState, type State, timeOf } from '../../decisions/fencing/state.js';
+import { isLeftOff } from '../../decisions/fencing/left-off.js';
+import { isActive, isDecided, type State, timeOf } from '../../decisions/fencing/state.js';
+import { readState } from '../../decisions/fencing/status.js';
+import type { Cache } from '../../kube/cache.js';
 import { SECOND } from '../../utils/duration.js';
 import { Counter, Histogram, type Registry } from '../../utils/metrics.js';
 import { type GaugeOf, registerGauges, type Sample } from '../metrics/gauges.js';
@@ -11,7 +14,7 @@ import { type GaugeOf, registerGauges, type Sample } from '../metrics/gauges.js'
 /** What the gauges are read from. */
 export interface MetricsView {
   remediations(): readonly Remediation[];
-  node(name: string): Node | undefined;
+  readonly nodes: Pick<Cache<Node>, 'get' | 'values'>;
 }
 
 const SUCCESS_REASON = 'RemediationFinishedSuccessfully';
@@ -34,12 +37,14 @@ function whyOff({ switched = [], leaveOff, fencedAt }: State): string | undefine
 function* leftOffSamples(view: MetricsView): Generator<Sample> {
   for (const { status } of view.remediations()) {
     const state = readState(status);
-    const node = view.node(state?.nodeName ?? '');
+    const node = view.nodes.get(state?.nodeName ?? '');
     if (!state || !isDecided(state) || !node || node.metadata.uid !== state.nodeUid) continue;
     const isBack = isReady(node) && bootIdOf(node) !== state.bootId && state.phase === 'Finished';
     const cause = whyOff(state);
     if (cause && !isBack) yield [{ node: node.metadata.name, cause }, 1];
   }
+  for (const node of view.nodes.values())
+    if (isLeftOff(node)) yield [{ node: node.metadata.name, cause: 'abandoned' }, 1];
 }
 
 const GAUGES: readonly GaugeOf<MetricsView>[] = [
@@ -59,7 +64,7 @@ const GAUGES: readonly GaugeOf<MetricsView>[] = [
   },
   {
     name: 'rekindle_fence_machine_off',
-    help: '1 while a fence that has ended leaves a machine off. The cause is power_on_pending, power_unknown or intended.',
+    help: '1 while a fence that has ended leaves a machine off. The cause is power_on_pending, power_unknown, abandoned or intended.',
     labelNames: ['node', 'cause'],
     samples: leftOffSamples,
   },

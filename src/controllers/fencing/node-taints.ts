@@ -1,6 +1,7 @@
 import { type Node, nodes } from '../../api/builtin.js';
 import { EVICTION_TAINT, OUT_OF_SERVICE_TAINT, REMEDIATION_TAINT } from '../../api/fencing-vocabulary.js';
 import { normal } from '../../decisions/fencing/events.js';
+import { isLeftOff, withLeftOff } from '../../decisions/fencing/left-off.js';
 import { hasTaint, withFencingTaints } from '../../decisions/fencing/taints.js';
 import { updateObject } from '../../kube/updates.js';
 import { recordEvent } from '../fence-events.js';
@@ -13,7 +14,8 @@ const EVENT_NAMES = [
 ] as const;
 
 /**
- * Makes a Node's taints those that its remediations have stored as needed. Undefined if the Node is gone.
+ * Makes a Node's taints those that its remediations have stored as needed, and removes the annotation
+ * `rekindle.dev/left-off` from a node that is back. Undefined if the Node is gone.
  * `releasing` is asked anew after each conflict, so that a fence that was stopped meanwhile adds nothing.
  */
 export async function syncTaints(
@@ -21,12 +23,13 @@ export async function syncTaints(
   node: Node,
   releasing?: () => string | undefined,
 ): Promise<Node | undefined> {
-  const { api, clock, events, ledger } = services;
+  const { api, clock, events, index } = services;
   let before = node;
   const after = await updateObject(api, nodes, node, (current) => {
     before = current;
-    const remediations = ledger.ofNode(node.metadata.name).map(({ remediation }) => remediation);
-    return withFencingTaints(current, { remediations, releasing: releasing?.(), now: clock.now() });
+    const remediations = index.ofNode(node.metadata.name).map(({ remediation }) => remediation);
+    const unmarked = isLeftOff(current) ? current : withLeftOff(current, undefined);
+    return withFencingTaints(unmarked, { remediations, releasing: releasing?.(), now: clock.now() });
   });
   if (!after || after === node) return after;
   services.nodes.remember(after);

@@ -1,121 +1,144 @@
-import { FENCING_FINALIZER, remediations } from '../../api/fencing-vocabulary.js';
-import { normal } from '../../decisions/fencing/events.js';
-import { nextStep, type Task } from '../../decisions/fencing/next-step.js';
-import { awaitsConfirmation } from '../../decisions/fencing/peers.js';
-import { isDecided, readOutcome, type Wait, waitingStatus } from '../../decisions/fencing/state.js';
-import { isConflict } from '../../kube/api-error.js';
-import { updateObject, withoutFinalizer } from '../../kube/updates.js';
+import { retryPolicyOf } from '../../api/fencing-spec.js';
+import { after } from '../../decisions/fencing/after.js';
+import { type Decision, type Outcome, POLL_MS } from '../../decisions/fencing/decision.js';
+import type { EffectType, Result as EffectResult } from '../../decisions/fencing/effects.js';
+import type { Recent } from '../../decisions/fencing/facts.js';
+import { firstState } from '../../decisions/fencing/identify.js';
+import { next, wakeAt } from '../../decisions/fencing/next.js';
+import { isDecided, type State, type Wait } from '../../decisions/fencing/state.js';
+import { readOutcome, readState, waitingStatus } from '../../decisions/fencing/status.js';
 import type { Result } from '../../kube/work-queue.js';
 import { childController } from '../../utils/abort.js';
-import { parseTimestamp } from '../../utils/timestamp.js';
-import { identify } from './identify.js';
-import type { Entry } from './ledger.js';
-import { listen, LISTEN_EVERY_MS, weighConfirmation } from './listen.js';
-import { GoneError, OutdatedCrdError, Pass } from './pass.js';
-import { confirmAgain, recover, switchOff } from './power-off.js';
-import { switchOn } from './power-on.js';
-import { awaitVolumes, release } from './release.js';
+import { sameJson } from '../../utils/merge-patch.js';
+import { asResult, performEffect } from './effects.js';
+import { findNode } from './find-node.js';
+import { ChangedError, Objects, OutdatedCrdError } from './objects.js';
+import { observe, type Run } from './observe.js';
 import type { Services } from './services.js';
-import { admit, chooseStrategy, DRY_RUN, plan, POLL_MS, type TaskResult, waitFor } from './start.js';
+import { Sessions } from './sessions.js';
 
-const MAX_STEPS = 100;
+const MAX_DECISIONS = 100;
 const OUTDATED_CRD: Wait = {
   reason: 'OutdatedCRD',
   message: "The CRD has no status.fencing, so progress cannot be stored and nothing is fenced. Apply rekindle's CRDs.",
 };
 
-async function removeFinalizer(pass: Pass): Promise<TaskResult> {
-  const { services, entry, remediation } = pass;
-  if (pass.taintProblem !== undefined) return {};
-  if (entry.isGhost) {
-    services.ledger.remove(remediation.metadata.uid);
-  } else if (remediation.metadata.finalizers?.includes(FENCING_FINALIZER)) {
-    await updateObject(services.api, remediations, remediation, (one) => withoutFinalizer(one, FENCING_FINALIZER));
-    pass.record(normal('RemoveFinalizer', 'Removed the finalizer'));
-  }
-  return {};
-}
-
-const TASKS: Record<Task, (pass: Pass) => Promise<TaskResult>> = {
-  ...{ plan, admit, switchOff, recover, listen, confirmAgain, weighConfirmation },
-  ...{ chooseStrategy, release, awaitVolumes, switchOn, removeFinalizer },
-};
 /** These cannot be undone: they follow only from a state that is stored and objects that are fresh. */
-const EFFECTS: readonly Task[] = ['switchOff', 'release', 'switchOn', 'removeFinalizer'];
-const DRY_TASKS: readonly Task[] = ['plan', 'admit'];
+const IRREVERSIBLE: readonly EffectType[] = ['fence', 'deletePods', 'addTaints', 'powerOn', 'removeFinalizer'];
+/** Before these the state is stored too. That of the others, which only read, waits for the next write. */
+const NEEDS_STORED_STATE: readonly EffectType[] = [...IRREVERSIBLE, 'openSession', 'withdrawConfirmation'];
+/** What these have done to a machine counts even if the fence was stopped meanwhile. */
+const SWITCHING: readonly EffectType[] = ['fence', 'powerOn'];
 
-/** The earliest of a step's own time and the timers that run beside every phase. */
-function wakeAt({ state, remediation, moment, node, taintProblem }: Pass, until: number | undefined): Result {
-  const listenAt = node && awaitsConfirmation(remediation, state) ? moment.now + LISTEN_EVERY_MS : undefined;
-  const taintAt = taintProblem === undefined ? parseTimestamp(state.liftTaintsAt) : moment.now + POLL_MS;
-  return { requeueAt: Math.min(...[until, taintAt, listenAt].map((at) => at ?? Infinity)) };
+type EffectDecision = Extract<Decision, { kind: 'effect' }>;
+
+/** Reads the objects afresh and decides again. Undefined if something else is due now. */
+async function reconsider(
+  run: Run,
+  state: State,
+  recent: Recent,
+  { effect }: EffectDecision,
+): Promise<EffectDecision | { readonly error: string } | undefined> {
+  const failure = await run.objects.refresh(state).then(
+    () => undefined,
+    (error: unknown) => asResult(run, error),
+  );
+  // A Node that cannot be read must not keep its machine off.
+  if (failure && effect.type !== 'powerOn') return failure;
+  const decision = next(observe(run, state, recent));
+  if (decision.kind !== 'effect' || decision.effect.type !== effect.type) return undefined;
+  // In the same tick as the decision, so that no other fence of this node starts under the `on`.
+  if (decision.effect.type === 'powerOn' && decision.effect.send.length > 0) run.tracked.lock = state;
+  return decision;
 }
 
-/** Undefined: decide again. */
-async function takeStep(pass: Pass): Promise<Result | undefined> {
-  const step = nextStep(pass.facts);
-  if (step.kind === 'update') {
-    pass.state = step.state;
-    return undefined;
+/** Stores what must be stored first, performs the effect, and asks what follows from its result. */
+async function act(run: Run, state: State, recent: Recent, decided: EffectDecision): Promise<Outcome> {
+  const { objects, tracked, signal } = run;
+  const { type } = decided.effect;
+  if (decided.effect.type === 'start') tracked.lock = decided.effect.started;
+  if (NEEDS_STORED_STATE.includes(type)) await objects.save(state);
+  const decision = IRREVERSIBLE.includes(type) ? await reconsider(run, state, recent, decided) : decided;
+  if (!decision || (signal.aborted && !tracked.lock)) return {};
+  if ('error' in decision) return after(observe(run, state, recent), decided.effect, decision);
+  const { effect, intent = state } = decision;
+  // The write is refused if the remediation was deleted or timed out since we read it.
+  if (intent !== state) await objects.storeState(intent);
+  const result: EffectResult = await performEffect(run, observe(run, intent, recent), effect);
+  if (signal.aborted && !SWITCHING.includes(type)) return {};
+  const usedDevice = SWITCHING.includes(type) || type === 'readPower';
+  if (usedDevice) objects.catchUp();
+  const outcome = { state: intent, ...after(observe(run, intent, recent), effect, result) };
+  if (usedDevice) tracked.unsaved = { base: objects.remediation.status, state: outcome.state };
+  return outcome;
+}
+
+/** Observes, decides, stores and acts, until there is something to wait for. */
+async function advance(run: Run, first: State, known: Recent): Promise<Result> {
+  const { services, tracked, objects, sessions, signal } = run;
+  let [state, recent] = [first, known];
+  let waitUntil: number | undefined;
+  for (let count = 0; waitUntil === undefined && count < MAX_DECISIONS && !signal.aborted; count++) {
+    const decision = next(observe(run, state, recent));
+    if (decision.kind === 'wait') {
+      waitUntil = decision.until ?? Infinity;
+    } else if (decision.kind === 'store') {
+      state = decision.state;
+      await objects.save(state);
+    } else {
+      const outcome = await act(run, state, recent, decision);
+      ({ state = state, recent = recent, waitUntil } = outcome);
+      tracked.memory = outcome.memory ?? tracked.memory;
+      for (const event of outcome.events ?? []) objects.record(state, event);
+      if (!recent.session) sessions.close();
+    }
   }
-  if (step.kind === 'wait') return (await pass.settle()) ? undefined : { requeueAt: step.until };
-  if (pass.services.dryRun && !DRY_TASKS.includes(step.task)) return waitFor(pass, DRY_RUN);
-  if (EFFECTS.includes(step.task)) {
-    if ((await pass.settle()) || (await pass.refresh())) return undefined;
-    // Others may have claimed the node while we waited for those two.
-    const again = nextStep(pass.facts);
-    if (again.kind !== 'task' || again.task !== step.task) return undefined;
-  }
-  return TASKS[step.task](pass);
+  if (services.index.get(objects.remediation.metadata.uid)) await objects.save(state);
+  return { requeueAt: wakeAt(observe(run, state, recent), waitUntil ?? services.clock.now()) };
 }
 
 /** Says why we leave a remediation alone that we have not begun. */
-async function standBack(pass: Pass, wait: Wait): Promise<Result> {
-  const { status } = pass.remediation;
+async function standBack({ services, objects }: Run, wait: Wait): Promise<Result> {
+  const { status } = objects.remediation;
+  const now = services.clock.now();
   const isOver = isDecided({ phase: 'Pending', ...readOutcome(status) });
-  if (!isOver || wait === OUTDATED_CRD) await pass.storeStatus(waitingStatus(status, wait, pass.moment.now));
-  return { requeueAt: pass.moment.now + (isOver ? 10 : 1) * POLL_MS };
+  if (!isOver || wait === OUTDATED_CRD) await objects.storeStatus(waitingStatus(status, wait, now));
+  return { requeueAt: now + (isOver ? 10 : 1) * POLL_MS };
 }
 
-async function advance(pass: Pass): Promise<Result> {
-  if (!pass.remediation.status?.fencing) {
-    const wait = await identify(pass);
-    if (wait) return standBack(pass, wait);
+async function resume(run: Run): Promise<Result> {
+  const { services, tracked, objects } = run;
+  const { remediation } = objects;
+  const { unsaved } = tracked;
+  const state = unsaved && sameJson(unsaved.base, remediation.status) ? unsaved.state : readState(remediation.status);
+  if (state) {
+    // The cache may be behind, and "the Node is gone" is final.
+    if (!objects.nodeOf(state) && !isDecided(state)) await objects.refresh(state);
+    return advance(run, state, {});
   }
-  // The cache may be behind, and "the Node is gone" is final.
-  if (!pass.node && !isDecided(pass.state)) await pass.refreshNode();
-  if (pass.state.waiting?.reason === 'DryRun') pass.state = { ...pass.state, waiting: undefined };
-  let result: Result | undefined;
-  for (let steps = 0; !result && steps < MAX_STEPS && !pass.signal.aborted; steps++) result = await takeStep(pass);
-  if (pass.services.ledger.get(pass.remediation.metadata.uid)) await pass.settle();
-  return result ? wakeAt(pass, result.requeueAt) : { requeueAt: pass.moment.now };
-}
-
-function dropClaim({ wakeOthers }: Services, entry: Entry): void {
-  const { claim } = entry;
-  entry.claim = undefined;
-  if (claim) wakeOthers(claim.nodeName, entry.remediation.metadata.uid);
+  const found = await findNode(run);
+  if ('reason' in found) return standBack(run, found);
+  const timing = { now: services.clock.now(), policy: retryPolicyOf(remediation.spec) };
+  return advance(run, firstState(remediation, found, timing), { isFarRuledOut: true });
 }
 
 export async function reconcileRemediation(services: Services, uid: string): Promise<Result> {
-  const entry = services.ledger.get(uid);
-  if (!entry) return {};
-  const interrupt = (entry.interrupt = childController(services.term.signal));
-  const pass = new Pass(services, entry, interrupt.signal);
+  const tracked = services.index.get(uid);
+  if (!tracked) return {};
+  const interrupt = (tracked.interrupt = childController(services.term.signal));
+  const { signal } = interrupt;
+  const [objects, sessions] = [new Objects(services, tracked), new Sessions(services, tracked, signal)];
+  const run = { services, tracked, objects, sessions, signal };
   try {
-    const result = await advance(pass);
-    dropClaim(services, entry);
-    return result;
+    return await resume(run);
   } catch (error) {
-    pass.keepUnsavedResult();
-    if (!isConflict(error)) pass.doubtOff();
-    if (error instanceof OutdatedCrdError) {
-      dropClaim(services, entry);
-      return await standBack(pass, OUTDATED_CRD);
-    }
-    if (error instanceof GoneError) return { requeueAt: services.clock.now() + POLL_MS };
-    throw error;
+    if (error instanceof ChangedError) return { requeueAt: services.clock.now() + POLL_MS };
+    // After any other error the write may have happened, so the lock stays until a later run has found out.
+    if (!(error instanceof OutdatedCrdError)) throw error;
+    objects.unlock();
+    return await standBack(run, OUTDATED_CRD);
   } finally {
+    sessions.close();
     interrupt.abort();
   }
 }

@@ -4,12 +4,12 @@ import { bootIdOf, isControlPlane, isReady } from '../../api/node.js';
 import type { Remediation } from '../../api/remediation.js';
 import { targetNodeName } from '../../api/remediation-state.js';
 import { awaitsConfirmation } from '../../decisions/fencing/peers.js';
-import { readState } from '../../decisions/fencing/state.js';
+import { readState } from '../../decisions/fencing/status.js';
 import type { WorkQueue } from '../../kube/work-queue.js';
 import { sameJson } from '../../utils/merge-patch.js';
 import { compareText } from '../../utils/text.js';
 import { toSecondTimestamp } from '../../utils/timestamp.js';
-import type { Entry, Ledger } from './ledger.js';
+import type { RemediationIndex, Tracked } from './remediation-index.js';
 import type { Services } from './services.js';
 
 export interface Queues {
@@ -19,44 +19,49 @@ export interface Queues {
   readonly taints: WorkQueue;
 }
 
-const HELD_BY_OTHER_NODES: readonly (WaitReason | undefined)[] = ['ConcurrentFenceLimit', 'ControlPlaneQuorum'];
+const WAITS_FOR_OTHER_NODES: readonly (WaitReason | undefined)[] = ['ConcurrentFenceLimit', 'ControlPlaneQuorum'];
 
 /** Wakes the remediations of one node, and those that wait for other nodes, oldest first. */
-export function wakeOthers(ledger: Ledger, queue: WorkQueue, nodeName: string | undefined, exceptUid?: string): void {
-  const held = ledger.entries().filter(({ remediation: { status } }) => {
-    return status?.fencing?.phase === 'Pending' && HELD_BY_OTHER_NODES.includes(readState(status)?.waiting?.reason);
+export function wakeOthers(
+  index: RemediationIndex,
+  queue: WorkQueue,
+  nodeName: string | undefined,
+  exceptUid?: string,
+): void {
+  const waiting = index.all().filter(({ remediation: { status } }) => {
+    return status?.fencing?.phase === 'Pending' && WAITS_FOR_OTHER_NODES.includes(readState(status)?.waiting?.reason);
   });
-  const woken = [...ledger.ofNode(nodeName), ...held].map(({ remediation }) => remediation.metadata);
+  const woken = [...index.ofNode(nodeName), ...waiting].map(({ remediation }) => remediation.metadata);
   for (const { uid } of woken.sort((a, b) => compareText(a.creationTimestamp, b.creationTimestamp))) {
     if (uid !== exceptUid) queue.add(uid);
   }
 }
 
-/** A person's word only ends a running agent if it can be accepted. */
-function isSaidOff({ remediation }: Entry, node: Node | undefined): boolean {
+/** A person's confirmation only ends a running agent if it can be accepted. */
+function isConfirmedOff({ remediation }: Tracked, node: Node | undefined): boolean {
   const state = readState(remediation.status);
   return state !== undefined && node !== undefined && !isReady(node) && awaitsConfirmation(remediation, state);
 }
 
 function onRemediation(services: Services, now: Remediation, before: Remediation | undefined): void {
-  const entry = services.ledger.put(now);
+  const tracked = services.index.put(now);
   const changed = (annotation: string): boolean =>
     now.metadata.annotations?.[annotation] !== before?.metadata.annotations?.[annotation];
   const isDeleted = now.metadata.deletionTimestamp !== before?.metadata.deletionTimestamp;
   const node = services.nodes.get(targetNodeName(now) ?? '');
-  const isConfirmed = changed(FencingAnnotation.confirmedOff) && isSaidOff(entry, node);
-  if (isDeleted || changed(FencingAnnotation.timedOut) || isConfirmed) entry.interrupt?.abort();
+  const isConfirmed = changed(FencingAnnotation.confirmedOff) && isConfirmedOff(tracked, node);
+  if (isDeleted || changed(FencingAnnotation.timedOut) || isConfirmed) tracked.interrupt?.abort();
 }
 
-function onRemediationGone({ ledger, clock, dryRun }: Services, { metadata, ...rest }: Remediation): void {
-  ledger.get(metadata.uid)?.interrupt?.abort();
+function onRemediationGone({ index, clock, dryRun }: Services, { metadata, ...rest }: Remediation): void {
+  index.get(metadata.uid)?.interrupt?.abort();
   const { phase, switched } = rest.status?.fencing ?? {};
   if (!switched || phase === 'Finished' || dryRun) {
-    ledger.remove(metadata.uid);
+    index.remove(metadata.uid);
     return;
   }
   const deletionTimestamp = metadata.deletionTimestamp ?? toSecondTimestamp(clock.now());
-  ledger.put({ ...rest, metadata: { ...metadata, deletionTimestamp } }).isGhost = true;
+  index.put({ ...rest, metadata: { ...metadata, deletionTimestamp } }).isRemoved = true;
 }
 
 export function followRemediations(services: Services, queues: Queues): void {
@@ -71,28 +76,41 @@ export function followRemediations(services: Services, queues: Queues): void {
       const nodeName = targetNodeName(remediation);
       queues.remediations.add(uid);
       if (!isListing) services.wakeOthers(nodeName, uid);
-      // Not left to the remediation's own pass, which may be busy switching on.
+      // Not left to the remediation's own run, which may be busy switching on.
       if (nodeName !== undefined && (isGone || deletionTimestamp)) queues.taints.add(nodeName);
     }
   });
   isListing = false;
 }
 
-function whatMatters(node: Node | undefined): unknown {
-  const owned = node?.metadata.annotations?.[FencingAnnotation.ownedTaints];
-  return node && [node.metadata.uid, isReady(node), bootIdOf(node), isControlPlane(node), node.spec?.taints, owned];
+function ourAnnotations(node: Node | undefined): string[] {
+  const keys = [FencingAnnotation.ownedTaints, FencingAnnotation.leftOff];
+  return keys.flatMap((key) => node?.metadata.annotations?.[key] ?? []);
 }
 
-export function followNodes({ nodes, ledger }: Services, queues: Queues): void {
+function whatMatters(node: Node | undefined): unknown {
+  return (
+    node && [
+      node.metadata.uid,
+      isReady(node),
+      bootIdOf(node),
+      isControlPlane(node),
+      node.spec?.taints,
+      ourAnnotations(node),
+    ]
+  );
+}
+
+export function followNodes({ nodes, index }: Services, queues: Queues): void {
   nodes.onChange((name, now, before) => {
     if (sameJson(whatMatters(now), whatMatters(before))) return;
-    // Taints outlive a remediation whose finalizer was forced off.
-    if (now?.metadata.annotations?.[FencingAnnotation.ownedTaints] !== undefined) queues.taints.add(name);
-    for (const entry of ledger.ofNode(name)) {
+    // What we have put on a Node may outlive its remediation.
+    if (ourAnnotations(now).length > 0) queues.taints.add(name);
+    for (const tracked of index.ofNode(name)) {
       const isGone = before !== undefined && before.metadata.uid !== now?.metadata.uid;
-      if (isGone || (before && isReady(before) && isSaidOff(entry, now))) entry.interrupt?.abort();
-      queues.remediations.add(entry.remediation.metadata.uid);
+      if (isGone || (before && isReady(before) && isConfirmedOff(tracked, now))) tracked.interrupt?.abort();
+      queues.remediations.add(tracked.remediation.metadata.uid);
     }
-    if ([now, before].some((node) => node && isControlPlane(node))) wakeOthers(ledger, queues.remediations, undefined);
+    if ([now, before].some((node) => node && isControlPlane(node))) wakeOthers(index, queues.remediations, undefined);
   });
 }

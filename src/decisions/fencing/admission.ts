@@ -3,20 +3,13 @@ import { bootIdOf, isControlPlane, isReady } from '../../api/node.js';
 import { formatDuration } from '../../utils/duration.js';
 import { shortList } from '../../utils/text.js';
 import { toSecondTimestamp } from '../../utils/timestamp.js';
-import { isOperating, type Peer } from './peers.js';
+import type { Brakes, Peer } from './facts.js';
+import { isOperating } from './peers.js';
 import { isActive, type Wait } from './state.js';
-
-/** 0 turns a brake off. */
-export interface Brakes {
-  readonly maxConcurrent: number;
-  readonly maxPerNode: number;
-  readonly perNodePeriodMs: number;
-}
 
 export interface AdmissionFacts {
   readonly target: Node;
-  /** Only looked at if the target is a control-plane node. */
-  readonly nodes: Iterable<Node>;
+  readonly controlPlane: readonly Node[];
   /** All other remediations. */
   readonly peers: readonly Peer[];
   readonly brakes: Brakes;
@@ -38,9 +31,9 @@ function isGoingDown(node: Node, peers: readonly Peer[]): boolean {
   });
 }
 
-function quorumWait({ target, nodes, peers }: AdmissionFacts): Wait | undefined {
+function quorumWait({ target, controlPlane, peers }: AdmissionFacts): Wait | undefined {
   if (!isControlPlane(target) || !isReady(target)) return undefined;
-  const others = [...nodes].filter((node) => isControlPlane(node) && node.metadata.uid !== target.metadata.uid);
+  const others = controlPlane.filter((node) => node.metadata.uid !== target.metadata.uid);
   const up = others.filter((node) => isReady(node) && !isGoingDown(node, peers)).length;
   if (2 * up > others.length + 1) return undefined;
   const message =

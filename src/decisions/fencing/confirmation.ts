@@ -1,7 +1,12 @@
 import { FencingAnnotation, REMEDIATION_TAINT } from '../../api/fencing-vocabulary.js';
-import { listen, type Pulse } from './heartbeat.js';
+import { bootIdOf, isReady } from '../../api/node.js';
+import { type Decision, type Outcome, perform, storeIfChanged } from './decision.js';
+import type { LeaseReading } from './effects.js';
+import type { Facts } from './facts.js';
+import { checkLease } from './node-lease.js';
+import { awaitsConfirmation, takesConfirmation } from './peers.js';
 import type { State, Verdict } from './state.js';
-import { attemptClosed, fenced, type Moment, neverSwitchOn, withTaints } from './transitions.js';
+import { attemptCutShort, fenced, neverSwitchOn, withTaints } from './transitions.js';
 
 const { confirmedOff } = FencingAnnotation;
 
@@ -20,27 +25,55 @@ const STILL_RUNNING: Verdict = {
 };
 const ACCEPTED: Verdict = { reason: 'Accepted', message: 'The machine is taken to be off, and is not switched on.' };
 
-/** Whether a confirmation can still change anything. */
-export function takesConfirmation(state: Pick<State, 'proof' | 'released' | 'phase'>): boolean {
-  return state.proof !== 'Person' && !(state.released && state.phase === 'Finished');
-}
-
-function accepted(state: State, moment: Moment): State {
-  const { now } = moment;
-  const off: State = {
-    ...neverSwitchOn(attemptClosed(state, [], moment)),
-    ...{ proof: 'Person', leaveOff: true, verdict: ACCEPTED, confirmation: undefined, failures: undefined },
-  };
-  if (state.released) return { ...off, phase: 'Finished', retryAt: undefined, waiting: undefined };
-  return withTaints(fenced({ ...off, failure: undefined, finishedAt: undefined }, now), REMEDIATION_TAINT.key);
-}
-
-/** Weighs a person's word that the machine is off against what the node does. */
-export function weighConfirmation(state: State, pulse: Pulse, moment: Moment): State {
-  const hearing = listen(state.confirmation, pulse, moment.now);
+/** Checks a person's confirmation that the machine is off. Undefined if the fence may go on. */
+export function nextForConfirmation({ remediation, state, node, recent }: Facts): Decision | undefined {
+  if (!takesConfirmation(state) || remediation.metadata.deletionTimestamp) return undefined;
+  if (remediation.metadata.annotations?.[confirmedOff] === undefined) {
+    const verdict = state.verdict?.reason === 'NodeStillRunning' ? state.verdict : undefined;
+    return storeIfChanged(state, { ...state, confirmation: undefined, verdict });
+  }
+  if (!node || !awaitsConfirmation(remediation, state)) {
+    return storeIfChanged(state, { ...state, confirmation: undefined, verdict: WRONG_NODE });
+  }
+  if (!recent.isConfirmationChecked) return perform({ type: 'readLease', why: 'confirmation' });
   // Left standing, a false confirmation would release the pods of a running node at its next network fault.
-  if (hearing.kind === 'renewed') return { ...state, verdict: STILL_RUNNING };
-  const confirmation = hearing.kind === 'listening' ? hearing.heartbeat : state.confirmation;
-  if (pulse.isReady) return { ...state, confirmation, verdict: NODE_READY };
-  return hearing.kind === 'silent' ? accepted(state, moment) : { ...state, confirmation, verdict: CHECKING };
+  if (state.verdict?.reason === 'NodeStillRunning') return perform({ type: 'withdrawConfirmation' });
+  return state.verdict?.message === CHECKING.message ? { kind: 'wait' } : undefined;
+}
+
+function accepted(facts: Facts): State {
+  const { state, node, now } = facts;
+  const off: State = {
+    ...neverSwitchOn(attemptCutShort(state, facts)),
+    ...{ proof: 'Person', leaveOff: true, verdict: ACCEPTED, confirmation: undefined, failures: undefined },
+    bootId: node && bootIdOf(node),
+  };
+  if (state.released) return { ...off, phase: 'PoweringOn', retryAt: undefined, waiting: undefined };
+  const reopened = { ...off, failure: undefined, finishedAt: undefined, fencedAt: undefined };
+  return withTaints(fenced(reopened, now), REMEDIATION_TAINT.key);
+}
+
+export function afterConfirmationReading(facts: Facts, reading: LeaseReading): Outcome {
+  const { state, node, peers, monotonic } = facts;
+  if (!node) return {};
+  // Another remediation may be switching the machine on at this very moment.
+  if (peers.some(({ hasLock }) => hasLock)) return { waitUntil: Infinity };
+  const { result, heartbeat: confirmation, history } = checkLease(state.confirmation, reading, facts);
+  const memory = { ...facts.memory, lease: history };
+  const recent = { ...facts.recent, isConfirmationChecked: true };
+  if (result === 'renewed') return { state: { ...state, verdict: STILL_RUNNING }, memory, recent };
+  if (result === 'silent' && !isReady(node)) {
+    return { state: accepted(facts), memory: { ...memory, deletion: undefined }, recent: { provenAt: monotonic } };
+  }
+  return { state: { ...state, confirmation, verdict: isReady(node) ? NODE_READY : CHECKING }, memory, recent };
+}
+
+/** The devices may still fence the node meanwhile. */
+export function afterConfirmationError({ state, memory, recent }: Facts, error: string): Outcome {
+  const message = `Cannot read the node and its Lease, so the confirmation cannot be checked: ${error}`;
+  return {
+    state: { ...state, verdict: { reason: 'Checking', message } },
+    memory: { ...memory, lease: memory.lease && { ...memory.lease, readAt: -Infinity } },
+    recent: { ...recent, isConfirmationChecked: true },
+  };
 }

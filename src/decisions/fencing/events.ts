@@ -1,6 +1,6 @@
 import type { FailureReason } from '../../api/fencing-vocabulary.js';
-import { isDecided, type State } from './state.js';
-import { levelDevices } from './transitions.js';
+import { isDecided, levelDevices, type State } from './state.js';
+import { WAS_OFF } from './status.js';
 
 export interface FenceEvent {
   readonly on: 'remediation' | 'node';
@@ -15,6 +15,8 @@ export const normal = (reason: string, message: string, on: FenceEvent['on'] = '
 export const warning = (reason: string, message: string, on: FenceEvent['on'] = 'remediation'): FenceEvent => {
   return { on, type: 'Warning', reason, message };
 };
+
+const onBoth = (event: FenceEvent): FenceEvent[] => [event, { ...event, on: 'node' }];
 
 const STOPS: readonly FailureReason[] = ['RemediationInterruptedByNHC', 'RemediationDeleted'];
 
@@ -38,6 +40,7 @@ function* outcomeEvents(before: State, after: State): Generator<FenceEvent> {
   const { nodeName = '', failure } = after;
   if (after.fencedAt && !before.fencedAt && after.proof !== 'Person') {
     yield normal('FenceAgentSucceeded', `Node ${nodeName} is fenced`);
+    if (after.switched?.some(({ wasOff }) => wasOff)) yield* onBoth(warning('LeftOff', WAS_OFF));
   }
   if (after.released && !before.released) {
     yield normal('RemediationFinished', `The workloads of node ${nodeName} are released`);
@@ -55,8 +58,7 @@ function* powerEvents(before: State, after: State): Generator<FenceEvent> {
   const node = after.nodeName ?? '';
   if (abandoned(after) && !abandoned(before)) {
     const message = `The machine of node ${node} may be off. Switch it on by hand. ${after.lastError ?? ''}`;
-    yield warning('PowerOnAbandoned', message);
-    yield warning('PowerOnAbandoned', message, 'node');
+    yield* onBoth(warning('PowerOnAbandoned', message));
   } else if (before.phase === 'PoweringOn' && isOff(before)) {
     if (!isOff(after)) yield normal('PoweredOn', `The device of node ${node} is switched on again`);
     else if (after.lastError && after.failures) yield warning('PowerOnFailed', after.lastError);
@@ -73,8 +75,7 @@ function* noticeEvents(before: State, after: State): Generator<FenceEvent> {
   }
   if (before.taints?.length && after.taints?.length === 0) {
     const message = 'The node has booted but is not Ready. Lifting the fencing taints, which may keep its network out';
-    yield warning('TaintsLifted', message);
-    yield warning('TaintsLifted', message, 'node');
+    yield* onBoth(warning('TaintsLifted', message));
   }
 }
 

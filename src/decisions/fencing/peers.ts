@@ -1,17 +1,13 @@
 import { FencingAnnotation } from '../../api/fencing-vocabulary.js';
 import type { Remediation } from '../../api/remediation.js';
 import { keyOf } from '../../utils/kube-object.js';
-import { takesConfirmation } from './confirmation.js';
-import { isActive, owedDevices, readState, type State, timeOf } from './state.js';
+import type { Peer } from './facts.js';
+import { isActive, owedDevices, type State, timeOf } from './state.js';
+import { readState } from './status.js';
 
-/** Another remediation. */
-export interface Peer {
-  readonly key: string;
-  readonly state: State;
-  /** This process has let it start or switch on, which its status may not show yet. */
-  readonly isClaimed: boolean;
-  /** A person says that its machine is off, and that is still being weighed. */
-  readonly awaitsConfirmation: boolean;
+/** Whether a person's confirmation can still change anything. */
+export function takesConfirmation(state: Pick<State, 'proof' | 'released' | 'phase'>): boolean {
+  return state.proof !== 'Person' && !(state.released && state.phase === 'Finished');
 }
 
 export function awaitsConfirmation({ metadata }: Remediation, state: State): boolean {
@@ -19,23 +15,28 @@ export function awaitsConfirmation({ metadata }: Remediation, state: State): boo
   return uid !== undefined && uid === state.nodeUid && !metadata.deletionTimestamp && takesConfirmation(state);
 }
 
-export function toPeer(remediation: Remediation, claimed: State | undefined): Peer | undefined {
-  const state = claimed ?? readState(remediation.status);
+/** `lock` is the state in which the remediation has locked its node, if it has. */
+export function toPeer(remediation: Remediation, lock: State | undefined): Peer | undefined {
+  const state = lock ?? readState(remediation.status);
   if (!state) return undefined;
   const key = keyOf(remediation.metadata);
-  return { key, state, isClaimed: claimed !== undefined, awaitsConfirmation: awaitsConfirmation(remediation, state) };
+  return { key, state, hasLock: lock !== undefined, awaitsConfirmation: awaitsConfirmation(remediation, state) };
+}
+
+/** It has seen the machine off, and still has to switch it on. */
+export function hasMachineOff({ state }: Peer): boolean {
+  return owedDevices(state).some(({ power }) => power === 'Off');
 }
 
 /** From the start until the machine is on again. A power-on that keeps failing makes way for another device. */
-export function isOperating({ state, isClaimed }: Peer): boolean {
-  const isAboutToSwitchOn = !state.failures && owedDevices(state).some(({ power }) => power === 'Off');
-  return isClaimed || isActive(state) || isAboutToSwitchOn;
+export function isOperating(peer: Peer): boolean {
+  return peer.hasLock || isActive(peer.state) || (!peer.state.failures && hasMachineOff(peer));
 }
 
-/** Switching on now could wake the machine under a release, or against a person's word. */
+/** Switching on now could wake the machine under a release, or against a person's confirmation. */
 export function forbidsPowerOn(peer: Peer): boolean {
-  const isBeingWeighed = peer.awaitsConfirmation && peer.state.verdict?.reason !== 'WrongNode';
-  return peer.isClaimed || isActive(peer.state) || isBeingWeighed;
+  const isBeingChecked = peer.awaitsConfirmation && peer.state.verdict?.reason !== 'WrongNode';
+  return peer.hasLock || isActive(peer.state) || isBeingChecked;
 }
 
 /** A later fence, or a person, has settled that the machine stays off. */

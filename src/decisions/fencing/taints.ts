@@ -1,15 +1,7 @@
-import type { Node, Pod, Taint } from '../../api/builtin.js';
-import {
-  EVICTION_TAINT,
-  FENCING_FINALIZER,
-  FENCING_TAINTS,
-  FencingAnnotation,
-  OUT_OF_SERVICE_TAINT,
-} from '../../api/fencing-vocabulary.js';
-import { daemonSetOf, isMirrorPod, tolerates } from '../../api/pod.js';
+import type { Node, Taint } from '../../api/builtin.js';
+import { FENCING_FINALIZER, FENCING_TAINTS, FencingAnnotation } from '../../api/fencing-vocabulary.js';
 import type { Remediation } from '../../api/remediation.js';
 import { toSecondTimestamp } from '../../utils/timestamp.js';
-import type { State } from './state.js';
 
 const isSame = (a: Taint, b: Taint): boolean => a.key === b.key && a.effect === b.effect;
 
@@ -66,12 +58,4 @@ export function withFencingTaints(node: Node, facts: TaintFacts): Node {
     metadata: { ...node.metadata, annotations: annotations as Record<string, string> },
     spec: { ...node.spec, taints },
   };
-}
-
-/** Whether a pod on the fenced node is to be force-deleted. */
-export function mustRelease(pod: Pod, strategy: State['strategy']): boolean {
-  if (isMirrorPod(pod)) return false;
-  if (strategy !== 'OutOfServiceTaint') return daemonSetOf(pod) === undefined;
-  const tolerations = pod.spec?.tolerations ?? [];
-  return [EVICTION_TAINT, OUT_OF_SERVICE_TAINT].some((taint) => !tolerations.some((one) => tolerates(one, taint)));
 }

@@ -6,11 +6,11 @@ import {
   FencingCondition,
   OUT_OF_SERVICE_TAINT,
 } from '../../api/fencing-vocabulary.js';
-import { isReady, readyCondition } from '../../api/node.js';
 import type { Remediation } from '../../api/remediation.js';
-import { isDecided, readOutcome, type State, timeOf } from './state.js';
+import { isDecided, type State } from './state.js';
+import { readOutcome } from './status.js';
 import { hasTaint } from './taints.js';
-import { failed, fenced, type Moment } from './transitions.js';
+import { confirming } from './transitions.js';
 
 /** fence-agents-remediation has worked on it, and we have not. */
 export function isLeftByFar({ metadata, status }: Remediation): boolean {
@@ -20,7 +20,7 @@ export function isLeftByFar({ metadata, status }: Remediation): boolean {
 }
 
 /** Carries on where fence-agents-remediation stopped. What it has fenced is never fenced again. */
-export function takeOver(remediation: Remediation, fresh: State, node: Node | undefined, moment: Moment): State {
+export function takeOver(remediation: Remediation, fresh: State, node: Node | undefined, now: number): State {
   const { spec, status } = remediation;
   const action = findCondition(status?.conditions, FencingCondition.actionSucceeded);
   const fencedAt = action?.status === 'True' ? action.lastTransitionTime : undefined;
@@ -33,9 +33,6 @@ export function takeOver(remediation: Remediation, fresh: State, node: Node | un
   const state: State = { ...fresh, ...readOutcome(status), inheritedTaints: taints, taints };
   if (isDecided(state)) return { ...state, phase: 'Finished', fencedAt, finishedAt: status?.lastUpdateTime };
   if (!fencedAt || !node) return state;
-  if (isReady(node) && timeOf(readyCondition(node)?.lastTransitionTime) > timeOf(fencedAt)) {
-    const message = 'The node has come back since fence-agents-remediation fenced it, so nothing is released.';
-    return failed({ ...state, fencedAt }, { reason: 'NodeStillRunning', message }, moment);
-  }
-  return { ...fenced({ ...state, proof: 'ExitCode' }, moment.now), fencedAt };
+  // The machine may have come back since, so the node must still be seen to be silent.
+  return confirming({ ...state, method: 'Unconfirmed', fencedAt }, 'ExitCode', now);
 }

@@ -1,11 +1,12 @@
 import { DEFAULT_NAMESPACE, LEADER_LEASE } from '../../../../src/api/install.js';
 import { deviceCheckController } from '../../../../src/controllers/device-checks/controller.js';
 import { fencingController } from '../../../../src/controllers/fencing/controller.js';
-import type { FencingSettings } from '../../../../src/controllers/fencing/settings.js';
+import type { FencingSettings } from '../../../../src/controllers/fencing/services.js';
 import { Manager } from '../../../../src/controllers/manager.js';
 import { rebootController } from '../../../../src/controllers/reboot/controller.js';
 import type { Prometheus } from '../../../../src/controllers/reboot/prometheus.js';
 import { agentDriver } from '../../../../src/fence/agents/driver.js';
+import type { FenceAgents } from '../../../../src/fence/agents/runner.js';
 import { type ElectionTiming, LeaderElection } from '../../../../src/kube/leader-election.js';
 import { childController } from '../../../../src/utils/abort.js';
 import { HOUR, SECOND } from '../../../../src/utils/duration.js';
@@ -18,7 +19,7 @@ export interface ReplicaSetup {
   readonly timing: ElectionTiming;
   /** It runs on the machines that it reboots and fences. */
   readonly inCluster: boolean;
-  readonly fencing: (process: Process) => Pick<FencingSettings, 'agents' | 'brakes'>;
+  readonly fencing: (process: Process) => Pick<FencingSettings, 'brakes'> & { readonly agents: FenceAgents };
 }
 
 function prometheusOf(process: Process): Prometheus {
@@ -82,7 +83,7 @@ export class Replica {
     const devices = { driver: agentDriver(agents, { clock, maxProcesses: 24 }), allowedOptions: [] };
     const manager = new Manager(api, environment, [
       rebootController(environment, { kuredDaemonSet: 'default/kured', prometheus: prometheusOf(process) }),
-      fencingController(environment, { ...devices, agents, brakes }),
+      fencingController(environment, { ...devices, brakes }),
       deviceCheckController(environment, { ...devices, deviceCheckIntervalMs: HOUR }),
     ]);
     const lease = { namespace: DEFAULT_NAMESPACE, name: LEADER_LEASE };

@@ -1,0 +1,150 @@
+import type { DeviceTraits } from '../../api/fencing-spec.js';
+import type { Remediation } from '../../api/remediation.js';
+import type { Effect, PathStatus, SwitchReport } from '../../decisions/fencing/effects.js';
+import { type FenceEvent, warning } from '../../decisions/fencing/events.js';
+import type { DeviceProblem, Facts } from '../../decisions/fencing/facts.js';
+import { powerOnCallLimit } from '../../decisions/fencing/timeouts.js';
+import type { Device } from '../../fence/device.js';
+import type { DeviceSession, SessionRequest } from '../../fence/driver.js';
+import { describeObstacle, DeviceResolver, isObstacle } from '../device-resolver.js';
+import type { Tracked } from './remediation-index.js';
+import type { Services } from './services.js';
+
+export function resolverFor({ api, settings, namespace }: Services, { spec, metadata }: Remediation): DeviceResolver {
+  return new DeviceResolver({ api, settings, spec, namespace: metadata.namespace ?? '', ownNamespace: namespace });
+}
+
+/** Without the options, which hold secrets. */
+export function traitsOf(device: Device): DeviceTraits {
+  const { path, agent, action, method, command, canSwitchOn, offMayBeSuspended, hasSeveralPlugs } = device;
+  return { path, agent, action, method, command, canSwitchOn, offMayBeSuspended, hasSeveralPlugs };
+}
+
+const isDevice = (found: Device | DeviceProblem): found is Device => !('problem' in found);
+
+/** The device as it was switched off, if its Secrets have since lost its login or moved it to another machine. */
+function asSwitched(former: Device | undefined, found: Device): Device {
+  if (!former) return found;
+  const hasLostLogin = former.secrets.length > 0 && found.secrets.length === 0;
+  return former.address !== found.address || hasLostLogin ? former : found;
+}
+
+/** A remediation's way to its devices, for one run of the reconciler. One session is open at a time. */
+export class Sessions {
+  readonly #services: Services;
+  readonly #switched: Tracked['switchedDevices'];
+  readonly #signal: AbortSignal;
+  #open: { readonly session: DeviceSession; readonly devices: readonly Device[] } | undefined;
+
+  constructor(services: Services, tracked: Tracked, signal: AbortSignal) {
+    this.#services = services;
+    this.#switched = tracked.switchedDevices;
+    this.#signal = signal;
+  }
+
+  async open(
+    facts: Facts,
+    { purpose, paths, priority, timeoutMs, isUninterruptible }: Effect<'openSession'>,
+    record: (event: FenceEvent) => void,
+  ): Promise<(DeviceTraits | DeviceProblem)[]> {
+    this.close();
+    const resolver = resolverFor(this.#services, facts.remediation);
+    const found = await Promise.all(paths.map((path) => this.#find(facts, resolver, path, purpose !== 'fence')));
+    const devices = found.filter(isDevice);
+    for (const device of devices) {
+      if (purpose !== 'fence') this.#switched.set(device.path, device);
+      else if (devices.length === found.length) await this.#restoreFormer(facts, device, record);
+    }
+    const signal = isUninterruptible ? this.#services.term.signal : this.#signal;
+    this.#open = { session: await this.#session(devices, { priority, timeoutMs, signal }), devices };
+    return found.map((each) => (isDevice(each) ? traitsOf(each) : each));
+  }
+
+  close(): void {
+    this.#open?.session.close();
+    this.#open = undefined;
+  }
+
+  status(paths: readonly string[]): Promise<PathStatus[]> {
+    return this.#forEach(paths, async (session, device) => ({
+      path: device.path,
+      status: await session.status(device),
+    }));
+  }
+
+  async fence({ send, confirm }: Effect<'fence'>): Promise<SwitchReport[]> {
+    const results = await this.#forEach(send, async (session, device) => {
+      this.#switched.set(device.path, device);
+      return { path: device.path, sent: await session.fence(device) };
+    });
+    // Only when every `off` has returned, so that the feeds are seen off at the same time.
+    const statuses = await this.status(
+      confirm.filter((at) => !results.some(({ path, sent }) => path === at && !sent.ok)),
+    );
+    return [...new Set([...send, ...confirm])].map((path) => ({
+      path,
+      sent: results.find((one) => one.path === path)?.sent,
+      status: statuses.find((one) => one.path === path)?.status,
+    }));
+  }
+
+  powerOn({ send }: Effect<'powerOn'>): Promise<SwitchReport[]> {
+    const all = this.#open?.devices.map(({ path }) => path) ?? [];
+    return this.#forEach(all, async (session, device) => {
+      const sent = send.includes(device.path) ? await session.powerOn(device) : undefined;
+      return { path: device.path, sent, status: sent?.ok === false ? undefined : await session.status(device) };
+    });
+  }
+
+  #forEach<T>(paths: readonly string[], call: (session: DeviceSession, device: Device) => Promise<T>): Promise<T[]> {
+    if (!this.#open) throw new Error('no session with the devices is open');
+    const { session, devices } = this.#open;
+    return Promise.all(devices.filter(({ path }) => paths.includes(path)).map((device) => call(session, device)));
+  }
+
+  async #session(devices: readonly Device[], request: Omit<SessionRequest, 'assertLeading'>): Promise<DeviceSession> {
+    const { settings, term } = this.#services;
+    const session = await settings.driver.open(devices, { ...request, assertLeading: () => term.assertLeading() });
+    if (!session) throw new Error('the wait for a fence agent was interrupted');
+    return session;
+  }
+
+  async #find(
+    { state }: Facts,
+    resolver: DeviceResolver,
+    path: string,
+    wantsSwitched: boolean,
+  ): Promise<Device | DeviceProblem> {
+    const former = wantsSwitched ? this.#switched.get(path) : undefined;
+    const pinned = state.levels?.flatMap(({ devices }) => devices).find((device) => device.path === path);
+    if (!pinned) return former ?? { path, problem: 'the device is no longer in status.fencing.levels' };
+    try {
+      const found = await resolver.resolve(pinned, state.nodeName ?? '', state.action);
+      if (!isObstacle(found)) return asSwitched(former, found);
+      return former ?? { path, problem: describeObstacle(found), wait: 'wait' in found ? found.wait : undefined };
+    } catch (error) {
+      if (!former) throw error;
+      return former;
+    }
+  }
+
+  /** A Secret was corrected between two attempts, so the machine that it named before may have gone off by mistake. */
+  async #restoreFormer({ policy }: Facts, device: Device, record: (event: FenceEvent) => void): Promise<void> {
+    const former = this.#switched.get(device.path);
+    if (!former?.canSwitchOn || former.address === device.address) return;
+    const { signal } = this.#services.term;
+    const session = await this.#session([former], {
+      priority: 'MachineOff',
+      timeoutMs: powerOnCallLimit(policy),
+      signal,
+    });
+    try {
+      const { power } = await session.status(former);
+      const isOn = power === 'On' || (power !== 'Unknown' && (await session.powerOn(former)).ok);
+      const fate = isOn ? 'The one that they named before is on.' : 'Check that the one that they named before is on.';
+      record(warning('DeviceChanged', `The options of ${device.agent} now name another machine. ${fate}`));
+    } finally {
+      session.close();
+    }
+  }
+}

@@ -1,0 +1,100 @@
+import type { DeviceTraits, FenceMethod } from '../../api/fencing-spec.js';
+import type { SwitchedDevice } from '../../api/remediation-status.js';
+import { toTimestamp } from '../../utils/timestamp.js';
+import type { Timing } from './facts.js';
+import { type Failure, levelPaths, type State, switchedAt, timeOf } from './state.js';
+import { allAttempts, fenceCallLimit } from './timeouts.js';
+import { changeLevel, confirming, failed } from './transitions.js';
+
+/** A device of an attempt. One that `wasOff` is sent nothing, and is only asked. */
+export interface AttemptDevice extends DeviceTraits {
+  readonly wasOff?: boolean;
+}
+
+export function methodOf({ method, wasOff }: AttemptDevice): FenceMethod {
+  return wasOff ? 'Power' : method;
+}
+
+/** Says how these devices, which make up the level in use, fence. */
+export function withMethod(state: State, devices: readonly AttemptDevice[]): State {
+  const power = devices.filter(({ method }) => method !== 'Fabric');
+  return {
+    ...state,
+    method: power[0] ? methodOf(power[0]) : 'Fabric',
+    leaveOff: power.length > 0 && power.every(({ action, wasOff }) => wasOff === true || action === 'off'),
+  };
+}
+
+/** To be stored before any agent runs: from here on the machine may be off. */
+export function attemptBegun(state: State, devices: readonly AttemptDevice[], { now, policy }: Timing): State {
+  const added = devices
+    .filter(({ path }) => !switchedAt(state, path))
+    .map(({ path, action, canSwitchOn, wasOff }): SwitchedDevice => {
+      const restore = action === 'reboot' && canSwitchOn && !wasOff ? 'Owed' : 'Never';
+      return { path, power: 'Unknown', restore, wasOff };
+    });
+  return {
+    ...withMethod(state, devices),
+    attempt: {
+      deadline: toTimestamp(now + fenceCallLimit(policy)),
+      repeatable: devices.every(({ command, wasOff }) => wasOff === true || command === 'off'),
+    },
+    switched: [...(state.switched ?? []), ...added],
+    retryAt: undefined,
+    waiting: undefined,
+  };
+}
+
+export function levelSucceeded(state: State, now: number): State {
+  const proof = state.method === 'Unconfirmed' ? 'ExitCode' : 'Status';
+  const power = proof === 'Status' ? 'Off' : 'Unknown';
+  return confirming(
+    changeLevel(state, (device) => ({ ...device, power })),
+    proof,
+    now,
+  );
+}
+
+/** Ends the fence with nothing released. */
+export function notFenced(state: State, { reason, message }: Failure, timing: Timing): State {
+  const meaning = `Node ${state.nodeName ?? ''} may still be running, so its pods stay where they are.`;
+  return failed({ ...state, lastError: message }, { reason, message: `${meaning} ${message}` }, timing);
+}
+
+/** When every attempt at every level would have ended, had each taken its whole `timeout`. */
+export function attemptsDeadline({ startedAt, levels = [] }: State, { policy }: Timing): number {
+  return timeOf(startedAt) + levels.length * allAttempts(policy);
+}
+
+/** The levels whose devices were all told to switch off. */
+export function switchedLevels(state: State): number[] {
+  const isSwitched = (level: number): boolean => levelPaths({ ...state, level }).every((at) => switchedAt(state, at));
+  return [...(state.levels ?? []).keys()].filter(isSwitched);
+}
+
+export function awaitsLateOff({ waiting }: State): boolean {
+  return waiting?.reason === 'OffUnconfirmed';
+}
+
+/**
+ * Goes on to the next level. After the last one, a machine that is slow to stop still gets the time that the attempts
+ * did not use, if `mayBeLate`: a cloud's agent fails at once for as long as its machine is stopping.
+ */
+export function levelFailed(state: State, failure: Failure, timing: Timing, mayBeLate: boolean): State {
+  const { level = 0, levels = [] } = state;
+  const ended = { ...state, lastError: failure.message, retryAt: undefined, waiting: undefined };
+  if (level + 1 < levels.length) return { ...ended, level: level + 1, failures: undefined, method: undefined };
+  const deadline = attemptsDeadline(state, timing);
+  if (!mayBeLate || timing.now >= deadline || switchedLevels(state).length === 0) {
+    return notFenced(state, failure, timing);
+  }
+  const message = `No attempt is left, but an off may still land. The device is asked until ${toTimestamp(deadline)}.`;
+  return { ...ended, failures: timing.policy.attempts, waiting: { reason: 'OffUnconfirmed', message } };
+}
+
+export function attemptFailed(state: State, failure: Failure, timing: Timing, mayBeLate: boolean): State {
+  const failures = (state.failures ?? 0) + 1;
+  if (failures >= timing.policy.attempts) return levelFailed(state, failure, timing, mayBeLate);
+  const retryAt = toTimestamp(timing.now + timing.policy.intervalMs);
+  return { ...state, failures, retryAt, lastError: failure.message, waiting: undefined };
+}

@@ -1,0 +1,105 @@
+import { bootIdOf } from '../../api/node.js';
+import { formatDuration, HOUR } from '../../utils/duration.js';
+import { toTimestamp } from '../../utils/timestamp.js';
+import { type Decision, type Outcome, perform, store } from './decision.js';
+import type { LeaseReading } from './effects.js';
+import type { Facts } from './facts.js';
+import { checkLease, type LeaseCheck, nextReadingAt, READ_LEASE_EVERY_MS } from './node-lease.js';
+import { type State, timeOf } from './state.js';
+import { GIVE_UP_AFTER_MS, oneTimeout } from './timeouts.js';
+import { changeLevel, confirming, failed, fenced } from './transitions.js';
+
+const LONGEST_LEASE_MS = HOUR;
+
+export function hasRebooted({ node, state }: Pick<Facts, 'node' | 'state'>): boolean {
+  const bootId = node && bootIdOf(node);
+  return state.bootId !== undefined && bootId !== undefined && bootId !== state.bootId;
+}
+
+/** The device has reported success, and the node must bear that out by its silence. */
+export function whileConfirming(facts: Facts): Decision {
+  const { state, now } = facts;
+  // A node that is cut off from its storage goes on renewing its Lease.
+  if (state.method === 'Fabric') return store(fenced(state, now));
+  if (state.method === 'Unconfirmed' && hasRebooted(facts)) {
+    const message = `Node ${state.nodeName ?? ''} has booted again and may be running its pods, so none is released.`;
+    return store(failed(state, { reason: 'NodeStillRunning', message }, facts));
+  }
+  // 0.1.0 stored no deadline in this phase.
+  if (!state.releaseDeadline) return store(confirming(state, state.proof, now));
+  return perform({ type: 'readLease', why: 'afterOff' });
+}
+
+function unconfirmed(facts: Facts, cause: string): State {
+  const { state } = facts;
+  const message = `The device reported success, but nothing is released: ${cause}`;
+  return failed(state, { reason: 'FenceUnconfirmed', message }, facts);
+}
+
+/** The node lives although its device is off, so some other machine is. That one must not stay off. */
+function wrongMachine(facts: Facts): State {
+  const { state } = facts;
+  const message =
+    `Node ${state.nodeName ?? ''} renewed its Lease after its device reported the machine off, so the options ` +
+    'name another machine. Nothing was released, and that machine is being switched on again. Correct the options.';
+  const owed = changeLevel(state, (device) => {
+    return device.wasOff ? device : { ...device, restore: 'Owed', wrongMachine: true };
+  });
+  return failed({ ...owed, leaveOff: undefined }, { reason: 'NodeStillRunning', message }, facts);
+}
+
+/** Undefined while the renewal contradicts nothing. */
+function afterRenewal(facts: Facts, { heartbeat }: LeaseCheck): State | undefined {
+  const { state, now, policy } = facts;
+  if (state.method !== 'Unconfirmed') return wrongMachine(facts);
+  // Such an agent may return before the power goes.
+  if (!state.fencedAt && now < timeOf(heartbeat?.since) + oneTimeout(policy)) return undefined;
+  const message = state.fencedAt
+    ? 'The node has come back since fence-agents-remediation fenced it, so nothing is released.'
+    : `The agent reported success, but node ${state.nodeName ?? ''} has not stopped renewing its Lease. ` +
+      'Nothing was released. Check that the options name its machine.';
+  return failed(state, { reason: 'NodeStillRunning', message }, facts);
+}
+
+export function afterLeaseReading(facts: Facts, reading: LeaseReading): Outcome {
+  const { state, node, now, monotonic, recent } = facts;
+  if (!node || (state.method === 'Unconfirmed' && hasRebooted(facts))) return {};
+  const check = checkLease(state.heartbeat, reading, facts);
+  const { result, heartbeat, history } = check;
+  const memory = { ...facts.memory, lease: history };
+  if (result === 'silent') {
+    // Only the device can renew a proof by status.
+    const provenAt = state.proof === 'Status' ? recent.provenAt : monotonic;
+    const bootId = state.bootId ?? bootIdOf(node);
+    return { state: fenced({ ...state, bootId }, now), memory, recent: { ...recent, provenAt } };
+  }
+  const refusal = result === 'renewed' ? afterRenewal(facts, check) : undefined;
+  if (refusal) return { state: refusal, memory };
+  if (history.durationMs > LONGEST_LEASE_MS) {
+    const cause = `the node's Lease lasts ${formatDuration(history.durationMs)}, too long to wait for a missed renewal.`;
+    return { state: unconfirmed(facts, cause), memory };
+  }
+  const isRestarted = heartbeat?.quietUntil !== state.heartbeat?.quietUntil;
+  // A new leader may always wait once more.
+  if (isRestarted && facts.memory.lease && now >= timeOf(state.releaseDeadline)) {
+    return { state: unconfirmed(facts, "the node's Lease could not be followed for a whole renewal period."), memory };
+  }
+  const releaseDeadline = state.heartbeat
+    ? state.releaseDeadline
+    : toTimestamp(timeOf(heartbeat?.quietUntil) + GIVE_UP_AFTER_MS);
+  const waiting = { ...state, heartbeat, releaseDeadline, waiting: undefined };
+  return { state: waiting, memory, waitUntil: nextReadingAt(history, facts) };
+}
+
+export function afterErrorWhileConfirming(facts: Facts, error: string): Outcome {
+  const { state, now } = facts;
+  const cause = `cannot read the node and its Lease, so its silence cannot be seen: ${error}`;
+  if (now >= timeOf(state.releaseDeadline)) return { state: unconfirmed(facts, cause) };
+  const message = `The device reported success, but rekindle ${cause}. It gives up at ${state.releaseDeadline ?? ''}.`;
+  const { lease } = facts.memory;
+  return {
+    state: { ...state, waiting: { reason: 'LeaseUnavailable', message } },
+    memory: { ...facts.memory, lease: lease && { ...lease, readAt: -Infinity } },
+    waitUntil: now + READ_LEASE_EVERY_MS,
+  };
+}

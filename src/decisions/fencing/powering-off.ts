@@ -1,0 +1,209 @@
+import type { CallFailure } from '../../api/fence-results.js';
+import { type DeviceTraits, UNCONFIRMED_IN_GROUP } from '../../api/fencing-spec.js';
+import { bootIdOf } from '../../api/node.js';
+import {
+  type AttemptDevice,
+  attemptBegun,
+  attemptFailed,
+  attemptsDeadline,
+  awaitsLateOff,
+  levelFailed,
+  levelSucceeded,
+  methodOf,
+  notFenced,
+  switchedLevels,
+  withMethod,
+} from './attempts.js';
+import {
+  aboutDevice,
+  type Decision,
+  deviceProblems,
+  type Outcome,
+  perform,
+  POLL_MS,
+  sessionFor,
+  store,
+  usableDevices,
+  waitFor,
+} from './decision.js';
+import type { Effect, PathStatus, SwitchReport } from './effects.js';
+import type { DeviceProblem, Facts, Session } from './facts.js';
+import { hasMachineOff } from './peers.js';
+import { handOverIfOnTarget } from './pending.js';
+import { type Failure, levelPaths, type State, switchedAt, timeOf } from './state.js';
+import { fenceCallLimit, GIVE_UP_AFTER_MS, oneTimeout, statusInterval } from './timeouts.js';
+import { attemptCutShort, changeLevel, withOffPending } from './transitions.js';
+
+const NOT_REPEATED = 'It is not repeated, and no fallback is tried, because that could be a second power cycle.';
+
+function failureOf(path: string, { cause, message }: CallFailure): Failure {
+  const reason = cause === 'TimedOut' ? 'FenceAgentTimedOut' : 'FenceAgentFailed';
+  return { reason, message: aboutDevice(path, message) };
+}
+
+function levelProblem(session: Session): DeviceProblem | undefined {
+  const devices = usableDevices(session);
+  const blind = devices.length > 1 ? devices.find(({ method }) => method === 'Unconfirmed') : undefined;
+  const [problem] = deviceProblems(session);
+  if (problem) return problem;
+  if (blind) return { path: blind.path, problem: `spec.${blind.path}.agent: ${UNCONFIRMED_IN_GROUP}` };
+  // With no device, "all of them are off" would be true.
+  return devices.length > 0 ? undefined : { path: '', problem: 'status.fencing.levels: names no device' };
+}
+
+function whileUnusable(facts: Facts, { problem, wait }: DeviceProblem): Decision {
+  const { state, now } = facts;
+  // Waiting without end is only right while no fallback could help and no machine may be off.
+  if (wait && state.levels?.length === 1 && !state.switched) return waitFor(state, wait, now + POLL_MS);
+  if (wait) return store(attemptFailed(state, { reason: 'FenceAgentFailed', message: problem }, facts, true));
+  const message = state.lastError ? `${state.lastError}; then ${problem}` : problem;
+  return store(
+    levelFailed(state, { reason: state.switched ? 'FenceAgentFailed' : 'InvalidSpec', message }, facts, true),
+  );
+}
+
+/** A virtual machine that is off may only be suspended, unless one of our fences has switched it off. */
+function mayBeSuspended({ state, peers }: Facts, { path, action, offMayBeSuspended }: DeviceTraits): boolean {
+  return offMayBeSuspended && action === 'reboot' && !switchedAt(state, path) && !peers.some(hasMachineOff);
+}
+
+function attempt(facts: Facts): Decision {
+  const { state, node, policy } = facts;
+  const priority = state.failures ? 'Retry' : 'FirstAttempt';
+  const paths = levelPaths(state);
+  const session = sessionFor(facts, { purpose: 'fence', paths, priority, timeoutMs: fenceCallLimit(policy) });
+  if ('kind' in session) return session;
+  const problem = levelProblem(session);
+  if (problem) return whileUnusable(facts, problem);
+  // 0.1.0 stored a failed cycle as an attempt to repeat.
+  if (usableDevices(session).some(({ path, command }) => command === 'reboot' && switchedAt(state, path)?.watchUntil)) {
+    return store(
+      notFenced(state, { reason: 'FenceAgentFailed', message: `${state.lastError ?? ''} ${NOT_REPEATED}` }, facts),
+    );
+  }
+  // A cycle is sent only once, so it is not spent on a device that does not answer.
+  const askFirst = usableDevices(session)
+    .filter((device) => device.canSwitchOn && (device.command === 'reboot' || mayBeSuspended(facts, device)))
+    .map(({ path }) => path);
+  if (askFirst.length > 0 && !session.statusBeforeOff) {
+    return perform({ type: 'readPower', why: 'beforeOff', paths: askFirst });
+  }
+  const devices = usableDevices(session).map((device): AttemptDevice => {
+    const isOff = mayBeSuspended(facts, device) && session.statusBeforeOff?.[device.path] === 'Off';
+    return { ...device, wasOff: isOff || switchedAt(state, device.path)?.wasOff };
+  });
+  const send = devices.filter(({ wasOff }) => !wasOff).map(({ path }) => path);
+  const confirm = devices.filter((device) => methodOf(device) !== 'Unconfirmed').map(({ path }) => path);
+  // The node may have rebooted by itself since the start.
+  const bootId = (node && bootIdOf(node)) ?? state.bootId;
+  return perform({ type: 'fence', send, confirm }, attemptBegun({ ...state, bootId }, devices, facts));
+}
+
+function askDevices(facts: Facts, why: 'recover' | 'lateOff', paths: readonly string[]): Decision {
+  const priority = why === 'recover' ? 'MachineOff' : 'Retry';
+  const session = sessionFor(facts, { purpose: 'status', paths, priority, timeoutMs: oneTimeout(facts.policy) });
+  if ('kind' in session) return session;
+  const able = usableDevices(session).filter(({ method }) => method !== 'Unconfirmed');
+  return perform({ type: 'readPower', why, paths: able.map(({ path }) => path) });
+}
+
+export function whilePoweringOff(facts: Facts): Decision {
+  const { state, now } = facts;
+  // An attempt that is still stored was cut short, and nobody knows what it did.
+  if (state.attempt?.repeatable) return askDevices(facts, 'recover', levelPaths(state));
+  if (state.attempt) {
+    if (now < timeOf(state.attempt.deadline)) return { kind: 'wait', until: timeOf(state.attempt.deadline) };
+    const message = `The agent's own reboot was cut short. ${NOT_REPEATED}`;
+    return store(notFenced(state, { reason: 'FenceAgentTimedOut', message }, facts));
+  }
+  if (awaitsLateOff(state)) {
+    const paths = switchedLevels(state).flatMap((level) => levelPaths({ ...state, level }));
+    return askDevices(facts, 'lateOff', paths);
+  }
+  if (now < timeOf(state.retryAt)) return { kind: 'wait', until: timeOf(state.retryAt) };
+  return handOverIfOnTarget(facts) ?? attempt(facts);
+}
+
+/** Why the device is not known to be off. */
+function whyNotOff({ path, sent, status }: SwitchReport, devices: readonly DeviceTraits[]): CallFailure | undefined {
+  if (sent && !sent.ok) return sent.failure;
+  if (!status || status.power === 'Off') return undefined;
+  if (status.power === 'Unknown') return status.failure;
+  const agent = devices.find((device) => device.path === path)?.agent ?? '';
+  return { cause: 'Failed', message: `${agent} off reported success, but status says that the machine is on` };
+}
+
+function succeeded({ now, monotonic }: Facts, state: State): Outcome {
+  return { state: levelSucceeded(state, now), recent: { provenAt: monotonic } };
+}
+
+export function afterFence(facts: Facts, _effect: Effect<'fence'>, reports: readonly SwitchReport[]): Outcome {
+  const { state, now, policy } = facts;
+  const devices = usableDevices(facts.recent.session);
+  const failures = reports.flatMap((report) => {
+    const failure = whyNotOff(report, devices);
+    return failure ? { ...failure, path: report.path } : [];
+  });
+  const [first] = failures;
+  if (!first) return succeeded(facts, state);
+  // The attempt stays stored, and is treated like one that a crash cut short.
+  if (failures.some(({ cause }) => cause === 'Interrupted')) return { recent: {} };
+  const closed = changeLevel({ ...state, attempt: undefined }, (device) =>
+    failures.some(({ path }) => path === device.path)
+      ? withOffPending(device, now + oneTimeout(policy))
+      : { ...device, power: 'Off' },
+  );
+  const failure = failureOf(first.path, first);
+  if (!state.attempt?.repeatable) {
+    const message = `${failure.message}. ${NOT_REPEATED}`;
+    return { state: notFenced(closed, { ...failure, message }, facts), recent: {} };
+  }
+  const mayBeLate = first.cause !== 'LoginRefused' && (state.method !== 'Unconfirmed' || (state.level ?? 0) > 0);
+  return { state: attemptFailed(closed, failure, facts, mayBeLate), recent: {} };
+}
+
+export function afterStatusBeforeOff(facts: Facts, statuses: readonly PathStatus[]): Outcome {
+  for (const { path, status } of statuses) {
+    if (status.power !== 'Unknown') continue;
+    return { state: attemptFailed(facts.state, failureOf(path, status.failure), facts, true), recent: {} };
+  }
+  const statusBeforeOff = Object.fromEntries(statuses.map(({ path, status }) => [path, status.power]));
+  return { recent: { session: facts.recent.session && { ...facts.recent.session, statusBeforeOff } } };
+}
+
+function isLevelOff(state: State, statuses: readonly PathStatus[]): boolean {
+  const paths = levelPaths(state);
+  const isOff = (path: string): boolean => statuses.some((one) => one.path === path && one.status.power === 'Off');
+  return paths.length > 0 && paths.every(isOff);
+}
+
+/** An attempt that was cut short does not count as a failure. */
+export function afterRecoveryStatus(facts: Facts, statuses: readonly PathStatus[]): Outcome {
+  const state = attemptCutShort(facts.state, facts);
+  return isLevelOff(state, statuses) ? succeeded(facts, state) : { state, recent: {} };
+}
+
+export function afterLateOffStatus(facts: Facts, statuses: readonly PathStatus[]): Outcome {
+  const { state, now, policy } = facts;
+  const off = switchedLevels(state)
+    .map((level) => ({ ...state, level }))
+    .find((candidate) => isLevelOff(candidate, statuses));
+  if (off) {
+    const devices = usableDevices(facts.recent.session).filter(({ path }) => levelPaths(off).includes(path));
+    const withHistory = devices.map((device) => ({ ...device, wasOff: switchedAt(state, device.path)?.wasOff }));
+    return succeeded(facts, withMethod(off, withHistory));
+  }
+  const deadline = attemptsDeadline(state, facts);
+  if (now < deadline) return { recent: {}, waitUntil: Math.min(now + statusInterval(policy), deadline) };
+  return { state: notFenced(state, { reason: 'FenceAgentFailed', message: state.lastError ?? '' }, facts), recent: {} };
+}
+
+/** A request that keeps failing must not keep a machine off that an earlier attempt may have reached. */
+export function afterErrorWhilePoweringOff(facts: Facts, message: string): Outcome {
+  const { state, now } = facts;
+  if (state.switched && now >= attemptsDeadline(state, facts) + GIVE_UP_AFTER_MS) {
+    return { state: notFenced(state, { reason: 'FenceAgentFailed', message }, facts) };
+  }
+  const waiting = awaitsLateOff(state) ? state.waiting : ({ reason: 'RequestFailed', message } as const);
+  return { state: { ...state, waiting }, waitUntil: now + POLL_MS / 3 };
+}

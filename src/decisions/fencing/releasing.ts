@@ -1,0 +1,193 @@
+import type { Node } from '../../api/builtin.js';
+import { EVICTION_TAINT, OUT_OF_SERVICE_TAINT } from '../../api/fencing-vocabulary.js';
+import { isReady } from '../../api/node.js';
+import { MINUTE, SECOND } from '../../utils/duration.js';
+import { shortList } from '../../utils/text.js';
+import { toTimestamp } from '../../utils/timestamp.js';
+import { hasRebooted } from './confirming.js';
+import {
+  type Decision,
+  deviceProblems,
+  type Outcome,
+  perform,
+  sessionFor,
+  store,
+  storeIfChanged,
+  usableDevices,
+} from './decision.js';
+import type { Effect, LeaseReading, PathStatus } from './effects.js';
+import { normal, warning } from './events.js';
+import type { Deletion, Facts } from './facts.js';
+import { choosePods, mayReuseName } from './pods.js';
+import { levelPaths, type State, timeOf } from './state.js';
+import { hasTaint } from './taints.js';
+import { oneTimeout } from './timeouts.js';
+import { failed, released, withTaints } from './transitions.js';
+
+const NO_EXECUTE_TAINTS = [EVICTION_TAINT, OUT_OF_SERVICE_TAINT];
+const RETRY_MS = 2 * SECOND;
+const LOOK_AGAIN_MS = 250;
+const VOLUME_WAIT_MS = 30 * SECOND;
+/** How far the controller manager's cache of pods is taken to lag, where nothing shows that it has caught up. */
+const LONGEST_CACHE_LAG_MS = 20 * SECOND;
+/** Even with no wait in between, as behind a slow API server, a proof is checked again after this long. */
+const PROOF_LASTS_MS = MINUTE;
+
+function hasDeletedAll({ memory: { deletion } }: Facts): boolean {
+  return deletion !== undefined && deletion.retryAt === undefined;
+}
+
+/** The machine may be running again, so it gets no NoExecute taint and loses no more pods. */
+function cameBack(facts: Facts, message: string): State {
+  const { state, now } = facts;
+  // An agent's own reboot brings the machine back by design, and its kubelet then frees the volumes itself.
+  if (state.proof === 'ExitCode' && hasDeletedAll(facts)) return released(state, now);
+  return failed(state, { reason: 'NodeStillRunning', message }, facts);
+}
+
+/** Undefined if the proof is fresh. During a wait, somebody may have switched the machine on. */
+function renewProof(facts: Facts): Decision | undefined {
+  const { state, recent, monotonic, policy } = facts;
+  if (monotonic - (recent.provenAt ?? -Infinity) < PROOF_LASTS_MS) return undefined;
+  if (state.proof !== 'Status') return perform({ type: 'readLease', why: 'beforeRelease' });
+  const paths = levelPaths(state);
+  const priority = state.lastError ? 'Retry' : 'MachineOff';
+  const session = sessionFor(facts, { purpose: 'status', paths, priority, timeoutMs: oneTimeout(policy) });
+  if ('kind' in session) return session;
+  return perform({ type: 'readPower', why: 'beforeRelease', paths: usableDevices(session).map(({ path }) => path) });
+}
+
+function deletePods(facts: Facts, node: Node): Decision {
+  const { state, recent, now } = facts;
+  if (!recent.pods) return renewProof(facts) ?? perform({ type: 'listPods' });
+  return renewProof(facts) ?? perform({ type: 'deletePods', ...choosePods(recent.pods, node, state.strategy, now) });
+}
+
+/**
+ * The taints make Kubernetes evict, by name, every pod that its cache shows on the node. So they come only when that
+ * cache has seen our deletions. Otherwise it would evict the replacements.
+ */
+function addTaints(facts: Facts, { cacheLagsUntil = -Infinity, lastPod }: Deletion): Decision {
+  const { now, monotonic } = facts;
+  if (monotonic >= cacheLagsUntil) return renewProof(facts) ?? perform({ type: 'addTaints' });
+  if (lastPod) return perform({ type: 'findPod', pod: lastPod });
+  return { kind: 'wait', until: now + cacheLagsUntil - monotonic };
+}
+
+function release(facts: Facts, node: Node): Decision {
+  const { state, now } = facts;
+  const { deletion } = facts.memory;
+  if (now < timeOf(state.retryAt)) return { kind: 'wait', until: timeOf(state.retryAt) };
+  if (!deletion || now >= (deletion.retryAt ?? Infinity)) return deletePods(facts, node);
+  const usesTaints = state.strategy === 'OutOfServiceTaint';
+  // A pod that cannot be deleted must not keep the volumes of the others.
+  if (usesTaints && !deletion.awaitsEviction && !NO_EXECUTE_TAINTS.every((taint) => hasTaint(node, taint))) {
+    return addTaints(facts, deletion);
+  }
+  if (!hasDeletedAll(facts)) return { kind: 'wait', until: deletion.retryAt };
+  if (!usesTaints) return store(released(state, now));
+  const volumesDeadline = toTimestamp(now + VOLUME_WAIT_MS);
+  return store({ ...state, volumesDeadline, retryAt: undefined, lastError: undefined, waiting: undefined });
+}
+
+export function whileReleasing(facts: Facts, node: Node): Decision {
+  const { state, memory } = facts;
+  // The machine stays off a little longer, so that it cannot mount again what is being detached from it.
+  if (state.volumesDeadline) return perform({ type: 'listAttachments', among: memory.attachments });
+  const isBack = state.proof !== 'Status' && (hasRebooted(facts) || (state.proof === 'Person' && isReady(node)));
+  if (isBack) return store(cameBack(facts, 'The node is running again, so nothing more is released.'));
+  // A person or fence-agents-remediation fenced it, so we made no plan.
+  if (!state.strategy) return perform({ type: 'readVersion' });
+  const keys = state.strategy === 'OutOfServiceTaint' ? NO_EXECUTE_TAINTS.map(({ key }) => key) : [];
+  return (keys.length > 0 ? storeIfChanged(state, withTaints(state, ...keys)) : undefined) ?? release(facts, node);
+}
+
+/** Undefined while there is time to try again. */
+function givenUp(facts: Facts, error: string): State | undefined {
+  const { state, now } = facts;
+  if (now < timeOf(state.releaseDeadline)) return undefined;
+  const message = `The machine was fenced, but not all of its workloads could be released: ${error}`;
+  return failed({ ...state, lastError: error }, { reason: 'ReleaseFailed', message }, facts);
+}
+
+export function afterErrorWhileReleasing(facts: Facts, error: string): Outcome {
+  const { state, now } = facts;
+  const retrying = { ...state, lastError: error, retryAt: toTimestamp(now + RETRY_MS) };
+  return { state: givenUp(facts, error) ?? retrying, recent: {} };
+}
+
+export function afterStatusBeforeRelease(facts: Facts, statuses: readonly PathStatus[]): Outcome {
+  if (statuses.some(({ status }) => status.power === 'On' || status.power === 'PartlyOn')) {
+    const message = 'The machine was switched on again before its workloads were released, so nothing more is.';
+    return { state: cameBack(facts, message), recent: {} };
+  }
+  const [error] = [
+    ...deviceProblems(facts.recent.session).map(({ problem }) => problem),
+    ...statuses.flatMap(({ status }) => (status.power === 'Unknown' ? status.failure.message : [])),
+    ...(statuses.length === 0 ? ['status.fencing.levels: names no device'] : []),
+  ];
+  return error === undefined ? { recent: { provenAt: facts.monotonic } } : afterErrorWhileReleasing(facts, error);
+}
+
+export function afterLeaseBeforeRelease(facts: Facts, { renewTime }: LeaseReading): Outcome {
+  const { lease } = facts.memory;
+  if (lease && renewTime !== undefined && renewTime !== lease.renewTime) {
+    return { state: cameBack(facts, 'The node has renewed its Lease again, so nothing more is released.') };
+  }
+  return { recent: { ...facts.recent, provenAt: facts.monotonic } };
+}
+
+function cacheLag({ memory, monotonic }: Facts, { pods, last }: Effect<'deletePods'>, isClean: boolean): Deletion {
+  const mayBeReplaced = last !== undefined || pods.some(mayReuseName);
+  if (!mayBeReplaced && !memory.inheritedRelease) {
+    return { cacheLagsUntil: memory.deletion?.cacheLagsUntil, lastPod: memory.deletion?.lastPod };
+  }
+  const { namespace, name = '', uid = '' } = last?.metadata ?? {};
+  const cacheLagsUntil = monotonic + LONGEST_CACHE_LAG_MS;
+  // Pods that fail again and again must not put the taints off for ever.
+  if (!isClean) return { cacheLagsUntil: memory.deletion?.cacheLagsUntil ?? cacheLagsUntil };
+  return { cacheLagsUntil, lastPod: last && { namespace, name, uid } };
+}
+
+export function afterDeletion(facts: Facts, effect: Effect<'deletePods'>, errors: readonly string[]): Outcome {
+  const { state, now } = facts;
+  const { awaitsEviction } = effect;
+  const count = effect.pods.length + Number(effect.last !== undefined);
+  const error = errors.length > 0 ? shortList(errors, 1) : undefined;
+  const message =
+    'Kubernetes is evicting pods of the node by name. Deleting them now would get their replacements evicted.';
+  const problem = error ?? (awaitsEviction ? message : undefined);
+  const retryAt = problem === undefined ? undefined : now + RETRY_MS;
+  const deletion = { ...cacheLag(facts, effect, error === undefined), retryAt, awaitsEviction };
+  const waiting = awaitsEviction ? ({ reason: 'EvictionInProgress', message } as const) : undefined;
+  return {
+    state: (problem === undefined ? undefined : givenUp(facts, problem)) ?? {
+      ...state,
+      ...{ lastError: error, waiting, retryAt: undefined },
+    },
+    memory: { ...facts.memory, deletion, inheritedRelease: undefined },
+    recent: { ...facts.recent, pods: undefined },
+    events:
+      count > 0 || !awaitsEviction
+        ? [normal('DeleteResources', `Force-deleting the pods of the fenced node: ${count}`, 'node')]
+        : [],
+  };
+}
+
+export function afterFindPod({ memory, now }: Facts, _effect: Effect<'findPod'>, uid: string | undefined): Outcome {
+  if (uid === undefined || uid === memory.deletion?.lastPod?.uid) return { waitUntil: now + LOOK_AGAIN_MS };
+  return { memory: { ...memory, deletion: { ...memory.deletion, cacheLagsUntil: undefined, lastPod: undefined } } };
+}
+
+export function afterAttachments(facts: Facts, remaining: readonly string[], error?: string): Outcome {
+  const { state, now } = facts;
+  const deadline = timeOf(state.volumesDeadline);
+  if (remaining.length === 0 && error === undefined) return { state: released(state, now) };
+  if (now < deadline) {
+    const memory = error === undefined ? { ...facts.memory, attachments: remaining } : undefined;
+    return { memory, waitUntil: Math.min(now + (error === undefined ? LOOK_AGAIN_MS : RETRY_MS), deadline) };
+  }
+  const which = error === undefined ? shortList(remaining) : `unknown (${error})`;
+  const event = warning('VolumesStillAttached', `No longer waiting for the VolumeAttachments ${which}`);
+  return { state: released(state, now), events: [event] };
+}
