@@ -3,8 +3,8 @@ import type { NodeReboot } from '../../api/node-reboot.js';
 import { bootIdOf, isReady } from '../../api/node.js';
 import { mayBeOff, targetNodeName } from '../../api/remediation-state.js';
 import type { Remediation } from '../../api/remediation.js';
+import { workUnderOrder } from '../../insight/work-state.js';
 import { keyOf } from '../../utils/kube-object.js';
-import { workUnderOrder } from '../cluster/facts.js';
 
 /** Without the controller, nobody would switch this machine on. */
 export function powerHazard(remediation: Remediation, nodeOf: (name: string) => Node | undefined): string | undefined {

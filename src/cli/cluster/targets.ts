@@ -1,16 +1,16 @@
 import { type Node, nodes } from '../../api/builtin.js';
-import { trimNode } from '../../api/node.js';
 import type { NodeReboot } from '../../api/node-reboot.js';
+import { trimNode } from '../../api/node.js';
 import { nodeReboots } from '../../api/reboot-resources.js';
-import type { KubeApi } from '../../kube/api.js';
+import { compareNames } from '../../insight/wording.js';
 import { hasStatus } from '../../kube/api-error.js';
+import type { KubeApi } from '../../kube/api.js';
 import { list } from '../../kube/list.js';
 import { decodeText } from '../../utils/decode-text.js';
 import { messageOf, UserError } from '../../utils/errors.js';
 import type { KubeObject, Resource } from '../../utils/kube-object.js';
 import { readBounded, TooLargeError } from '../../utils/read-bounded.js';
 import { quoted, shortList } from '../../utils/text.js';
-import { compareNames } from '../terminal/wording.js';
 import type { TargetFlags } from './flags.js';
 import { listAll, type Session } from './session.js';
 

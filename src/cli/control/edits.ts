@@ -2,8 +2,8 @@ import type { NodeReboot } from '../../api/node-reboot.js';
 import { isPaused } from '../../api/policy-state.js';
 import type { RebootPolicy } from '../../api/reboot-policy.js';
 import { PAUSED_ANNOTATION, RESUME_ANNOTATION } from '../../api/reboot-vocabulary.js';
+import { isOrderClaimed, stoppagesOf } from '../../insight/work-state.js';
 import { parseTimestamp, toTimestamp } from '../../utils/timestamp.js';
-import { isOrderClaimed, stoppagesOf } from '../cluster/facts.js';
 import type { Edit } from '../cluster/outcomes.js';
 import type { CommandWriter } from '../cluster/session.js';
 

@@ -1,34 +1,31 @@
 import { remediations } from '../../api/fencing-vocabulary.js';
 import { nodeReboots, rebootPolicies } from '../../api/reboot-resources.js';
-import { targetNodeName } from '../../api/remediation-state.js';
+import { controllerWarning } from '../../insight/controller-health.js';
+import { type Situation, situationOf } from '../../insight/explanation.js';
+import { remedies } from '../../insight/remedies.js';
 import { UserError } from '../../utils/errors.js';
-import { controllerWarning, leaderLeases } from '../cluster/controller-health.js';
 import type { ClusterFlags } from '../cluster/flags.js';
+import { leaderLeases } from '../cluster/leader-leases.js';
 import { inSession, listIfAllowed, report, type Session } from '../cluster/session.js';
 import { chosenTargets, type Target } from '../cluster/targets.js';
 import { warn } from '../output.js';
-import { fenceSummary, nodeSummary, withHolderNames } from '../status/overview.js';
-import { remedies, type Situation } from './remedies.js';
 import { explanationView } from './view.js';
 
-async function observe({ api, command }: Session, target: Target): Promise<Situation> {
+async function observe({ api }: Session, target: Target): Promise<Situation> {
   const policyName = target.record.status?.policy;
   const [policy, all = []] = await Promise.all([
     policyName === undefined ? undefined : api.get(rebootPolicies, { name: policyName }),
     listIfAllowed(api, remediations),
   ]);
-  const fences = all.filter((remediation) => targetNodeName(remediation) === target.name).map(fenceSummary);
   const records = await Promise.all(
     (policy?.status?.slotHolders ?? []).map(({ node }) => api.get(nodeReboots, { name: node })),
   );
-  const holders = records.flatMap((record) => (record ? nodeSummary(record) : []));
-  return {
+  return situationOf({
     ...target,
-    summary: withHolderNames(nodeSummary(target.record, fences.length > 0 ? fences : undefined), policy?.status),
     policy,
-    holders,
-    command,
-  };
+    remediations: all,
+    holders: records.filter((record) => record !== undefined),
+  });
 }
 
 export function explain(word: string, flags: ClusterFlags): Promise<void> {
@@ -39,7 +36,7 @@ export function explain(word: string, flags: ClusterFlags): Promise<void> {
     const now = session.clock.now();
     const silence = controllerWarning(leaders, now);
     if (silence) warn(silence);
-    const advice = remedies(situation);
+    const advice = remedies(situation).map(({ purpose, words }) => ({ purpose, command: session.command(...words) }));
     const { summary, policy, record } = situation;
     const data = {
       ...summary,

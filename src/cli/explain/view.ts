@@ -1,29 +1,11 @@
-import type { Node } from '../../api/builtin.js';
-import { bootIdOf, isReady } from '../../api/node.js';
 import type { HistoryEntry } from '../../api/node-reboot.js';
+import { agentState, nodeState, type Situation } from '../../insight/explanation.js';
+import { age, roughly } from '../../insight/wording.js';
 import { parseTimestamp } from '../../utils/timestamp.js';
 import { fenceSpan, phaseSpan } from '../status/view.js';
 import { type Cell, headings, type Line, paragraph, sections, table } from '../terminal/layout.js';
-import { age, roughly } from '../terminal/wording.js';
-import type { Remedy, Situation } from './remedies.js';
 
 const HISTORY_ROWS = 3;
-
-function nodeState(node: Node): string {
-  const taints = (node.spec?.taints ?? []).filter(({ key }) => key !== 'node.kubernetes.io/unschedulable');
-  return [
-    isReady(node) ? 'Ready' : 'not Ready',
-    ...(node.spec?.unschedulable ? ['cordoned'] : []),
-    ...(taints.length > 0 ? [`tainted ${[...new Set(taints.map(({ key }) => key))].join(', ')}`] : []),
-  ].join(', ');
-}
-
-function agentState({ record, node, summary }: Situation): string | undefined {
-  const agent = record.status?.agent;
-  if (!agent) return 'has never reported';
-  if (agent.bootId !== bootIdOf(node)) return 'has not reported in this boot';
-  return summary.checkError && `its check fails: ${summary.checkError}`;
-}
 
 function facts(situation: Situation, now: number): Cell[][] {
   const { summary, node, record } = situation;
@@ -52,7 +34,7 @@ function historyRow({ type, outcome, message, startedAt, finishedAt }: HistoryEn
 
 export function explanationView(
   situation: Situation,
-  advice: readonly Remedy[],
+  advice: readonly { readonly purpose: string; readonly command: string }[],
   { now, width }: { now: number; width: number },
 ): Line[] {
   const { name, summary, record } = situation;

@@ -1,13 +1,13 @@
 import type { Node } from '../../api/builtin.js';
 import type { DeviceResult } from '../../api/fencing-vocabulary.js';
 import { isReady, readyCondition } from '../../api/node.js';
-import type { RemediationTemplate } from '../../api/remediation.js';
 import type { DeviceReport, NodeReport } from '../../api/remediation-status.js';
+import type { RemediationTemplate } from '../../api/remediation.js';
+import { age, compareNames, counted } from '../../insight/wording.js';
 import { keyOf } from '../../utils/kube-object.js';
 import { shortList } from '../../utils/text.js';
 import { parseTimestamp } from '../../utils/timestamp.js';
 import { type Cell, headings, type Line, paragraph, sections, table } from '../terminal/layout.js';
-import { age, compareNames, counted } from '../terminal/wording.js';
 
 const MAX_ROWS = 20;
 

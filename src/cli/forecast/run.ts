@@ -1,10 +1,11 @@
 import { nodeReboots, rebootPolicies } from '../../api/reboot-resources.js';
-import { controllerWarning, leaderLeases } from '../cluster/controller-health.js';
+import { controllerWarning } from '../../insight/controller-health.js';
+import { outlook } from '../../insight/forecast.js';
+import { leaderLeases } from '../cluster/leader-leases.js';
 import { inSession, listAll, report } from '../cluster/session.js';
 import { nodesWithLabels } from '../cluster/targets.js';
 import { warn } from '../output.js';
 import type { ForecastFlags } from './command.js';
-import { outlook } from './outlook.js';
 import { timeline } from './timeline.js';
 
 export function showForecast(flags: ForecastFlags): Promise<void> {

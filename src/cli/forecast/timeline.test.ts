@@ -1,6 +1,6 @@
 import { expect, it } from '@jest/globals';
+import { outlook } from '../../insight/forecast.js';
 import { plainText } from '../terminal/layout.js';
-import { outlook } from './outlook.js';
 import { timeline } from './timeline.js';
 
 const NOW = Date.parse('2026-01-05T12:00:00Z');

@@ -1,8 +1,8 @@
+import type { Outlook, PlannedTurn, PolicyOutlook } from '../../insight/forecast.js';
+import { counted, roughly } from '../../insight/wording.js';
 import { SECOND } from '../../utils/duration.js';
 import { shortList } from '../../utils/text.js';
 import { headings, type Line, paragraph, sections, table } from '../terminal/layout.js';
-import { counted, roughly } from '../terminal/wording.js';
-import type { Outlook, PlannedTurn, PolicyOutlook } from './outlook.js';
 
 const MAX_WINDOWS = 4;
 const MAX_ROWS = 12;

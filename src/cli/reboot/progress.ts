@@ -1,39 +1,12 @@
-import type { HistoryEntry, NodeReboot } from '../../api/node-reboot.js';
 import { nodeReboots } from '../../api/reboot-resources.js';
+import { byUrgency, nodeSummary } from '../../insight/overview.js';
+import { endOf } from '../../insight/request-end.js';
 import { formatDuration } from '../../utils/duration.js';
-import { parseTimestamp } from '../../utils/timestamp.js';
-import { openRequest } from '../cluster/facts.js';
 import { changeFilter, follow, outageWarning, pollUntil } from '../cluster/follow.js';
 import type { Outcome } from '../cluster/outcomes.js';
 import type { Session } from '../cluster/session.js';
-import { byUrgency, nodeSummary } from '../status/overview.js';
 import { changeLine, nodeTable } from '../status/view.js';
 import { paragraph } from '../terminal/layout.js';
-import { roughly } from '../terminal/wording.js';
-
-type End = Pick<Outcome, 'result' | 'message'>;
-
-const failed = (message: string): End => ({ result: 'Failed', message });
-
-function endInHistory(entry: HistoryEntry | undefined): End | undefined {
-  if (entry?.outcome !== 'Succeeded')
-    return entry?.outcome === 'Failed' ? failed(`failed: ${entry.message}`) : undefined;
-  const took = (parseTimestamp(entry.finishedAt) ?? 0) - (parseTimestamp(entry.startedAt) ?? 0);
-  return { result: 'Done', message: `rebooted in ${roughly(took)}` };
-}
-
-/** Undefined while the request is still open or being carried out. `id` may also be that of the work. */
-export function endOf(record: NodeReboot | undefined, id: string): End | undefined {
-  if (!record) return failed('the Node was deleted');
-  const { history = [], work, failure } = record.status ?? {};
-  const isOurs = (each: Pick<HistoryEntry, 'id' | 'requestId'>): boolean => each.requestId === id || each.id === id;
-  const entry = history.findLast(isOurs);
-  const end = endInHistory(entry);
-  if (end) return end;
-  if (work && isOurs(work)) return failure && failed(`failed: ${failure.message}`);
-  if (openRequest(record)?.id === id) return undefined;
-  return failed(entry ? `given up: ${entry.message}` : 'the request was withdrawn');
-}
 
 /** Shows progress on standard error, and gives how each request ended. */
 export async function awaitReboots(

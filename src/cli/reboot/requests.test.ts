@@ -1,8 +1,8 @@
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
+import { endOf } from '../../insight/request-end.js';
 import { UserError } from '../../utils/errors.js';
 import { parseCutoff } from './cutoff.js';
-import { endOf } from './progress.js';
 import { cancel, knownBootTime, request } from './requests.js';
 
 const record = (spec = {}, status = {}) => ({ metadata: { name: 'a' }, spec, status });

@@ -1,7 +1,7 @@
 import type { NodeReboot, RebootRequest } from '../../api/node-reboot.js';
+import { isOrderClaimed, isRebooting, openRequest } from '../../insight/work-state.js';
 import { sameJson } from '../../utils/merge-patch.js';
 import { parseTimestamp } from '../../utils/timestamp.js';
-import { isOrderClaimed, isRebooting, openRequest } from '../cluster/facts.js';
 import type { Edit } from '../cluster/outcomes.js';
 import type { Target } from '../cluster/targets.js';
 

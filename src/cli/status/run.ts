@@ -1,17 +1,18 @@
 import { nodes } from '../../api/builtin.js';
 import { remediations } from '../../api/fencing-vocabulary.js';
 import { nodeReboots, rebootPolicies } from '../../api/reboot-resources.js';
+import { controllerWarning } from '../../insight/controller-health.js';
+import { overview, type Overview, trimRecord } from '../../insight/overview.js';
 import { sleep } from '../../utils/clock.js';
 import { SECOND } from '../../utils/duration.js';
 import type { KubeObject } from '../../utils/kube-object.js';
-import { controllerWarning, leaderLeases } from '../cluster/controller-health.js';
 import { changeFilter, follow, outageWarning } from '../cluster/follow.js';
+import { leaderLeases } from '../cluster/leader-leases.js';
 import { inSession, listAll, listIfAllowed, report, type Session } from '../cluster/session.js';
 import { nodesWithLabels } from '../cluster/targets.js';
 import { isDataFormat } from '../output.js';
 import type { Line } from '../terminal/layout.js';
 import type { StatusFlags } from './command.js';
-import { overview, type Overview, trimRecord } from './overview.js';
 import { changeLine, statusView } from './view.js';
 
 const LEASE_REFRESH_MS = 15 * SECOND;

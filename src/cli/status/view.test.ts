@@ -1,8 +1,8 @@
 import { expect, it } from '@jest/globals';
-import { controllerWarning } from '../cluster/controller-health.js';
+import { controllerWarning } from '../../insight/controller-health.js';
+import { overview } from '../../insight/overview.js';
 import { commandWriter } from '../cluster/session.js';
 import { plainText } from '../terminal/layout.js';
-import { overview } from './overview.js';
 import { statusView } from './view.js';
 
 const NOW = Date.parse('2026-01-05T12:00:00Z');

@@ -1,4 +1,13 @@
 import { PHASES, type Phase } from '../../api/reboot-vocabulary.js';
+import {
+  type FenceSummary,
+  isUneventful,
+  type NodeSummary,
+  type Overview,
+  type PolicySummary,
+  withHolderNames,
+} from '../../insight/overview.js';
+import { age, counted, roughly } from '../../insight/wording.js';
 import { compareText, truncate } from '../../utils/text.js';
 import { parseTimestamp } from '../../utils/timestamp.js';
 import type { CommandWriter } from '../cluster/session.js';
@@ -12,15 +21,6 @@ import {
   table,
   type Tone,
 } from '../terminal/layout.js';
-import { age, counted, roughly } from '../terminal/wording.js';
-import {
-  type FenceSummary,
-  isUneventful,
-  type NodeSummary,
-  type Overview,
-  type PolicySummary,
-  withHolderNames,
-} from './overview.js';
 
 const MAX_ROWS = 20;
 const FEW_ROWS = 10;

@@ -1,7 +1,7 @@
 import { expect, it } from '@jest/globals';
 import fc from 'fast-check';
+import { roughly } from '../../insight/wording.js';
 import { paragraph, plainText, table } from './layout.js';
-import { roughly } from './wording.js';
 
 const rows = [
   ['NODE', 'DETAIL'],

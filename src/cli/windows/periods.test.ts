@@ -3,9 +3,10 @@ import fc from 'fast-check';
 import { schedule } from '../../api/schedule.js';
 import { compileSchedule } from '../../decisions/calendar/calendar.js';
 import { findZone } from '../../decisions/calendar/zone.js';
+import { periodData, periodsFrom } from '../../insight/windows.js';
 import { UserError } from '../../utils/errors.js';
 import { plainText } from '../terminal/layout.js';
-import { parseStart, periodData, periodsFrom, periodTable } from './periods.js';
+import { parseStart, periodTable } from './periods.js';
 
 const berlin = findZone('Europe/Berlin')!;
 const periods = (spec: object, from: string, count: number) =>

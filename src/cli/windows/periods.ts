@@ -1,10 +1,10 @@
-import type { Calendar, Period } from '../../decisions/calendar/calendar.js';
+import type { Period } from '../../decisions/calendar/calendar.js';
 import { formatTimeOfDay, parseDate, parseTimeOfDay } from '../../decisions/calendar/spellings.js';
 import type { Zone } from '../../decisions/calendar/zone.js';
+import { periodData } from '../../insight/windows.js';
 import { DAY, formatDuration } from '../../utils/duration.js';
 import { UserError } from '../../utils/errors.js';
 import { quoted } from '../../utils/text.js';
-import { toSecondTimestamp, toTimestamp } from '../../utils/timestamp.js';
 import { headings, type Line, table } from '../terminal/layout.js';
 
 const TIME = /^(\d{4}-\d\d-\d\d)(?:[t ]([\d:]+)(\.\d{1,9})? ?(z|[+-]\d\d(?::?\d\d)?)?)?$/i;
@@ -26,26 +26,6 @@ export function parseStart(text: string, zone: Zone): number {
   }
   const wall = date + time + Math.floor(Number(fraction) * 1000);
   return suffix ? wall - offset : zone.first(wall);
-}
-
-/** The open periods that end after `from`, cut to begin no earlier than it. */
-export function periodsFrom(calendar: Calendar, from: number, count: number): Period[] {
-  const periods: Period[] = [];
-  for (let time = from; periods.length < count && time < Infinity;) {
-    const period = calendar.periodAt(time);
-    if (period) periods.push({ start: Math.max(period.start, time), end: period.end });
-    time = period?.end ?? Infinity;
-  }
-  return periods;
-}
-
-function inUtc(instant: number): string {
-  return instant % 1000 === 0 ? toSecondTimestamp(instant) : toTimestamp(instant);
-}
-
-/** `end` is null for a period that never ends. */
-export function periodData({ start, end }: Period): { start: string; end: string | null } {
-  return { start: inUtc(start), end: end === Infinity ? null : inUtc(end) };
 }
 
 /** With the offset, which tells the two occurrences of a repeated time apart. */

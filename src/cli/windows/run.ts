@@ -1,12 +1,13 @@
 import { isPaused } from '../../api/policy-state.js';
 import { findZone } from '../../decisions/calendar/zone.js';
+import { periodData, periodsFrom } from '../../insight/windows.js';
 import { systemClock } from '../../utils/clock.js';
 import { SECOND } from '../../utils/duration.js';
 import { isDataFormat, printData, warn } from '../output.js';
 import { Screen } from '../terminal/screen.js';
 import { readPolicy } from '../validate/read-policy.js';
 import type { WindowsFlags } from './command.js';
-import { parseStart, periodData, periodsFrom, periodTable } from './periods.js';
+import { parseStart, periodTable } from './periods.js';
 
 export async function runWindows(file: string, { from, count, policyName, output }: WindowsFlags): Promise<void> {
   const { object, policy } = await readPolicy(file, policyName);

@@ -1,20 +1,20 @@
-import { findCondition } from '../../api/conditions.js';
-import type { NodeReboot, RebootRequest, Work } from '../../api/node-reboot.js';
-import { isPaused } from '../../api/policy-state.js';
-import type { RebootPolicy } from '../../api/reboot-policy.js';
-import { PolicyCondition } from '../../api/reboot-vocabulary.js';
+import { findCondition } from '../api/conditions.js';
+import type { NodeReboot, RebootRequest, Work } from '../api/node-reboot.js';
+import { isPaused } from '../api/policy-state.js';
+import type { RebootPolicy } from '../api/reboot-policy.js';
+import { PolicyCondition } from '../api/reboot-vocabulary.js';
 
 export type Stoppage = 'Invalid' | 'Halted' | 'Paused';
 
 /** Why a policy starts nothing. A pause is read from its source, because the status follows a moment later. */
 export function stoppagesOf(policy: RebootPolicy): Stoppage[] {
   const { status } = policy;
-  const holds = {
+  const applies = {
     Invalid: findCondition(status?.conditions, PolicyCondition.Valid)?.status === 'False',
     Halted: status?.haltedAt !== undefined,
     Paused: isPaused(policy),
   };
-  return (['Invalid', 'Halted', 'Paused'] as const).filter((stoppage) => holds[stoppage]);
+  return (['Invalid', 'Halted', 'Paused'] as const).filter((stoppage) => applies[stoppage]);
 }
 
 /** The agent has taken the order, whether or not the controller has noticed yet. */

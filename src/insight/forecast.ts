@@ -1,8 +1,9 @@
-import type { Node } from '../../api/builtin.js';
-import { isControlPlane } from '../../api/node.js';
-import type { NodeReboot, NodeRebootStatus } from '../../api/node-reboot.js';
-import type { RebootPolicy, RebootPolicySpec } from '../../api/reboot-policy.js';
-import { IGNORE_LABEL, type WaitReason } from '../../api/reboot-vocabulary.js';
+import type { Node } from '../api/builtin.js';
+import type { NodeReboot, NodeRebootStatus } from '../api/node-reboot.js';
+import { isControlPlane } from '../api/node.js';
+import type { RebootPolicy, RebootPolicySpec } from '../api/reboot-policy.js';
+import { IGNORE_LABEL, type WaitReason } from '../api/reboot-vocabulary.js';
+import { type Estimate, estimate, type WorkType } from '../decisions/forecast-estimate.js';
 import {
   forecast,
   type ForecastNode,
@@ -10,14 +11,13 @@ import {
   type Hindrance,
   type Occupant,
   type Waiter,
-} from '../../decisions/forecast.js';
-import { type Estimate, estimate, type WorkType } from '../../decisions/forecast-estimate.js';
-import { reboots } from '../../decisions/reboot/need.js';
-import { compilePolicy, slotCount } from '../../decisions/reboot/policy.js';
-import { MINUTE } from '../../utils/duration.js';
-import { parseTimestamp, toSecondTimestamp } from '../../utils/timestamp.js';
-import { openRequest, stoppagesOf } from '../cluster/facts.js';
-import type { Cause } from '../status/overview.js';
+} from '../decisions/forecast.js';
+import { reboots } from '../decisions/reboot/due-work.js';
+import { compilePolicy, slotCount } from '../decisions/reboot/policy.js';
+import { MINUTE } from '../utils/duration.js';
+import { parseTimestamp, toSecondTimestamp } from '../utils/timestamp.js';
+import type { Cause } from './overview.js';
+import { openRequest, stoppagesOf } from './work-state.js';
 
 // An outlook is what `-o json` prints, so its fields are public.
 

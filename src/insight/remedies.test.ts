@@ -1,6 +1,6 @@
 import { expect, it } from '@jest/globals';
-import { commandWriter } from '../cluster/session.js';
-import { nodeSummary } from '../status/overview.js';
+import { commandWriter } from '../cli/cluster/session.js';
+import { nodeSummary } from './overview.js';
 import { remedies } from './remedies.js';
 
 function commands({
@@ -19,7 +19,7 @@ function commands({
   const record = { metadata: { name: 'a' }, spec, status: { phase, policy: 'p', waitingFor, ...status } };
   const node = { metadata: { name: 'a', annotations }, status: { conditions: [{ type: 'Ready', status: ready }] } };
   const situation = { name: 'a', node, record, summary: nodeSummary(record, fences), holders, policy };
-  return remedies({ ...situation, command: commandWriter(flags) }).map(({ command }) => command);
+  return remedies(situation).map(({ words }) => commandWriter(flags)(...words));
 }
 
 const fence = (state: string) => [{ remediation: 'ns/a-1', state }];

@@ -1,5 +1,5 @@
-import { DAY, HOUR, MINUTE, SECOND } from '../../utils/duration.js';
-import { parseTimestamp } from '../../utils/timestamp.js';
+import { DAY, HOUR, MINUTE, SECOND } from '../utils/duration.js';
+import { parseTimestamp } from '../utils/timestamp.js';
 
 const UNITS = [
   [DAY, 'd', HOUR, 'h'],

@@ -1,36 +1,23 @@
-import { DEFAULT_NAMESPACE } from '../../api/install.js';
-import { isReady } from '../../api/node.js';
-import type { RebootPolicy } from '../../api/reboot-policy.js';
-import {
-  GATE_PREFIX,
-  IGNORE_LABEL,
-  KuredAnnotation,
-  NODE_LEASE,
-  type WaitReason,
-} from '../../api/reboot-vocabulary.js';
-import { refOf } from '../../utils/kube-object.js';
-import { openRequest } from '../cluster/facts.js';
-import type { CommandWriter } from '../cluster/session.js';
-import type { Target } from '../cluster/targets.js';
-import type { FenceSummary, NodeSummary } from '../status/overview.js';
+import { DEFAULT_NAMESPACE } from '../api/install.js';
+import { isReady } from '../api/node.js';
+import { GATE_PREFIX, IGNORE_LABEL, KuredAnnotation, NODE_LEASE, type WaitReason } from '../api/reboot-vocabulary.js';
+import { refOf } from '../utils/kube-object.js';
+import { sameJson } from '../utils/merge-patch.js';
+import type { Situation } from './explanation.js';
+import type { FenceSummary } from './overview.js';
+import { openRequest } from './work-state.js';
+
+type Words = readonly ['rekindle' | 'kubectl', ...string[]];
 
 export interface Remedy {
   readonly purpose: string;
-  readonly command: string;
+  /** A command, not yet quoted for a shell. */
+  readonly words: Words;
 }
 
-export interface Situation extends Target {
-  readonly summary: NodeSummary;
-  readonly policy?: RebootPolicy;
-  /** The nodes that hold the policy's slots. */
-  readonly holders: readonly NodeSummary[];
-  readonly command: CommandWriter;
-}
-
-type Words = readonly ['rekindle' | 'kubectl', ...string[]];
-/** The steps that only look come first, so that the output ends with the one that acts. */
-type Step = readonly [kind: 'look' | 'act', purpose: string, words: Words];
-type Advice = (situation: Situation) => readonly Step[];
+/** Those that only look come first, so that the output ends with the one that acts. */
+type Suggestion = readonly [kind: 'look' | 'act', purpose: string, words: Words];
+type Advice = (situation: Situation) => readonly Suggestion[];
 
 const SCHEDULE: readonly string[] = ['Window', 'Freeze'] satisfies WaitReason[];
 const FORCIBLE: readonly string[] = [
@@ -179,12 +166,12 @@ const ADVICE: Readonly<Partial<Record<WaitReason, Advice>>> = {
   Verify: ({ name }) => [['look', 'See its pods', podsOn(name)]],
 };
 
-function fenceSteps({ name, node }: Situation, { remediation, state }: FenceSummary): Step[] {
+function aboutFence({ name, node }: Situation, { remediation, state }: FenceSummary): Suggestion[] {
   const { namespace = '', name: object } = refOf(remediation);
   const remove: Words = ['kubectl', 'delete', 'far', '-n', namespace, object];
   if (isReady(node) && (state === 'Succeeded' || state === 'Failed'))
     return [['act', 'It is Ready again. Remove the fence and its taints', remove]];
-  const look: Step = ['look', 'See the fence', ['kubectl', 'describe', 'far', '-n', namespace, object]];
+  const look: Suggestion = ['look', 'See the fence', ['kubectl', 'describe', 'far', '-n', namespace, object]];
   if (isReady(node) || state === 'Succeeded') return [look];
   return [
     look,
@@ -192,7 +179,7 @@ function fenceSteps({ name, node }: Situation, { remediation, state }: FenceSumm
   ];
 }
 
-function idleSteps(situation: Situation): readonly Step[] {
+function whenNothingWaits(situation: Situation): readonly Suggestion[] {
   const { summary, node, name, holders } = situation;
   if (summary.checkError !== undefined) return agent(situation);
   if (!isReady(node)) {
@@ -210,17 +197,18 @@ function idleSteps(situation: Situation): readonly Step[] {
 
 /** Never empty. */
 export function remedies(situation: Situation): Remedy[] {
-  const { summary, command } = situation;
+  const { summary } = situation;
   const reasons = [...(summary.failure ? ['Failed'] : []), ...summary.waitingFor.map(({ reason }) => reason)];
-  const steps = [
+  const suggestions = [
     // A newer controller may give reasons that this program does not know.
     ...reasons.flatMap((reason) =>
       Object.hasOwn(ADVICE, reason) ? (ADVICE[reason as WaitReason]?.(situation) ?? []) : [],
     ),
-    ...(summary.fences ?? []).flatMap((fence) => fenceSteps(situation, fence)),
+    ...(summary.fences ?? []).flatMap((fence) => aboutFence(situation, fence)),
   ];
-  const all = steps.length > 0 ? steps : idleSteps(situation);
+  const all = suggestions.length > 0 ? suggestions : whenNothingWaits(situation);
   const ordered = [...all.filter(([kind]) => kind === 'look'), ...all.filter(([kind]) => kind === 'act')];
-  const written = ordered.map(([, purpose, words]) => ({ purpose, command: command(...words) }));
-  return written.filter((remedy, index) => written.findIndex((other) => other.command === remedy.command) === index);
+  return ordered
+    .filter(([, , words], index) => ordered.findIndex(([, , other]) => sameJson(other, words)) === index)
+    .map(([, purpose, words]) => ({ purpose, words }));
 }

@@ -1,14 +1,14 @@
-import { findCondition } from '../../api/conditions.js';
-import { FencingCondition } from '../../api/fencing-vocabulary.js';
-import type { NodeReboot, NodeRebootStatus } from '../../api/node-reboot.js';
-import type { RebootPolicy, RebootPolicyStatus } from '../../api/reboot-policy.js';
-import { type Phase, PolicyCondition } from '../../api/reboot-vocabulary.js';
-import type { Remediation } from '../../api/remediation.js';
-import { mayBeOff, targetNodeName } from '../../api/remediation-state.js';
-import { keyOf } from '../../utils/kube-object.js';
-import { compareText, shortList } from '../../utils/text.js';
-import { openRequest, type Stoppage, stoppagesOf } from '../cluster/facts.js';
-import { compareNames } from '../terminal/wording.js';
+import { findCondition } from '../api/conditions.js';
+import { FencingCondition } from '../api/fencing-vocabulary.js';
+import type { NodeReboot, NodeRebootStatus } from '../api/node-reboot.js';
+import type { RebootPolicy, RebootPolicyStatus } from '../api/reboot-policy.js';
+import { type Phase, PolicyCondition } from '../api/reboot-vocabulary.js';
+import { mayBeOff, targetNodeName } from '../api/remediation-state.js';
+import type { Remediation } from '../api/remediation.js';
+import { keyOf } from '../utils/kube-object.js';
+import { compareText, shortList } from '../utils/text.js';
+import { compareNames } from './wording.js';
+import { openRequest, type Stoppage, stoppagesOf } from './work-state.js';
 
 // The summaries are what `-o json` prints, so their fields are public.
 

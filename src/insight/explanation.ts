@@ -1,0 +1,47 @@
+import type { Node } from '../api/builtin.js';
+import type { NodeReboot } from '../api/node-reboot.js';
+import { bootIdOf, isReady } from '../api/node.js';
+import type { RebootPolicy } from '../api/reboot-policy.js';
+import { targetNodeName } from '../api/remediation-state.js';
+import type { Remediation } from '../api/remediation.js';
+import { fenceSummary, nodeSummary, type NodeSummary, withHolderNames } from './overview.js';
+
+/** The objects that bear on one node. */
+export interface ExplainInput {
+  readonly node: Node;
+  readonly record: NodeReboot;
+  readonly policy?: RebootPolicy;
+  /** Those of other nodes are passed over. */
+  readonly remediations: readonly Remediation[];
+  /** Of the nodes in the policy's `status.slotHolders`. */
+  readonly holders: readonly NodeReboot[];
+}
+
+export interface Situation extends Pick<ExplainInput, 'node' | 'record' | 'policy'> {
+  readonly name: string;
+  readonly summary: NodeSummary;
+  readonly holders: readonly NodeSummary[];
+}
+
+export function situationOf({ node, record, policy, remediations, holders }: ExplainInput): Situation {
+  const { name } = node.metadata;
+  const fences = remediations.filter((remediation) => targetNodeName(remediation) === name).map(fenceSummary);
+  const summary = withHolderNames(nodeSummary(record, fences.length > 0 ? fences : undefined), policy?.status);
+  return { name, node, record, policy, summary, holders: holders.map((holder) => nodeSummary(holder)) };
+}
+
+export function nodeState(node: Node): string {
+  const taints = (node.spec?.taints ?? []).filter(({ key }) => key !== 'node.kubernetes.io/unschedulable');
+  return [
+    isReady(node) ? 'Ready' : 'not Ready',
+    ...(node.spec?.unschedulable ? ['cordoned'] : []),
+    ...(taints.length > 0 ? [`tainted ${[...new Set(taints.map(({ key }) => key))].join(', ')}`] : []),
+  ].join(', ');
+}
+
+export function agentState({ record, node, summary }: Situation): string | undefined {
+  const agent = record.status?.agent;
+  if (!agent) return 'has never reported';
+  if (agent.bootId !== bootIdOf(node)) return 'has not reported in this boot';
+  return summary.checkError && `its check fails: ${summary.checkError}`;
+}
