@@ -54,16 +54,21 @@ export class DeviceResolver {
 
   async pin(placed: PlacedDevice, nodeName: string): Promise<PinnedDevice | Obstacle> {
     const target = await this.#target(placed.path, placed.device.agent, nodeName);
-    return isObstacle(target) ? target : pinDevice(placed, target);
+    if (isObstacle(target)) return target;
+    const { spec } = this.#scope;
+    const pinned = pinDevice(placed, target, { spec });
+    if (!('faults' in pinned && pinned.isShared)) return pinned;
+    // The shared Secret may yet tell the nodes apart.
+    const shared = await this.#sharedSecret(placed.path, placed.device.sharedSecretName || undefined);
+    return 'wait' in shared ? pinned : pinDevice(placed, target, { spec, sharedSecret: shared.data });
   }
 
   /** `mainAction` is what a fallback without an action of its own does. */
   async resolve(pinned: PinnedDevice, nodeName: string, mainAction?: FenceAction): Promise<Device | Obstacle> {
     const { spec } = this.#scope;
-    const usesDefault = pinned.path === '' && pinned.sharedSecretName === undefined;
     const [target, shared, own] = await Promise.all([
       this.#target(pinned.path, pinned.agent, nodeName),
-      usesDefault ? this.#defaultSecret() : this.#secret(pinned.sharedSecretName),
+      this.#sharedSecret(pinned.path, pinned.sharedSecretName),
       this.#secret(pinned.nodeSecretName),
     ]);
     if (isObstacle(target)) return target;
@@ -85,6 +90,10 @@ export class DeviceResolver {
         wait: { reason: 'AgentUnavailable', message: `Cannot ask ${agent} for its options: ${messageOf(error)}` },
       };
     }
+  }
+
+  #sharedSecret(path: string, name: string | undefined): Promise<SecretReading> {
+    return path === '' && name === undefined ? this.#defaultSecret() : this.#secret(name);
   }
 
   /** Nobody named it, so in a namespace that we may not read it is taken to be absent. */

@@ -1,8 +1,10 @@
 import type { Fault } from '../api/fault.js';
 import { type DeviceTraits, type FenceAction, fieldOfDevice, type PlacedDevice } from '../api/fencing-spec.js';
 import { DEFAULT_SHARED_SECRET } from '../api/fencing-vocabulary.js';
-import type { DeviceSpec } from '../api/remediation.js';
+import type { DeviceSpec, RemediationSpec } from '../api/remediation.js';
 import type { PinnedDevice } from '../api/remediation-status.js';
+import { type Location, locationOf, plugsOf } from './address.js';
+import { offMayBeSuspended } from './agents/catalog.js';
 import type { AgentMetadata } from './metadata.js';
 import { chooseProcedure } from './method.js';
 import {
@@ -14,6 +16,7 @@ import {
   type Settings,
 } from './option-sources.js';
 import { canSelectMachine, inputValue, isCredential, optionName, optionProblem, type OptionRules } from './options.js';
+import { sharedAddressFaults } from './shared-addresses.js';
 import { secretNameFaults, sizeFaults } from './spec-check.js';
 
 export interface Target extends OptionRules {
@@ -27,12 +30,18 @@ export interface Device extends DeviceTraits {
   readonly secrets: readonly string[];
   /** Equal for devices whose options name the same machine in the same way. */
   readonly address: string;
+  /** The same, in a form that does not depend on the spelling. */
+  readonly location: Location;
+  /** Each value that `plug` lists. */
+  readonly plugs: readonly string[];
 }
 
 export interface Refusal {
   readonly faults: readonly Fault[];
   /** The device is sound, but has nothing for this node. */
   readonly isUncovered?: boolean;
+  /** The device is sound, but another node has its address too. */
+  readonly isShared?: boolean;
 }
 
 export interface DeviceSources {
@@ -47,8 +56,22 @@ export interface DeviceSources {
 /** Masking shorter values that are no credentials, such as `1`, would only garble the output. */
 const SHORTEST_MASKED = 4;
 
+export interface Surroundings {
+  /** The whole spec, whose other devices may give the same address to another node. */
+  readonly spec?: RemediationSpec;
+  readonly sharedSecret?: SecretData;
+}
+
+function addressFaults(placed: PlacedDevice, target: Target, { spec, sharedSecret = {} }: Surroundings): Fault[] {
+  const { values } = secretSettings('', sharedSecret, { nodeName: target.nodeName, isShared: true }, target);
+  // A template in the shared Secret gives each node an address of its own.
+  if ([...values.values()].some(({ nodeSpecific }) => nodeSpecific)) return [];
+  return sharedAddressFaults(placed, { ...target, spec, nodeNames: [target.nodeName] });
+}
+
 /** What is kept of a device when a fence starts. */
-export function pinDevice({ path, device }: PlacedDevice, target: Target): PinnedDevice | Refusal {
+export function pinDevice(placed: PlacedDevice, target: Target, around: Surroundings = {}): PinnedDevice | Refusal {
+  const { path, device } = placed;
   const field = fieldOfDevice(path);
   const tooMany = sizeFaults(device, field);
   if (tooMany.length > 0) return { faults: tooMany };
@@ -60,6 +83,8 @@ export function pinDevice({ path, device }: PlacedDevice, target: Target): Pinne
     ...secretNameFaults(`${field}.nodeSecretNames.${target.nodeName}`, nodeSecretName),
   ];
   if (faults.length > 0) return { faults };
+  const shared = addressFaults(placed, target, around);
+  if (shared.length > 0) return { faults: shared, isShared: true };
   const settings = [...plain.values];
   return {
     path,
@@ -130,6 +155,9 @@ export function resolveDevice(pinned: PinnedDevice, sources: DeviceSources, targ
     .filter(([name, value]) => isCredential(name) || (hidden.values.has(name) && value.length >= SHORTEST_MASKED))
     .map(([, value]) => value);
   const address = JSON.stringify(options.filter(([name]) => canSelectMachine(name, target)).sort());
-  const traits = { offMayBeSuspended: false, hasSeveralPlugs: false };
-  return { ...procedure, ...traits, path, agent, action, options: Object.fromEntries(options), secrets, address };
+  const byName = Object.fromEntries(options);
+  const plugs = plugsOf(byName, target);
+  const traits = { offMayBeSuspended: offMayBeSuspended(agent), hasSeveralPlugs: plugs.length > 1 };
+  const place = { address, location: locationOf(byName, target), plugs };
+  return { ...procedure, ...traits, ...place, path, agent, action, options: byName, secrets };
 }

@@ -44,7 +44,7 @@ export function isCredential(name: string): boolean {
   return CREDENTIAL.test(name);
 }
 
-function findOption(key: string, { options }: AgentMetadata): AgentOption | undefined {
+export function findOption(key: string, { options }: AgentMetadata): AgentOption | undefined {
   const alias = /^-\w$/.test(key) ? key : plainName(key);
   return options.find(({ name }) => name === alias) ?? options.find(({ aliases }) => aliases.includes(alias));
 }

@@ -3,10 +3,12 @@ import { type FenceAction, fieldOfDevice, levelsOf, namedNodes, UNCONFIRMED_IN_G
 import type { DeviceSpec, RemediationSpec } from '../api/remediation.js';
 import { parseDuration } from '../utils/duration.js';
 import { isObjectName } from '../utils/kube-object.js';
+import { isHypervisor } from './agents/catalog.js';
 import { type AgentMetadata, MetadataError, type MetadataLookup } from './metadata.js';
 import { agentNameProblem, chooseProcedure } from './method.js';
 import { mergeSettings, nodeSettings, type Settings, sharedSettings } from './option-sources.js';
-import { type OptionRules, shownKey } from './options.js';
+import { optionName, type OptionRules, shownKey } from './options.js';
+import { sharedAddressFaults } from './shared-addresses.js';
 
 export interface SpecCheckOptions {
   /** Where the spec stands in its object: `spec` by default, `spec.template.spec` in a template. */
@@ -17,6 +19,8 @@ export interface SpecCheckOptions {
   readonly metadata?: MetadataLookup;
   /** From `--allow-fence-option`. */
   readonly allowedOptions?: readonly string[];
+  /** The node of a remediation. An address that only other nodes share is then no fault. */
+  readonly nodeName?: string;
 }
 
 const MAX_FAULTS = 100;
@@ -64,6 +68,8 @@ export function sizeFaults({ sharedparameters = {}, nodeparameters = {} }: Devic
 }
 
 interface Place {
+  readonly spec: RemediationSpec;
+  readonly path: string;
   readonly field: string;
   readonly isMain: boolean;
   readonly sharesLevel: boolean;
@@ -111,6 +117,15 @@ function optionFaults(device: DeviceSpec, place: Place, rules: OptionRules): Fau
   return faults;
 }
 
+function addressFaults(device: DeviceSpec, place: Place, rules: OptionRules, nodeName: string | undefined): Fault[] {
+  const keys = Object.keys({ ...device.sharedparameters, ...device.nodeparameters });
+  const hasPlug = keys.some((key) => optionName(key, rules) === 'plug');
+  // Virtual machines are often named after their nodes, by a template that may be in the Secret.
+  if (isHypervisor(device.agent) && device.sharedSecretName && !hasPlug) return [];
+  const nodeNames = nodeName === undefined ? namedNodes(device) : [nodeName];
+  return sharedAddressFaults({ path: place.path, device }, { ...rules, ...place, nodeNames });
+}
+
 async function deviceFaults(device: DeviceSpec, place: Place, options: SpecCheckOptions): Promise<Fault[]> {
   const { agent, sharedSecretName, nodeSecretNames = {} } = device;
   const { field } = place;
@@ -121,9 +136,11 @@ async function deviceFaults(device: DeviceSpec, place: Place, options: SpecCheck
     ? await findAgent(agent, options.metadata).catch(() => undefined)
     : agentNameProblem(agent);
   const metadata = typeof found === 'string' ? undefined : found;
+  const rules = { agent: shownKey(agent), metadata, allowedOptions: options.allowedOptions ?? [] };
   return [
     ...(typeof found === 'string' ? [{ path: `${field}.agent`, message: found }] : []),
-    ...optionFaults(device, place, { agent: shownKey(agent), metadata, allowedOptions: options.allowedOptions ?? [] }),
+    ...optionFaults(device, place, rules),
+    ...addressFaults(device, place, rules, options.nodeName),
     ...secretNameFaults(`${field}.sharedSecretName`, sharedSecretName),
     ...Object.entries(nodeSecretNames).flatMap(([node, name]) =>
       secretNameFaults(`${field}.nodeSecretNames.${shownKey(node)}`, name),
@@ -141,7 +158,8 @@ export async function checkRemediationSpec(spec: RemediationSpec, options: SpecC
   const checks = levelsOf(spec).flatMap((level) =>
     level.map(({ path, device }) => {
       const field = fieldOfDevice(path, options.path);
-      return deviceFaults(device, { field, isMain: path === '', sharesLevel: level.length > 1, mainMayBeOff }, options);
+      const place = { spec, path, field, isMain: path === '', sharesLevel: level.length > 1, mainMayBeOff };
+      return deviceFaults(device, place, options);
     }),
   );
   const faults = [...settingsFaults(spec, options), ...(await Promise.all(checks)).flat()];

@@ -11,7 +11,13 @@ const envelope = { apiVersion: 'admission.k8s.io/v1', kind: 'AdmissionReview' } 
 
 const reviewedObject = z
   .object({
-    metadata: z.object({ name: z.string().optional(), ownerReferences: z.array(z.unknown()).nullish() }).optional(),
+    metadata: z
+      .object({
+        name: z.string().optional(),
+        annotations: z.record(z.string(), z.string()).nullish(),
+        ownerReferences: z.array(z.unknown()).nullish(),
+      })
+      .optional(),
     spec: z.unknown().optional(),
   })
   .nullish();

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { describeFaults, type Fault } from '../api/fault.js';
+import { FencingAnnotation } from '../api/fencing-vocabulary.js';
 import type { KindDefinition } from '../api/kind.js';
 import { groupOf } from '../api/permission.js';
 import type { RebootPolicy } from '../api/reboot-policy.js';
@@ -26,7 +27,8 @@ export interface ValidatorPorts {
   readonly allowedOptions: readonly string[];
 }
 
-type Check = (spec: unknown, ports: ValidatorPorts) => Verdict | Promise<Verdict>;
+/** `nodeName` is the node that the object is about, if it is a remediation. */
+type Check = (spec: unknown, ports: ValidatorPorts, nodeName?: string) => Verdict | Promise<Verdict>;
 
 // A late reply is ignored with every fault in it, so a slow look-up is given up in time.
 const LOOKUP_BUDGET_MS = (WEBHOOK_TIMEOUT_SECONDS - 1) * SECOND;
@@ -36,7 +38,12 @@ function refused(faults: readonly Fault[]): Verdict {
   return { faults, warnings: [] };
 }
 
-async function checkFencing(spec: RemediationSpec | undefined, path: string, ports: ValidatorPorts): Promise<Verdict> {
+async function checkFencing(
+  spec: RemediationSpec | undefined,
+  path: string,
+  ports: ValidatorPorts,
+  nodeName?: string,
+): Promise<Verdict> {
   if (!spec) return refused([{ path, message: 'is required' }]);
   const { api, clock, allowedOptions } = ports;
   const deadline = clock.monotonic() + LOOKUP_BUDGET_MS;
@@ -61,17 +68,17 @@ async function checkFencing(spec: RemediationSpec | undefined, path: string, por
     });
 
   const clusterVersion = spec.remediationStrategy === 'OutOfServiceTaint' ? await readVersion() : undefined;
-  const faults = await checkRemediationSpec(spec, { path, clusterVersion, metadata, allowedOptions });
+  const faults = await checkRemediationSpec(spec, { path, clusterVersion, metadata, allowedOptions, nodeName });
   return { faults, warnings: [...warnings] };
 }
 
 function withSchema(
   { schema }: KindDefinition,
-  check: (object: object, ports: ValidatorPorts) => Promise<Verdict>,
+  check: (object: object, ports: ValidatorPorts, nodeName?: string) => Promise<Verdict>,
 ): Check {
-  return (spec, ports) => {
+  return (spec, ports, nodeName) => {
     const { data, error } = schema.safeParse({ spec });
-    if (data) return check(data, ports);
+    if (data) return check(data, ports, nodeName);
     return refused(error.issues.map(({ path, message }) => ({ path: z.core.toDotPath(path), message })));
   };
 }
@@ -79,8 +86,8 @@ function withSchema(
 const checkPolicy: Check = (spec) =>
   refused(compilePolicy({ metadata: { name: '' }, spec: spec as RebootPolicy['spec'] }).faults);
 
-const checkRemediation = withSchema(remediationKind, (object, ports) =>
-  checkFencing((object as Remediation).spec, 'spec', ports),
+const checkRemediation = withSchema(remediationKind, (object, ports, nodeName) =>
+  checkFencing((object as Remediation).spec, 'spec', ports, nodeName),
 );
 
 const checkTemplate = withSchema(remediationTemplateKind, (object, ports) =>
@@ -102,9 +109,10 @@ export async function validate({ kind, object, oldObject }: AdmissionRequest, po
   const check = checks.get(`${kind.kind}.${kind.group}`);
   // A stored object with a fault must still be able to lose its finalizer, or be paused by an annotation.
   if (!check || !object || (oldObject && sameJson(object.spec, oldObject.spec))) return ALLOWED;
-  const verdict = await check(object.spec, ports);
+  const { name, annotations, ownerReferences } = object.metadata ?? {};
+  const verdict = await check(object.spec, ports, annotations?.[FencingAnnotation.nodeName] ?? name);
   // Its owner is a program that would try again for ever. Once stored, it fails with its cause where people look.
-  if (check === checkRemediation && !oldObject && object.metadata?.ownerReferences?.length) {
+  if (check === checkRemediation && !oldObject && ownerReferences?.length) {
     return { faults: [], warnings: [...verdict.faults.map((fault) => describeFaults([fault])), ...verdict.warnings] };
   }
   return verdict;

@@ -6,17 +6,18 @@ export interface FencingFlags {
   readonly allowFenceOption: readonly string[];
   readonly farNamespace: readonly string[];
   readonly maxConcurrentFences: number;
+  readonly maxFenceProcesses: number;
   readonly maxFencesPerNode: number;
   readonly maxFencesPerNodePeriod: number;
   readonly fenceCheckInterval: number;
 }
 
-function limitFlag(name: string, description: string): Option {
+function limitFlag(name: string, description: string, zero = 'no limit'): Option {
   const parse = (text: string): number => {
-    if (!/^\d{1,6}$/.test(text)) throw new InvalidArgumentError('Use a whole number, or 0 for no limit.');
+    if (!/^\d{1,6}$/.test(text)) throw new InvalidArgumentError(`Use a whole number, or 0 for ${zero}.`);
     return Number(text);
   };
-  return flag(`${name} <count>`, `${description} (0: no limit)`).argParser(parse).default(0);
+  return flag(`${name} <count>`, `${description} (0: ${zero})`).argParser(parse).default(0);
 }
 
 /** A number is a level of verbosity, which zap counts as debug. */
@@ -46,6 +47,9 @@ export function addFencingFlags(command: Command): void {
     .addOption(listFlag('--allow-fence-option <name>', 'permit an option that runs programs or writes files'))
     .addOption(listFlag('--far-namespace <name>', 'also wait while fence-agents-remediation leads in this namespace'))
     .addOption(limitFlag('--max-concurrent-fences', 'most nodes that are fenced at once'))
+    .addOption(
+      limitFlag('--max-fence-processes', 'most fence agents that run at once', 'what the cores and memory allow'),
+    )
     .addOption(limitFlag('--max-fences-per-node', 'most fences of one node in a period'))
     .addOption(durationFlag('--max-fences-per-node-period', 'that period', '1h'))
     .addOption(durationFlag('--fence-check-interval', 'how often fence devices are checked (0s: on request)', '1h'));

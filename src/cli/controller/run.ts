@@ -9,6 +9,7 @@ import { Manager } from '../../controllers/manager.js';
 import { metricsController } from '../../controllers/metrics/controller.js';
 import { notificationController } from '../../controllers/notifications/controller.js';
 import { rebootController } from '../../controllers/reboot/controller.js';
+import { processesThatFit, resourcesAtHand } from '../../fence/agents/capacity.js';
 import { agentDriver } from '../../fence/agents/driver.js';
 import { InstalledAgents } from '../../fence/agents/installed.js';
 import { KubeClient } from '../../kube/client.js';
@@ -58,7 +59,8 @@ function fencingFromFlags(environment: Environment, flags: ControllerFlags): Con
   }
   const { clock } = environment;
   const agents = new InstalledAgents(clock);
-  const devices = { driver: agentDriver(agents, { clock, maxProcesses: 24 }), allowedOptions: flags.allowFenceOption };
+  const maxProcesses = flags.maxFenceProcesses || processesThatFit(resourcesAtHand());
+  const devices = { driver: agentDriver(agents, { clock, maxProcesses }), allowedOptions: flags.allowFenceOption };
   const brakes = { maxConcurrent, maxPerNode, perNodePeriodMs: maxFencesPerNodePeriod };
   return [
     fencingController(environment, { ...devices, brakes, farNamespaces: flags.farNamespace }),

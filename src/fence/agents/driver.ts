@@ -1,60 +1,13 @@
-import type { CallFailure, PowerStatus, SwitchResult } from '../../api/fence-results.js';
+import type { CallFailure } from '../../api/fence-results.js';
+import { childController } from '../../utils/abort.js';
 import type { Clock } from '../../utils/clock.js';
-import { formatDuration } from '../../utils/duration.js';
 import type { Device } from '../device.js';
 import type { DeviceSession, FenceDriver, SessionRequest } from '../driver.js';
-import { showOutput } from '../redaction.js';
-import type { AgentCall, AgentRun, FenceAgents } from './runner.js';
-
-const STATUS_OFF = 2;
-// The common library exits with 1 whatever went wrong, so its words are all there is to go by.
-const LOGIN_REFUSED =
-  /\b(HTTP|status|error|code)\W{1,3}40[13]\b|unauthori[sz]ed|authentication fail|login (denied|failed|incorrect)|correct privileges|invalid (user ?name|password|credentials)/i;
-const UNREACHABLE =
-  /timed out|connection (refused|lost|reset)|no route to host|unreachable|not known|name resolution|could not resolve|failed to connect/i;
-
-function causeOf({ end }: AgentRun, output: string): CallFailure['cause'] {
-  if (end === 'aborted') return 'Interrupted';
-  if (end === 'timedOut') return 'TimedOut';
-  if (LOGIN_REFUSED.test(output)) return 'LoginRefused';
-  return UNREACHABLE.test(output) ? 'Unreachable' : 'Failed';
-}
-
-function failureOf(device: Device, action: string, run: AgentRun, timeoutMs: number): CallFailure {
-  const ending = {
-    exited: `exited with ${run.code ?? 0}`,
-    timedOut: `did not finish within ${formatDuration(timeoutMs)}`,
-    flooded: 'was ended because it wrote more than 1 MiB',
-    aborted: 'was interrupted',
-    broken: 'could not be run to its end',
-  }[run.end];
-  const output = showOutput(run.output, device.secrets);
-  return { cause: causeOf(run, output), message: `${device.agent} ${action} ${ending}${output && `: ${output}`}` };
-}
-
-function sessionOf(agents: FenceAgents, { signal, timeoutMs, assertLeading }: SessionRequest): DeviceSession {
-  const call = ({ agent, options }: Device, action: AgentCall['action']): Promise<AgentRun> => {
-    assertLeading();
-    return agents.run({ agent, action, options, timeoutMs, signal });
-  };
-  const send = async (device: Device, action: AgentCall['action']): Promise<SwitchResult> => {
-    const run = await call(device, action);
-    if (run.end === 'exited' && run.code === 0) return { ok: true };
-    return { ok: false, failure: failureOf(device, action, run, timeoutMs) };
-  };
-  const status = async (device: Device): Promise<PowerStatus> => {
-    const run = await call(device, 'status');
-    if (run.end === 'exited' && run.code === 0) return { power: 'On' };
-    if (run.end === 'exited' && run.code === STATUS_OFF) return { power: 'Off' };
-    return { power: 'Unknown', failure: failureOf(device, 'status', run, timeoutMs) };
-  };
-  return {
-    fence: (device) => send(device, device.command),
-    powerOn: (device) => send(device, 'on'),
-    status,
-    close: () => undefined,
-  };
-}
+import { type Calls, callsOf, succeeded } from './calls.js';
+import { sizeOf } from './catalog.js';
+import { Responsiveness } from './responsiveness.js';
+import type { AgentRun, FenceAgents } from './runner.js';
+import { type Applicant, Scheduler } from './scheduler.js';
 
 export interface AgentDriverOptions {
   readonly clock: Clock;
@@ -62,11 +15,115 @@ export interface AgentDriverOptions {
   readonly maxProcesses: number;
 }
 
-/** Fences by running fence agents. */
-export function agentDriver(agents: FenceAgents, options: AgentDriverOptions): FenceDriver {
-  void options;
+const hasStatus = ({ method, canSwitchOn }: Device): boolean => method !== 'Unconfirmed' || canSwitchOn;
+
+/** Agents ask for the status before they switch, so where that hung, another run would only hang as long again. */
+function failedSession(failures: ReadonlyMap<string, CallFailure>): DeviceSession {
+  const failureOf = ({ path }: Device): CallFailure =>
+    failures.get(path) ?? { cause: 'Failed', message: 'the device is not one of this session' };
+  const fail: Calls['fence'] = (device) => Promise.resolve({ ok: false, failure: failureOf(device) });
   return {
-    metadata: agents.metadata,
-    open: (_devices, request) => Promise.resolve(request.signal.aborted ? undefined : sessionOf(agents, request)),
+    fence: fail,
+    powerOn: fail,
+    status: (device) => Promise.resolve({ power: 'Unknown', failure: failureOf(device) }),
+    close: () => undefined,
   };
+}
+
+class AgentDriver implements FenceDriver {
+  readonly metadata: FenceDriver['metadata'];
+  readonly #agents: FenceAgents;
+  readonly #clock: Clock;
+  readonly #scheduler: Scheduler;
+  readonly #responsiveness: Responsiveness;
+  readonly #runs = new Map<Promise<AgentRun>, AbortSignal>();
+
+  constructor(agents: FenceAgents, { clock, maxProcesses }: AgentDriverOptions) {
+    this.metadata = agents.metadata;
+    this.#agents = agents;
+    this.#clock = clock;
+    this.#scheduler = new Scheduler(clock, maxProcesses);
+    this.#responsiveness = new Responsiveness(clock);
+  }
+
+  open(devices: readonly Device[], request: SessionRequest): Promise<DeviceSession | undefined> {
+    if (request.signal.aborted) return Promise.resolve(undefined);
+    const { priority } = request;
+    const known = devices.map((device) => this.#responsiveness.of(device));
+    const session = childController(request.signal);
+    const close = (): void => session.abort();
+    return new Promise<DeviceSession | undefined>((resolve, reject) => {
+      let turn: AbortController | undefined;
+      const probe = async (calls: Calls, signal: AbortSignal): Promise<void> => {
+        const failures = await this.#probe(devices, calls);
+        if (signal.aborted) return;
+        if (failures.size === devices.length) {
+          resolve(failedSession(failures));
+          close();
+        } else this.#scheduler.endProbe(applicant, failures.size === 0);
+      };
+      const applicant: Applicant = {
+        priority,
+        size: devices.reduce((sum, { agent }) => sum + sizeOf(agent), 0),
+        hosts: devices.map(({ location, address }) => location.host ?? address),
+        // A check can be interrupted at any time, so it does no harm if it hangs.
+        isAnswering: priority === 'Check' || known.every((lateness) => lateness === 0),
+        canProbe: devices.every(hasStatus),
+        lateness: Math.max(0, ...known.map((lateness) => lateness ?? 0)),
+        onAdmitted: (use) => {
+          const { signal } = (turn = childController(session.signal));
+          const calls = this.#calls({ ...request, signal });
+          if (use === 'Probe') probe(calls, signal).catch(reject);
+          else resolve({ ...calls, close });
+        },
+        onInterrupted: () => turn?.abort(),
+      };
+      session.signal.addEventListener('abort', () => {
+        resolve(undefined);
+        // The next session must not start before this one's agents have been told to end.
+        turn?.abort();
+        this.#scheduler.remove(applicant);
+      });
+      this.#scheduler.add(applicant);
+    }).catch((error: unknown) => {
+      close();
+      throw error;
+    });
+  }
+
+  /** The failures of the devices that do not answer, by their paths. */
+  async #probe(devices: readonly Device[], calls: Calls): Promise<Map<string, CallFailure>> {
+    const failures = new Map<string, CallFailure>();
+    const ask = async (device: Device): Promise<void> => {
+      const status = await calls.status(device);
+      if (status.power === 'Unknown' && this.#responsiveness.of(device) !== 0)
+        failures.set(device.path, status.failure);
+    };
+    await Promise.all(devices.map(ask));
+    return failures;
+  }
+
+  #calls({ priority, signal, timeoutMs, assertLeading }: SessionRequest): Calls {
+    return callsOf(async (device, action, options) => {
+      // An agent that was interrupted keeps its memory, and its login, until it has ended.
+      await Promise.allSettled([...this.#runs].flatMap(([run, { aborted }]) => (aborted ? [run] : [])));
+      assertLeading();
+      if (signal.aborted) return { end: 'aborted', output: '' };
+      const startedAt = this.#clock.monotonic();
+      const running = this.#agents.run({ agent: device.agent, action, options, timeoutMs, signal });
+      this.#runs.set(running, signal);
+      const run = await running.finally(() => this.#runs.delete(running));
+      // What a check saw says little about the moment at which the node has died.
+      if (priority !== 'Check' && run.end !== 'aborted') {
+        const tookMs = run.end === 'timedOut' ? Infinity : this.#clock.monotonic() - startedAt;
+        this.#responsiveness.record(device, succeeded(action, run) ? 0 : tookMs);
+      }
+      return run;
+    }, timeoutMs);
+  }
+}
+
+/** Fences by running fence agents, no more at once than there is room for. */
+export function agentDriver(agents: FenceAgents, options: AgentDriverOptions): FenceDriver {
+  return new AgentDriver(agents, options);
 }
