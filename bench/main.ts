@@ -1,5 +1,5 @@
 import { availableParallelism, cpus } from 'node:os';
-import { Argument, Command } from 'commander';
+import { Argument, Command, Option } from 'commander';
 import { wholeNumber } from '../scripts/whole-number.js';
 import { plainText, table } from '../src/cli/terminal/layout.js';
 import { stopSignal } from '../src/cli/stop-signal.js';
@@ -7,25 +7,28 @@ import { installer } from '../src/lab/install/progress.js';
 import { ensureSystemPrograms, FENCING_PROGRAMS } from '../src/lab/install/system-packages.js';
 import { projectPath } from '../src/lab/project.js';
 import { agent } from './parts/agent.js';
-import { fences } from './parts/fences.js';
+import { FENCE_CASES, fences } from './parts/fences.js';
 import { handOver } from './parts/hand-over.js';
+import { MANY_FENCES_CASES, manyFences } from './parts/many-fences.js';
 import type { Settings } from './parts/part.js';
 import { scale } from './parts/scale.js';
 
-const PARTS = { fences, 'hand-over': handOver, scale, agent };
+const PARTS = { fences, 'many-fences': manyFences, 'hand-over': handOver, scale, agent };
+const CASES = Object.keys({ ...FENCE_CASES, ...MANY_FENCES_CASES });
 
 const command = new Command('npm run bench --')
   .description(
-    'Measures rekindle on a real control plane. With FAR_BIN, fence-agents-remediation gets the same fences.',
+    'Measures rekindle on a real control plane. The same fences go to fence-agents-remediation if FAR_BIN names ' +
+      'its manager, and to another build of rekindle if REKINDLE_BASELINE names its rekindle.js.',
   )
   .addArgument(new Argument('[parts...]', 'all of them by default').choices(Object.keys(PARTS)))
   .option('--runs <count>', 'of each fence; the median counts', wholeNumber(1), 3)
+  .addOption(new Option('--cases <names...>', 'of fences and many-fences').choices(CASES).default(CASES, 'all'))
+  .option('--no-floor', 'leave the floor out of the fences')
+  .option('--fences <count>', 'at once, in many-fences', wholeNumber(10), 200)
+  .option('--time-limit <seconds>', 'for each case of many-fences', wholeNumber(1), 600)
   .option('--nodes <count>', 'in the large cluster', wholeNumber(200), 5000)
-  .option(
-    '--chart <file>',
-    'where the chart of the fences goes',
-    projectPath(process.env.FAR_BIN ? 'docs/images/fences.svg' : '.cache/fences.svg'),
-  )
+  .option('--chart <file>', 'where the chart of the fences goes', projectPath('.cache/fences.svg'))
   .parse();
 
 const settings = { ...command.opts<Omit<Settings, 'signal'>>(), signal: stopSignal() };
@@ -33,6 +36,8 @@ await ensureSystemPrograms(FENCING_PROGRAMS, installer(settings));
 console.log(`Node.js ${process.version} on ${availableParallelism()} cores of ${cpus()[0]?.model ?? 'a processor'}`);
 for (const [name, part] of Object.entries(PARTS)) {
   if (command.args.length > 0 && !command.args.includes(name)) continue;
-  const { header, rows } = await part(settings);
+  const { header, rows, faults = [] } = await part(settings);
   console.log(`\n${plainText(table([header, ...rows], Infinity))}`);
+  for (const fault of faults) console.log(`FAILED: ${fault}`);
+  if (faults.length > 0) process.exitCode = 1;
 }

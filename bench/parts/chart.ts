@@ -1,15 +1,21 @@
-export interface BarGroup {
-  readonly title: string;
-  /** In milliseconds, one for each series. */
-  readonly values: readonly (number | undefined)[];
+export interface Bar {
+  readonly label: string;
+  readonly colour: string;
+  readonly ms: number;
+  /** It follows the figure. */
+  readonly note?: string;
 }
 
-const COLOURS = ['#8c959f', '#d1541c', '#d0d7de'];
-const [WIDTH, MARGIN, LABEL_WIDTH, LONGEST_BAR, ROW] = [720, 16, 72, 560, 20];
+export interface BarGroup {
+  readonly title: string;
+  readonly bars: readonly Bar[];
+}
+
+const [WIDTH, MARGIN, LABEL_WIDTH, LONGEST_BAR, ROW] = [720, 16, 72, 440, 20];
 
 /** Horizontal bars on one scale, as SVG. */
-export function barChart(title: string, series: readonly string[], groups: readonly BarGroup[]): string {
-  const longest = Math.max(...groups.flatMap(({ values }) => values.map((value) => value ?? 0)));
+export function barChart(title: string, groups: readonly BarGroup[]): string {
+  const longest = Math.max(...groups.flatMap(({ bars }) => bars.map(({ ms }) => ms)));
   const parts: string[] = [];
   let y = MARGIN + ROW / 2;
   const text = (x: number, words: string, weight = 'normal'): number =>
@@ -18,15 +24,12 @@ export function barChart(title: string, series: readonly string[], groups: reado
   for (const group of groups) {
     y += ROW * 1.5;
     text(MARGIN, group.title, 'bold');
-    for (const [index, value] of group.values.entries()) {
-      if (value === undefined) continue;
-      const [x, length] = [MARGIN + LABEL_WIDTH, (value / longest) * LONGEST_BAR];
+    for (const { label, colour, ms, note } of group.bars) {
+      const [x, length] = [MARGIN + LABEL_WIDTH, (ms / longest) * LONGEST_BAR];
       y += ROW;
-      text(MARGIN, series[index] ?? '');
-      parts.push(
-        `<rect x="${x}" y="${y - 12}" width="${length.toFixed(1)}" height="15" fill="${COLOURS[index] ?? ''}"/>`,
-      );
-      text(x + length + 6, (value / 1000).toFixed(1));
+      text(MARGIN, label);
+      parts.push(`<rect x="${x}" y="${y - 12}" width="${length.toFixed(1)}" height="15" fill="${colour}"/>`);
+      text(x + length + 6, [(ms / 1000).toFixed(1), note].filter(Boolean).join(', '));
     }
   }
   const size = `width="${WIDTH}" height="${y + MARGIN}"`;

@@ -5,20 +5,21 @@ import { nodes, pods } from '../../src/api/builtin.js';
 import { remediations } from '../../src/api/fencing-vocabulary.js';
 import { DEFAULT_NAMESPACE } from '../../src/api/install.js';
 import type { Remediation } from '../../src/api/remediation.js';
-import { leases } from '../../src/kube/lease.js';
 import { list } from '../../src/kube/list.js';
 import { findSystemProgram } from '../../src/lab/install/system-packages.js';
 import type { Lab } from '../../src/lab/lab.js';
 import { run } from '../../src/lab/programs.js';
 import { childController } from '../../src/utils/abort.js';
-import { HOUR, SECOND } from '../../src/utils/duration.js';
-import { toMicroTimestamp } from '../../src/utils/timestamp.js';
-import { follow } from './follow.js';
+import { SECOND } from '../../src/utils/duration.js';
+import { addDeadStatefulSet, addOldLease, spareOf } from '../../test/rigs/dead-stateful-set.js';
+import { follow } from '../../src/lab/follow.js';
 
 /** A real agent of the common library. Its machine is a file. */
 const AGENT = 'fence_dummy';
 const POWER_WAIT_SECONDS = '2';
 const PARALLEL_DELETES = 16;
+/** The control plane is still busy with the new pods, and its rate limits need to fill up again. */
+const SETTLE_MS = 2 * SECOND;
 
 export interface Work {
   readonly nodes: number;
@@ -29,9 +30,9 @@ export interface Work {
 }
 
 /** Releases one node's pods. */
-export type Release = (lab: Lab, node: string, work: Work) => Promise<unknown>;
+export type Release = (lab: Lab, node: string, work: Pick<Work, 'strategy'>) => Promise<unknown>;
 
-const powerFile = (lab: Lab, node: string): string => lab.workspace.path(`power/${node}`);
+export const powerFile = (lab: Lab, node: string): string => lab.workspace.path(`power/${node}`);
 
 export const byOperator: Release = (lab, name, { strategy }) => {
   const spec = {
@@ -60,12 +61,18 @@ export const bare: Release = async (lab, name) => {
 
 let made = 0;
 
-async function addDeadNode(lab: Lab, work: Work, batch: string): Promise<string> {
+/** A new name, whose machine is on. */
+function nextMachine(lab: Lab): string {
   const name = `dead-${++made}`;
   utimesSync(lab.workspace.write(`power/${name}`, 'on'), 0, 0);
+  return name;
+}
+
+/** Its pods get the label `batch`. Gives its name. */
+export async function addDeadNode(lab: Lab, work: Pick<Work, 'pods' | 'namespaces'>, batch: string): Promise<string> {
+  const name = nextMachine(lab);
   await lab.addNode(name, { ready: 'Unknown' });
-  const spec = { holderIdentity: name, leaseDurationSeconds: 40, renewTime: toMicroTimestamp(Date.now() - HOUR) };
-  await lab.api.create(leases, { metadata: { namespace: 'kube-node-lease', name }, spec });
+  await addOldLease(lab, name);
   await pLimit(8).map(Array(work.pods).keys(), (index) => {
     const namespace = work.namespaces[index % work.namespaces.length];
     return lab.addPod(`${name}-${index}`, { namespace, node: name, labels: { batch } });
@@ -97,8 +104,7 @@ export async function timeRelease(lab: Lab, work: Work, release: Release): Promi
   const names = await pLimit(2).map(Array(work.nodes).keys(), () => addDeadNode(lab, work, batch));
   const watching = childController(lab.workspace.signal);
   const cache = await follow(lab, { resource: pods, query: { labelSelector: `batch=${batch}` } }, watching.signal);
-  // The control plane is still busy with the new pods.
-  await delay(2 * SECOND);
+  await delay(SETTLE_MS);
   let goneAt: number | undefined;
   cache.onChange(() => (goneAt ??= cache.size === 0 ? performance.now() : undefined));
   const start = performance.now();
@@ -107,4 +113,29 @@ export async function timeRelease(lab: Lab, work: Work, release: Release): Promi
   watching.abort();
   await Promise.all(names.map((name) => removeDeadNode(lab, name)));
   return end - start;
+}
+
+export interface Timing {
+  readonly ms: number;
+  /** How many replacements were deleted on their healthy node. Unset if the pods have none. */
+  readonly deletedAgain?: number;
+}
+
+/** Sets up a long-dead node with a StatefulSet. Gives the time until the last replacement that stays is created. */
+export async function timeReplacement(lab: Lab, replicas: number, release: Release): Promise<Timing> {
+  const name = nextMachine(lab);
+  const replacements = await addDeadStatefulSet(lab, name, { replicas, podManagementPolicy: 'Parallel' });
+  await lab.setNodeReady(name, 'Unknown');
+  await delay(SETTLE_MS);
+  const start = performance.now();
+  await release(lab, name, { strategy: 'OutOfServiceTaint' });
+  const { lastCreatedAt, deletedAgain } = await replacements.outcome();
+  await removeDeadNode(lab, name);
+  await lab.kubectl(['delete', 'statefulset', name]);
+  // All at once, since the garbage collector would take seconds.
+  await lab.kubectl(['delete', '--raw', `/api/v1/namespaces/default/pods?labelSelector=app=${name}`]);
+  await lab.waitFor(`the pods of ${name} to go`, async () => (await lab.podsOn(spareOf(name))).length === 0);
+  lab.machines.get(spareOf(name))?.powerOff();
+  await lab.api.delete(nodes, { name: spareOf(name) });
+  return { ms: lastCreatedAt - start, deletedAgain: deletedAgain.length };
 }

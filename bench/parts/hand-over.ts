@@ -4,7 +4,7 @@ import { nodeReboots, rebootPolicies } from '../../src/api/reboot-resources.js';
 import { list } from '../../src/kube/list.js';
 import { Lab } from '../../src/lab/lab.js';
 import { median } from '../../test/rigs/usage.js';
-import { follow } from './follow.js';
+import { follow } from '../../src/lab/follow.js';
 import { type Part, seconds } from './part.js';
 
 const NODES = 10;

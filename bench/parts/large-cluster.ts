@@ -12,7 +12,7 @@ import { sleep, systemClock } from '../../src/utils/clock.js';
 import { MINUTE, SECOND } from '../../src/utils/duration.js';
 import { createLogger } from '../../src/utils/logger.js';
 import { sameJson } from '../../src/utils/merge-patch.js';
-import { follow } from './follow.js';
+import { follow } from '../../src/lab/follow.js';
 
 const BOOT_MS = 5 * SECOND;
 /** How often a kubelet reports a status in which nothing has changed. */

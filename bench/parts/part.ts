@@ -2,6 +2,14 @@ export interface Settings {
   readonly runs: number;
   /** The size of the large cluster. The small one has a tenth of it. */
   readonly nodes: number;
+  /** The cases of `fences` and `many-fences` to run. */
+  readonly cases: readonly string[];
+  /** False leaves the floor out of the fences. */
+  readonly floor: boolean;
+  /** How many remediations `many-fences` makes. */
+  readonly fences: number;
+  /** In seconds, for each case of `many-fences`. */
+  readonly timeLimit: number;
   readonly chart: string;
   readonly signal: AbortSignal;
 }
@@ -9,6 +17,8 @@ export interface Settings {
 export interface Table {
   readonly header: readonly string[];
   readonly rows: readonly (readonly string[])[];
+  /** What went wrong. Any of them makes the benchmark exit with 1. */
+  readonly faults?: readonly string[];
 }
 
 export type Part = (settings: Settings) => Promise<Table>;

@@ -13,6 +13,8 @@ export interface ControllerOptions {
   /** They come after the lab's own flags, and so override them. */
   readonly args?: readonly string[];
   readonly env?: Environment;
+  /** The `rekindle.js` of another build. */
+  readonly executable?: string;
 }
 
 interface ControllerSetup extends ControllerOptions {
@@ -34,7 +36,14 @@ export class Controller extends Daemon {
     const metrics = `${LOOPBACK}:${await workspace.ports.reserve()}`;
     const health = `${LOOPBACK}:${await workspace.ports.reserve()}`;
     const args = [
-      ...[EXECUTABLE, 'controller', '--kubeconfig', setup.kubeconfig, '--namespace', DEFAULT_NAMESPACE],
+      ...[
+        setup.executable ?? EXECUTABLE,
+        'controller',
+        '--kubeconfig',
+        setup.kubeconfig,
+        '--namespace',
+        DEFAULT_NAMESPACE,
+      ],
       ...['--metrics-bind-address', metrics, '--health-probe-bind-address', health, ...(setup.args ?? [])],
     ];
     const PATH = [workspace.path('bin'), process.env.PATH].join(delimiter);

@@ -22,6 +22,8 @@ export interface PodOptions {
 
 export interface WorkloadOptions extends PodOptions {
   readonly replicas?: number;
+  /** Only for a StatefulSet. */
+  readonly podManagementPolicy?: 'OrderedReady' | 'Parallel';
 }
 
 export interface Manifest {
@@ -77,8 +79,12 @@ export function workloadManifest(
   name: string,
   options: WorkloadOptions = {},
 ): Manifest {
-  const { namespace = 'default', replicas = 1 } = options;
-  const ofKind = { Deployment: { replicas }, StatefulSet: { replicas, serviceName: name }, DaemonSet: {} }[kind];
+  const { namespace = 'default', replicas = 1, podManagementPolicy } = options;
+  const ofKind = {
+    Deployment: { replicas },
+    StatefulSet: { replicas, serviceName: name, podManagementPolicy },
+    DaemonSet: {},
+  }[kind];
   const spec = { ...ofKind, selector: { matchLabels: { app: name } }, template: podTemplate(name, options) };
   return { apiVersion: 'apps/v1', kind, metadata: { name, namespace }, spec };
 }

@@ -1,8 +1,8 @@
-import { Cache, type CacheSource } from '../../src/kube/cache.js';
-import type { Lab } from '../../src/lab/lab.js';
-import { systemClock } from '../../src/utils/clock.js';
-import type { KubeObject } from '../../src/utils/kube-object.js';
-import { createLogger } from '../../src/utils/logger.js';
+import { Cache, type CacheSource } from '../kube/cache.js';
+import type { Lab } from './lab.js';
+import { systemClock } from '../utils/clock.js';
+import type { KubeObject } from '../utils/kube-object.js';
+import { createLogger } from '../utils/logger.js';
 
 /** A cache that is up to date when this resolves. */
 export async function follow<T extends KubeObject>(
