@@ -20,7 +20,7 @@ it(
     await demo.untilOutput('controller-1.log', LIMIT_MS);
     const output = demo.output();
     expect(output).toMatch(/Three nodes were drained and rebooted, one at a time, in [\d.]+ s/);
-    expect(output).toMatch(/switched off.*tainted out-of-service.*pod db-0 is running/s);
+    expect(output).toMatch(/switched off.*pods of db are gone.*tainted out-of-service.*Each\s+started\s+once/s);
     expect(output).toMatch(/All of that really happened.*A service was restarted.*with one power cycle/s);
     expect(output).not.toContain('\x1b');
 

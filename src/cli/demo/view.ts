@@ -14,8 +14,8 @@ const WORDING: Readonly<Record<Sighting['what'], readonly [string, Tone?]>> = {
   ready: ['Ready', 'green'],
   'out-of-service': ['tainted out-of-service', 'yellow'],
   'in-service': ['out-of-service taint removed', 'green'],
-  'pod-gone': ['is gone', 'dim'],
-  'pod-ready': ['is running', 'dim'],
+  'pod-gone': ['gone', 'dim'],
+  'pod-ready': ['running', 'dim'],
   systemctl: ['the agent runs systemctl'],
   'reboot-command': ['the agent runs the reboot command'],
   boot: ['booted'],
@@ -23,6 +23,11 @@ const WORDING: Readonly<Record<Sighting['what'], readonly [string, Tone?]>> = {
   'power-off': ['switched off', 'yellow'],
   'power-on': ['switched on'],
 };
+
+/** Sightings of pods share a line until none has come for this long. */
+const QUIET_MS = 700;
+/** Up to so many keep a line each, which shows the order that a PodDisruptionBudget gives them. */
+const FEW_PODS = 3;
 
 // Fixed, so that the columns stand still.
 const WIDTHS = [8, 9, 34, 11];
@@ -37,12 +42,13 @@ function nodeSpan(node: Node | undefined): Span {
 
 function machineRow({ name, state }: Machine, observer: Observer): Span[] {
   const apps = observer.podsOn(name).map(({ metadata }) => metadata.labels?.app ?? metadata.name);
+  const count = (app: string): string => `${apps.filter((each) => each === app).length} ${app}`;
   return [
     { text: name },
     { text: state, tone: ({ running: 'green', booting: 'yellow', hung: 'red', off: 'red' } as const)[state] },
     nodeSpan(observer.nodes.get(name)),
     phaseSpan(observer.nodeReboots.get(name)?.status?.phase ?? 'Idle'),
-    { text: apps.sort().join(' ') },
+    { text: [...new Set(apps)].sort().map(count).join(', ') },
   ];
 }
 
@@ -50,25 +56,44 @@ function padded(row: readonly Span[]): Line {
   return row.map(({ text, tone }, column) => ({ text: text.padEnd(WIDTHS[column] ?? 0), tone }));
 }
 
-/** Prints each sighting and keeps the table of nodes current, until the function that it gives is called. */
+/** One line for each sighting, but one for many pods of a workload that did the same on one node. */
+function sightingLines(sightings: readonly Sighting[], since: number): Line[] {
+  return sightings.flatMap((sighting) => {
+    const { what, node, pod, app, detail, at } = sighting;
+    const alike = pod ? sightings.filter((s) => s.what === what && s.node === node && s.app === app) : [sighting];
+    const isShared = alike.length > FEW_PODS;
+    if (isShared && sighting !== alike.at(-1)) return [];
+    const [words, tone] = WORDING[what];
+    const subject = isShared ? `${alike.length} pods of ${app ?? 'no workload'} are` : pod && `pod ${pod} is`;
+    const text = [subject, words, detail].filter(Boolean).join(' ');
+    return [[{ text: seconds(at - since).padStart(9), tone: 'dim' }, `  ${node}  `, { text, tone }]];
+  });
+}
+
+/** Prints the sightings and keeps the table of nodes current, until the function that it gives is called. */
 export function showCluster(
   screen: Screen,
   observer: Observer,
   machines: readonly Machine[],
   since: number,
 ): () => void {
-  observer.onSighting = ({ what, node, pod, detail, at }) => {
-    const [words, tone] = WORDING[what];
-    const text = [pod && `pod ${pod}`, words, detail].filter(Boolean).join(' ');
-    screen.print([[{ text: seconds(at - since).padStart(9), tone: 'dim' }, `  ${node}  `, { text, tone }]]);
+  const pending: Sighting[] = [];
+  const flush = (): void => {
+    if (pending.length > 0) screen.print(sightingLines(pending.splice(0), since));
+  };
+  observer.onSighting = (sighting) => {
+    pending.push(sighting);
+    if (!sighting.pod) flush();
   };
   const title = headings('NODE', 'MACHINE', 'KUBERNETES', 'REKINDLE', 'PODS');
   const timer = setInterval(() => {
+    if (Date.now() - (pending.at(-1)?.at ?? 0) > QUIET_MS) flush();
     screen.show([[], ...[title, ...machines.map((machine) => machineRow(machine, observer))].map(padded)]);
   }, 100);
   return () => {
     clearInterval(timer);
     observer.onSighting = () => undefined;
+    flush();
     screen.show([]);
   };
 }

@@ -12,7 +12,9 @@ export const RACKS: Readonly<Record<string, string>> = { 'node-1': 'r1', 'node-2
 export const KERNEL = 'linux-image-generic';
 export const RUNTIME = { config: '/etc/containerd/config.toml', unit: 'containerd.service' };
 export const WEB_REPLICAS = 3;
-export const DATABASE_POD = 'db-0';
+export const DATABASE = 'db';
+/** With so many, Kubernetes' evictions from one node queue behind its rate limit, as they do in a real cluster. */
+export const DATABASE_REPLICAS = 30;
 export const FENCE_TEMPLATE = { namespace, name: 'ipmi' };
 /** How long a node may be silent and stay Ready. Kubernetes' own default is 50. */
 export const GRACE_SECONDS = 8;
@@ -66,6 +68,10 @@ export async function buildCluster(lab: Lab): Promise<void> {
     policyManifest(),
     workloadManifest('Deployment', 'web', { replicas: WEB_REPLICAS, annotations }),
     budgetManifest('web', { maxUnavailable: 1 }),
-    workloadManifest('StatefulSet', 'db', { annotations }),
+    workloadManifest('StatefulSet', DATABASE, {
+      replicas: DATABASE_REPLICAS,
+      podManagementPolicy: 'Parallel',
+      annotations,
+    }),
   );
 }

@@ -17,6 +17,8 @@ export interface Sighting {
   readonly what: MachineEvent | NodeEvent | 'systemctl' | 'pod-ready' | 'pod-gone';
   readonly node: string;
   readonly pod?: string;
+  /** The pod's workload. */
+  readonly app?: string;
   readonly detail?: string;
   readonly at: number;
 }
@@ -43,7 +45,7 @@ export class Observer {
     const ports = { api: lab.api, clock: systemClock, log: createLogger('silent') };
     this.nodes = new Cache({ resource: nodes }, ports);
     this.nodeReboots = new Cache({ resource: nodeReboots }, ports);
-    this.#pods = new Cache({ resource: pods }, ports);
+    this.#pods = new Cache({ resource: pods, query: { namespace: 'default' } }, ports);
     this.nodes.onChange((node, now, before) => {
       if (!now || !before) return;
       for (const [holds, begins, ends] of NODE_FACTS) {
@@ -75,7 +77,7 @@ export class Observer {
   #podChanged(now: Pod | undefined, before: Pod | undefined): void {
     const { spec, metadata } = now ?? before ?? {};
     if (!spec?.nodeName) return;
-    const where = { node: spec.nodeName, pod: metadata?.name };
+    const where = { node: spec.nodeName, pod: metadata?.name, app: metadata?.labels?.app };
     if (!now) this.#see({ what: 'pod-gone', ...where });
     else if (isPodReady(now) && !(before && isPodReady(before))) this.#see({ what: 'pod-ready', ...where });
   }

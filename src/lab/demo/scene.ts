@@ -2,7 +2,7 @@ import { isReady } from '../../api/node.js';
 import { isPodReady } from '../../api/pod.js';
 import type { Lab } from '../lab.js';
 import type { Machine, MachineEvent } from '../machine/machine.js';
-import { WEB_REPLICAS } from './cluster.js';
+import { DATABASE_REPLICAS, WEB_REPLICAS } from './cluster.js';
 import type { Observer, Sighting } from './observer.js';
 
 export interface Scene {
@@ -41,20 +41,16 @@ export class Stage {
     return this.observer.sightings.slice(this.#firstSighting);
   }
 
-  /** The machine that runs the pod. */
-  hostOf(pod: string): Machine {
-    const node = this.observer.pods().find(({ metadata }) => metadata.name === pod)?.spec?.nodeName;
-    const machine = this.lab.machines.get(node ?? '');
-    ensure(machine !== undefined, `pod ${pod} is on no machine`);
-    return machine;
+  /** The machine with the most pods. */
+  get busiest(): Machine {
+    const load = ({ name }: Machine): number => this.observer.podsOn(name).length;
+    return this.machines.reduce((most, machine) => (load(machine) > load(most) ? machine : most));
   }
 
-  /** Waits for the first sighting of that kind. */
-  see(what: Sighting['what'], where: Partial<Pick<Sighting, 'node' | 'pod'>>): Promise<Sighting> {
-    const { node, pod } = where;
-    const matches = (seen: Sighting): boolean =>
-      seen.what === what && (node ?? seen.node) === seen.node && (pod ?? seen.pod) === seen.pod;
-    return this.lab.waitFor(`"${what}" of ${pod ?? node ?? 'anything'}`, () => this.sightings.find(matches));
+  /** Waits for the first sighting of that kind on the node. */
+  see(what: Sighting['what'], { node }: Pick<Sighting, 'node'>): Promise<Sighting> {
+    const matches = (seen: Sighting): boolean => seen.what === what && seen.node === node;
+    return this.lab.waitFor(`"${what}" of ${node}`, () => this.sightings.find(matches));
   }
 
   /** Machines that are not named must have been left alone. */
@@ -79,7 +75,7 @@ export class Stage {
         ensure(status.agent?.bootId === node.status?.nodeInfo?.bootID, `the agent of ${name} has not reported`);
       }
       const pods = this.observer.pods();
-      ensure(pods.length === WEB_REPLICAS + 1 && pods.every(isPodReady), 'not all pods are running');
+      ensure(pods.length === WEB_REPLICAS + DATABASE_REPLICAS && pods.every(isPodReady), 'not all pods are running');
     });
   }
 }

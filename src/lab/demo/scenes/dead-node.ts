@@ -1,28 +1,35 @@
 import { remediations } from '../../../api/fencing-vocabulary.js';
 import { DEFAULT_NAMESPACE as namespace } from '../../../api/install.js';
-import { DATABASE_POD, remediationManifest } from '../cluster.js';
+import { shortList } from '../../../utils/text.js';
+import { Replacements } from '../../replacements.js';
+import { DATABASE, remediationManifest } from '../cluster.js';
 import { ensure, type Scene, seconds } from '../scene.js';
 
 export const deadNode: Scene = {
-  title: 'The node with the database dies',
+  title: 'A node with database pods dies',
   story:
-    'Kubernetes will not start db-0 elsewhere while the old one may still write. The demo asks for a fence, as a ' +
-    'health checker would. rekindle switches the machine off with fence_ipmilan, sees that its next heartbeat ' +
-    'stays out, and only then releases the pods.',
+    'Kubernetes will not start a pod of db elsewhere while the old one may still write. The demo asks for a fence, ' +
+    'as a health checker would. rekindle switches the machine off with fence_ipmilan, makes sure that its ' +
+    'heartbeats have stopped, and only then releases the pods. Each must start once on another node, and stay.',
   async play(stage) {
-    const { lab } = stage;
-    const machine = stage.hostOf(DATABASE_POD);
+    const { lab, busiest: machine } = stage;
     const node = machine.name;
+    const replacements = await Replacements.follow(lab, DATABASE, node);
     machine.crash();
     const noticed = await stage.see('not-ready', { node });
     await lab.apply(remediationManifest(lab, node));
 
     const off = await stage.see('power-off', { node });
+    const released = await stage.see('pod-gone', { node });
     const tainted = await stage.see('out-of-service', { node });
-    const released = await stage.see('pod-gone', { pod: DATABASE_POD });
-    const running = await stage.see('pod-ready', { pod: DATABASE_POD });
     ensure(off.at <= Math.min(tainted.at, released.at), `${node} was released before it was off`);
-    ensure(running.node !== node, `${DATABASE_POD} did not move`);
+    const { moved, deletedAgain } = await replacements.outcome();
+    ensure(
+      deletedAgain.length === 0,
+      `${shortList(new Set(deletedAgain))} had to start twice, after a deletion on a healthy node`,
+    );
+    const starts = stage.sightings.filter(({ what, app }) => what === 'pod-ready' && app === DATABASE);
+    const runningAt = Math.max(...starts.map(({ at }) => at));
 
     await stage.see('ready', { node });
     const ref = { namespace, name: node };
@@ -34,7 +41,7 @@ export const deadNode: Scene = {
     stage.ensureMachineEvents({ [node]: ['crash', 'power-off', 'power-on', 'boot'] });
     return (
       `${node} was off ${seconds(off.at - noticed.at)} after Kubernetes marked it not Ready, ` +
-      `and ${DATABASE_POD} ran on ${running.node} after ${seconds(running.at - noticed.at)}.`
+      `and its ${moved} pods of ${DATABASE} ran elsewhere after ${seconds(runningAt - noticed.at)}. Each started once.`
     );
   },
 };

@@ -1,4 +1,4 @@
-import { DATABASE_POD, FENCE_TEMPLATE, GRACE_SECONDS, KERNEL, policyManifest } from '../cluster.js';
+import { FENCE_TEMPLATE, GRACE_SECONDS, KERNEL, policyManifest } from '../cluster.js';
 import { type Scene, seconds } from '../scene.js';
 
 const TIMEOUT_SECONDS = GRACE_SECONDS + 2;
@@ -10,7 +10,7 @@ export const hungReboot: Scene = {
     'rekindle gives it one power cycle.',
   async play(stage) {
     const { lab } = stage;
-    const machine = stage.hostOf(DATABASE_POD);
+    const machine = stage.busiest;
     const node = machine.name;
     await lab.apply(
       policyManifest({ rebootTimeout: `${TIMEOUT_SECONDS}s`, escalation: { fenceTemplate: FENCE_TEMPLATE } }),
