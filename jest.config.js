@@ -22,7 +22,7 @@ export default {
       ...typescript,
       displayName: 'e2e',
       globalSetup: '<rootDir>/test/e2e/support/build.js',
-      testMatch: ['<rootDir>/test/e2e/**/*.test.ts'],
+      testMatch: ['<rootDir>/test/{e2e,release}/**/*.test.ts'],
     },
   ],
 };

@@ -1,0 +1,80 @@
+capturedAt: 2026-12-25T20:18:52.409Z
+machine:
+  state: booting
+  events: [crash, power-off, power-on]
+  restarts: 0
+  files: {etc/containerd.toml: "version = 1\n"}
+  hasAgent: false
+  hasPod: true
+outlets: {main: {power: on, switches: [off, on], wired: true, fails: []}}
+agentState: {}
+recentFences: '{"version":1,"nodeUid":"${uid of node}","starts":{"${uid of remediation}":"2026-12-25T20:18:39.195Z"}}'
+objects:
+  node:
+    metadata:
+      name: ${node}
+      labels: {kubernetes.io/hostname: '${node}', kubernetes.io/os: linux, pool: '${node}'}
+      annotations: {rekindle.dev/fencing-taints: remediation.medik8s.io/fence-agents-remediation, volumes.kubernetes.io/controller-managed-attach-detach: 'true'}
+    spec:
+      taints:
+        - {key: remediation.medik8s.io/fence-agents-remediation, effect: NoSchedule, timeAdded: 2026-12-25T20:18:45Z}
+    status:
+      conditions:
+        - {type: Ready, status: Unknown, lastHeartbeatTime: 2026-12-25T20:18:35Z, lastTransitionTime: 2026-12-25T20:18:35Z, reason: NodeStatusUnknown}
+      nodeInfo: {bootID: '${boot}'}
+  nodeLease:
+    metadata: {name: '${node}', namespace: kube-node-lease}
+    spec: {holderIdentity: '${node}', leaseDurationSeconds: 40, renewTime: 2026-12-25T20:18:34.550000Z}
+  nodeReboot:
+    metadata:
+      name: ${node}
+      ownerReferences: [{apiVersion: v1, kind: Node, name: '${node}', uid: '${uid of node}'}]
+    spec: {}
+    status:
+      conditions:
+        - {lastTransitionTime: 2026-12-25T20:18:47Z, message: No report from this boot, reason: NoReport, status: Unknown, type: RebootRequired}
+        - {lastTransitionTime: 2026-12-25T20:18:47Z, message: '', reason: NoFailure, status: 'False', type: Failed}
+      downSince: 2026-12-25T20:18:35.000Z
+      phase: Fencing
+  remediation:
+    metadata:
+      name: ${node}
+      namespace: rekindle-system
+      finalizers: [fence-agents-remediation.medik8s.io/far-finalizer]
+    spec:
+      agent: fence_script
+      nodeparameters: {--plug: {'${node}': '${outlets}/main'}}
+      remediationStrategy: ResourceDeletion
+      retrycount: 2
+      retryinterval: 2s
+      sharedparameters: {--method: cycle}
+      timeout: 15s
+    status:
+      conditions:
+        - {lastTransitionTime: 2026-12-25T20:18:41Z, message: The node is being fenced., reason: RemediationStarted, status: 'True', type: Processing}
+        - {lastTransitionTime: 2026-12-25T20:18:41Z, message: The node is being fenced., reason: RemediationStarted, status: Unknown, type: FenceAgentActionSucceeded}
+        - {lastTransitionTime: 2026-12-25T20:18:41Z, message: The node is being fenced., reason: RemediationStarted, status: Unknown, type: Succeeded}
+        - {lastTransitionTime: 2026-12-25T20:18:47Z, message: The machine will be switched on when the fence has ended., reason: Fencing, status: Unknown, type: PoweredOn}
+      fencing:
+        action: reboot
+        bootId: ${boot}
+        heartbeat: {quietUntil: 2026-12-25T20:19:03.821Z, renewTime: 2026-12-25T20:18:34.550000Z, since: 2026-12-25T20:18:50.675Z}
+        leaveOff: false
+        level: 0
+        levels:
+          - devices:
+              - agent: fence_script
+                credentials: []
+                nodeSpecific: true
+                parameters: {method: cycle, plug: '${outlets}/main'}
+                path: ''
+        method: Unconfirmed
+        nodeName: ${node}
+        nodeUid: ${uid of node}
+        phase: Confirming
+        proof: ExitCode
+        startedAt: 2026-12-25T20:18:39.195Z
+        strategy: ResourceDeletion
+        switched: [{path: '', power: Unknown, restore: Owed}]
+        taints: [remediation.medik8s.io/fence-agents-remediation]
+      lastUpdateTime: 2026-12-25T20:18:47Z

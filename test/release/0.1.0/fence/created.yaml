@@ -1,0 +1,45 @@
+capturedAt: 2026-12-25T20:18:39.107Z
+machine:
+  state: hung
+  events: [crash]
+  restarts: 0
+  files: {etc/containerd.toml: "version = 1\n"}
+  hasAgent: false
+  hasPod: true
+outlets: {main: {power: on, switches: [], wired: true, fails: []}}
+agentState: {}
+objects:
+  node:
+    metadata:
+      name: ${node}
+      labels: {kubernetes.io/hostname: '${node}', kubernetes.io/os: linux, pool: '${node}'}
+      annotations: {volumes.kubernetes.io/controller-managed-attach-detach: 'true'}
+    spec: {}
+    status:
+      conditions:
+        - {type: Ready, status: Unknown, lastHeartbeatTime: 2026-12-25T20:18:38Z, lastTransitionTime: 2026-12-25T20:18:38Z, reason: NodeStatusUnknown}
+      nodeInfo: {bootID: '${boot}'}
+  nodeLease:
+    metadata: {name: '${node}', namespace: kube-node-lease}
+    spec: {holderIdentity: '${node}', leaseDurationSeconds: 40, renewTime: 2026-12-25T20:18:34.499000Z}
+  nodeReboot:
+    metadata:
+      name: ${node}
+      ownerReferences: [{apiVersion: v1, kind: Node, name: '${node}', uid: '${uid of node}'}]
+    spec: {}
+    status:
+      conditions:
+        - {lastTransitionTime: 2026-12-25T20:18:34Z, message: No report from this boot, reason: NoReport, status: Unknown, type: RebootRequired}
+        - {lastTransitionTime: 2026-12-25T20:18:34Z, message: '', reason: NoFailure, status: 'False', type: Failed}
+      phase: Idle
+      seenReady: true
+  remediation:
+    metadata: {name: '${node}', namespace: rekindle-system}
+    spec:
+      agent: fence_script
+      nodeparameters: {--plug: {'${node}': '${outlets}/main'}}
+      remediationStrategy: OutOfServiceTaint
+      retrycount: 2
+      retryinterval: 2s
+      sharedSecretName: ${node}
+      timeout: 15s
