@@ -50,6 +50,8 @@ const laughs = [
 
 it.each([
   { text: 'a: 1\n\tb: 2', want: /^f:\d: it is not valid YAML/ },
+  { text: '```yaml\na: 1\n```', want: /^f:1: .*Markdown code fence/ },
+  { text: 'a: 1\nb:\u00a02\nc: 3', want: /^f:2: .*non-breaking space/ },
   { text: 'a: 1\nb: 2\na: 3', want: 'f:3: the key "a" appears twice' },
   { text: 'a: 1\nb: {{ .Values.b }}', want: /^f:2: .*render it first/ },
   { text: '['.repeat(1e6), want: 'f:1: it is nested more than 100 deep' },

@@ -84,9 +84,21 @@ function checkExpansion(root: unknown, budget: { values: number }): void {
   visit(root, 0);
 }
 
-function valueOf(document: Document.Parsed, budget: { values: number }): unknown {
+/** What pasting from a web page or a chat leaves in a line. The parser's own words for these name no cause. */
+function pasteProblem(text: string, offset: number): string | undefined {
+  const [line = ''] = text.slice(text.lastIndexOf('\n', offset - 1) + 1).split('\n', 1);
+  if (line.startsWith('```')) return 'this line is a Markdown code fence; remove it';
+  // Only as indentation, or after a colon or a dash. In a value it is text like any other.
+  const hasSpace = /^[ -]*\u00a0|:\u00a0/.test(line);
+  return hasSpace ? 'this line has a non-breaking space; replace it with an ordinary one' : undefined;
+}
+
+function valueOf(document: Document.Parsed, text: string, budget: { values: number }): unknown {
   const [error] = document.errors;
-  if (error) throw new YamlProblem(error.pos[0], `it is not valid YAML: ${error.message}`);
+  if (error) {
+    const [offset] = error.pos;
+    throw new YamlProblem(offset, `it is not valid YAML: ${pasteProblem(text, offset) ?? error.message}`);
+  }
   checkNodes(document);
   try {
     const value: unknown = document.toJS({ maxAliasCount: 10 * MAX_ALIASES });
@@ -110,6 +122,6 @@ export function parseDocuments(text: string, lines: LineCounter): { document: Do
   const budget = { values: MAX_TOKENS };
   return Array.from(composer.compose(boundedTokens(text, lines), true, text.length), (document) => ({
     document,
-    value: valueOf(document, budget),
+    value: valueOf(document, text, budget),
   }));
 }
