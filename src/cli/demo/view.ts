@@ -1,5 +1,6 @@
 import type { Node } from '../../api/builtin.js';
 import { isReady } from '../../api/node.js';
+import { DATABASE } from '../../lab/demo/cluster.js';
 import { isOutOfService, type Observer, type Sighting } from '../../lab/demo/observer.js';
 import { seconds } from '../../lab/demo/scene.js';
 import type { Machine } from '../../lab/machine/machine.js';
@@ -26,8 +27,6 @@ const WORDING: Readonly<Record<Sighting['what'], readonly [string, Tone?]>> = {
 
 /** Sightings of pods share a line until none has come for this long. */
 const QUIET_MS = 700;
-/** Up to so many keep a line each, which shows the order that a PodDisruptionBudget gives them. */
-const FEW_PODS = 3;
 
 // Fixed, so that the columns stand still.
 const WIDTHS = [8, 9, 34, 11];
@@ -56,15 +55,15 @@ function padded(row: readonly Span[]): Line {
   return row.map(({ text, tone }, column) => ({ text: text.padEnd(WIDTHS[column] ?? 0), tone }));
 }
 
-/** One line for each sighting, but one for many pods of a workload that did the same on one node. */
+/** One line for each sighting, but one for all the database's pods that did the same on one node. */
 function sightingLines(sightings: readonly Sighting[], since: number): Line[] {
+  const ofDatabase = sightings.filter(({ app }) => app === DATABASE);
   return sightings.flatMap((sighting) => {
     const { what, node, pod, app, detail, at } = sighting;
-    const alike = pod ? sightings.filter((s) => s.what === what && s.node === node && s.app === app) : [sighting];
-    const isShared = alike.length > FEW_PODS;
-    if (isShared && sighting !== alike.at(-1)) return [];
+    const alike = app === DATABASE ? ofDatabase.filter((each) => each.what === what && each.node === node) : [sighting];
+    if (sighting !== alike.at(-1)) return [];
     const [words, tone] = WORDING[what];
-    const subject = isShared ? `${alike.length} pods of ${app ?? 'no workload'} are` : pod && `pod ${pod} is`;
+    const subject = alike.length > 1 ? `${alike.length} pods of ${DATABASE} are` : pod && `pod ${pod} is`;
     const text = [subject, words, detail].filter(Boolean).join(' ');
     return [[{ text: seconds(at - since).padStart(9), tone: 'dim' }, `  ${node}  `, { text, tone }]];
   });
