@@ -216,6 +216,10 @@ spec:
                       description: When the next round is due if nothing changes.
                       type: string
                       format: date-time
+                    retryAt:
+                      description: When the devices that were `Busy` are asked again.
+                      type: string
+                      format: date-time
                     observedGeneration:
                       type: integer
                     request:
@@ -239,6 +243,7 @@ spec:
                               - Failed
                               - Misconfigured
                               - Unsupported
+                              - Busy
                           message:
                             type: string
                           fallbacks:
@@ -257,10 +262,21 @@ spec:
                                     - Failed
                                     - Misconfigured
                                     - Unsupported
+                                    - Busy
                                 message:
                                   type: string
                               required:
                                 - result
+                          node:
+                            description: "With `Off`: the Node's Ready condition just before the device was asked."
+                            type: object
+                            properties:
+                              ready:
+                                type: boolean
+                              since:
+                                type: string
+                            required:
+                              - ready
                         required:
                           - result
                       description: What each node's device answered to `status`.

@@ -7,4 +7,5 @@ export const DEVICE_RESULTS = [
   'Failed',
   'Misconfigured',
   'Unsupported',
+  'Busy',
 ] as const;

@@ -95,12 +95,17 @@ export type DeviceReport = z.output<typeof deviceReport>;
 
 const nodeReport = deviceReport.extend({
   fallbacks: z.record(z.string(), deviceReport).optional().describe('By path, such as `fallbacks[0].devices[1]`.'),
+  node: z
+    .object({ ready: z.boolean(), since: z.string().optional() })
+    .optional()
+    .describe("With `Off`: the Node's Ready condition just before the device was asked."),
 });
 export type NodeReport = z.output<typeof nodeReport>;
 
 const deviceCheck = z.object({
   finishedAt: timestamp,
   nextAt: timestamp.optional().describe('When the next round is due if nothing changes.'),
+  retryAt: timestamp.optional().describe('When the devices that were `Busy` are asked again.'),
   observedGeneration: z.int().optional(),
   request: z.string().optional().describe('The annotation `rekindle.dev/check-request` when the round began.'),
   inputs: z.string().describe("A digest of the nodes' names and the Secrets' versions, to notice a change."),

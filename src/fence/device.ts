@@ -42,6 +42,8 @@ export interface Refusal {
   readonly isUncovered?: boolean;
   /** The device is sound, but another node has its address too. */
   readonly isShared?: boolean;
+  /** With `isShared`: the device all the same, so that a check can tell the other node too. */
+  readonly pinned?: PinnedDevice;
 }
 
 export interface DeviceSources {
@@ -83,10 +85,8 @@ export function pinDevice(placed: PlacedDevice, target: Target, around: Surround
     ...secretNameFaults(`${field}.nodeSecretNames.${target.nodeName}`, nodeSecretName),
   ];
   if (faults.length > 0) return { faults };
-  const shared = addressFaults(placed, target, around);
-  if (shared.length > 0) return { faults: shared, isShared: true };
   const settings = [...plain.values];
-  return {
+  const pinned = {
     path,
     agent: device.agent,
     parameters: Object.fromEntries(
@@ -97,6 +97,8 @@ export function pinDevice(placed: PlacedDevice, target: Target, around: Surround
     sharedSecretName: device.sharedSecretName || undefined,
     nodeSecretName,
   };
+  const shared = addressFaults(placed, target, around);
+  return shared.length > 0 ? { faults: shared, isShared: true, pinned } : pinned;
 }
 
 function pinnedSettings(pinned: PinnedDevice, spec: DeviceSpec | undefined, target: Target): Settings {

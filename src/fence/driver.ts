@@ -12,6 +12,8 @@ export interface SessionRequest {
   readonly timeoutMs: number;
   /** Called just before anything is sent to a device. If it throws, nothing is sent and the error is passed on. */
   readonly assertLeading: () => void;
+  /** Called while a `Check` waits because a fence is using the same host. It may abort the signal. */
+  readonly onHostBusy?: () => void;
 }
 
 /** The right to use some devices now. A failure is a result, not an exception. */

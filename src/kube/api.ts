@@ -16,6 +16,8 @@ export interface Query {
   readonly namespace?: string;
   readonly labelSelector?: string;
   readonly fieldSelector?: string;
+  /** The server then sends each object's `metadata` and nothing else. */
+  readonly metadataOnly?: boolean;
 }
 
 export interface PageQuery extends Query {

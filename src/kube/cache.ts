@@ -14,6 +14,8 @@ import { isRoutineEnd, type WatchEnd } from './watch-end.js';
 export interface CacheSource<T extends KubeObject> {
   readonly resource: Resource<T>;
   readonly query?: Query;
+  /** For objects that are often large. */
+  readonly pageSize?: number;
   /** Keeps only the fields in use. The default drops `managedFields`. */
   readonly trim?: (object: T) => T;
 }
@@ -135,10 +137,10 @@ export class Cache<T extends KubeObject> {
   }
 
   async #list(signal: AbortSignal): Promise<void> {
-    const { resource, query } = this.#source;
+    const { resource, query, pageSize } = this.#source;
     const { api, clock, log } = this.#ports;
     const earlier = new Map(this.#objects);
-    const options = { signal, trim: this.#trim, timeoutMs: 60 * SECOND };
+    const options = { signal, pageSize, trim: this.#trim, timeoutMs: 60 * SECOND };
     const { items, resourceVersion } = await listSnapshot(api, resource, query, options);
     const known = [this.#version, ...[...earlier.values()].map(({ metadata }) => metadata.resourceVersion)];
     const wentBack = known.some((version) => isNewer(version, resourceVersion));

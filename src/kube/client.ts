@@ -38,6 +38,10 @@ async function refusal(response: IncomingMessage): Promise<ApiError> {
   return new ApiError(response.statusCode ?? 0, { ...status, message, details });
 }
 
+function metadataAs(kind: 'PartialObjectMetadata' | 'PartialObjectMetadataList'): string {
+  return `application/json;as=${kind};g=meta.k8s.io;v=v1`;
+}
+
 function deleteBody({ uid, resourceVersion, gracePeriodSeconds }: api.DeleteOptions): object {
   return { gracePeriodSeconds, preconditions: { uid, resourceVersion }, propagationPolicy: 'Background' };
 }
@@ -74,10 +78,11 @@ export class KubeClient implements api.KubeApi {
     query: api.PageQuery,
     options?: api.CallOptions,
   ): Promise<api.Page<T>> {
-    const { namespace, ...parameters } = query;
+    const { namespace, metadataOnly, ...parameters } = query;
+    const accept = metadataOnly ? metadataAs('PartialObjectMetadataList') : undefined;
     const path = withQuery(collectionPath(resource, namespace), parameters);
     type List = { items: T[] | null; metadata?: { resourceVersion?: string; continue?: string } };
-    const { items, metadata } = await this.call<List>({ method: 'GET', path }, options);
+    const { items, metadata } = await this.call<List>({ method: 'GET', path, accept }, options);
     // Any other JSON would read as an empty list, and so as a node with no pods.
     if (typeof metadata?.resourceVersion !== 'string') throw this.#notKubernetes('a list');
     return { items: items ?? [], resourceVersion: metadata.resourceVersion, continue: metadata.continue || undefined };
@@ -123,7 +128,8 @@ export class KubeClient implements api.KubeApi {
     query: api.Query,
     options: api.WatchOptions<T>,
   ): Promise<void> {
-    const { namespace, ...selectors } = query;
+    const { namespace, metadataOnly, ...selectors } = query;
+    const accept = metadataOnly ? metadataAs('PartialObjectMetadata') : undefined;
     const parameters = { ...selectors, watch: 1, allowWatchBookmarks: 1, resourceVersion: options.resourceVersion };
     const path = withQuery(collectionPath(resource, namespace), parameters);
     this.#closing.signal.throwIfAborted();
@@ -143,7 +149,7 @@ export class KubeClient implements api.KubeApi {
     };
     this.#watches.add(stream);
     try {
-      const response = await this.#transport.open({ method: 'GET', path }, stream.signal);
+      const response = await this.#transport.open({ method: 'GET', path, accept }, stream.signal);
       if (response.statusCode !== 200) throw await refusal(response);
       heard();
       options.onOpen?.();

@@ -1,4 +1,5 @@
 import type { KubeObject, Resource } from '../utils/kube-object.js';
+import { TooLargeError } from '../utils/read-bounded.js';
 import type { CallOptions, KubeApi, Query } from './api.js';
 
 const PAGE_SIZE = 250;
@@ -6,18 +7,28 @@ const PAGE_SIZE = 250;
 export interface ListOptions<T> extends CallOptions {
   /** Applied page by page, so that only one page of whole objects is ever in memory. */
   readonly trim?: (object: T) => T;
+  readonly pageSize?: number;
 }
+
+const isTooLarge = (error: unknown): boolean => error instanceof Error && error.cause instanceof TooLargeError;
 
 export async function listSnapshot<T extends KubeObject>(
   api: KubeApi,
   resource: Resource<T>,
   query: Query = {},
-  { trim, ...options }: ListOptions<T> = {},
+  { trim, pageSize = PAGE_SIZE, ...options }: ListOptions<T> = {},
 ): Promise<{ items: T[]; resourceVersion: string }> {
   const items: T[] = [];
   let token: string | undefined;
-  for (;;) {
-    const page = await api.listPage(resource, { ...query, limit: PAGE_SIZE, continue: token }, options);
+  for (let limit = pageSize; ;) {
+    const page = await api.listPage(resource, { ...query, limit, continue: token }, options).catch((error: unknown) => {
+      if (limit === 1 || !isTooLarge(error)) throw error;
+    });
+    if (!page) {
+      // The server counts objects, not bytes, and one object can have over a MiB.
+      limit = Math.ceil(limit / 10);
+      continue;
+    }
     for (const item of page.items) items.push(trim ? trim(item) : item);
     if (!page.continue) return { items, resourceVersion: page.resourceVersion };
     token = page.continue;

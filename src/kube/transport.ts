@@ -10,6 +10,8 @@ export interface HttpRequest {
   readonly method: 'GET' | 'POST' | 'PATCH' | 'DELETE';
   readonly path: string;
   readonly body?: unknown;
+  /** Default: plain JSON. */
+  readonly accept?: string;
 }
 
 const CREDENTIALS_LIFE_MS = 30 * SECOND;
@@ -67,7 +69,7 @@ export class Transport {
         path: server.pathname.replace(/\/$/, '') + request.path,
         headers: {
           ...credentials.headers,
-          accept: 'application/json',
+          accept: request.accept ?? 'application/json',
           'user-agent': this.#userAgent,
           ...(body && { 'content-type': contentType }),
         },

@@ -75,7 +75,7 @@ export class ManagedCertificate implements CertificateSource {
     const queue = new WorkQueue(spec, { clock, log, signal });
     const look = (): void => queue.add(WEBHOOK_CERT_SECRET);
     const watch = (resource: Resource, name: string): Promise<void> => {
-      const query = { namespace, fieldSelector: `metadata.name=${name}` };
+      const query = { namespace, fieldSelector: `metadata.name=${name}`, metadataOnly: true };
       const cache = new Cache({ resource, query, trim: ({ metadata }): KubeObject => ({ metadata }) }, this.#ports);
       cache.onChange(look);
       // An object that was deleted before the first list causes no change.

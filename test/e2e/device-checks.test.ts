@@ -10,16 +10,21 @@ const lab = useLab({ workloads: false });
 const far = fencing(lab);
 let controller: Controller;
 
+const reports = async (name: string) => (await far.template(name)).status?.deviceCheck?.nodes ?? {};
+const results = async (name: string) =>
+  Object.fromEntries(Object.entries(await reports(name)).map(([node, { result }]) => [node, result]));
+const health = async (name: string) => findCondition((await far.template(name)).status?.conditions, 'DevicesHealthy');
+const plugsOf = (...names: string[]) => ({
+  agent: 'fence_script',
+  nodeparameters: { '--plug': Object.fromEntries(names.map((name) => [name, far.outlet(name).plug])) },
+});
+
 beforeAll(async () => {
   far.addAgents();
   controller = await lab.startController({ args: ['--log-level', 'debug'] });
 });
 
 describe("a template's devices", () => {
-  const results = async (name: string) => {
-    const nodes = (await far.template(name)).status?.deviceCheck?.nodes ?? {};
-    return Object.fromEntries(Object.entries(nodes).map(([node, { result }]) => [node, result]));
-  };
   const annotate = (name: string, annotations: object) =>
     lab.api.patch(remediationTemplates, { namespace: 'rekindle-system', name }, { metadata: { annotations } });
 
@@ -54,7 +59,7 @@ describe("a template's devices", () => {
 
     await far.createTemplate(
       'kinds',
-      { ...spec, fallbacks: [{ devices: [far.device('t-on', dead)] }] },
+      { ...spec, fallbacks: [{ devices: [far.device('t-on', far.outlet('t-spare').breakDown())] }] },
       { statusValidationSample: '80%' },
     );
 
@@ -103,6 +108,89 @@ describe("a template's devices", () => {
     await lab.addNode('latecomer');
 
     await lab.eventually(async () => expect(await results('hosts')).toMatchObject({ latecomer: 'On' }));
+  });
+
+  it.concurrent('are faults of both nodes if Secrets give them one address, until one node leaves', async () => {
+    const outlet = far.outlet('twins');
+    for (const name of ['twin-a', 'twin-b']) await far.setSecret(name, { '--plug': outlet.plug });
+    await lab.addNode('twin-a');
+    const nodeSecretNames = { 'twin-a': 'twin-a', 'twin-b': 'twin-b' };
+    await far.createTemplate('twins', { agent: 'fence_script', nodeSecretNames });
+    await lab.eventually(async () => expect(await results('twins')).toEqual({ 'twin-a': 'On' }));
+
+    await lab.addNode('twin-b');
+
+    await lab.waitFor('the new node', async () => (await reports('twins'))['twin-b']);
+    const fault = (names: string) => ({ result: 'Misconfigured', message: expect.stringContaining(names) });
+    expect(await reports('twins')).toEqual({
+      'twin-a': fault('twin-a and twin-b have the same address'),
+      'twin-b': fault('twin-b and twin-a have the same address'),
+    });
+    expect(JSON.stringify((await far.template('twins')).status)).not.toContain(outlet.plug);
+    await lab.api.delete(nodes, { name: 'twin-b' });
+    await lab.eventually(async () => expect(await results('twins')).toEqual({ 'twin-a': 'On' }));
+  });
+
+  it.concurrent("are faults of both nodes if one's own address is what {{.NodeName}} gives the other", async () => {
+    await Promise.all(['filled', 'copied'].map((name) => lab.addNode(name)));
+    await far.createTemplate('copied', {
+      agent: 'fence_script',
+      sharedparameters: { '--plug': lab.workspace.path('outlets/by-name/{{.NodeName}}') },
+      nodeparameters: { '--plug': { copied: far.outlet('by-name/filled').plug } },
+    });
+
+    await lab.waitFor('the round', async () => (await reports('copied')).filled && (await reports('copied')).copied);
+    const fault = { result: 'Misconfigured', message: expect.stringMatching(/filled and copied|copied and filled/) };
+    expect(await reports('copied')).toMatchObject({ filled: fault, copied: fault });
+  });
+});
+
+describe('fence check', () => {
+  const check = (template: string, ...args: string[]) =>
+    lab.rekindle(['fence', 'check', template, '--timeout=60s', ...args]);
+
+  it('finds a name that matches no Node', async () => {
+    await Promise.all(['spelt-right', 'spelt-wrong'].map((name) => lab.addNode(name)));
+    await far.createTemplate('spelling', plugsOf('spelt-right', 'spelt-wrnog'));
+
+    const { code, stdout } = await check('spelling');
+
+    const hint = 'No Node is named "spelt-wrnog" (did you mean spelt-wrong?)';
+    expect([code, stdout]).toEqual([1, expect.stringContaining(hint)]);
+    expect(await health('spelling')).toMatchObject({ status: 'False', message: expect.stringContaining(hint) });
+  });
+
+  it('doubts a device that is off while its node is Ready, whatever the clock of that node says', async () => {
+    await lab.addNode('fast-clock');
+    const conditions = [{ type: 'Ready', status: 'True', lastTransitionTime: '2099-01-01T00:00:00Z' }];
+    await lab.api.patch(nodes, { name: 'fast-clock' }, { status: { conditions } }, { subresource: 'status' });
+    const spec = plugsOf('fast-clock');
+    far.outlet('fast-clock').write('power', 'off');
+    await far.createTemplate('clock', spec);
+
+    expect(await check('clock')).toMatchObject({ code: 1, stdout: expect.stringContaining('the node is Ready') });
+    await lab.setNodeReady('fast-clock', 'True');
+    expect(await check('clock', '--cached')).toMatchObject({ code: 0 });
+  });
+
+  it('answers while a fence tries a dead device', async () => {
+    const [stuck] = await Promise.all([far.addTarget('stuck'), lab.addNode('bystander')]);
+    await far.createTemplate('during', plugsOf('stuck', 'bystander'));
+    await lab.waitFor('the first round', () => health('during'));
+    stuck.outlet.holdAt('before-off');
+    await stuck.fence({ timeout: '10m' });
+    await lab.waitFor('the fence to hang', () => stuck.outlet.isHeld);
+
+    const [json, text] = [await check('during', '-o', 'json'), await check('during', '--cached')];
+    stuck.outlet.letGo();
+
+    expect(json).toMatchObject({ code: 0, stderr: expect.not.stringContaining('error') });
+    expect(JSON.parse(json.stdout).templates[0].nodes).toEqual([
+      { name: 'bystander', result: 'On', ok: true },
+      { name: 'stuck', result: 'Busy', ok: true, message: expect.stringContaining('A fence is using this device') },
+    ]);
+    expect(text.stdout).toContain('1 can be fenced, 1 has its device in use by a fence');
+    await far.finished('stuck');
   });
 });
 

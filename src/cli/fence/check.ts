@@ -1,21 +1,31 @@
 import { randomUUID } from 'node:crypto';
-import { FencingAnnotation, remediationTemplates } from '../../api/fencing-vocabulary.js';
+import { FencingAnnotation, remediations, remediationTemplates } from '../../api/fencing-vocabulary.js';
 import type { RemediationTemplate } from '../../api/remediation.js';
+import { isSound, verdicts } from '../../insight/device-checks.js';
 import { formatDuration } from '../../utils/duration.js';
 import { UserError } from '../../utils/errors.js';
 import { keyOf } from '../../utils/kube-object.js';
 import { shortList } from '../../utils/text.js';
 import { follow, pollUntil } from '../cluster/follow.js';
-import { inSession, report, type Session } from '../cluster/session.js';
+import { inSession, listIfAllowed, report, type Session } from '../cluster/session.js';
 import { nodesWithLabels } from '../cluster/targets.js';
 import type { CheckFlags } from './command.js';
 import { findTemplates } from './templates.js';
-import { isSound, verdicts, verdictView } from './verdicts.js';
+import { verdictView } from './verdicts.js';
 
 /** Compares with the annotation as it is now: somebody else may have asked after us, and that answer will do. */
 function isAnswered({ metadata, status }: RemediationTemplate): boolean {
   const asked = metadata.annotations?.[FencingAnnotation.checkRequest];
   return asked !== undefined && status?.deviceCheck?.request === asked;
+}
+
+async function adviceAfterTimeout({ api }: Session): Promise<string> {
+  const fences = ((await listIfAllowed(api, remediations)) ?? []).filter(({ status }) =>
+    ['PoweringOff', 'PoweringOn'].includes(status?.fencing?.phase ?? ''),
+  );
+  if (fences.length === 0) return 'See that it is running, raise --timeout, or use --cached.';
+  const names = shortList(fences.map(({ metadata, status }) => status?.fencing?.nodeName ?? metadata.name));
+  return `It is fencing ${names}, and fences go before checks. Try again later, raise --timeout, or use --cached.`;
 }
 
 async function checkAfresh(
@@ -42,7 +52,7 @@ async function checkAfresh(
   const unanswered = current().flatMap((template) => (isAnswered(template) ? [] : keyOf(template.metadata)));
   throw new UserError(
     `the controller has not checked ${shortList(unanswered)} within ${formatDuration(flags.timeout)}. ` +
-      'See that it is running, raise --timeout, or use --cached.',
+      (await adviceAfterTimeout(session)),
   );
 }
 

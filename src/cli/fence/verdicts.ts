@@ -1,64 +1,11 @@
-import type { Node } from '../../api/builtin.js';
-import type { DeviceResult } from '../../api/fencing-vocabulary.js';
-import { isReady, readyCondition } from '../../api/node.js';
-import type { DeviceReport, NodeReport } from '../../api/remediation-status.js';
-import type { RemediationTemplate } from '../../api/remediation.js';
-import { age, compareNames, counted } from '../../insight/wording.js';
-import { keyOf } from '../../utils/kube-object.js';
+import type { DeviceReport } from '../../api/remediation-status.js';
+import { describeUnknownNodes } from '../../decisions/device-checks/unknown-nodes.js';
+import type { NodeVerdict, TemplateVerdict, Verdicts } from '../../insight/device-checks.js';
 import { shortList } from '../../utils/text.js';
-import { parseTimestamp } from '../../utils/timestamp.js';
 import { type Cell, headings, type Line, paragraph, sections, table } from '../terminal/layout.js';
+import { age, counted } from '../../insight/wording.js';
 
 const MAX_ROWS = 20;
-
-// These are what `-o json` prints, so their fields are public.
-
-export interface NodeVerdict extends NodeReport {
-  readonly name: string;
-  /** False if the main device or a fallback has a fault. An agent with no `status` is not a fault. */
-  readonly ok: boolean;
-}
-
-export interface TemplateVerdict {
-  readonly name: string;
-  readonly checkedAt?: string;
-  readonly nodes: readonly NodeVerdict[];
-}
-
-export interface Verdicts {
-  readonly templates: readonly TemplateVerdict[];
-  /** Nodes that none of these templates can fence. */
-  readonly uncovered: readonly string[];
-}
-
-const SOUND: readonly DeviceResult[] = ['On', 'Off', 'Unsupported'];
-
-function nodeVerdict(name: string, report: NodeReport, node: Node | undefined, checkedAt: number): NodeVerdict {
-  const readySince = node && isReady(node) ? parseTimestamp(readyCondition(node)?.lastTransitionTime) : undefined;
-  if (report.result === 'Off' && readySince !== undefined && readySince < checkedAt) {
-    const message = 'The device says off, but the node is Ready: it may belong to another machine';
-    return { name, ...report, message, ok: false };
-  }
-  const devices = [report, ...Object.values(report.fallbacks ?? {})];
-  return { name, ...report, ok: devices.every(({ result }) => SOUND.includes(result)) };
-}
-
-export function verdicts(templates: readonly RemediationTemplate[], nodes: readonly Node[]): Verdicts {
-  const byName = new Map(nodes.map((node) => [node.metadata.name, node]));
-  const all = templates.map(({ metadata, status }): TemplateVerdict => {
-    const { finishedAt, nodes: reports = {} } = status?.deviceCheck ?? {};
-    const checked = Object.entries(reports)
-      .map(([name, report]) => nodeVerdict(name, report, byName.get(name), parseTimestamp(finishedAt) ?? 0))
-      .sort((a, b) => Number(a.ok) - Number(b.ok) || compareNames(a.name, b.name));
-    return { name: keyOf(metadata), checkedAt: finishedAt, nodes: checked };
-  });
-  const covered = new Set(all.flatMap((template) => template.nodes.map(({ name }) => name)));
-  return { templates: all, uncovered: [...byName.keys()].filter((name) => !covered.has(name)) };
-}
-
-export function isSound({ templates }: Verdicts): boolean {
-  return templates.every(({ nodes }) => nodes.length > 0 && nodes.every(({ ok }) => ok));
-}
 
 function row({ name, ok, result, message = '', fallbacks = {} }: NodeVerdict): Cell[] {
   const describe = ([path, device]: [string, DeviceReport]): string =>
@@ -73,16 +20,18 @@ interface ViewOptions {
   readonly all?: boolean;
 }
 
-function templateView({ name, checkedAt, nodes }: TemplateVerdict, { now, width, all }: ViewOptions): Line[] {
+function nodesView({ name, checkedAt, nodes }: TemplateVerdict, { now, width, all }: ViewOptions): Line[] {
   const title = { text: `Template ${name}`, tone: 'bold' } as const;
   if (checkedAt === undefined) return [[title, ' has not been checked yet.']];
   if (nodes.length === 0) return [[title, ' covers no node.']];
   const faults = nodes.filter(({ ok }) => !ok).length;
   const unknown = nodes.filter(({ ok, result }) => ok && result === 'Unsupported').length;
+  const busy = nodes.filter(({ ok, result }) => ok && result === 'Busy').length;
   const shown = all ? nodes : nodes.slice(0, MAX_ROWS);
   const counts = [
-    `${nodes.length - faults - unknown} can be fenced`,
+    `${nodes.length - faults - unknown - busy} can be fenced`,
     ...(unknown > 0 ? [`${unknown} cannot be checked`] : []),
+    ...(busy > 0 ? [counted(busy, 'has its device in use by a fence', 'have their devices in use by a fence')] : []),
     ...(faults > 0 ? [counted(faults, 'has a fault', 'have a fault')] : []),
   ];
   return [
@@ -91,6 +40,12 @@ function templateView({ name, checkedAt, nodes }: TemplateVerdict, { now, width,
     ...(shown.length < nodes.length ? [[`and ${nodes.length - shown.length} more (--all shows them)`]] : []),
     [{ text: `${counted(nodes.length, 'node')}: ${counts.join(', ')}`, tone: faults > 0 ? 'red' : 'green' }],
   ];
+}
+
+function templateView(template: TemplateVerdict, options: ViewOptions): Line[] {
+  const { unknownNodes } = template;
+  const text = unknownNodes && describeUnknownNodes(unknownNodes, options.all ? Infinity : 10);
+  return [...nodesView(template, options), ...(text ? paragraph({ text, tone: 'red' }, options.width) : [])];
 }
 
 export function verdictView({ templates, uncovered }: Verdicts, options: ViewOptions): Line[] {

@@ -1,8 +1,9 @@
 import type { Node } from '../../api/builtin.js';
 import type { DeviceResult } from '../../api/fencing-vocabulary.js';
 import type { RemediationTemplate } from '../../api/remediation.js';
-import { timeOf } from '../../decisions/fencing/state.js';
+import { devicesOf, hasAnswered, isFault } from '../../decisions/device-checks/reports.js';
 import { SECOND } from '../../utils/duration.js';
+import { parseTimestamp } from '../../utils/timestamp.js';
 import type { GaugeOf, Sample } from '../metrics/gauges.js';
 
 /** What the gauges are read from. */
@@ -14,8 +15,9 @@ export interface MetricsView {
 function* deviceResults(view: MetricsView): Generator<readonly [Sample[0], DeviceResult]> {
   for (const { metadata, status } of view.templates()) {
     const reports = Object.entries(status?.deviceCheck?.nodes ?? {}).filter(([node]) => view.node(node));
-    for (const [node, main] of reports) {
-      for (const [device, { result }] of [['main', main] as const, ...Object.entries(main.fallbacks ?? {})]) {
+    for (const [node, report] of reports) {
+      for (const [path, { result }] of devicesOf(report)) {
+        const device = path || 'main';
         yield [{ template_namespace: metadata.namespace ?? '', template: metadata.name, node, device }, result];
       }
     }
@@ -25,14 +27,15 @@ function* deviceResults(view: MetricsView): Generator<readonly [Sample[0], Devic
 function* deviceSamples(view: MetricsView, withResult: boolean): Generator<Sample> {
   for (const [labels, result] of deviceResults(view)) {
     if (withResult) yield [{ ...labels, result }, 1];
-    else if (result !== 'Unsupported') yield [labels, Number(result === 'On' || result === 'Off')];
+    else if (hasAnswered(result) || isFault(result)) yield [labels, Number(hasAnswered(result))];
   }
 }
 
 function* checkTimeSamples(view: MetricsView): Generator<Sample> {
   for (const { metadata, status } of view.templates()) {
     const labels = { template_namespace: metadata.namespace ?? '', template: metadata.name };
-    if (status?.deviceCheck) yield [labels, timeOf(status.deviceCheck.finishedAt) / SECOND];
+    const finishedAt = parseTimestamp(status?.deviceCheck?.finishedAt);
+    if (finishedAt !== undefined) yield [labels, finishedAt / SECOND];
   }
 }
 

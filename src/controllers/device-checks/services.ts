@@ -1,3 +1,7 @@
+import type { RemediationTemplate } from '../../api/remediation.js';
+import type { DeviceCheck } from '../../api/remediation-status.js';
+import type { Cache } from '../../kube/cache.js';
+import type { KubeObject } from '../../utils/kube-object.js';
 import type { Environment, Leading } from '../context.js';
 import type { DeviceSettings } from '../device-resolver.js';
 
@@ -6,6 +10,11 @@ export interface DeviceCheckSettings extends DeviceSettings {
   readonly deviceCheckIntervalMs: number;
 }
 
+/** What the device checks use during one term. */
 export interface Services extends Environment, Pick<Leading, 'term' | 'api' | 'events' | 'nodes'> {
   readonly settings: DeviceCheckSettings;
+  readonly templates: Cache<RemediationTemplate>;
+  readonly secrets: Cache<KubeObject>;
+  /** By UID. A CRD from before rekindle drops `status.deviceCheck`, and rounds would then follow without a pause. */
+  readonly lastChecks: Map<string, DeviceCheck>;
 }

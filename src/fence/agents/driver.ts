@@ -77,6 +77,7 @@ class AgentDriver implements FenceDriver {
           else resolve({ ...calls, close });
         },
         onInterrupted: () => turn?.abort(),
+        onHostBusy: request.onHostBusy,
       };
       session.signal.addEventListener('abort', () => {
         resolve(undefined);

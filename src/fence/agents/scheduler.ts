@@ -30,6 +30,8 @@ export interface Applicant {
   readonly onAdmitted: (use: Use) => void;
   /** It has lost its room. A probe waits again by itself; a check is over. */
   readonly onInterrupted: () => void;
+  /** It is a check, and waits for a fence on the same host. */
+  readonly onHostBusy?: () => void;
 }
 
 interface Holder {
@@ -106,7 +108,11 @@ export class Scheduler {
     const full: FullQuotas = new Map();
     const late = waiting.filter((applicant) => {
       const { isAnswering, canProbe, lateness } = applicant;
-      if (isCheck(applicant) && this.#onSameHost(applicant).length > 0) return false;
+      if (isCheck(applicant) && this.#onSameHost(applicant).length > 0) {
+        // Later, because it may leave the queue in reply.
+        if (applicant.onHostBusy) queueMicrotask(applicant.onHostBusy);
+        return false;
+      }
       if (this.#tryToAdmit(applicant, isAnswering ? 'Answering' : 'Untested', full) || !canProbe) return false;
       if (lateness === 0) this.#tryToAdmit(applicant, 'Probe', full);
       return lateness > 0;

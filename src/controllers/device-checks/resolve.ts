@@ -1,0 +1,95 @@
+import pLimit from 'p-limit';
+import { type FenceAction, fieldOfDevice, levelsOf, namedNodes, type PlacedDevice } from '../../api/fencing-spec.js';
+import type { RemediationSpec } from '../../api/remediation.js';
+import type { Facts } from '../../decisions/device-checks/next-step.js';
+import { findSharedAddresses, sharedAddressMessage } from '../../fence/address.js';
+import type { Device } from '../../fence/device.js';
+import { sleep } from '../../utils/clock.js';
+import { DeviceResolver, isObstacle, type Obstacle } from '../device-resolver.js';
+import type { Services } from './services.js';
+
+export interface NodeDevices {
+  readonly node: string;
+  readonly main: Device | Obstacle;
+  /** By path. */
+  readonly fallbacks: ReadonlyMap<string, Device | Obstacle>;
+  /** Only a look at all nodes shows this, so it can be news for a node that has not changed. */
+  readonly sharesAddress?: boolean;
+}
+
+interface Resolution {
+  readonly path: string;
+  readonly result: Device | Obstacle;
+  /** Where the options lead, even if a fence would refuse them for leading to another node. */
+  readonly device?: Device;
+}
+
+interface NodeResolutions {
+  readonly node: string;
+  readonly main: Resolution;
+  readonly fallbacks: readonly Resolution[];
+}
+
+/** A node may have a Secret of its own to read. */
+const PARALLEL_READS = 4;
+const NODES_BETWEEN_PAUSES = 50;
+
+const isUncovered = ({ result }: Resolution): boolean => 'faults' in result && result.isUncovered === true;
+
+async function resolveNode(resolver: DeviceResolver, spec: RemediationSpec, node: string): Promise<NodeResolutions> {
+  const resolve = async (placed: PlacedDevice, action?: FenceAction): Promise<Resolution> => {
+    const outcome = await resolver.pin(placed, node);
+    const pinned = 'faults' in outcome ? (outcome.pinned ?? outcome) : outcome;
+    const resolved = isObstacle(pinned) ? pinned : await resolver.resolve(pinned, node, action);
+    const device = isObstacle(resolved) ? undefined : resolved;
+    return { path: placed.path, result: isObstacle(outcome) ? outcome : resolved, device };
+  };
+  const main = await resolve({ path: '', device: spec });
+  const levels = await Promise.all(
+    levelsOf(spec)
+      .slice(1)
+      .map((level) => Promise.all(level.map((placed) => resolve(placed, main.device?.action)))),
+  );
+  // A fallback may serve only some of the nodes.
+  return { node, main, fallbacks: levels.filter((level) => !level.every(isUncovered)).flat() };
+}
+
+function refuseSharedAddresses(nodes: readonly NodeResolutions[]): NodeDevices[] {
+  const entries = nodes.flatMap(({ node, main, fallbacks }) =>
+    [main, ...fallbacks].flatMap(({ device }) => (device ? [{ node, device }] : [])),
+  );
+  const refusals = new Map<Device | undefined, Obstacle>();
+  for (const [{ node, device }, other] of findSharedAddresses(entries)) {
+    const fault = { path: fieldOfDevice(device.path), message: sharedAddressMessage(node, other) };
+    refusals.set(device, { faults: [fault] });
+  }
+  const judged = ({ result, device }: Resolution): Device | Obstacle =>
+    isObstacle(result) ? result : (refusals.get(device) ?? result);
+  return nodes.map(({ node, main, fallbacks }) => ({
+    node,
+    main: judged(main),
+    fallbacks: new Map(fallbacks.map((one) => [one.path, judged(one)])),
+    sharesAddress: [main, ...fallbacks].some(({ device }) => refusals.has(device)),
+  }));
+}
+
+/** Resolves each node's devices as a fence would. A node is left out if the spec neither names nor selects it. */
+export async function resolveDevices(
+  { api, clock, settings, namespace: ownNamespace }: Services,
+  { template, spec }: Facts,
+  nodeNames: readonly string[],
+  signal: AbortSignal,
+): Promise<NodeDevices[]> {
+  const namespace = template.metadata.namespace ?? '';
+  const resolver = new DeviceResolver({ api, settings, spec, namespace, ownNamespace });
+  const limit = pLimit(PARALLEL_READS);
+  const resolved: NodeResolutions[] = [];
+  for (let from = 0; from < nodeNames.length && !signal.aborted; from += NODES_BETWEEN_PAUSES) {
+    // Resolving needs no I/O once the Secrets are read, and thousands of nodes must not hold up a fence.
+    if (from > 0) await sleep(clock, 1, signal);
+    const some = nodeNames.slice(from, from + NODES_BETWEEN_PAUSES);
+    resolved.push(...(await limit.map(some, (node) => resolveNode(resolver, spec, node))));
+  }
+  const named = new Set(namedNodes(spec));
+  return refuseSharedAddresses(resolved.filter(({ node, main }) => named.has(node) || !isUncovered(main)));
+}

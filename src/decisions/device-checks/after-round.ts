@@ -1,0 +1,50 @@
+import { withCondition } from '../../api/conditions.js';
+import { TemplateCondition } from '../../api/fencing-vocabulary.js';
+import type { RemediationTemplate } from '../../api/remediation.js';
+import type { DeviceCheck, NodeReport, TemplateStatus } from '../../api/remediation-status.js';
+import { MINUTE } from '../../utils/duration.js';
+import { toTimestamp } from '../../utils/timestamp.js';
+import { healthOf } from './health.js';
+import { type Facts, inputsOf, JITTER, requestOf, type Round } from './next-step.js';
+import { boundedReports, hasResult } from './reports.js';
+import { unknownNodes } from './unknown-nodes.js';
+import { withValidation } from './validation.js';
+
+export interface FinishedRound {
+  /** As they were when it began, so that a change during the round leads to another. */
+  readonly facts: Facts;
+  readonly scope: Round['scope'];
+  readonly reports: ReadonlyMap<string, NodeReport>;
+  /** From 0 to 1, to spread the templates' rounds. */
+  readonly chance: number;
+}
+
+const BUSY_RETRY_MS = MINUTE;
+
+function deviceCheckAfter({ facts, scope, reports, chance }: FinishedRound, now: number): DeviceCheck {
+  const { template, intervalMs } = facts;
+  const earlier = scope === 'changes' ? facts.last : undefined;
+  const existing = new Set(facts.nodeNames);
+  const all = [...new Map([...Object.entries(earlier?.nodes ?? {}), ...reports])].filter(([name]) =>
+    existing.has(name),
+  );
+  const later = (ms: number): string | undefined => (intervalMs > 0 ? toTimestamp(now + ms) : undefined);
+  return {
+    ...(earlier ?? { finishedAt: toTimestamp(now), nextAt: later(intervalMs * (1 + JITTER * (2 * chance - 1))) }),
+    retryAt: all.some(([, report]) => hasResult(report, 'Busy')) ? later(BUSY_RETRY_MS) : undefined,
+    observedGeneration: template.metadata.generation,
+    request: requestOf(template),
+    inputs: inputsOf(facts),
+    nodes: boundedReports(all),
+  };
+}
+
+/** `current` is the template as it is now, in the generation that was checked. */
+export function statusAfter(current: RemediationTemplate, round: FinishedRound, now: number): TemplateStatus {
+  const status = withValidation(current, round.reports, now);
+  if (round.scope === 'sample') return status;
+  const deviceCheck = deviceCheckAfter(round, now);
+  const health = healthOf(deviceCheck.nodes, unknownNodes(round.facts.spec, round.facts.nodeNames));
+  const update = { type: TemplateCondition.devicesHealthy, ...health, observedGeneration: current.metadata.generation };
+  return { ...status, deviceCheck, conditions: withCondition(status.conditions, update, now) };
+}
