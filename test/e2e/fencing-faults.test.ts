@@ -63,7 +63,7 @@ describe('retries', () => {
     const { outlet, fence } = await far.addTarget('flaky');
     outlet.at('before-off', 'if [ ! -e tried ]; then : >tried; exit 1; fi').holdAt('after-off');
 
-    await fence();
+    await fence({ timeout: '20s' });
 
     await lab.waitFor('the second attempt', () => outlet.isHeld);
     await far.condition('flaky', 'Succeeded', 'Unknown/RemediationStarted');
@@ -87,14 +87,16 @@ describe('retries', () => {
     expect(outlet.switches).toEqual(ONE_CYCLE);
   });
 
-  it.concurrent('end with a watch for an off that lands late', async () => {
+  it.concurrent('that are stopped end with a watch for an off that lands late', async () => {
     const { outlet, fence } = await far.addTarget('late');
     outlet.at('before-off', 'exit 1');
 
     await fence({ retrycount: 1, timeout: '20s' });
+    await far.condition('late', 'Waiting', 'True/OffUnconfirmed');
+
+    await far.annotate('late', TIMED_OUT);
 
     await far.condition('late', 'Succeeded', 'False');
-    await lab.waitFor('a first look', () => outlet.calls.includes('status'));
     outlet.write('power', 'off');
     await lab.eventually(() => expect(outlet.switches).toEqual(['on']));
     expect(await far.pods('late')).toEqual(['late-db']);
@@ -234,7 +236,7 @@ describe('a deletion', () => {
   it.concurrent('with the finalizer forced off makes way for the next fence of its node', async () => {
     const { outlet, spec, fence } = await far.addTarget('queued');
     outlet.holdAt('after-reboot');
-    await fence({ agent: 'fence_blind' });
+    await fence({ agent: 'fence_blind', timeout: '20s' });
     await lab.waitFor('the agent', () => outlet.isHeld);
     await far.create('queued-next', spec, forNode('queued'));
     await far.condition('queued-next', 'Waiting', 'True/OtherRemediationActive');

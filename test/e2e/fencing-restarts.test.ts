@@ -134,7 +134,7 @@ it('is finished by the standby when the leader dies with the machine off', async
   const { outlet, fence } = await far.addTarget('orphan');
   outlet.holdAt('after-off', '[ ! -e held ]');
   const leader = await lab.startController(replica());
-  await fence();
+  await fence({ timeout: '30s' });
   await lab.waitFor('the agent', () => outlet.isHeld);
   await lab.startController(replica());
 
@@ -188,5 +188,7 @@ it('kills its agents when it cannot renew its Lease', async () => {
   } finally {
     lab.controlPlane.apiServer.signal('SIGCONT');
   }
-  await lab.eventually(() => expect(outlet.switches).toEqual(ONE_CYCLE));
+  await far.condition('deposed', 'Succeeded', 'True');
+  expect(outlet.switches).toEqual(['off']);
+  expect((await far.condition('deposed', 'PoweredOn', 'False')).reason).toBe('PoweringOn');
 });

@@ -45,7 +45,7 @@ describe('what fence-agents-remediation left', () => {
     const { outlet, fence } = await far.addTarget('contested');
     await fence();
 
-    await lab.startController();
+    await lab.startController({ args: ['--far-namespace=default'] });
 
     for (const name of ['old-begun', 'contested']) await far.condition(name, 'Waiting', 'True/OtherOperatorActive');
     expect([outlet.calls, await far.taints('older-done')]).toEqual([[], [NO_EXECUTE, OUT_OF_SERVICE]]);

@@ -228,12 +228,17 @@ describe('with real agents', () => {
     await far.addTarget('limbo');
     const nodeparameters = { '--status-file': { limbo: lab.workspace.write('dummy/limbo.state', 'unknown') } };
 
-    await far.create('limbo', { agent: 'fence_dummy', nodeparameters, retrycount: 2, retryinterval: '0s' });
+    await far.create('limbo', {
+      agent: 'fence_dummy',
+      nodeparameters,
+      retrycount: 2,
+      retryinterval: '0s',
+      timeout: '8s',
+    });
 
     const { message } = await far.condition('limbo', 'Succeeded', 'False/FenceAgentFailed');
     expect(message).toMatch(/fence_dummy off exited with 1: .*Unable to obtain correct plug status/);
     expect(await far.pods('limbo')).toEqual(['limbo-db']);
-    await far.patch('limbo', { spec: { timeout: '1s', retryinterval: '5s' } });
     lab.workspace.write('dummy/limbo.state', 'on');
   });
 

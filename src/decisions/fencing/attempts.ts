@@ -68,7 +68,10 @@ export function attemptsDeadline({ startedAt, levels = [] }: State, { policy }: 
 
 /** The levels whose devices were all told to switch off. */
 export function switchedLevels(state: State): number[] {
-  const isSwitched = (level: number): boolean => levelPaths({ ...state, level }).every((at) => switchedAt(state, at));
+  const isSwitched = (level: number): boolean => {
+    const paths = levelPaths({ ...state, level });
+    return paths.length > 0 && paths.every((path) => switchedAt(state, path));
+  };
   return [...(state.levels ?? []).keys()].filter(isSwitched);
 }
 

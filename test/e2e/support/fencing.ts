@@ -86,6 +86,12 @@ export function fencing(lab: Lab) {
         const condition = findCondition(status?.conditions, type);
         return `${condition?.status}/${condition?.reason}`.startsWith(expected);
       }).then(({ status }) => findCondition(status?.conditions, type)!),
+    /** Waits until `Succeeded` is decided, and gives its `Status/Reason`. */
+    outcomeOf: (name: string) =>
+      until(name, 'to be decided', ({ status }) => status?.fencing?.finishedAt).then(({ status }) => {
+        const { status: value, reason } = findCondition(status?.conditions, 'Succeeded')!;
+        return `${value}/${reason}`;
+      }),
     finished: (name: string) => until(name, 'to finish', ({ status }) => status?.fencing?.phase === 'Finished'),
     remove: (name: string) => lab.api.delete(remediations, { namespace, name }),
     gone: (name: string) => lab.waitFor(`${name} to go`, async () => (await get(name)) === undefined),
@@ -104,12 +110,12 @@ export function fencing(lab: Lab) {
       else await lab.api.create(secrets, { metadata: { namespace, name }, data });
     },
     /** One heartbeat of a kubelet that is expected every `everySeconds`. */
-    async renewLease(name: string, everySeconds = 10) {
+    async renewLease(name: string, everySeconds = 10, byItsClock = Date.now()) {
       const metadata = { namespace: 'kube-node-lease', name };
       const spec = {
         holderIdentity: name,
         leaseDurationSeconds: 4 * everySeconds,
-        renewTime: toMicroTimestamp(Date.now()),
+        renewTime: toMicroTimestamp(byItsClock),
       };
       if (await lab.api.get(leases, metadata)) await lab.api.patch(leases, metadata, { spec });
       else await lab.api.create(leases, { metadata, spec });
