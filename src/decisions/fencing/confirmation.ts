@@ -3,7 +3,7 @@ import { bootIdOf, isReady } from '../../api/node.js';
 import { type Decision, type Outcome, perform, storeIfChanged } from './decision.js';
 import type { LeaseReading } from './effects.js';
 import type { Facts } from './facts.js';
-import { checkLease } from './node-lease.js';
+import { checkLease, withFailedReading } from './node-lease.js';
 import { awaitsConfirmation, takesConfirmation } from './peers.js';
 import type { State, Verdict } from './state.js';
 import { attemptCutShort, fenced, neverSwitchOn, withTaints } from './transitions.js';
@@ -73,7 +73,7 @@ export function afterConfirmationError({ state, memory, recent }: Facts, error: 
   const message = `Cannot read the node and its Lease, so the confirmation cannot be checked: ${error}`;
   return {
     state: { ...state, verdict: { reason: 'Checking', message } },
-    memory: { ...memory, lease: memory.lease && { ...memory.lease, readAt: -Infinity } },
+    memory: withFailedReading(memory),
     recent: { ...recent, isConfirmationChecked: true },
   };
 }

@@ -4,7 +4,7 @@ import { toTimestamp } from '../../utils/timestamp.js';
 import { type Decision, type Outcome, perform, store } from './decision.js';
 import type { LeaseReading } from './effects.js';
 import type { Facts } from './facts.js';
-import { checkLease, type LeaseCheck, nextReadingAt, READ_LEASE_EVERY_MS } from './node-lease.js';
+import { checkLease, type LeaseCheck, nextReadingAt, READ_LEASE_EVERY_MS, withFailedReading } from './node-lease.js';
 import { type State, timeOf } from './state.js';
 import { GIVE_UP_AFTER_MS, oneTimeout } from './timeouts.js';
 import { changeLevel, confirming, failed, fenced } from './transitions.js';
@@ -61,11 +61,31 @@ function afterRenewal(facts: Facts, { heartbeat }: LeaseCheck): State | undefine
   return failed(state, { reason: 'NodeStillRunning', message }, facts);
 }
 
+function keepWaiting(facts: Facts, { heartbeat, history }: LeaseCheck): Outcome {
+  const { state, memory, now } = facts;
+  if (history.durationMs > LONGEST_LEASE_MS) {
+    const cause = `the node's Lease lasts ${formatDuration(history.durationMs)}, too long to wait for a missed renewal.`;
+    return { state: unconfirmed(facts, cause) };
+  }
+  const isRestarted = heartbeat?.quietUntil !== state.heartbeat?.quietUntil;
+  // A new leader has no readings of its own yet, and may always wait once more.
+  if (isRestarted && memory.lease && now >= timeOf(state.releaseDeadline)) {
+    return { state: unconfirmed(facts, "the node's Lease could not be followed for a whole renewal period.") };
+  }
+  const releaseDeadline = state.heartbeat
+    ? state.releaseDeadline
+    : toTimestamp(timeOf(heartbeat?.quietUntil) + GIVE_UP_AFTER_MS);
+  return {
+    state: { ...state, heartbeat, releaseDeadline, waiting: undefined },
+    waitUntil: nextReadingAt(history, facts),
+  };
+}
+
 export function afterLeaseReading(facts: Facts, reading: LeaseReading): Outcome {
   const { state, node, now, monotonic, recent } = facts;
   if (!node || (state.method === 'Unconfirmed' && hasRebooted(facts))) return {};
   const check = checkLease(state.heartbeat, reading, facts);
-  const { result, heartbeat, history } = check;
+  const { result, history } = check;
   const memory = { ...facts.memory, lease: history };
   if (result === 'silent') {
     // Only the device can renew a proof by status.
@@ -75,20 +95,7 @@ export function afterLeaseReading(facts: Facts, reading: LeaseReading): Outcome 
   }
   const refusal = result === 'renewed' ? afterRenewal(facts, check) : undefined;
   if (refusal) return { state: refusal, memory };
-  if (history.durationMs > LONGEST_LEASE_MS) {
-    const cause = `the node's Lease lasts ${formatDuration(history.durationMs)}, too long to wait for a missed renewal.`;
-    return { state: unconfirmed(facts, cause), memory };
-  }
-  const isRestarted = heartbeat?.quietUntil !== state.heartbeat?.quietUntil;
-  // A new leader may always wait once more.
-  if (isRestarted && facts.memory.lease && now >= timeOf(state.releaseDeadline)) {
-    return { state: unconfirmed(facts, "the node's Lease could not be followed for a whole renewal period."), memory };
-  }
-  const releaseDeadline = state.heartbeat
-    ? state.releaseDeadline
-    : toTimestamp(timeOf(heartbeat?.quietUntil) + GIVE_UP_AFTER_MS);
-  const waiting = { ...state, heartbeat, releaseDeadline, waiting: undefined };
-  return { state: waiting, memory, waitUntil: nextReadingAt(history, facts) };
+  return { ...keepWaiting(facts, check), memory };
 }
 
 export function afterErrorWhileConfirming(facts: Facts, error: string): Outcome {
@@ -96,10 +103,9 @@ export function afterErrorWhileConfirming(facts: Facts, error: string): Outcome 
   const cause = `cannot read the node and its Lease, so its silence cannot be seen: ${error}`;
   if (now >= timeOf(state.releaseDeadline)) return { state: unconfirmed(facts, cause) };
   const message = `The device reported success, but rekindle ${cause}. It gives up at ${state.releaseDeadline ?? ''}.`;
-  const { lease } = facts.memory;
   return {
     state: { ...state, waiting: { reason: 'LeaseUnavailable', message } },
-    memory: { ...facts.memory, lease: lease && { ...lease, readAt: -Infinity } },
+    memory: withFailedReading(facts.memory),
     waitUntil: now + READ_LEASE_EVERY_MS,
   };
 }

@@ -3,7 +3,7 @@ import type { Heartbeat } from '../../api/remediation-status.js';
 import { SECOND } from '../../utils/duration.js';
 import { toTimestamp } from '../../utils/timestamp.js';
 import type { LeaseReading } from './effects.js';
-import type { Facts, LeaseHistory } from './facts.js';
+import type { Facts, LeaseHistory, Memory } from './facts.js';
 import { timeOf } from './state.js';
 
 export const READ_LEASE_EVERY_MS = 2 * SECOND;
@@ -44,14 +44,21 @@ function isKnownSilent(reading: LeaseReading, durationMs: number, { now, remedia
   return renewalStoredAt < readyStoredAt && (durationMs <= USUAL_DURATION_MS || hasExpired);
 }
 
+/** A Lease that is deleted is made again with the duration that it had. */
+function durationOf({ durationSeconds }: LeaseReading, earlier: LeaseHistory | undefined): number {
+  return durationSeconds === undefined ? (earlier?.durationMs ?? USUAL_DURATION_MS) : durationSeconds * SECOND;
+}
+
+/** A reading that fails breaks the series, as a gap does. */
+export function withFailedReading(memory: Memory): Memory {
+  return { ...memory, lease: memory.lease && { ...memory.lease, readAt: -Infinity } };
+}
+
 /** Whether a node that should be off has missed a renewal. Silence is counted on this process's monotonic clock. */
 export function checkLease(heartbeat: Heartbeat | undefined, reading: LeaseReading, clocks: Clocks): LeaseCheck {
   const { now, monotonic, memory } = clocks;
   const { lease: earlier } = memory;
-  const durationMs =
-    reading.durationSeconds === undefined
-      ? (earlier?.durationMs ?? USUAL_DURATION_MS)
-      : Math.max(reading.durationSeconds, 1) * SECOND;
+  const durationMs = durationOf(reading, earlier);
   const renewTime = reading.renewTime ?? heartbeat?.renewTime;
   const history = { renewTime, durationMs, readAt: monotonic, unchangedSince: monotonic };
   const quietUntil = toTimestamp(now + renewalGap(durationMs));
