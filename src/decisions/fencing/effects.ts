@@ -43,13 +43,11 @@ export interface SwitchReport {
   readonly status?: PowerStatus;
 }
 
-type None = Record<never, never>;
-
 /** Every effect, with its arguments and its result. */
 export interface Effects {
   /** Reads the cluster's version and the agents' metadata, and checks each device's plain options. */
   plan: {
-    args: None;
+    args: unknown;
     result: {
       readonly clusterVersion: ClusterVersion | undefined;
       readonly faults: readonly Fault[];
@@ -57,7 +55,7 @@ export interface Effects {
       readonly levels: readonly (readonly PinnedDevice[])[];
     };
   };
-  readVersion: { args: None; result: ClusterVersion | undefined };
+  readVersion: { args: unknown; result: ClusterVersion | undefined };
   checkStart: {
     args: { readonly main: PinnedDevice; readonly readsFarLeases: boolean };
     result: {
@@ -66,7 +64,7 @@ export interface Effects {
       readonly earlierStarts: readonly number[];
     };
   };
-  requestHandOver: { args: None; result: undefined };
+  requestHandOver: { args: unknown; result: undefined };
   /** Counts the fence for the per-node brake. The node is locked from the decision until `started` is stored. */
   start: { args: { readonly started: State }; result: undefined };
   /** Resolves the devices, and waits until the driver has room for them. */
@@ -91,8 +89,8 @@ export interface Effects {
     result: readonly SwitchReport[];
   };
   readLease: { args: { readonly why: 'afterOff' | 'confirmation' | 'beforeRelease' }; result: LeaseReading };
-  withdrawConfirmation: { args: None; result: undefined };
-  listPods: { args: None; result: readonly Pod[] };
+  withdrawConfirmation: { args: unknown; result: undefined };
+  listPods: { args: unknown; result: readonly Pod[] };
   /** `last` goes when all of `pods` are done. The result is what went wrong. */
   deletePods: {
     args: { readonly pods: readonly Pod[]; readonly last?: Pod; readonly awaitsEviction: boolean };
@@ -101,7 +99,7 @@ export interface Effects {
   /** The UID of the pod that has this name now. */
   findPod: { args: { readonly pod: ObjectRef }; result: string | undefined };
   /** The result is what went wrong. */
-  addTaints: { args: None; result: string | undefined };
+  addTaints: { args: unknown; result: string | undefined };
   /** The node's VolumeAttachments, or those of `among` that are left. */
   listAttachments: { args: { readonly among?: readonly string[] }; result: readonly string[] };
   /** Switches on the devices in `send`, and asks all of the session for their status. */

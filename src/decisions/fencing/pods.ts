@@ -12,7 +12,9 @@ const OWNERS_WITH_NEW_NAMES = ['ReplicaSet', 'ReplicationController', 'Job', 'Da
 const EVICTION_WINDOW = { beforeMs: 5 * SECOND, afterMs: MINUTE };
 
 function mustRelease(pod: Pod, strategy: State['strategy']): boolean {
-  if (isMirrorPod(pod)) return false;
+  const { finalizers = [], deletionGracePeriodSeconds } = pod.metadata;
+  const awaitsOnlyFinalizers = deletionGracePeriodSeconds === 0 && finalizers.length > 0;
+  if (isMirrorPod(pod) || awaitsOnlyFinalizers) return false;
   if (strategy !== 'OutOfServiceTaint') return daemonSetOf(pod) === undefined;
   const tolerations = pod.spec?.tolerations ?? [];
   return [EVICTION_TAINT, OUT_OF_SERVICE_TAINT].some((taint) => !tolerations.some((one) => tolerates(one, taint)));

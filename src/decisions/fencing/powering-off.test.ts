@@ -54,7 +54,7 @@ describe('after an off', () => {
     { name: 'status says off', report: { sent: ok, status: { power: 'Off' } }, want: { phase: 'Confirming', proof: 'Status', releaseDeadline: at(300) } },
     { name: 'status says on', report: { sent: ok, status: { power: 'On' } }, want: { phase: 'PoweringOff', failures: 1, switched: [{ watchUntil: at(20) }] } },
     { name: 'one plug is still on', report: { sent: ok, status: { power: 'PartlyOn' } }, want: { phase: 'PoweringOff', failures: 1 } },
-    { name: 'an interruption', report: { sent: broke('Interrupted') }, want: undefined },
+    { name: 'an interruption', report: { sent: broke('Interrupted') }, want: { phase: 'PoweringOff', attempt: undefined, switched: [{ watchUntil: at(20) }] } },
     { name: 'the last attempt fails early', state: { failures: 1 }, report: { sent: broke() }, want: { phase: 'PoweringOff', waiting: { reason: 'OffUnconfirmed' } } },
     { name: 'it has used all the time', state: { failures: 1, startedAt: at(-41) }, report: { sent: broke('TimedOut') }, want: { phase: 'PoweringOn', failure: { reason: 'FenceAgentTimedOut' } } },
     { name: 'the login is refused', state: { failures: 1 }, report: { sent: broke('LoginRefused') }, want: { failure: { reason: 'FenceAgentFailed' } } },
@@ -63,7 +63,18 @@ describe('after an off', () => {
   ])('$name', ({ state, report, want }) => {
     const given = facts({ state: { attempt, switched: [owed], method: 'Power', ...state }, recent: session([device()]) });
     const outcome = after(given, { type: 'fence' }, { value: [{ path: '', ...report }] });
-    expect({ state: undefined, ...outcome }).toMatchObject({ state: want });
+    expect(outcome.state).toMatchObject(want);
+  });
+
+  it('a very long timeout does not keep the machine off for as long', () => {
+    const policy = { attempts: 2 ** 31, intervalMs: 0, timeoutMs: 9e12 };
+    const given = facts({
+      policy,
+      state: { attempt, switched: [owed], failures: 2 ** 31 },
+      recent: session([device()]),
+    });
+    const { state } = after(given, { type: 'fence' }, { value: [{ path: '', sent: broke() }] });
+    expect(state.switched[0].watchUntil).toBe(at(600));
   });
 });
 

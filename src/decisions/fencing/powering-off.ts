@@ -31,9 +31,10 @@ import type { DeviceProblem, Facts, Session } from './facts.js';
 import { hasMachineOff } from './peers.js';
 import { handOverIfOnTarget } from './pending.js';
 import { type Failure, levelPaths, type State, switchedAt, timeOf } from './state.js';
-import { fenceCallLimit, GIVE_UP_AFTER_MS, oneTimeout, statusInterval } from './timeouts.js';
+import { fenceCallLimit, GIVE_UP_AFTER_MS, lateOffLimit, oneTimeout, statusInterval } from './timeouts.js';
 import { attemptCutShort, changeLevel, withOffPending } from './transitions.js';
 
+const CUT_SHORT = "The agent's own reboot was cut short";
 const NOT_REPEATED = 'It is not repeated, and no fallback is tried, because that could be a second power cycle.';
 
 function failureOf(path: string, { cause, message }: CallFailure): Failure {
@@ -75,10 +76,14 @@ function attempt(facts: Facts): Decision {
   if ('kind' in session) return session;
   const problem = levelProblem(session);
   if (problem) return whileUnusable(facts, problem);
-  // 0.1.0 stored a failed cycle as an attempt to repeat.
+  // The cycle was interrupted, or 0.1.0 stored its failure as an attempt to repeat.
   if (usableDevices(session).some(({ path, command }) => command === 'reboot' && switchedAt(state, path)?.watchUntil)) {
     return store(
-      notFenced(state, { reason: 'FenceAgentFailed', message: `${state.lastError ?? ''} ${NOT_REPEATED}` }, facts),
+      notFenced(
+        state,
+        { reason: 'FenceAgentFailed', message: `${state.lastError ?? CUT_SHORT}. ${NOT_REPEATED}` },
+        facts,
+      ),
     );
   }
   // A cycle is sent only once, so it is not spent on a device that does not answer.
@@ -113,7 +118,7 @@ export function whilePoweringOff(facts: Facts): Decision {
   if (state.attempt?.repeatable) return askDevices(facts, 'recover', levelPaths(state));
   if (state.attempt) {
     if (now < timeOf(state.attempt.deadline)) return { kind: 'wait', until: timeOf(state.attempt.deadline) };
-    const message = `The agent's own reboot was cut short. ${NOT_REPEATED}`;
+    const message = `${CUT_SHORT}. ${NOT_REPEATED}`;
     return store(notFenced(state, { reason: 'FenceAgentTimedOut', message }, facts));
   }
   if (awaitsLateOff(state)) {
@@ -146,13 +151,13 @@ export function afterFence(facts: Facts, _effect: Effect<'fence'>, reports: read
   });
   const [first] = failures;
   if (!first) return succeeded(facts, state);
-  // The attempt stays stored, and is treated like one that a crash cut short.
-  if (failures.some(({ cause }) => cause === 'Interrupted')) return { recent: {} };
   const closed = changeLevel({ ...state, attempt: undefined }, (device) =>
     failures.some(({ path }) => path === device.path)
-      ? withOffPending(device, now + oneTimeout(policy))
+      ? withOffPending(device, now + lateOffLimit(policy))
       : { ...device, power: 'Off' },
   );
+  // That is no fault of the device, and the reason for it decides what comes next.
+  if (failures.some(({ cause }) => cause === 'Interrupted')) return { state: closed, recent: {} };
   const failure = failureOf(first.path, first);
   if (!state.attempt?.repeatable) {
     const message = `${failure.message}. ${NOT_REPEATED}`;

@@ -52,6 +52,15 @@ it.each([
 });
 
 it.each([
+  { errors: ['refused'], want: MONOTONIC + 20_000 },
+  { errors: ['refused', 'refused'], want: MONOTONIC + 5000 },
+])('only a deletion that worked puts the taints off again: $errors', ({ errors, want }) => {
+  const effect = { type: 'deletePods', pods: [pod('db-1')], last: pod('db-0') };
+  const { memory } = after(facts({ memory: { deletion: lagging } }), effect, { value: errors });
+  expect(memory.deletion.cacheLagsUntil).toBe(want);
+});
+
+it.each([
   { uid: undefined, waits: true },
   { uid: 'db-0', waits: true },
   { uid: 'new', waits: false },

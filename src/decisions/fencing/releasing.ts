@@ -137,16 +137,14 @@ export function afterLeaseBeforeRelease(facts: Facts, { renewTime }: LeaseReadin
   return { recent: { ...facts.recent, provenAt: facts.monotonic } };
 }
 
-function cacheLag({ memory, monotonic }: Facts, { pods, last }: Effect<'deletePods'>, isClean: boolean): Deletion {
-  const mayBeReplaced = last !== undefined || pods.some(mayReuseName);
+function cacheLag({ memory, monotonic }: Facts, { pods, last }: Effect<'deletePods'>, errors: number): Deletion {
+  const sent = last ? [...pods, last] : pods;
+  const mayBeReplaced = errors < sent.length && sent.some(mayReuseName);
   if (!mayBeReplaced && !memory.inheritedRelease) {
     return { cacheLagsUntil: memory.deletion?.cacheLagsUntil, lastPod: memory.deletion?.lastPod };
   }
   const { namespace, name = '', uid = '' } = last?.metadata ?? {};
-  const cacheLagsUntil = monotonic + LONGEST_CACHE_LAG_MS;
-  // Pods that fail again and again must not put the taints off for ever.
-  if (!isClean) return { cacheLagsUntil: memory.deletion?.cacheLagsUntil ?? cacheLagsUntil };
-  return { cacheLagsUntil, lastPod: last && { namespace, name, uid } };
+  return { cacheLagsUntil: monotonic + LONGEST_CACHE_LAG_MS, lastPod: last && { namespace, name, uid } };
 }
 
 export function afterDeletion(facts: Facts, effect: Effect<'deletePods'>, errors: readonly string[]): Outcome {
@@ -158,7 +156,7 @@ export function afterDeletion(facts: Facts, effect: Effect<'deletePods'>, errors
     'Kubernetes is evicting pods of the node by name. Deleting them now would get their replacements evicted.';
   const problem = error ?? (awaitsEviction ? message : undefined);
   const retryAt = problem === undefined ? undefined : now + RETRY_MS;
-  const deletion = { ...cacheLag(facts, effect, error === undefined), retryAt, awaitsEviction };
+  const deletion = { ...cacheLag(facts, effect, errors.length), retryAt, awaitsEviction };
   const waiting = awaitsEviction ? ({ reason: 'EvictionInProgress', message } as const) : undefined;
   return {
     state: (problem === undefined ? undefined : givenUp(facts, problem)) ?? {

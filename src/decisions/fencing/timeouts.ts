@@ -1,5 +1,5 @@
 import { DEFAULT_AGENT_TIMEOUT_MS, type RetryPolicy } from '../../api/fencing-spec.js';
-import { MINUTE, SECOND } from '../../utils/duration.js';
+import { DAY, MINUTE, SECOND } from '../../utils/duration.js';
 
 const LONGEST_CALL_MS = 10 * MINUTE;
 
@@ -16,14 +16,19 @@ export function fenceCallLimit({ timeoutMs }: RetryPolicy): number {
   return timeoutMs || LONGEST_CALL_MS;
 }
 
+/** For how long an `off` may still land after its agent has ended without success. */
+export function lateOffLimit(policy: RetryPolicy): number {
+  return Math.min(oneTimeout(policy), LONGEST_CALL_MS);
+}
+
 /** A power-on that hangs must give way to the next try. */
 export function powerOnCallLimit(policy: RetryPolicy): number {
   return Math.min(oneTimeout(policy), LONGEST_CALL_MS);
 }
 
-/** How long all the attempts at one level can take. */
+/** How long all the attempts at one level can take, up to a day. */
 export function allAttempts(policy: RetryPolicy): number {
-  return policy.attempts * oneTimeout(policy) + (policy.attempts - 1) * policy.intervalMs;
+  return Math.min(policy.attempts * oneTimeout(policy) + (policy.attempts - 1) * policy.intervalMs, DAY);
 }
 
 /** The pause between two questions to a device. */
