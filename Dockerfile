@@ -9,7 +9,7 @@ COPY scripts scripts
 COPY src src
 RUN npm run build -- --without-demo
 
-# nsenter comes with the base, in util-linux.
+# nsenter and setpriv come with the base, in util-linux.
 FROM ${BASE} AS system
 RUN apt-get update \
   && apt-get install --yes --no-install-recommends ca-certificates tini \
@@ -27,9 +27,11 @@ COPY --from=build /src/dist /opt/rekindle/dist
 USER 65532:65532
 CMD ["agent"]
 
+# The agents run these helpers. amttool, which is in amtterm, needs SOAP::Lite.
 FROM system AS full
 RUN apt-get update \
-  && apt-get install --yes --no-install-recommends fence-agents ipmitool openssh-client sg3-utils snmp \
+  && apt-get install --yes --no-install-recommends \
+    fence-agents amtterm gnutls-bin ipmitool libsoap-lite-perl openssh-client sg3-utils snmp telnet \
   && rm -rf /var/lib/apt/lists/*
 COPY package.json /opt/rekindle/
 COPY --from=build /src/dist /opt/rekindle/dist

@@ -37,6 +37,7 @@ spec:
           args: [controller, --log-level=info, '--webhook-bind-address=:9443']
           env:
             - { name: NODE_NAME, valueFrom: { fieldRef: { fieldPath: spec.nodeName } } }
+            - { name: NODE_IP, valueFrom: { fieldRef: { fieldPath: status.hostIP } } }
             - { name: POD_NAME, valueFrom: { fieldRef: { fieldPath: metadata.name } } }
             - { name: POD_NAMESPACE, valueFrom: { fieldRef: { fieldPath: metadata.namespace } } }
             - { name: NODE_OPTIONS, value: --max-semi-space-size=4 }
@@ -57,8 +58,11 @@ spec:
             seccompProfile: { type: RuntimeDefault }
           volumeMounts:
             - { name: tmp, mountPath: /tmp }
+            - { name: fence-agent-state, mountPath: /run/fence-agents }
+            - { name: fence-agent-state, mountPath: /run/cluster }
       volumes:
         - { name: tmp, emptyDir: { medium: Memory, sizeLimit: 64Mi } }
+        - { name: fence-agent-state, emptyDir: { medium: Memory, sizeLimit: 8Mi } }
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget

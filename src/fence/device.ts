@@ -4,10 +4,12 @@ import { DEFAULT_SHARED_SECRET } from '../api/fencing-vocabulary.js';
 import type { DeviceSpec, RemediationSpec } from '../api/remediation.js';
 import type { PinnedDevice } from '../api/remediation-status.js';
 import { type Location, locationOf, plugsOf } from './address.js';
-import { offMayBeSuspended } from './agents/catalog.js';
+import { offMayBeSuspended, onlyCutsNetwork } from './agents/catalog.js';
+import { unmetRequirement } from './agents/requirements.js';
 import type { AgentMetadata } from './metadata.js';
 import { chooseProcedure } from './method.js';
 import {
+  inputOptions,
   mergeSettings,
   ownValue,
   plainSettings,
@@ -15,7 +17,7 @@ import {
   secretSettings,
   type Settings,
 } from './option-sources.js';
-import { canSelectMachine, inputValue, isCredential, optionName, optionProblem, type OptionRules } from './options.js';
+import { canSelectMachine, isCredential, optionName, optionProblem, type OptionRules } from './options.js';
 import { sharedAddressFaults } from './shared-addresses.js';
 import { secretNameFaults, sizeFaults } from './spec-check.js';
 
@@ -145,19 +147,19 @@ export function resolveDevice(pinned: PinnedDevice, sources: DeviceSources, targ
       'Give its address or plug in nodeparameters or nodeSecretNames, or use {{.NodeName}} in a shared value.';
     return { faults: [{ path: `${field}.nodeparameters`, message }], isUncovered: true };
   }
-  const action = (values.get('action')?.value || sources.defaultAction) === 'off' ? 'off' : 'reboot';
-  const procedure = chooseProcedure({ agent, action, method: values.get('method')?.value }, target.metadata);
+  const byName = inputOptions(values, target.metadata);
+  const options = Object.entries(byName);
+  const isFabric = onlyCutsNetwork(agent, byName);
+  const action = isFabric || (values.get('action')?.value || sources.defaultAction) === 'off' ? 'off' : 'reboot';
+  const metadata = isFabric ? { ...target.metadata, isFabric } : target.metadata;
+  const procedure =
+    unmetRequirement(agent, byName, metadata) ?? chooseProcedure({ agent, action, method: byName.method }, metadata);
   if (typeof procedure === 'string') return { faults: [{ path: `${field}.agent`, message: procedure }] };
 
-  const options = [...values].flatMap(([name, setting]) => {
-    const value = name === 'action' ? undefined : inputValue(name, setting.value, target.metadata);
-    return value === undefined ? [] : [[name, value] as const];
-  });
   const secrets = options
     .filter(([name, value]) => isCredential(name) || (hidden.values.has(name) && value.length >= SHORTEST_MASKED))
     .map(([, value]) => value);
   const address = JSON.stringify(options.filter(([name]) => canSelectMachine(name, target)).sort());
-  const byName = Object.fromEntries(options);
   const plugs = plugsOf(byName, target);
   const traits = { offMayBeSuspended: offMayBeSuspended(agent), hasSeveralPlugs: plugs.length > 1 };
   const place = { address, location: locationOf(byName, target), plugs };

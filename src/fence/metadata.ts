@@ -18,6 +18,13 @@ export interface AgentMetadata {
   readonly actions: readonly string[];
   /** It cuts the machine off from storage or the network, and does not switch its power. */
   readonly isFabric: boolean;
+  /** What it finds where it is installed. */
+  readonly installation?: {
+    /** The options, such as `telnet_path`, whose default names a program that is not there. */
+    readonly missingPrograms: readonly string[];
+    /** What is sent to the node's address does not reach it. */
+    readonly isInPodNetwork: boolean;
+  };
 }
 
 /** Undefined if no such agent is installed. Throws a `MetadataError` if it is no agent; other errors may pass. */

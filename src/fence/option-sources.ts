@@ -1,8 +1,10 @@
 import type { Fault } from '../api/fault.js';
 import type { DeviceSpec } from '../api/remediation.js';
 import { decodeText } from '../utils/decode-text.js';
+import type { AgentMetadata } from './metadata.js';
 import {
   canSelectMachine,
+  inputValue,
   isCredential,
   optionName,
   optionProblem,
@@ -85,6 +87,15 @@ export function readSettings(entries: readonly Entry[], scope: Scope, rules: Opt
 /** The later source wins. */
 export function mergeSettings(first: Settings, second: Settings): Settings {
   return { values: new Map([...first.values, ...second.values]), faults: [...first.faults, ...second.faults] };
+}
+
+/** The options as the agent gets them. The action is not among them, since each run has its own. */
+export function inputOptions(values: Settings['values'], metadata: AgentMetadata): Record<string, string> {
+  const options = [...values].flatMap(([name, setting]) => {
+    const value = name === 'action' ? undefined : inputValue(name, setting.value, metadata);
+    return value === undefined ? [] : [[name, value] as const];
+  });
+  return Object.fromEntries(options);
 }
 
 /** A node may be called `constructor`. */

@@ -3,6 +3,7 @@ import { fieldOfDevice, levelsOf, type PlacedDevice } from '../api/fencing-spec.
 import type { DeviceSpec, RemediationSpec } from '../api/remediation.js';
 import { printable, truncate } from '../utils/text.js';
 import { locator, Owners, sharedAddressMessage } from './address.js';
+import type { AgentOption } from './metadata.js';
 import { fillNodeName, ownValue } from './option-sources.js';
 import { canSelectMachine, optionName, type OptionRules } from './options.js';
 
@@ -16,7 +17,8 @@ export interface AddressQuestion extends OptionRules {
 }
 
 interface Index {
-  readonly metadata: OptionRules['metadata'];
+  /** Those that it was made with. */
+  readonly agentOptions: readonly AgentOption[] | undefined;
   readonly owners: Owners;
   /** None for a node that has no option of its own, which is refused for that. */
   readonly outletsOf: (node: string) => readonly string[];
@@ -64,8 +66,8 @@ function outletReader(device: DeviceSpec, rules: OptionRules): Index['outletsOf'
 
 function indexOf(device: DeviceSpec, rules: OptionRules): Index {
   const known = indexes.get(device);
-  if (known && known.metadata === rules.metadata) return known;
-  const index = { metadata: rules.metadata, owners: new Owners(), outletsOf: outletReader(device, rules) };
+  if (known && known.agentOptions === rules.metadata?.options) return known;
+  const index = { agentOptions: rules.metadata?.options, owners: new Owners(), outletsOf: outletReader(device, rules) };
   const maps = [...Object.values(device.nodeparameters ?? {}), device.nodeSecretNames ?? {}];
   for (const node of new Set(maps.flatMap(Object.keys))) index.owners.add(node, index.outletsOf(node));
   indexes.set(device, index);

@@ -4,9 +4,10 @@ import type { DeviceSpec, RemediationSpec } from '../api/remediation.js';
 import { parseDuration } from '../utils/duration.js';
 import { isObjectName } from '../utils/kube-object.js';
 import { isHypervisor } from './agents/catalog.js';
+import { unmetRequirement } from './agents/requirements.js';
 import { type AgentMetadata, MetadataError, type MetadataLookup } from './metadata.js';
 import { agentNameProblem, chooseProcedure } from './method.js';
-import { mergeSettings, nodeSettings, type Settings, sharedSettings } from './option-sources.js';
+import { inputOptions, mergeSettings, nodeSettings, type Settings, sharedSettings } from './option-sources.js';
 import { optionName, type OptionRules, shownKey } from './options.js';
 import { sharedAddressFaults } from './shared-addresses.js';
 
@@ -82,6 +83,8 @@ function hasSecrets({ sharedSecretName, nodeSecretNames = {} }: DeviceSpec): boo
 }
 
 function procedureFaults(device: DeviceSpec, { values }: Settings, place: Place, metadata: AgentMetadata): Fault[] {
+  const unmet = unmetRequirement(device.agent, inputOptions(values, metadata), metadata);
+  if (unmet) return [{ path: `${place.field}.agent`, message: unmet }];
   const written = values.get('action')?.value as FenceAction | '' | undefined;
   // The action may be in a Secret, which only the controller reads.
   const mayBeOff = hasSecrets(device) || (!place.isMain && place.mainMayBeOff);

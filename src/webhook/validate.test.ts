@@ -56,6 +56,19 @@ it('only warns a program that creates a remediation, but refuses a later edit an
   expect(paths(await review(TEMPLATE, { metadata, spec: { template: { spec } } }))).toHaveLength(3);
 });
 
+it('refuses a shared address in a template, and in a remediation only for the nodes that share it', async () => {
+  const shared = { agent: 'fence_ipmilan', nodeparameters: { '--ip': { a: 'one', b: 'one', c: 'two' } } };
+  const faultsOf = async (kind, object) =>
+    paths(await review(kind, object, undefined, { metadata: () => Promise.reject(new Error('busy')) }));
+  const forC = { name: 'a', annotations: { 'remediation.medik8s.io/node-name': 'c' } };
+  expect(await faultsOf(TEMPLATE, { metadata: { name: 'c' }, spec: { template: { spec: shared } } })).toEqual([
+    'spec.template.spec.nodeparameters',
+  ]);
+  expect(await faultsOf(REMEDIATION, { metadata: { name: 'a' }, spec: shared })).toEqual(['spec.nodeparameters']);
+  expect(await faultsOf(REMEDIATION, { metadata: { name: 'c' }, spec: shared })).toEqual([]);
+  expect(await faultsOf(REMEDIATION, { metadata: forC, spec: shared })).toEqual([]);
+});
+
 describe('what cannot be looked up becomes a warning, and the other faults are still named', () => {
   it('the version', async () => {
     const api = { version: () => Promise.reject(new Error('no answer')) };

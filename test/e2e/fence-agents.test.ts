@@ -3,6 +3,7 @@ import { beforeAll, expect, it } from '@jest/globals';
 import { parse } from 'yaml';
 import { remediationSpec } from '../../src/api/remediation.js';
 import { InstalledAgents } from '../../src/fence/agents/installed.js';
+import { unmetRequirement } from '../../src/fence/agents/requirements.js';
 import type { AgentMetadata } from '../../src/fence/metadata.js';
 import { chooseProcedure } from '../../src/fence/method.js';
 import { isCredential, optionName, optionProblem } from '../../src/fence/options.js';
@@ -49,6 +50,26 @@ it.each([
   { agent: 'fence_kdump', action: 'reboot', want: { method: 'Unconfirmed', command: 'off' } },
 ] as const)('drives $agent by $want.method', ({ agent, action, want }) => {
   expect(chooseProcedure({ agent, action }, all.get(agent)!)).toMatchObject(want);
+});
+
+it.each([
+  { agent: 'fence_ilo', options: {}, needs: 'gnutls-cli' },
+  { agent: 'fence_apc', options: {}, needs: 'telnet' },
+  { agent: 'fence_apc', options: { ssh: '1' }, needs: 'ssh' },
+  { agent: 'fence_wti', options: {}, needs: 'telnet' },
+  { agent: 'fence_amt', options: {}, needs: 'amttool' },
+  { agent: 'fence_virsh', options: {}, needs: 'ssh' },
+  { agent: 'fence_ipmilan', options: {}, needs: 'ipmitool' },
+  { agent: 'fence_ipmilan', options: { ipmitool_path: '/opt/ipmitool' } },
+  { agent: 'fence_redfish', options: {} },
+])('with no helper installed, $agent with $options needs $needs', ({ agent, options, needs }) => {
+  const metadata = all.get(agent)!;
+  const missingPrograms = metadata.options.map(({ name }) => name).filter((name) => name.endsWith('_path'));
+  const unmet = unmetRequirement(agent, options, {
+    ...metadata,
+    installation: { missingPrograms, isInPodNetwork: true },
+  });
+  expect(unmet).toEqual(needs && expect.stringContaining(`needs /usr/bin/${needs},`));
 });
 
 it('knows every spelling of a password for a credential', () => {

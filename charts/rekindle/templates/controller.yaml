@@ -56,6 +56,7 @@ spec:
             {{- end }}
           env:
             - { name: NODE_NAME, valueFrom: { fieldRef: { fieldPath: spec.nodeName } } }
+            - { name: NODE_IP, valueFrom: { fieldRef: { fieldPath: status.hostIP } } }
             - { name: POD_NAME, valueFrom: { fieldRef: { fieldPath: metadata.name } } }
             - { name: POD_NAMESPACE, valueFrom: { fieldRef: { fieldPath: metadata.namespace } } }
             {{- include "rekindle.extraEnv" (dict "values" $values "semiSpaceMib" 4) | nindent 12 }}
@@ -71,6 +72,9 @@ spec:
           {{- include "rekindle.restricted" $ | nindent 10 }}
           volumeMounts:
             - { name: tmp, mountPath: /tmp }
+            # Where fence agents keep tokens and keys. A volume on all of /run would lie under the service account's.
+            - { name: fence-agent-state, mountPath: /run/fence-agents }
+            - { name: fence-agent-state, mountPath: /run/cluster }
             {{- if $certManager }}
             - { name: certificate, mountPath: /etc/rekindle/webhook, readOnly: true }
             {{- end }}
@@ -79,6 +83,7 @@ spec:
             {{- end }}
       volumes:
         - { name: tmp, emptyDir: { medium: Memory, sizeLimit: 64Mi } }
+        - { name: fence-agent-state, emptyDir: { medium: Memory, sizeLimit: 8Mi } }
         {{- if $certManager }}
         - { name: certificate, secret: { secretName: rekindle-webhook-tls } }
         {{- end }}

@@ -1,8 +1,7 @@
-import { spawn } from 'node:child_process';
 import type { Clock } from '../../utils/clock.js';
 import { formatDuration } from '../../utils/duration.js';
 import { codeOf, messageOf } from '../../utils/errors.js';
-import { killGroup } from '../../utils/process-group.js';
+import { type ProcessResult, runProcess } from '../../utils/process.js';
 import { printable, truncate } from '../../utils/text.js';
 
 export type Outcome =
@@ -20,9 +19,7 @@ export interface RunOptions {
 /** Runs a program with no shell. It never rejects. */
 export type Run = (command: readonly string[], options: RunOptions) => Promise<Outcome>;
 
-const MAX_OUTPUT = 64 * 1024;
-// A daemon that the command left behind may keep its output open for ever.
-const OUTPUT_GRACE_MS = 500;
+const MAX_OUTPUT_BYTES = 64 * 1024;
 
 /** `exited with 1: Access denied`, to follow the name of the command. */
 export function describeOutcome(outcome: Outcome): string {
@@ -31,57 +28,34 @@ export function describeOutcome(outcome: Outcome): string {
   return `exited with ${outcome.code}${said && `: ${said}`}`;
 }
 
-function unstarted(error: unknown): Outcome {
-  const cause = codeOf(error) === 'ENOENT' ? 'was not found' : `could not be started: ${messageOf(error)}`;
-  return { kind: 'unstarted', cause };
+function outcomeOf(result: ProcessResult, timeoutMs: number): Outcome {
+  switch (result.end) {
+    case 'exited':
+      return { kind: 'exited', code: result.code, stdout: result.stdout, stderr: result.stderr };
+    case 'unstarted': {
+      const isMissing = codeOf(result.error) === 'ENOENT';
+      return {
+        kind: 'unstarted',
+        cause: isMissing ? 'was not found' : `could not be started: ${messageOf(result.error)}`,
+      };
+    }
+    case 'signalled':
+      return { kind: 'cut short', cause: `was ended by ${result.signal}` };
+    case 'timedOut':
+      return { kind: 'cut short', cause: `did not end within ${formatDuration(timeoutMs)}` };
+    case 'aborted':
+    case 'flooded':
+      return { kind: 'cut short', cause: 'was stopped' };
+  }
 }
 
+/** Its commands are not supervised: a reboot must go on when it has stopped this agent. */
 export function directRunner(clock: Clock, baseEnv: NodeJS.ProcessEnv = process.env): Run {
-  const start: Run = ([program = '', ...args], { timeoutMs, signal, env }) =>
-    new Promise((resolve) => {
-      // Detached, so that a time-out can end its children too.
-      const child = spawn(program, args, {
-        env: { ...baseEnv, ...env },
-        detached: true,
-        stdio: ['ignore', 'pipe', 'pipe'],
-      });
-      const output = { stdout: '', stderr: '' };
-      let cancelTimer = (): void => undefined;
-      const end = (outcome: Outcome): void => {
-        cancelTimer();
-        signal?.removeEventListener('abort', onAbort);
-        resolve(outcome);
-      };
-      const cutShort = (cause: string): void => {
-        if (child.exitCode === null && child.signalCode === null) killGroup(child.pid);
-        end({ kind: 'cut short', cause });
-      };
-      const onAbort = (): void => cutShort('was stopped');
-      const onEnd = (code: number | null, name: string | null): void => {
-        for (const stream of [child.stdout, child.stderr]) stream.destroy();
-        end(
-          code === null
-            ? { kind: 'cut short', cause: `was ended by ${name ?? 'a signal'}` }
-            : { kind: 'exited', code, ...output },
-        );
-      };
-      child.on('error', (error) => end(unstarted(error)));
-      if (child.pid === undefined) return;
-      for (const name of ['stdout', 'stderr'] as const) {
-        child[name].setEncoding('utf8').on('data', (text: string) => {
-          if (output[name].length < MAX_OUTPUT) output[name] += text;
-        });
-      }
-      child.on('close', onEnd).on('exit', (code, name) => {
-        cancelTimer();
-        cancelTimer = clock.after(OUTPUT_GRACE_MS, () => onEnd(code, name));
-      });
-      if (timeoutMs > 0)
-        cancelTimer = clock.after(timeoutMs, () => cutShort(`did not end within ${formatDuration(timeoutMs)}`));
-      signal?.addEventListener('abort', onAbort);
-    });
-  return async (command, options) =>
-    options.signal?.aborted ? { kind: 'unstarted', cause: 'was stopped' } : start(command, options).catch(unstarted);
+  return async (command, { timeoutMs, signal, env }) => {
+    if (signal?.aborted) return { kind: 'unstarted', cause: 'was stopped' };
+    const call = { command, env: { ...baseEnv, ...env }, timeoutMs, signal, maxOutputBytes: MAX_OUTPUT_BYTES };
+    return outcomeOf(await runProcess(clock, call), timeoutMs);
+  };
 }
 
 /** Runs commands among the host's files, from a privileged container that shares the host's process IDs. */

@@ -3,13 +3,18 @@
 const named = (names: string): RegExp => new RegExp(`^fence_(${names.split(' ').join('|')})$`);
 
 /** These report a suspended, saved or hibernated machine as off, and their `on` resumes it. */
-const OFF_MAY_BE_SUSPENDED = named('virsh vbox vmware.* virt xvm pve skalar aws aliyun azure_arm');
-const OTHER_HYPERVISORS = named('xenapi rhevm kubevirt docker ldom lpar zvm.* gce openstack ibm_vpc ibm_powervs');
+const OFF_MAY_BE_SUSPENDED = named('virsh vbox vmware.* virt xvm lpar pve skalar aws aliyun azure_arm');
+const OTHER_HYPERVISORS = named('xenapi rhevm kubevirt docker ldom zvm.* gce openstack ibm_vpc ibm_powervs');
 const LOADS_CLOUD_LIBRARY = named('aws.* aliyun azure_arm gce openstack compute evacuate ironic kubevirt');
 const LOADS_HTTP_LIBRARY = named('redfish vmware_soap ibmz skalar ecloud ovh');
 
 export function offMayBeSuspended(agent: string): boolean {
   return OFF_MAY_BE_SUSPENDED.test(agent);
+}
+
+/** Like a fabric agent, though its metadata does not say so. Its own `reboot` is then an `off` too. */
+export function onlyCutsNetwork(agent: string, options: Readonly<Record<string, string>>): boolean {
+  return agent === 'fence_aws_vpc_net' || Object.keys(options).some((name) => /^network.fencing$/.test(name));
 }
 
 /** Its plugs are virtual machines. */
