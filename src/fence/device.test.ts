@@ -1,9 +1,9 @@
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import { metadataXml } from '../../test/support/scripted-fence-agent.js';
+import { agentInput } from './agents/input.js';
+import { parseMetadata } from './agents/parse-metadata.js';
 import { pinDevice, resolveDevice } from './device.js';
-import { parseMetadata } from './metadata.js';
-import { agentInput } from './options.js';
 
 const agent = 'fence_script';
 const encoded = (values = {}) => Object.fromEntries(Object.entries(values).map(([key, value]) => [key, btoa(value)]));

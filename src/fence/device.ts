@@ -44,6 +44,8 @@ export interface Refusal {
   readonly isUncovered?: boolean;
   /** The device is sound, but another node has its address too. */
   readonly isShared?: boolean;
+  /** The device is sound, but its agent lacks something where the controller runs. */
+  readonly cannotRun?: boolean;
   /** With `isShared`: the device all the same, so that a check can tell the other node too. */
   readonly pinned?: PinnedDevice;
 }
@@ -73,7 +75,7 @@ function addressFaults(placed: PlacedDevice, target: Target, { spec, sharedSecre
   return sharedAddressFaults(placed, { ...target, spec, nodeNames: [target.nodeName] });
 }
 
-/** What is kept of a device when a fence starts. */
+/** The options that a fence keeps from its start, so that a later edit cannot point it at another machine. */
 export function pinDevice(placed: PlacedDevice, target: Target, around: Surroundings = {}): PinnedDevice | Refusal {
   const { path, device } = placed;
   const field = fieldOfDevice(path);
@@ -152,8 +154,9 @@ export function resolveDevice(pinned: PinnedDevice, sources: DeviceSources, targ
   const isFabric = onlyCutsNetwork(agent, byName);
   const action = isFabric || (values.get('action')?.value || sources.defaultAction) === 'off' ? 'off' : 'reboot';
   const metadata = isFabric ? { ...target.metadata, isFabric } : target.metadata;
-  const procedure =
-    unmetRequirement(agent, byName, metadata) ?? chooseProcedure({ agent, action, method: byName.method }, metadata);
+  const unmet = unmetRequirement(agent, byName, metadata);
+  if (unmet) return { faults: [{ path: `${field}.agent`, message: unmet }], cannotRun: true };
+  const procedure = chooseProcedure({ agent, action, method: byName.method }, metadata);
   if (typeof procedure === 'string') return { faults: [{ path: `${field}.agent`, message: procedure }] };
 
   const secrets = options

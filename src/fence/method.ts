@@ -20,15 +20,18 @@ export function agentNameProblem(agent: string): string | undefined {
   return FENCES_NOTHING.test(agent) ? `${agent} reports success without fencing anything` : undefined;
 }
 
-export interface Wish {
+export interface ProcedureRequest {
   readonly agent: string;
   readonly action: FenceAction;
   /** The option `method`. */
   readonly method?: string;
 }
 
-/** A string says why the agent cannot do what is wished. */
-export function chooseProcedure({ agent, action, method }: Wish, metadata: AgentMetadata): Procedure | string {
+/** A string says why the agent cannot do what is requested. */
+export function chooseProcedure(
+  { agent, action, method }: ProcedureRequest,
+  metadata: AgentMetadata,
+): Procedure | string {
   const has = (...wanted: string[]): boolean => wanted.every((name) => metadata.actions.includes(name));
   // The status of sbd is that of a message slot, not of the machine.
   const confirms = has('off', 'status') && agent !== 'fence_sbd';

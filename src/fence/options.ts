@@ -28,7 +28,7 @@ const USUAL_ALIASES = new Map([
 ]);
 
 const DOES_NOTHING = /^(help|usage|version)$/;
-// `api_path` is part of a URL.
+/** Options that are refused unless a flag allows them. `api_path` is part of a URL, and harmless. */
 const GUARDS = [
   [/_script$|^(?!api_path$).*_path$|^(exec|ssh_options|use_sudo|runonfail|runonwarn)$/, 'can run any program'],
   [/^(debug_file|logfile|cookie_file|token_file)$/, 'can write any file'],
@@ -54,7 +54,7 @@ function usualName(key: string): string {
   return USUAL_ALIASES.get(name) ?? name;
 }
 
-/** Whether a value of its own for this option can make the agent reach another machine. */
+/** Whether another value for this option can make the agent reach another machine. */
 export function canSelectMachine(name: string, { metadata }: OptionRules): boolean {
   return (
     ![TUNING, LOGIN, CREDENTIAL].some((kind) => kind.test(name)) && !(metadata && findOption(name, metadata)?.isFlag)
@@ -117,14 +117,4 @@ export function inputValue(name: string, value: string, metadata: AgentMetadata)
   if (TRUE.test(value)) return '1';
   // Many agents only test whether a switch is present, so 0 would turn it on.
   return option.default && TRUE.test(option.default) ? '0' : undefined;
-}
-
-/** What an agent reads on standard input. The action is last, because the last of two wins. */
-export function agentInput(options: Readonly<Record<string, string>>, action: string): string {
-  const lines = [...Object.entries(options), ['action', action] as const].map(([name, value]) => {
-    if (/[\n\r\0]/.test(name + value)) throw new Error('an option with a line break was about to reach a fence agent');
-    // Agents strip white space and one pair of quotes. Those written in C strip no quotes, so use them sparingly.
-    return /^["\s]|["\s]$/.test(value) ? `${name}="${value}"\n` : `${name}=${value}\n`;
-  });
-  return lines.join('');
 }

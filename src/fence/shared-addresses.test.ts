@@ -3,8 +3,8 @@ import { metadataXml } from '../../test/support/scripted-fence-agent.js';
 import { levelsOf } from '../api/fencing-spec.js';
 import { remediationSpec } from '../api/remediation.js';
 import { findSharedAddresses } from './address.js';
+import { parseMetadata } from './agents/parse-metadata.js';
 import { pinDevice, resolveDevice } from './device.js';
-import { parseMetadata } from './metadata.js';
 import { checkRemediationSpec } from './spec-check.js';
 
 const agent = 'fence_script';

@@ -80,6 +80,7 @@ it('knows every spelling of a password for a credential', () => {
 
 it.each(['ipmi', 'redfish'])('the real agents have the options of the %s sample', async (name) => {
   const { spec } = parse(readFileSync(projectPath(`config/samples/fence-${name}.yaml`), 'utf8')).spec.template;
-  const metadata = async (agent: string) => all.get(agent);
+  // Whether this machine has their helper programs is not the sample's business.
+  const metadata = async (agent: string) => ({ ...all.get(agent)!, installation: undefined });
   expect(await checkRemediationSpec(remediationSpec.parse(spec), { metadata })).toEqual([]);
 });

@@ -29,7 +29,7 @@ def switch(_, options):
 
 names = ["port", "no_password"]
 options = check_input(names, process_input(names))
-show_docs(options, {"shortdesc": "PDU", "longdesc": "PDU"})
+show_docs(options, {"shortdesc": "PDU", "longdesc": "PDU", "vendorurl": ""})
 sys.exit(fence_action(None, options, switch, get))
 `;
 

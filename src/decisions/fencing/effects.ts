@@ -59,7 +59,8 @@ export interface Effects {
   checkStart: {
     args: { readonly main: PinnedDevice; readonly readsFarLeases: boolean };
     result: {
-      readonly main: DeviceTraits | { readonly faults: readonly Fault[] } | { readonly wait: Wait };
+      readonly main:
+        DeviceTraits | { readonly faults: readonly Fault[]; readonly cannotRun?: boolean } | { readonly wait: Wait };
       readonly farLeases: readonly FarLease[];
       readonly earlierStarts: readonly number[];
     };

@@ -94,7 +94,8 @@ export function afterCheckStart(facts: Facts, effect: Effect<'checkStart'>, chec
   const { main, farLeases, earlierStarts } = checked;
   const far = farWait(farLeases, facts.remediation, facts.settings.farNamespaces);
   if (far) return pollFor(facts, far);
-  if ('faults' in main) return refused(facts, main.faults);
+  // An agent that cannot run here is like a dead device, which is what fallbacks are for.
+  if ('faults' in main && !(main.cannotRun && facts.state.levels?.length !== 1)) return refused(facts, main.faults);
   // With a fallback at hand, a late Secret only costs the main device its attempts.
   if ('wait' in main && facts.state.levels?.length === 1) return pollFor(facts, main.wait);
   const plainAction = effect.main.parameters.action === 'off' ? 'off' : 'reboot';

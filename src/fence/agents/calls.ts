@@ -2,7 +2,7 @@ import type { CallFailure, PowerStatus, SwitchResult } from '../../api/fence-res
 import { formatDuration } from '../../utils/duration.js';
 import type { Device } from '../device.js';
 import type { DeviceSession } from '../driver.js';
-import { showOutput } from '../redaction.js';
+import { showOutput } from './redaction.js';
 import type { AgentCall, AgentRun } from './runner.js';
 
 export type Calls = Omit<DeviceSession, 'close'>;

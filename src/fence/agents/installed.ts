@@ -5,9 +5,10 @@ import type { Clock } from '../../utils/clock.js';
 import { SECOND } from '../../utils/duration.js';
 import { messageOf } from '../../utils/errors.js';
 import { type ProcessCall, type ProcessResult, runProcess } from '../../utils/process.js';
-import { type AgentMetadata, parseMetadata } from '../metadata.js';
+import type { AgentMetadata } from '../metadata.js';
 import { agentNameProblem } from '../method.js';
-import { agentInput } from '../options.js';
+import { agentInput } from './input.js';
+import { parseMetadata } from './parse-metadata.js';
 import type { AgentCall, AgentRun, FenceAgents } from './runner.js';
 
 const METADATA_TIMEOUT_MS = 30 * SECOND;
@@ -54,7 +55,7 @@ export class InstalledAgents implements FenceAgents {
 
   constructor(clock: Clock, env: NodeJS.ProcessEnv = process.env) {
     this.#clock = clock;
-    // Agents need the rest for proxies, CA bundles and cloud identities.
+    // Only our own variables are kept from agents. They need others for proxies, CA bundles and cloud identities.
     this.#env = Object.fromEntries(Object.entries(env).filter(([name]) => !name.startsWith('REKINDLE_')));
     this.#folders = [...(env.PATH ?? '').split(delimiter).filter(isAbsolute), '/usr/sbin'];
     this.#isInPodNetwork = isInPodNetwork(env);
@@ -101,7 +102,7 @@ export class InstalledAgents implements FenceAgents {
   }
 
   async #readMetadata(file: string): Promise<AgentMetadata> {
-    // Asked in both ways, because an agent that missed the question would do its default, which is to reboot.
+    // The action is given as an argument and as input: an agent that reads only the other would reboot by default.
     const ask = { command: [file, '-o', 'metadata'], input: agentInput({}, 'metadata') };
     const result = await this.#supervise({ ...ask, timeoutMs: METADATA_TIMEOUT_MS });
     if (result.end === 'timedOut') throw new Error('it did not print its metadata in time');

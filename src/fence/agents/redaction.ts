@@ -1,8 +1,8 @@
-import { printable } from '../utils/text.js';
+import { printable } from '../../utils/text.js';
 
 const MASK = '[redacted]';
 const MAX_SHOWN = 600;
-/** Python's own complaints, with the line of source that follows each. */
+/** Python's warnings, with the line of source that follows each. */
 const PYTHON_WARNING = /^\S+:\d+: \w*Warning: .*\n(?: {2}.*\n?)?/gm;
 
 /** The part of base64 that depends on the secret alone, for each of the three places where it can begin. */
