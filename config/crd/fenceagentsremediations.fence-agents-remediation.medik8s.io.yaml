@@ -338,7 +338,7 @@ spec:
                             description: The node outlived its `off`, so it is switched on whatever becomes of the node.
                             type: boolean
                           wasOff:
-                            description: A virtual machine that was off before the fence, and so may be suspended.
+                            description: Whether a virtual machine was off before the fence, and so may be suspended.
                             type: boolean
                           watchUntil:
                             description: Until then an unconfirmed `off` may still land, so no `on` is sent.

@@ -23,7 +23,10 @@ const switchedDevice = z.object({
     .boolean()
     .optional()
     .describe('The node outlived its `off`, so it is switched on whatever becomes of the node.'),
-  wasOff: z.boolean().optional().describe('A virtual machine that was off before the fence, and so may be suspended.'),
+  wasOff: z
+    .boolean()
+    .optional()
+    .describe('Whether a virtual machine was off before the fence, and so may be suspended.'),
   watchUntil: timestamp.optional().describe('Until then an unconfirmed `off` may still land, so no `on` is sent.'),
 });
 export type SwitchedDevice = z.output<typeof switchedDevice>;

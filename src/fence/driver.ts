@@ -2,8 +2,6 @@ import type { PowerStatus, Priority, SwitchResult } from '../api/fence-results.j
 import type { Device } from './device.js';
 import type { MetadataLookup } from './metadata.js';
 
-export { PRIORITIES, type Priority } from '../api/fence-results.js';
-
 export interface SessionRequest {
   readonly priority: Priority;
   /** Ends the wait for the session, and every call in it. */

@@ -109,10 +109,12 @@ const powerOn: Performer<'powerOn'> = async (run, facts, effect) => {
 
 const removeFinalizer: Performer<'removeFinalizer'> = async ({ services, tracked, objects }, facts, { leftOff }) => {
   const { remediation, state, node } = facts;
+  // Somebody else's finalizer may keep the object long after ours has gone.
+  if (!tracked.isRemoved && !remediation.metadata.finalizers?.includes(FENCING_FINALIZER)) return undefined;
   if (node && leftOff !== undefined) await updateObject(services.api, nodes, node, (one) => withLeftOff(one, leftOff));
   if (tracked.isRemoved) {
     services.index.remove(remediation.metadata.uid);
-  } else if (remediation.metadata.finalizers?.includes(FENCING_FINALIZER)) {
+  } else {
     await updateObject(services.api, remediations, remediation, (one) => withoutFinalizer(one, FENCING_FINALIZER));
     objects.record(state, normal('RemoveFinalizer', 'Removed the finalizer'));
   }

@@ -4,7 +4,7 @@ import { FENCING_FINALIZER, FencingCondition, remediations } from '../../api/fen
 import type { Remediation } from '../../api/remediation.js';
 import type { RemediationStatus } from '../../api/remediation-status.js';
 import { eventsBetween, type FenceEvent, normal, warning } from '../../decisions/fencing/events.js';
-import { isDecided, type State } from '../../decisions/fencing/state.js';
+import { isDecided, readsLease, type State } from '../../decisions/fencing/state.js';
 import { readState, writeState } from '../../decisions/fencing/status.js';
 import { isConflict, isNotFound } from '../../kube/api-error.js';
 import { updateObject, updateStatus, withFinalizer } from '../../kube/updates.js';
@@ -85,7 +85,8 @@ export class Objects {
     await this.storeState(state);
     if (this.#services.dryRun) return;
     await this.#ensureFinalizer(state);
-    if (this.taintError === undefined) await this.syncTaints(state);
+    // A write that hangs behind a dead webhook would break the series of readings of the Lease.
+    if (this.taintError === undefined && !readsLease(state)) await this.syncTaints(state);
   }
 
   async storeState(state: State): Promise<void> {

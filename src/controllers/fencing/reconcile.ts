@@ -25,7 +25,7 @@ const OUTDATED_CRD: Wait = {
 
 /** These cannot be undone: they follow only from a state that is stored and objects that are fresh. */
 const IRREVERSIBLE: readonly EffectType[] = ['fence', 'deletePods', 'addTaints', 'powerOn', 'removeFinalizer'];
-/** Before these the state is stored too. That of the others, which only read, waits for the next write. */
+/** Before these the state is stored too. Before the others it can wait for the next write. */
 const NEEDS_STORED_STATE: readonly EffectType[] = [...IRREVERSIBLE, 'openSession', 'withdrawConfirmation'];
 /** What these have done to a machine counts even if the fence was stopped meanwhile. */
 const SWITCHING: readonly EffectType[] = ['fence', 'powerOn'];

@@ -1,4 +1,5 @@
 import { SECOND } from '../../utils/duration.js';
+import { toTimestamp } from '../../utils/timestamp.js';
 import { controllerOnTarget } from './admission.js';
 import { afterConfirmationError, afterConfirmationReading } from './confirmation.js';
 import { afterErrorWhileConfirming, afterLeaseReading } from './confirming.js';
@@ -72,8 +73,11 @@ function afterError(facts: Facts, effect: Effect, message: string): Outcome {
     case 'PoweringOn':
       return afterErrorWhilePoweringOn(facts, message);
     case 'Pending':
-    case 'Finished':
-      return { state: { ...state, waiting: { reason: 'RequestFailed', message } }, waitUntil: now + SECOND };
+    case 'Finished': {
+      // A failed start unlocks the node and wakes its other remediations, which would wake this one again at once.
+      const retryAt = effect.type === 'start' ? toTimestamp(now + POLL_MS) : state.retryAt;
+      return { state: { ...state, retryAt, waiting: { reason: 'RequestFailed', message } }, waitUntil: now + SECOND };
+    }
   }
 }
 

@@ -39,6 +39,8 @@ export function attemptBegun(state: State, devices: readonly AttemptDevice[], { 
       deadline: toTimestamp(now + fenceCallLimit(policy)),
       repeatable: devices.every(({ command, wasOff }) => wasOff === true || command === 'off'),
     },
+    // The wait for a Secret or for a free agent must not use up the time of the attempts.
+    startedAt: state.switched ? state.startedAt : toTimestamp(now),
     switched: [...(state.switched ?? []), ...added],
     retryAt: undefined,
     waiting: undefined,

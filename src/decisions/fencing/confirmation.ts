@@ -63,7 +63,13 @@ export function afterConfirmationReading(facts: Facts, reading: LeaseReading): O
   const recent = { ...facts.recent, isConfirmationChecked: true };
   if (result === 'renewed') return { state: { ...state, verdict: STILL_RUNNING }, memory, recent };
   if (result === 'silent' && !isReady(node)) {
-    return { state: accepted(facts), memory: { ...memory, deletion: undefined }, recent: { provenAt: monotonic } };
+    const inheritedRelease = state.phase === 'Releasing' || memory.deletion !== undefined;
+    const silence = { renewTime: history.renewTime };
+    return {
+      state: accepted(facts),
+      memory: { lease: history, silence, inheritedRelease },
+      recent: { provenAt: monotonic },
+    };
   }
   return { state: { ...state, confirmation, verdict: isReady(node) ? NODE_READY : CHECKING }, memory, recent };
 }

@@ -41,7 +41,7 @@ function wrongMachine(facts: Facts): State {
   const { state } = facts;
   const message =
     `Node ${state.nodeName ?? ''} renewed its Lease after its device reported the machine off, so the options ` +
-    'name another machine. Nothing was released, and that machine is being switched on again. Correct the options.';
+    'name another machine. Nothing was released, and what was switched off is switched on again. Correct the options.';
   const owed = changeLevel(state, (device) => {
     return device.wasOff ? device : { ...device, restore: 'Owed', wrongMachine: true };
   });
@@ -91,7 +91,11 @@ export function afterLeaseReading(facts: Facts, reading: LeaseReading): Outcome 
     // Only the device can renew a proof by status.
     const provenAt = state.proof === 'Status' ? recent.provenAt : monotonic;
     const bootId = state.bootId ?? bootIdOf(node);
-    return { state: fenced({ ...state, bootId }, now), memory, recent: { ...recent, provenAt } };
+    return {
+      state: fenced({ ...state, bootId }, now),
+      memory: { ...memory, silence: { renewTime: history.renewTime } },
+      recent: { ...recent, provenAt },
+    };
   }
   const refusal = result === 'renewed' ? afterRenewal(facts, check) : undefined;
   if (refusal) return { state: refusal, memory };

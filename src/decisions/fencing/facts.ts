@@ -77,7 +77,9 @@ export interface Deletion {
 /** What this leader knows of a remediation beyond its status. Losing it only costs time. */
 export interface Memory {
   readonly lease?: LeaseHistory;
-  /** A former leader may have deleted pods just before this one took over. */
+  /** The Lease as it was when this leader saw the node silent. */
+  readonly silence?: { readonly renewTime?: string };
+  /** Pods may just have been deleted that `deletion` does not show, as by a former leader. */
   readonly inheritedRelease?: boolean;
   readonly deletion?: Deletion;
   /** The VolumeAttachments that are waited for. */

@@ -68,8 +68,10 @@ export function next(facts: Facts): Decision {
   const stop = isDecided(state) ? undefined : reasonToStop(facts);
   if (stop) return store(failed(state, stop, facts));
   if (!settings.dryRun && state.waiting?.reason === 'DryRun') return store({ ...state, waiting: undefined });
+  const lifting = liftTaints(facts);
+  if (lifting) return lifting;
   if (settings.dryRun && state.phase === 'PoweringOn') return waitFor(state, DRY_RUN);
-  const decision = nextForConfirmation(facts) ?? liftTaints(facts) ?? nextInPhase(facts);
+  const decision = nextForConfirmation(facts) ?? nextInPhase(facts);
   const isForbidden = settings.dryRun && decision.kind === 'effect' && !DRY_RUN_EFFECTS.includes(decision.effect.type);
   return isForbidden ? waitFor(state, DRY_RUN) : decision;
 }

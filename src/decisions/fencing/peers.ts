@@ -24,7 +24,7 @@ export function toPeer(remediation: Remediation, lock: State | undefined): Peer 
 }
 
 /** It has seen the machine off, and still has to switch it on. */
-export function hasMachineOff({ state }: Peer): boolean {
+function hasMachineOff({ state }: Peer): boolean {
   return owedDevices(state).some(({ power }) => power === 'Off');
 }
 

@@ -26,6 +26,8 @@ it.each([
   { name: 'keeps to the limit of a node', given: { recent: checked, settings: { brakes: { maxPerNode: 1, perNodePeriodMs: 2000 } } }, want: waits('NodeFenceLimit') },
   { name: 'starts nothing in a dry run', given: { recent: checked, settings: { dryRun: true } }, want: waits('DryRun') },
   { name: 'nor goes on with a fence', given: { state: { phase: 'PoweringOff' }, settings: { dryRun: true } }, want: waits('DryRun') },
+  { name: 'but clears a timer that has run out', given: { state: { phase: 'PoweringOn', released: true, liftTaintsAt: at(-1) }, settings: { dryRun: true } }, want: { state: { liftTaintsAt: undefined } } },
+  { name: 'pauses after a start that failed', given: { recent: checked, state: { retryAt: at(1) } }, want: { kind: 'wait', until: NOW + 1000 } },
   { name: 'does not switch its own machine off', given: { recent: checked, settings: { controllerNode: 'n' } }, want: { effect: { type: 'requestHandOver' } } },
   { name: 'ends when the Node is replaced', given: { node: undefined }, want: { state: { failure: { reason: 'RemediationFinishedNodeNotFound' } } } },
 ])('$name', ({ given, want }) => {

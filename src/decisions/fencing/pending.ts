@@ -12,7 +12,7 @@ import type { Effect, ValueOf } from './effects.js';
 import { warning } from './events.js';
 import type { Facts, Settings, StartChecks } from './facts.js';
 import { farWait } from './far-lease.js';
-import { levelDevices, type State, type Wait } from './state.js';
+import { levelDevices, type State, timeOf, type Wait } from './state.js';
 import { failed, withTaints } from './transitions.js';
 
 export const DRY_RUN: Wait = {
@@ -62,7 +62,7 @@ function admit(facts: Facts, target: Node, checks: StartChecks, wait: Wait | und
   if (wait) return waitFor(state, wait);
   const started: State = {
     ...withTaints(state, REMEDIATION_TAINT.key),
-    ...{ phase: 'PoweringOff', level: 0, startedAt: toTimestamp(now), waiting: undefined },
+    ...{ phase: 'PoweringOff', level: 0, startedAt: toTimestamp(now), waiting: undefined, retryAt: undefined },
     ...{ bootId: bootIdOf(target), action: checks.action },
   };
   return perform({ type: 'start', started });
@@ -70,6 +70,7 @@ function admit(facts: Facts, target: Node, checks: StartChecks, wait: Wait | und
 
 export function whilePending(facts: Facts): Decision {
   const { state, node, peers, cluster, settings, recent } = facts;
+  if (facts.now < timeOf(state.retryAt)) return { kind: 'wait', until: timeOf(state.retryAt) };
   if (!state.levels) return perform({ type: 'plan' });
   const [main] = levelDevices(state);
   if (!node || !main) {

@@ -37,6 +37,9 @@ it.each([
   { name: 'sends nothing to one that is off', given: { recent: session([{ ...vm, ...cycle, offMayBeSuspended: true }], { statusBeforeOff: { '': 'Off' } }) }, want: { effect: { send: [], confirm: [''] }, intent: { leaveOff: true, method: 'Power', switched: [{ restore: 'Never', wasOff: true }] } } },
   { name: 'knows its own off on a retry', given: { state: { switched: [watched] }, recent: session([vm]) }, want: { effect: { send: [''] }, intent: { leaveOff: false } } },
   { name: "knows another remediation's off", given: { peers: [{ state: { switched: [{ ...owed, power: 'Off' }] } }], recent: session([vm]) }, want: { intent: { switched: [owed] } } },
+  { name: 'knows the off of a level that found it on', given: { state: { level: 1, levels: levelsOf(['main'], ['']), switched: [{ ...watched, path: 'main', wasOff: false }] }, recent: session([vm]) }, want: { effect: { send: [''] }, intent: { leaveOff: false } } },
+  { name: 'notes that it found it on', given: { recent: session([vm], { statusBeforeOff: { '': 'On' } }) }, want: { intent: { switched: [{ restore: 'Owed', wasOff: false }] } } },
+  { name: 'counts the time of the attempts from the first', given: { state: { startedAt: at(-900) }, recent: session([device()]) }, want: { intent: { startedAt: at(0) } } },
   { name: 'waits for a Secret while nothing is off', given: { recent: session([{ path: '', problem: 'gone', wait: { reason: 'SecretUnavailable' } }]) }, want: { state: { waiting: { reason: 'SecretUnavailable' } } } },
   { name: 'spends an attempt on it once something may be', given: { state: { switched: [watched] }, recent: session([{ path: '', problem: 'gone', wait: {} }]) }, want: { state: { failures: 1 } } },
   { name: 'refuses a level with no device', given: { state: { levels: levelsOf([]) }, recent: session([]) }, want: { state: { failure: { reason: 'InvalidSpec' } } } },
@@ -53,6 +56,7 @@ describe('after an off', () => {
   it.each([
     { name: 'status says off', report: { sent: ok, status: { power: 'Off' } }, want: { phase: 'Confirming', proof: 'Status', releaseDeadline: at(300) } },
     { name: 'status says on', report: { sent: ok, status: { power: 'On' } }, want: { phase: 'PoweringOff', failures: 1, switched: [{ watchUntil: at(20) }] } },
+    { name: 'a virtual machine that was off has been started', state: { switched: [{ ...owed, wasOff: true }] }, report: { status: { power: 'On' } }, want: { failures: 1, switched: [] } },
     { name: 'one plug is still on', report: { sent: ok, status: { power: 'PartlyOn' } }, want: { phase: 'PoweringOff', failures: 1 } },
     { name: 'an interruption', report: { sent: broke('Interrupted') }, want: { phase: 'PoweringOff', attempt: undefined, switched: [{ watchUntil: at(20) }] } },
     { name: 'the last attempt fails early', state: { failures: 1 }, report: { sent: broke() }, want: { phase: 'PoweringOff', waiting: { reason: 'OffUnconfirmed' } } },

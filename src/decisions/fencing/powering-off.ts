@@ -28,9 +28,8 @@ import {
 } from './decision.js';
 import type { Effect, PathStatus, SwitchReport } from './effects.js';
 import type { DeviceProblem, Facts, Session } from './facts.js';
-import { hasMachineOff } from './peers.js';
 import { handOverIfOnTarget } from './pending.js';
-import { type Failure, levelPaths, type State, switchedAt, timeOf } from './state.js';
+import { type Failure, levelPaths, owedDevices, type State, switchedAt, timeOf } from './state.js';
 import { fenceCallLimit, GIVE_UP_AFTER_MS, lateOffLimit, oneTimeout, statusInterval } from './timeouts.js';
 import { attemptCutShort, changeLevel, withOffPending } from './transitions.js';
 
@@ -63,9 +62,11 @@ function whileUnusable(facts: Facts, { problem, wait }: DeviceProblem): Decision
   );
 }
 
-/** A virtual machine that is off may only be suspended, unless one of our fences has switched it off. */
+/** A virtual machine that is off may only be suspended, unless one of our fences found it on and sent it an `off`. */
 function mayBeSuspended({ state, peers }: Facts, { path, action, offMayBeSuspended }: DeviceTraits): boolean {
-  return offMayBeSuspended && action === 'reboot' && !switchedAt(state, path) && !peers.some(hasMachineOff);
+  const owed = [state, ...peers.map((peer) => peer.state)].flatMap(owedDevices);
+  const isOurOff = owed.some(({ power, wasOff }) => power === 'Off' || wasOff === false);
+  return offMayBeSuspended && action === 'reboot' && !switchedAt(state, path) && !isOurOff;
 }
 
 function attempt(facts: Facts): Decision {
@@ -94,8 +95,8 @@ function attempt(facts: Facts): Decision {
     return perform({ type: 'readPower', why: 'beforeOff', paths: askFirst });
   }
   const devices = usableDevices(session).map((device): AttemptDevice => {
-    const isOff = mayBeSuspended(facts, device) && session.statusBeforeOff?.[device.path] === 'Off';
-    return { ...device, wasOff: isOff || switchedAt(state, device.path)?.wasOff };
+    const isOff = session.statusBeforeOff?.[device.path] === 'Off';
+    return { ...device, wasOff: mayBeSuspended(facts, device) ? isOff : switchedAt(state, device.path)?.wasOff };
   });
   const send = devices.filter(({ wasOff }) => !wasOff).map(({ path }) => path);
   const confirm = devices.filter((device) => methodOf(device) !== 'Unconfirmed').map(({ path }) => path);
@@ -151,7 +152,10 @@ export function afterFence(facts: Facts, _effect: Effect<'fence'>, reports: read
   });
   const [first] = failures;
   if (!first) return succeeded(facts, state);
-  const closed = changeLevel({ ...state, attempt: undefined }, (device) =>
+  // A virtual machine that was off, and has been started since, is one to switch off at the next attempt.
+  const isOn = (at: string): boolean => reports.some(({ path, status }) => path === at && status?.power === 'On');
+  const switched = state.switched?.filter(({ path, wasOff }) => !(wasOff && isOn(path)));
+  const closed = changeLevel({ ...state, switched, attempt: undefined }, (device) =>
     failures.some(({ path }) => path === device.path)
       ? withOffPending(device, now + lateOffLimit(policy))
       : { ...device, power: 'Off' },

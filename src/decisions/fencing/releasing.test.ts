@@ -79,6 +79,24 @@ it.each([
   expect(after(facts({ state }), effect, { value: [{ path: '', status }] })).toMatchObject(want);
 });
 
+// prettier-ignore
+it.each([
+  { name: 'is as it was', memory: { silence: { renewTime: at(-9) } }, want: { recent: { provenAt: MONOTONIC } } },
+  { name: 'has been renewed', memory: { silence: { renewTime: at(-19) } }, want: { state: { failure: { reason: 'NodeStillRunning' } } } },
+  { name: 'is new to this leader, which waits for a missed renewal', memory: {}, want: { waitUntil: NOW + 2000 } },
+])('with no device to ask, a Lease that $name', ({ memory, want }) => {
+  const value = { askedAt: MONOTONIC, renewTime: at(-9), node: nodeWith({ ready: 'True' }) };
+  const given = facts({ state: { proof: 'ExitCode' }, memory, recent: {} });
+  expect(after(given, { type: 'readLease', why: 'beforeRelease' }, { value })).toMatchObject(want);
+});
+
+it('a confirmation in mid-release does not bring the taints forward', () => {
+  const effect = { type: 'readLease', why: 'confirmation' };
+  const { memory } = after(facts({ memory: { deletion: lagging } }), effect, { value: { node: nodeWith() } });
+  const deleted = after(facts({ memory }), { type: 'deletePods', pods: [] }, { value: [] });
+  expect(next(facts({ memory: deleted.memory }))).toEqual({ kind: 'wait', until: NOW + 20_000 });
+});
+
 describe('the choice of pods', () => {
   it('deletes last the pod that a StatefulSet replaces first', () => {
     const pods = [

@@ -18,6 +18,7 @@ import {
 import type { Effect, LeaseReading, PathStatus } from './effects.js';
 import { normal, warning } from './events.js';
 import type { Deletion, Facts } from './facts.js';
+import { checkLease, nextReadingAt, withFailedReading } from './node-lease.js';
 import { choosePods, mayReuseName } from './pods.js';
 import { levelPaths, type State, timeOf } from './state.js';
 import { hasTaint } from './taints.js';
@@ -113,7 +114,7 @@ function givenUp(facts: Facts, error: string): State | undefined {
 export function afterErrorWhileReleasing(facts: Facts, error: string): Outcome {
   const { state, now } = facts;
   const retrying = { ...state, lastError: error, retryAt: toTimestamp(now + RETRY_MS) };
-  return { state: givenUp(facts, error) ?? retrying, recent: {} };
+  return { state: givenUp(facts, error) ?? retrying, memory: withFailedReading(facts.memory), recent: {} };
 }
 
 export function afterStatusBeforeRelease(facts: Facts, statuses: readonly PathStatus[]): Outcome {
@@ -129,12 +130,27 @@ export function afterStatusBeforeRelease(facts: Facts, statuses: readonly PathSt
   return error === undefined ? { recent: { provenAt: facts.monotonic } } : afterErrorWhileReleasing(facts, error);
 }
 
-export function afterLeaseBeforeRelease(facts: Facts, { renewTime }: LeaseReading): Outcome {
-  const { lease } = facts.memory;
-  if (lease && renewTime !== undefined && renewTime !== lease.renewTime) {
-    return { state: cameBack(facts, 'The node has renewed its Lease again, so nothing more is released.') };
+/** Where no device can be asked, the proof is that the node is still silent. A new leader must see that for itself. */
+export function afterLeaseBeforeRelease(facts: Facts, reading: LeaseReading): Outcome {
+  const { state, memory } = facts;
+  const recent = { ...facts.recent, provenAt: facts.monotonic };
+  const renewed = (): Outcome => ({
+    state: cameBack(facts, 'The node has renewed its Lease again, so nothing more is released.'),
+  });
+  if (memory.silence) {
+    const { renewTime = memory.silence.renewTime } = reading;
+    return renewTime === memory.silence.renewTime ? { recent } : renewed();
   }
-  return { recent: { ...facts.recent, provenAt: facts.monotonic } };
+  const { result, heartbeat, history: lease } = checkLease(state.heartbeat, reading, facts);
+  if (result === 'renewed') return renewed();
+  if (result === 'silent') {
+    const silence = { renewTime: lease.renewTime };
+    return { state: { ...state, heartbeat: undefined }, memory: { ...memory, lease, silence }, recent };
+  }
+  const isRestarted = memory.lease !== undefined && heartbeat?.quietUntil !== state.heartbeat?.quietUntil;
+  const ended = isRestarted ? givenUp(facts, "the node's Lease could not be followed") : undefined;
+  if (ended) return { state: ended };
+  return { state: { ...state, heartbeat }, memory: { ...memory, lease }, waitUntil: nextReadingAt(lease, facts) };
 }
 
 function cacheLag({ memory, monotonic }: Facts, { pods, last }: Effect<'deletePods'>, errors: number): Deletion {

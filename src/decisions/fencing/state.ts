@@ -29,6 +29,11 @@ export function isActive({ phase }: Pick<State, 'phase'>): boolean {
   return phase === 'PoweringOff' || phase === 'Confirming' || phase === 'Releasing';
 }
 
+/** It is waiting for the node to miss a renewal. */
+export function readsLease({ phase, heartbeat, verdict }: State): boolean {
+  return phase === 'Confirming' || heartbeat !== undefined || verdict?.reason === 'Checking';
+}
+
 /** The devices that we still have to see on again. */
 export function owedDevices({ switched = [] }: Pick<State, 'switched'>): SwitchedDevice[] {
   return switched.filter(({ restore }) => restore === 'Owed');

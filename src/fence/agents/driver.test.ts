@@ -4,7 +4,7 @@ import { childController } from '../../utils/abort.js';
 import { sleep } from '../../utils/clock.js';
 import { MINUTE, SECOND } from '../../utils/duration.js';
 import { ManualClock } from '../../../test/support/manual-clock.js';
-import { PRIORITIES, type Priority } from '../driver.js';
+import { PRIORITIES, type Priority } from '../../api/fence-results.js';
 import { processesThatFit } from './capacity.js';
 import { agentDriver } from './driver.js';
 

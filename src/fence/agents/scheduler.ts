@@ -1,6 +1,6 @@
 import type { Cancel, Clock } from '../../utils/clock.js';
 import { SECOND } from '../../utils/duration.js';
-import { PRIORITIES, type Priority } from '../driver.js';
+import { PRIORITIES, type Priority } from '../../api/fence-results.js';
 
 /** A probe that outlasts one of these is that much more late, and gives way to whoever is less so. */
 export const PATIENCE_MS: readonly number[] = [2 * SECOND, 8 * SECOND];
