@@ -33,8 +33,9 @@ interface Column<Value> {
 const MAX_FAULTS = 100;
 const MAX_NAME_LENGTH = 253;
 
-/** A round of device checks asks about every node of one spec. */
-const indexes = new WeakMap<DeviceSpec, Index>();
+/** A round of device checks asks about every node of one spec. Few are kept, since each fence has its own copy. */
+const indexes = new Map<DeviceSpec, Index>();
+const MAX_INDEXES = 16;
 
 function outletReader(device: DeviceSpec, rules: OptionRules): Index['outletsOf'] {
   const columns = <Value>(byKey: Readonly<Record<string, Value>> = {}): Column<Value>[] =>
@@ -71,6 +72,7 @@ function indexOf(device: DeviceSpec, rules: OptionRules): Index {
   const maps = [...Object.values(device.nodeparameters ?? {}), device.nodeSecretNames ?? {}];
   for (const node of new Set(maps.flatMap(Object.keys))) index.owners.add(node, index.outletsOf(node));
   indexes.set(device, index);
+  for (const old of [...indexes.keys()].slice(0, -MAX_INDEXES)) indexes.delete(old);
   return index;
 }
 
