@@ -376,3 +376,20 @@ it.concurrent('a Node that cannot be written is fenced and switched on, and its 
   await lift();
   await lab.eventually(async () => expect(await far.taints('tainted')).toEqual([]));
 });
+
+it.concurrent(
+  'no write to the Node, which a dead webhook may hold for long, comes between readings of its Lease',
+  async () => {
+    const { fence } = await far.addTarget('listened', { ready: 'True' });
+    await refuseNodeUpdates(lab, 'listened', 'false', { spec: { unschedulable: true } });
+
+    await fence({ remediationStrategy: 'ResourceDeletion' });
+
+    await far.condition('listened', 'Succeeded', 'True');
+    const own = (await lab.requests()).filter(({ name }) => name === 'listened');
+    const readings = own.filter(({ resource }) => resource === 'leases').map(({ at }) => at);
+    const writes = own.filter(({ resource, verb }) => resource === 'nodes' && verb === 'patch');
+    expect(writes.length).toBeGreaterThan(0);
+    expect(writes.filter(({ at }) => at > readings[0] && at < readings.at(-1)!)).toEqual([]);
+  },
+);
