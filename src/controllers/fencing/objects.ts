@@ -21,7 +21,7 @@ export class OutdatedCrdError extends Error {}
 export class ChangedError extends Error {}
 
 /** An object that the API server has sent within this time is not read again before an effect. */
-const FRESH_MS = 200;
+const FRESH_MS = 750;
 
 interface Copy<T> {
   readonly object: T;
