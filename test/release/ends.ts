@@ -51,6 +51,8 @@ const ENDS: Readonly<Record<string, End>> = {
   // What was stored cannot tell these two apart, so neither is repeated or trusted.
   'fence-cycle/attempt-open': NOT_FENCED,
   'fence-cycle/attempt-landed': { ...FENCED, pod: 'stays', succeeded: 'False' },
+  // The agent cycled the machine and then failed. 0.1.0 stored that as an attempt to repeat.
+  'fence-cycle-failed': { ...FENCED, pod: 'stays', succeeded: 'False' },
   'fence-by-hand': { ...LEFT_OFF, switches: {} },
   'device-check': { machine: 'running', boots: 0, pod: 'stays' },
 

@@ -167,6 +167,15 @@ export const fences: Record<string, Scenario> = {
     },
   },
 
+  'fence-cycle-failed': {
+    moments: { 'attempt-failed': (now) => fencing(now)?.failures === 1 && !fencing(now)?.attempt },
+    play(stage) {
+      const outlet = stage.outlet('main').at('after-reboot', 'exit 3');
+      stage.machine.holdBoot();
+      return crashAndFence(stage, outlet, { sharedparameters: { '--method': 'cycle' } });
+    },
+  },
+
   'fence-by-hand': {
     moments: {
       checking: (now) => hasReason(now, 'Checking'),
