@@ -62,11 +62,20 @@ function whileUnusable(facts: Facts, { problem, wait }: DeviceProblem): Decision
   );
 }
 
-/** A virtual machine that is off may only be suspended, unless one of our fences found it on and sent it an `off`. */
-function mayBeSuspended({ state, peers }: Facts, { path, action, offMayBeSuspended }: DeviceTraits): boolean {
-  const owed = [state, ...peers.map((peer) => peer.state)].flatMap(owedDevices);
-  const isOurOff = owed.some(({ power, wasOff }) => power === 'Off' || wasOff === false);
-  return offMayBeSuspended && action === 'reboot' && !switchedAt(state, path) && !isOurOff;
+function plugAt({ levels = [] }: State, path: string): string | undefined {
+  return levels.flatMap(({ devices }) => devices).find((device) => device.path === path)?.parameters.plug;
+}
+
+/**
+ * A virtual machine that is off may only be suspended, unless one of our fences found it on and sent it an `off`.
+ * That matters with `--action: off` too: a machine that proves to be the wrong one is switched on again.
+ */
+function mayBeSuspended({ state, peers }: Facts, { path, offMayBeSuspended }: DeviceTraits): boolean {
+  const ofPeers = peers.flatMap(({ state: other }) =>
+    owedDevices(other).filter((device) => plugAt(other, device.path) === plugAt(state, path)),
+  );
+  const isOurOff = [...owedDevices(state), ...ofPeers].some(({ power, wasOff }) => power === 'Off' || wasOff === false);
+  return offMayBeSuspended && !switchedAt(state, path) && !isOurOff;
 }
 
 function attempt(facts: Facts): Decision {
