@@ -1,3 +1,4 @@
+import { leftOffUntil } from '../../decisions/fencing/left-off.js';
 import type { Result } from '../../kube/work-queue.js';
 import { SECOND } from '../../utils/duration.js';
 import type { Controller, Environment, Leading } from '../context.js';
@@ -16,8 +17,9 @@ const WORKERS = Infinity;
 
 async function reconcileTaints(services: Services, nodeName: string): Promise<Result> {
   const node = services.nodes.get(nodeName);
-  if (node && !services.dryRun) await syncTaints(services, node);
-  return {};
+  const synced = node && !services.dryRun ? await syncTaints(services, node) : undefined;
+  const until = synced && leftOffUntil(synced);
+  return Number.isFinite(until) ? { requeueAt: until } : {};
 }
 
 async function lead(

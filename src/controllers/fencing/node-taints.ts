@@ -1,7 +1,7 @@
 import { type Node, nodes } from '../../api/builtin.js';
 import { EVICTION_TAINT, OUT_OF_SERVICE_TAINT, REMEDIATION_TAINT } from '../../api/fencing-vocabulary.js';
 import { normal } from '../../decisions/fencing/events.js';
-import { isLeftOff, withLeftOff } from '../../decisions/fencing/left-off.js';
+import { leftOffUntil, withLeftOff } from '../../decisions/fencing/left-off.js';
 import { hasTaint, withFencingTaints } from '../../decisions/fencing/taints.js';
 import { updateObject } from '../../kube/updates.js';
 import { recordEvent } from '../fence-events.js';
@@ -28,7 +28,7 @@ export async function syncTaints(
   const after = await updateObject(api, nodes, node, (current) => {
     before = current;
     const remediations = index.ofNode(node.metadata.name).map(({ remediation }) => remediation);
-    const unmarked = isLeftOff(current) ? current : withLeftOff(current, undefined);
+    const unmarked = clock.now() < leftOffUntil(current) ? current : withLeftOff(current, undefined);
     return withFencingTaints(unmarked, { remediations, releasing: releasing?.(), now: clock.now() });
   });
   if (!after || after === node) return after;

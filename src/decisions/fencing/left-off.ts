@@ -1,29 +1,50 @@
 import type { Node } from '../../api/builtin.js';
 import { FencingAnnotation } from '../../api/fencing-vocabulary.js';
 import { bootIdOf, isReady, readyCondition } from '../../api/node.js';
-import type { State } from './state.js';
+import { MINUTE } from '../../utils/duration.js';
+import { fieldsOf } from '../../utils/merge-patch.js';
+import { toTimestamp } from '../../utils/timestamp.js';
+import { type State, timeOf } from './state.js';
 
 // A deleted remediation takes its alert along. If its machine may still be off, an annotation on the Node keeps that up.
 
-/** Changes when the node boots or turns Ready. A node stays Ready for most of a minute after it was switched off. */
-function snapshotOf(node: Node): string {
-  return JSON.stringify({
-    version: 1,
-    bootId: bootIdOf(node),
-    readyChangedAt: readyCondition(node)?.lastTransitionTime,
-  });
+/** A node stays Ready for most of a minute after it was switched off. One that stays so for this long is on. */
+const STALE_READY_MS = 4 * MINUTE;
+
+/** Changes when the node boots or turns Ready. */
+function snapshotOf(node: Node, at: string): string {
+  const readyChangedAt = readyCondition(node)?.lastTransitionTime;
+  return JSON.stringify({ version: 1, bootId: bootIdOf(node), readyChangedAt, at });
+}
+
+function writtenAt(value: string): string {
+  try {
+    const { at } = fieldsOf(JSON.parse(value));
+    return typeof at === 'string' ? at : '';
+  } catch {
+    return '';
+  }
 }
 
 /** The annotation's value, if the Node needs one. */
-export function leftOffAnnotation({ switched = [] }: State, node: Node | undefined): string | undefined {
+export function leftOffAnnotation({ switched = [] }: State, node: Node | undefined, now: number): string | undefined {
   if (!node) return undefined;
   const abandoned = switched.filter(({ restore, wrongMachine }) => restore === 'Abandoned' && !wrongMachine);
-  return abandoned.some(({ power }) => power === 'Off' || !isReady(node)) ? snapshotOf(node) : undefined;
+  const mayBeOff = abandoned.some(({ power }) => power === 'Off' || !isReady(node));
+  return mayBeOff ? snapshotOf(node, toTimestamp(now)) : undefined;
+}
+
+/** Until when the annotation is to stay, if the Node does not change. */
+export function leftOffUntil(node: Node): number {
+  const value = node.metadata.annotations?.[FencingAnnotation.leftOff];
+  if (value === undefined) return -Infinity;
+  if (!isReady(node)) return Infinity;
+  const at = writtenAt(value);
+  return value === snapshotOf(node, at) ? timeOf(at) + STALE_READY_MS : -Infinity;
 }
 
 export function isLeftOff(node: Node): boolean {
-  const value = node.metadata.annotations?.[FencingAnnotation.leftOff];
-  return value !== undefined && (!isReady(node) || value === snapshotOf(node));
+  return leftOffUntil(node) > -Infinity;
 }
 
 /** Sets the annotation, or with no value removes it. */

@@ -40,9 +40,9 @@ function liftTaints(facts: Facts): Decision | undefined {
   return now >= timeOf(state.liftTaintsAt) ? store({ ...state, taints: [], liftTaintsAt: undefined }) : undefined;
 }
 
-function whileFinished({ remediation, state, node, taintError }: Facts): Decision {
+function whileFinished({ remediation, state, node, taintError, now }: Facts): Decision {
   if (!remediation.metadata.deletionTimestamp || taintError !== undefined) return { kind: 'wait' };
-  return perform({ type: 'removeFinalizer', leftOff: leftOffAnnotation(state, node) });
+  return perform({ type: 'removeFinalizer', leftOff: leftOffAnnotation(state, node, now) });
 }
 
 function nextInPhase(facts: Facts): Decision {

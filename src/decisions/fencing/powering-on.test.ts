@@ -2,7 +2,7 @@ import { describe, expect, it } from '@jest/globals';
 import { at, device, fencingFacts, levelsOf, nodeWith, NOW, UNKNOWN } from '../../../test/support/fencing-facts.js';
 import { after } from './after.js';
 import { WRONG_NODE } from './confirmation.js';
-import { isLeftOff, withLeftOff } from './left-off.js';
+import { isLeftOff, leftOffUntil, withLeftOff } from './left-off.js';
 import { next } from './next.js';
 
 const off = { path: '', power: 'Off', restore: 'Owed' };
@@ -30,6 +30,7 @@ it.each([
   { name: 'says that it waits for another fence', given: { peers: [{ key: 'x', state: { phase: 'Confirming' } }] }, want: { state: { waiting: { reason: 'OtherRemediationActive' } } } },
   { name: 'gets all attempts after a deletion, from the end of the watch', given: { metadata: deleted, state: { switched: [{ ...unsure, watchUntil: at(20) }] } }, want: { state: { powerOnDeadline: at(61) } } },
   { name: 'yields to a later fence that leaves the machine off', given: { peers: leftOffLater('Status') }, want: STAYS_OFF },
+  { name: 'unless that only found it off', given: { peers: [{ state: { ...leftOffLater('Status')[0].state, switched: [{ wasOff: true }] } }] }, want: SWITCHES_ON },
   { name: 'and to a person', given: { peers: leftOffLater('Person') }, want: STAYS_OFF },
   { name: 'but not for a machine that went off by mistake', given: { peers: leftOffLater('Person'), state: { switched: [{ ...off, wrongMachine: true }] } }, want: SWITCHES_ON },
   { name: 'keeps to a confirmation whose Node is gone', given: { node: undefined, metadata: { annotations: { 'rekindle.dev/confirmed-off': 'n-uid' } }, state: { verdict: WRONG_NODE } }, want: STAYS_OFF },
@@ -87,5 +88,9 @@ describe('a machine whose power-on was abandoned', () => {
     { name: 'nor if it was never seen off and its node is Ready', node: marked(ready, 'Unknown'), want: false },
   ])('$name', ({ node, want }) => {
     expect(isLeftOff(node)).toBe(want);
+  });
+
+  it('loses the mark if its node just stays Ready', () => {
+    expect([leftOffUntil(marked(ready)), leftOffUntil(marked(down))]).toEqual([NOW + 240_000, Infinity]);
   });
 });
