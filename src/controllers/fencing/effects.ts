@@ -8,6 +8,7 @@ import type { Effect, EffectType, LeaseReading, Result, ValueOf } from '../../de
 import { normal } from '../../decisions/fencing/events.js';
 import type { Facts } from '../../decisions/fencing/facts.js';
 import { withLeftOff } from '../../decisions/fencing/left-off.js';
+import { mayReuseName } from '../../decisions/fencing/pods.js';
 import { isActive, timeOf } from '../../decisions/fencing/state.js';
 import { settingsFaults } from '../../fence/spec-check.js';
 import { isConflict } from '../../kube/api-error.js';
@@ -85,7 +86,11 @@ async function readLease({ services: { api, clock }, objects }: Run, { state }: 
 const deletePods: Performer<'deletePods'> = async ({ services, tracked, signal }, _facts, effect) => {
   const rivals = services.index.peersOf(tracked).filter((peer) => isActive(peer.state)).length;
   const errors = await forceDelete(services, effect.pods, { signal, rivals });
-  return [...errors, ...(await forceDelete(services, effect.last ? [effect.last] : [], { signal, rivals }))];
+  const lastErrors = await forceDelete(services, effect.last ? [effect.last] : [], { signal, rivals });
+  if (effect.last ?? effect.pods.some(mayReuseName)) {
+    services.index.notePodDeletion(tracked.remediation, services.clock.monotonic());
+  }
+  return [...errors, ...lastErrors];
 };
 
 /** They cannot be listed by node, so the whole list is read only once. */

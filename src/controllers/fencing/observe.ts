@@ -33,6 +33,7 @@ export function observe({ services, tracked, objects }: Run, state: State, recen
     ...{ now: clock.now(), monotonic: clock.monotonic(), policy: retryPolicyOf(remediation.spec), settings },
     ...{ remediation, state, node, taintError, memory: tracked.memory, recent },
     peers: index.peersOf(tracked, state.nodeName ?? ''),
+    othersDeletedAt: index.lastPodDeletionOfOthers(remediation),
     cluster: concernsCluster(state, node, settings)
       ? { peers: index.peersOf(tracked), controlPlane: [...nodes.values()].filter(isControlPlane) }
       : undefined,

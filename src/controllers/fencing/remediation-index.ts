@@ -4,6 +4,7 @@ import type { RemediationStatus } from '../../api/remediation-status.js';
 import type { Memory, Peer } from '../../decisions/fencing/facts.js';
 import { toPeer } from '../../decisions/fencing/peers.js';
 import type { State } from '../../decisions/fencing/state.js';
+import { LONGEST_CACHE_LAG_MS } from '../../decisions/fencing/pods.js';
 import type { Device } from '../../fence/device.js';
 
 /** A remediation as this leader follows it. */
@@ -23,10 +24,18 @@ export interface Tracked {
   interrupt?: AbortController;
 }
 
+interface PodDeletion {
+  readonly uid: string;
+  readonly nodeName: string | undefined;
+  /** Monotonic. */
+  readonly at: number;
+}
+
 /** The remediations by UID, because a new one may take the name of one that is not yet cleaned up. */
 export class RemediationIndex {
   readonly #byUid = new Map<string, Tracked>();
   readonly #byNode = new Map<string | undefined, Set<Tracked>>();
+  #podDeletions: readonly PodDeletion[] = [];
 
   get(uid: string): Tracked | undefined {
     return this.#byUid.get(uid);
@@ -63,6 +72,16 @@ export class RemediationIndex {
     const others = this.#byNode.get(name);
     others?.delete(tracked);
     if (others?.size === 0) this.#byNode.delete(name);
+  }
+
+  /** It has deleted pods whose names are reused. That still matters to the next fence of the node when it is gone. */
+  notePodDeletion({ metadata: { uid }, status }: Remediation, at: number): void {
+    const recent = this.#podDeletions.filter((each) => at - each.at < LONGEST_CACHE_LAG_MS);
+    this.#podDeletions = [...recent, { uid, nodeName: status?.fencing?.nodeName, at }];
+  }
+
+  lastPodDeletionOfOthers({ metadata: { uid }, status }: Remediation): number | undefined {
+    return this.#podDeletions.findLast((each) => each.nodeName === status?.fencing?.nodeName && each.uid !== uid)?.at;
   }
 
   /** All the others, or those of one node. */

@@ -4,6 +4,7 @@ import { bootIdOf, isControlPlane, isReady } from '../../api/node.js';
 import type { Remediation } from '../../api/remediation.js';
 import { targetNodeName } from '../../api/remediation-state.js';
 import { awaitsConfirmation } from '../../decisions/fencing/peers.js';
+import { mayHaveJustDeleted } from '../../decisions/fencing/pods.js';
 import { readState } from '../../decisions/fencing/status.js';
 import type { WorkQueue } from '../../kube/work-queue.js';
 import { sameJson } from '../../utils/merge-patch.js';
@@ -44,7 +45,9 @@ function isConfirmedOff({ remediation }: Tracked, node: Node | undefined): boole
 }
 
 function onRemediation(services: Services, now: Remediation, before: Remediation | undefined): void {
-  const tracked = services.index.put(now);
+  const { index, clock } = services;
+  const tracked = index.put(now);
+  if (!before && mayHaveJustDeleted(now.status?.fencing, clock.now())) index.notePodDeletion(now, clock.monotonic());
   const changed = (annotation: string): boolean =>
     now.metadata.annotations?.[annotation] !== before?.metadata.annotations?.[annotation];
   const isDeleted = now.metadata.deletionTimestamp !== before?.metadata.deletionTimestamp;

@@ -37,11 +37,12 @@ function unconfirmed(facts: Facts, cause: string): State {
 }
 
 /** The node lives although its device is off, so some other machine is. That one must not stay off. */
-function wrongMachine(facts: Facts): State {
+export function wrongMachine(facts: Facts): State {
   const { state } = facts;
   const message =
     `Node ${state.nodeName ?? ''} renewed its Lease after its device reported the machine off, so the options ` +
-    'name another machine. Nothing was released, and what was switched off is switched on again. Correct the options.';
+    `name another machine. Nothing ${state.fencedAt ? 'more is' : 'was'} released, and what was switched off is ` +
+    'switched on again. Correct the options.';
   const owed = changeLevel(state, (device) => {
     return device.wasOff ? device : { ...device, restore: 'Owed', wrongMachine: true };
   });

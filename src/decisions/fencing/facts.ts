@@ -51,6 +51,8 @@ export interface Recent {
   readonly session?: Session;
   /** Monotonic. When the proof of the fence was last seen to hold. */
   readonly provenAt?: number;
+  /** The device has just said so again. The proof holds if the node is still silent too. */
+  readonly isStillOff?: boolean;
   readonly isConfirmationChecked?: boolean;
   readonly pods?: readonly Pod[];
 }
@@ -70,6 +72,8 @@ export interface Deletion {
   readonly awaitsEviction?: boolean;
   /** Monotonic. Until then the controller manager may still believe that the deleted pods are on the node. */
   readonly cacheLagsUntil?: number;
+  /** How many deletions failed last time. They may have worked all the same. */
+  readonly failures?: number;
   /** The last pod that was deleted. Its replacement shows that the controller manager has caught up. */
   readonly lastPod?: ObjectRef & { readonly uid: string };
 }
@@ -115,6 +119,8 @@ export interface Facts extends Timing {
   readonly peers: readonly Peer[];
   /** All other remediations and the control-plane nodes. Set only where `concernsCluster` asks for them. */
   readonly cluster?: { readonly peers: readonly Peer[]; readonly controlPlane: readonly Node[] };
+  /** Monotonic. When another remediation, which may be gone, last deleted pods of the node whose names are reused. */
+  readonly othersDeletedAt?: number;
   readonly memory: Memory;
   readonly recent: Recent;
 }

@@ -8,8 +8,11 @@ import { type State, timeOf } from './state.js';
 // first and its replacement gets the same name, the eviction hits the replacement on its healthy node.
 
 const OWNERS_WITH_NEW_NAMES = ['ReplicaSet', 'ReplicationController', 'Job', 'DaemonSet'];
-/** Around the time at which an eviction is due. It covers a difference of clocks, and a long queue of evictions. */
-const EVICTION_WINDOW = { beforeMs: 5 * SECOND, afterMs: MINUTE };
+/** How far the controller manager's cache of pods is taken to lag, where nothing shows that it has caught up. */
+export const LONGEST_CACHE_LAG_MS = 20 * SECOND;
+const CLOCK_SLACK_MS = 5 * SECOND;
+/** Around the time at which an eviction is due. It is called off only when that cache has seen the deletion. */
+const EVICTION_WINDOW = { beforeMs: LONGEST_CACHE_LAG_MS + CLOCK_SLACK_MS, afterMs: MINUTE };
 
 function mustRelease(pod: Pod, strategy: State['strategy']): boolean {
   const { finalizers = [], deletionGracePeriodSeconds } = pod.metadata;
@@ -25,6 +28,12 @@ export function mayReuseName({ metadata }: Pod): boolean {
   return metadata.ownerReferences?.some(({ kind }) => !OWNERS_WITH_NEW_NAMES.includes(kind)) ?? false;
 }
 
+/** For a remediation that a former leader worked on. */
+export function mayHaveJustDeleted(state: State | undefined, now: number): boolean {
+  const endedAt = state?.phase === 'Releasing' ? now : timeOf(state?.finishedAt);
+  return state?.fencedAt !== undefined && now - endedAt < LONGEST_CACHE_LAG_MS + CLOCK_SLACK_MS;
+}
+
 /** As in Kubernetes, the first toleration that matches counts. */
 function evictionDueAt(pod: Pod, taint: Taint): number {
   const toleration = pod.spec?.tolerations?.find((one) => tolerates(one, taint));
@@ -36,11 +45,11 @@ function isBeingEvicted(pod: Pod, node: Node, now: number): boolean {
   const { deletionTimestamp, deletionGracePeriodSeconds = 0 } = pod.metadata;
   const deletedAt = timeOf(deletionTimestamp) - deletionGracePeriodSeconds * SECOND;
   const evicting = node.spec?.taints?.filter(({ effect }) => effect === 'NoExecute') ?? [];
-  return evicting.some((taint) => {
-    const dueAt = evictionDueAt(pod, taint);
-    const from = dueAt - EVICTION_WINDOW.beforeMs;
-    return from <= now && now < dueAt + EVICTION_WINDOW.afterMs && deletedAt < from;
-  });
+  const near = [...new Set(evicting.map((taint) => evictionDueAt(pod, taint)))].filter(
+    (dueAt) => dueAt - EVICTION_WINDOW.beforeMs <= now && now < dueAt + EVICTION_WINDOW.afterMs,
+  );
+  // The mark shows that one eviction is over, but not that a second one is.
+  return near.length > 1 || near.some((dueAt) => deletedAt < dueAt - CLOCK_SLACK_MS);
 }
 
 /** A StatefulSet replaces its lowest missing ordinal first. A pod with a finalizer is not replaced at once. */

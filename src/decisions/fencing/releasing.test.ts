@@ -3,7 +3,7 @@ import { at, fencingFacts, nodeWith, NOW, UNKNOWN } from '../../../test/support/
 import { FENCING_TAINTS } from '../../api/fencing-vocabulary.js';
 import { after } from './after.js';
 import { next } from './next.js';
-import { choosePods } from './pods.js';
+import { choosePods, mayHaveJustDeleted } from './pods.js';
 
 const MONOTONIC = fencingFacts().monotonic;
 const releasing = {
@@ -26,8 +26,10 @@ it.each([
   { name: 'asks the device again after a wait', given: { recent: {} }, want: { effect: { type: 'openSession', purpose: 'status' } } },
   { name: 'and after a minute without one', given: { recent: { provenAt: MONOTONIC - 60_000, pods: [] } }, want: { effect: { type: 'openSession' } } },
   { name: 'reads the Lease again where no device can tell', given: { state: { proof: 'Person' }, recent: {} }, want: { effect: { type: 'readLease' } } },
+  { name: 'and where the device has just told', given: { recent: { isStillOff: true } }, want: { effect: { type: 'readLease' } } },
   { name: 'looks for a replacement before the taints', given: { memory: { deletion: { ...lagging, lastPod } } }, want: { effect: { type: 'findPod' } } },
   { name: 'waits where there is none to look for', given: { memory: { deletion: lagging } }, want: { kind: 'wait', until: NOW + 5000 } },
+  { name: 'waits for the deletions of another remediation too', given: { memory: { deletion: {} }, othersDeletedAt: MONOTONIC - 19_000 }, want: { kind: 'wait', until: NOW + 1000 } },
   { name: 'taints when the wait is over', given: { memory: { deletion: { cacheLagsUntil: MONOTONIC, lastPod } } }, want: { effect: { type: 'addTaints' } } },
   { name: 'asks the device again before that', given: { memory: { deletion: {} }, recent: {} }, want: { effect: { type: 'openSession' } } },
   { name: 'taints although a pod cannot be deleted', given: { memory: { deletion: { retryAt: NOW + 1 } } }, want: { effect: { type: 'addTaints' } } },
@@ -47,8 +49,10 @@ it.each([
   { name: "a StatefulSet's need its replacement", effect: { pods: [], last: pod('db-0') }, want: { cacheLagsUntil: MONOTONIC + 20_000, lastPod } },
   { name: "an operator's need the whole wait", effect: { pods: [pod('pg-1', 'Cluster')] }, want: { cacheLagsUntil: MONOTONIC + 20_000 } },
   { name: 'so do those that a former leader may have deleted', effect: { pods: [] }, memory: { inheritedRelease: true }, want: { cacheLagsUntil: MONOTONIC + 20_000 } },
-])('before the taints, $name', ({ effect, memory = {}, want }) => {
-  expect(after(facts({ memory }), { type: 'deletePods', ...effect }, { value: [] }).memory.deletion).toEqual(want);
+  { name: 'and those whose deletion failed', effect: { pods: [pod('pg-1', 'Cluster')] }, errors: ['timed out'], want: { cacheLagsUntil: MONOTONIC + 20_000, failures: 1, retryAt: NOW + 2000 } },
+  { name: 'once more when they prove to be gone', effect: { pods: [] }, memory: { deletion: { ...lagging, failures: 1 } }, want: { cacheLagsUntil: MONOTONIC + 20_000 } },
+])('before the taints, $name', ({ effect, memory = {}, errors = [], want }) => {
+  expect(after(facts({ memory }), { type: 'deletePods', ...effect }, { value: errors }).memory.deletion).toEqual(want);
 });
 
 it.each([
@@ -56,7 +60,7 @@ it.each([
   { errors: ['refused', 'refused'], want: MONOTONIC + 5000 },
 ])('only a deletion that worked puts the taints off again: $errors', ({ errors, want }) => {
   const effect = { type: 'deletePods', pods: [pod('db-1')], last: pod('db-0') };
-  const { memory } = after(facts({ memory: { deletion: lagging } }), effect, { value: errors });
+  const { memory } = after(facts({ memory: { deletion: { ...lagging, failures: 2 } } }), effect, { value: errors });
   expect(memory.deletion.cacheLagsUntil).toBe(want);
 });
 
@@ -70,7 +74,8 @@ it.each([
 });
 
 it.each([
-  { status: { power: 'Off' }, want: { recent: { provenAt: MONOTONIC } } },
+  { status: { power: 'Off' }, state: { method: 'Fabric' }, want: { recent: { provenAt: MONOTONIC } } },
+  { status: { power: 'Off' }, want: { recent: { isStillOff: true } } },
   { status: { power: 'PartlyOn' }, want: { state: { failure: { reason: 'NodeStillRunning' } } } },
   { status: UNKNOWN, want: { state: { retryAt: at(2) } } },
   { status: UNKNOWN, state: { releaseDeadline: at(0) }, want: { state: { failure: { reason: 'ReleaseFailed' } } } },
@@ -97,6 +102,23 @@ it('a confirmation in mid-release does not bring the taints forward', () => {
   expect(next(facts({ memory: deleted.memory }))).toEqual({ kind: 'wait', until: NOW + 20_000 });
 });
 
+it('a node that is back while its device is still off shows a wrong plug', () => {
+  const state = { switched: [{ path: '', power: 'Off', restore: 'Never' }] };
+  const given = facts({ state, memory: { silence: { renewTime: at(-60) } }, recent: { isStillOff: true } });
+  expect(after(given, { type: 'readLease', why: 'beforeRelease' }, { value: { renewTime: at(-1) } })).toMatchObject({
+    state: { phase: 'PoweringOn', switched: [{ restore: 'Owed', wrongMachine: true }] },
+  });
+});
+
+it.each([
+  { state: { phase: 'Releasing', fencedAt: at(-99) }, want: true },
+  { state: { phase: 'Finished', fencedAt: at(-99), finishedAt: at(-24) }, want: true },
+  { state: { phase: 'Finished', fencedAt: at(-99), finishedAt: at(-25) }, want: false },
+  { state: { phase: 'Finished', finishedAt: at(0) }, want: false },
+])('a former leader may just have deleted pods: $state', ({ state, want }) => {
+  expect(mayHaveJustDeleted(state, NOW)).toBe(want);
+});
+
 describe('the choice of pods', () => {
   it('deletes last the pod that a StatefulSet replaces first', () => {
     const pods = [
@@ -112,15 +134,16 @@ describe('the choice of pods', () => {
   const marked = (seconds: number) => ({ deletionTimestamp: at(seconds + 30), deletionGracePeriodSeconds: 30 });
   // prettier-ignore
   it.each([
-    { name: 'long before its eviction', dueIn: 6, waits: false },
-    { name: 'just before it', dueIn: 5, waits: true },
+    { name: 'long before its eviction', dueIn: 26, waits: false },
+    { name: 'too shortly before it for a lagging cache', dueIn: 25, waits: true },
     { name: 'while it is overdue', dueIn: -59, waits: true },
     { name: 'when it is plain that none is coming', dueIn: -60, waits: false },
     { name: 'once the eviction has marked it', dueIn: -10, metadata: marked(-2), waits: false },
+    { name: 'if a second eviction is under way', dueIn: -10, metadata: marked(-2), more: [{ key: 'x', effect: 'NoExecute', timeAdded: at(-3) }], waits: true },
     { name: 'if something else marked it earlier', dueIn: -10, metadata: marked(-200), waits: true },
     { name: 'if its replacement gets a new name', dueIn: 0, kind: 'ReplicaSet', waits: false },
-  ])('leaves a pod to Kubernetes $name: $waits', ({ dueIn, kind, metadata, waits }) => {
-    const node = nodeWith({ taints: [{ key: 'unreachable', effect: 'NoExecute', timeAdded: at(dueIn - 300) }] });
+  ])('leaves a pod to Kubernetes $name: $waits', ({ dueIn, kind, metadata, more = [], waits }) => {
+    const node = nodeWith({ taints: [{ key: 'unreachable', effect: 'NoExecute', timeAdded: at(dueIn - 300) }, ...more] });
     const { pods, awaitsEviction } = choosePods([pod('db-0', kind, metadata, tolerations)], node, 'ResourceDeletion', NOW);
     expect([pods.length, awaitsEviction]).toEqual([Number(!waits), waits]);
   });

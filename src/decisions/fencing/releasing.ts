@@ -4,7 +4,7 @@ import { isReady } from '../../api/node.js';
 import { MINUTE, SECOND } from '../../utils/duration.js';
 import { shortList } from '../../utils/text.js';
 import { toTimestamp } from '../../utils/timestamp.js';
-import { hasRebooted } from './confirming.js';
+import { hasRebooted, wrongMachine } from './confirming.js';
 import {
   type Decision,
   deviceProblems,
@@ -19,7 +19,7 @@ import type { Effect, LeaseReading, PathStatus } from './effects.js';
 import { normal, warning } from './events.js';
 import type { Deletion, Facts } from './facts.js';
 import { checkLease, nextReadingAt, withFailedReading } from './node-lease.js';
-import { choosePods, mayReuseName } from './pods.js';
+import { choosePods, LONGEST_CACHE_LAG_MS, mayReuseName } from './pods.js';
 import { levelPaths, type State, timeOf } from './state.js';
 import { hasTaint } from './taints.js';
 import { oneTimeout } from './timeouts.js';
@@ -29,8 +29,6 @@ const NO_EXECUTE_TAINTS = [EVICTION_TAINT, OUT_OF_SERVICE_TAINT];
 const RETRY_MS = 2 * SECOND;
 const LOOK_AGAIN_MS = 250;
 const VOLUME_WAIT_MS = 30 * SECOND;
-/** How far the controller manager's cache of pods is taken to lag, where nothing shows that it has caught up. */
-const LONGEST_CACHE_LAG_MS = 20 * SECOND;
 /** Even with no wait in between, as behind a slow API server, a proof is checked again after this long. */
 const PROOF_LASTS_MS = MINUTE;
 
@@ -46,11 +44,11 @@ function cameBack(facts: Facts, message: string): State {
   return failed(state, { reason: 'NodeStillRunning', message }, facts);
 }
 
-/** Undefined if the proof is fresh. During a wait, somebody may have switched the machine on. */
+/** Undefined if the proof is fresh. During a wait the machine may have been switched on, or the node come back. */
 function renewProof(facts: Facts): Decision | undefined {
   const { state, recent, monotonic, policy } = facts;
   if (monotonic - (recent.provenAt ?? -Infinity) < PROOF_LASTS_MS) return undefined;
-  if (state.proof !== 'Status') return perform({ type: 'readLease', why: 'beforeRelease' });
+  if (state.proof !== 'Status' || recent.isStillOff) return perform({ type: 'readLease', why: 'beforeRelease' });
   const paths = levelPaths(state);
   const priority = state.lastError ? 'Retry' : 'MachineOff';
   const session = sessionFor(facts, { purpose: 'status', paths, priority, timeoutMs: oneTimeout(policy) });
@@ -69,7 +67,9 @@ function deletePods(facts: Facts, node: Node): Decision {
  * cache has seen our deletions. Otherwise it would evict the replacements.
  */
 function addTaints(facts: Facts, { cacheLagsUntil = -Infinity, lastPod }: Deletion): Decision {
-  const { now, monotonic } = facts;
+  const { now, monotonic, othersDeletedAt = -Infinity } = facts;
+  const othersLagMs = othersDeletedAt + LONGEST_CACHE_LAG_MS - monotonic;
+  if (othersLagMs > 0) return { kind: 'wait', until: now + othersLagMs };
   if (monotonic >= cacheLagsUntil) return renewProof(facts) ?? perform({ type: 'addTaints' });
   if (lastPod) return perform({ type: 'findPod', pod: lastPod });
   return { kind: 'wait', until: now + cacheLagsUntil - monotonic };
@@ -127,15 +127,20 @@ export function afterStatusBeforeRelease(facts: Facts, statuses: readonly PathSt
     ...statuses.flatMap(({ status }) => (status.power === 'Unknown' ? status.failure.message : [])),
     ...(statuses.length === 0 ? ['status.fencing.levels: names no device'] : []),
   ];
-  return error === undefined ? { recent: { provenAt: facts.monotonic } } : afterErrorWhileReleasing(facts, error);
+  if (error !== undefined) return afterErrorWhileReleasing(facts, error);
+  // The device may be another machine's, which only the node can show.
+  return { recent: facts.state.method === 'Fabric' ? { provenAt: facts.monotonic } : { isStillOff: true } };
 }
 
-/** Where no device can be asked, the proof is that the node is still silent. A new leader must see that for itself. */
+/** A proof holds only while the node is still silent. A new leader must see that for itself. */
 export function afterLeaseBeforeRelease(facts: Facts, reading: LeaseReading): Outcome {
   const { state, memory } = facts;
-  const recent = { ...facts.recent, provenAt: facts.monotonic };
+  const recent = { ...facts.recent, isStillOff: undefined, provenAt: facts.monotonic };
   const renewed = (): Outcome => ({
-    state: cameBack(facts, 'The node has renewed its Lease again, so nothing more is released.'),
+    state: facts.recent.isStillOff
+      ? wrongMachine(facts)
+      : cameBack(facts, 'The node has renewed its Lease again, so nothing more is released.'),
+    recent: {},
   });
   if (memory.silence) {
     const { renewTime = memory.silence.renewTime } = reading;
@@ -155,12 +160,14 @@ export function afterLeaseBeforeRelease(facts: Facts, reading: LeaseReading): Ou
 
 function cacheLag({ memory, monotonic }: Facts, { pods, last }: Effect<'deletePods'>, errors: number): Deletion {
   const sent = last ? [...pods, last] : pods;
-  const mayBeReplaced = errors < sent.length && sent.some(mayReuseName);
-  if (!mayBeReplaced && !memory.inheritedRelease) {
-    return { cacheLagsUntil: memory.deletion?.cacheLagsUntil, lastPod: memory.deletion?.lastPod };
-  }
-  const { namespace, name = '', uid = '' } = last?.metadata ?? {};
-  return { cacheLagsUntil: monotonic + LONGEST_CACHE_LAG_MS, lastPod: last && { namespace, name, uid } };
+  const { cacheLagsUntil, lastPod, failures: failedBefore = 0 } = memory.deletion ?? {};
+  const failures = errors > 0 && sent.some(mayReuseName) ? errors : undefined;
+  // Pods that fail again and again must not put the taints off for ever.
+  const mayBeReplaced = sent.some(mayReuseName) && (errors < sent.length || failedBefore === 0);
+  const wentUnseen = sent.length < failedBefore || memory.inheritedRelease;
+  if (!mayBeReplaced && !wentUnseen) return { cacheLagsUntil, lastPod, failures };
+  const witness = last && { namespace: last.metadata.namespace, name: last.metadata.name, uid: last.metadata.uid };
+  return { cacheLagsUntil: monotonic + LONGEST_CACHE_LAG_MS, lastPod: witness, failures };
 }
 
 export function afterDeletion(facts: Facts, effect: Effect<'deletePods'>, errors: readonly string[]): Outcome {
