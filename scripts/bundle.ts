@@ -6,20 +6,25 @@ import { projectPath } from '../src/lab/project.js';
 import { UserError } from '../src/utils/errors.js';
 import type { PlantedBug } from './simulate/planted-bugs.js';
 
-/** The text of the file with the bug in it. */
-export function withBug({ file, right, wrong }: PlantedBug): string {
-  const pieces = readFileSync(projectPath(file), 'utf8').split(right);
-  if (pieces.length !== 2) throw new UserError(`${file} must hold this once: ${right}. Update the planted bug.`);
-  return pieces.join(wrong);
+/** The text of each file that the bug is in, by its path. */
+export function withBug(bug: PlantedBug): Map<string, string> {
+  const texts = new Map<string, string>();
+  for (const { file, right, wrong } of [bug, ...(bug.also ?? [])]) {
+    const path = projectPath(file);
+    const pieces = (texts.get(path) ?? readFileSync(path, 'utf8')).split(right);
+    if (pieces.length !== 2) throw new UserError(`${file} must hold this once: ${right}. Update the planted bug.`);
+    texts.set(path, pieces.join(wrong));
+  }
+  return texts;
 }
 
 function plant(bug: PlantedBug): Plugin {
-  const contents = withBug(bug);
+  const texts = withBug(bug);
   return {
     name: 'planted bug',
     setup: (builder) =>
       builder.onLoad({ filter: /\.ts$/ }, ({ path }) =>
-        path === projectPath(bug.file) ? { contents, loader: 'ts' } : undefined,
+        texts.has(path) ? { contents: texts.get(path), loader: 'ts' } : undefined,
       ),
   };
 }

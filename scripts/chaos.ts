@@ -3,6 +3,7 @@ import { stopSignal } from '../src/cli/stop-signal.js';
 import { runChaos } from '../test/rigs/chaos/chaos.js';
 import { byThirds, isFlat } from '../test/rigs/chaos/memory.js';
 import { MINUTE } from '../src/utils/duration.js';
+import { describeExcuses } from '../test/rigs/safety/excuses.js';
 import { wholeNumber } from './whole-number.js';
 
 /** In a shorter run the controller is still warming up. */
@@ -18,7 +19,7 @@ const { seed, minutes, nodes, faults } = new Command('npm run chaos --')
   .opts<{ seed: number; minutes: number; nodes: number; faults: boolean }>();
 
 const tell = (what: string): void => console.log(`${new Date().toISOString()} ${what}`);
-const { violations, counts, memory } = await runChaos({
+const { violations, excuses, counts, memory } = await runChaos({
   seed,
   nodes,
   faults,
@@ -28,6 +29,7 @@ const { violations, counts, memory } = await runChaos({
 });
 
 for (const [what, count] of [...counts].sort()) console.log(`${String(count).padStart(8)}  ${what}`);
+console.log(describeExcuses(excuses));
 const thirds = byThirds(memory);
 console.log(`Resident memory by thirds: ${thirds.map(({ rssMib }) => rssMib.toFixed(0)).join(', ')} MiB`);
 console.log(`Old heap after a collection: ${thirds.map(({ heapMib }) => heapMib.toFixed(1)).join(', ')} MiB`);

@@ -1,6 +1,8 @@
+import { readFileSync } from 'node:fs';
 import { describe, expect, it } from '@jest/globals';
 import { run } from '../src/lab/programs.js';
 import { projectPath } from '../src/lab/project.js';
+import { EXCUSES } from '../test/rigs/safety/excuses.js';
 import { withBug } from './bundle.js';
 import { PLANTED_BUGS } from './simulate/planted-bugs.js';
 
@@ -12,7 +14,9 @@ describe('the simulation', () => {
     expect(stdout).toContain('Seeds: 1000 passed and 0 failed');
     expect(code).toBe(0);
     const kinds = ['fence agents: on', 'late power-offs', 'reboot commands: hangs', 'live actions', 'freezes'];
-    for (const kind of [...kinds, 'agent crashes', 'controller restarts']) expect(stdout).toContain(kind);
+    for (const name of Object.keys(EXCUSES)) expect(stdout).toMatch(new RegExp(`\\d  ${name} `));
+    for (const kind of [...kinds, 'agent crashes', 'controller restarts', 'taint evictions'])
+      expect(stdout).toContain(kind);
   }, 900_000);
 
   it('tells the same story each time for one seed, and another for the next', async () => {
@@ -27,7 +31,13 @@ describe('the simulation', () => {
   // The others take up to some thousands of seeds.
   const quickToCatch = [
     'fences-blind',
-    'shared-plug',
+    'taints-too-early',
+    'takes-a-boot-for-a-fence',
+    'trusts-the-node-clock',
+    'one-address-for-two-nodes',
+    'waits-for-ever-for-the-lease',
+    'retries-a-failed-cycle',
+    'deaf-after-a-restore',
     'finalizer-goes-early',
     'forgets-the-request',
     'ignores-dead-nodes',
@@ -36,7 +46,7 @@ describe('the simulation', () => {
     'ignores-policy-faults',
   ];
   it.each(quickToCatch)('catches the planted bug %s, and shows how to repeat that', async (name) => {
-    const { stdout, code } = await simulate('--jobs=1', '--plant', name);
+    const { stdout, code } = await simulate('--jobs=1', '--seeds=5000', '--plant', name);
     const [, seed, rule] = /^Seed (\d+) breaks (\w+)/.exec(stdout) ?? [];
     expect([rule, code]).toEqual([PLANTED_BUGS[name].rule, 1]);
     expect(stdout).toMatch(new RegExp(`CHECK +${rule}`));
@@ -44,6 +54,12 @@ describe('the simulation', () => {
   });
 
   it('still finds the place of every planted bug in the code', () => {
-    for (const bug of Object.values(PLANTED_BUGS)) expect(withBug(bug)).toContain(bug.wrong);
+    for (const bug of Object.values(PLANTED_BUGS)) expect(withBug(bug).get(projectPath(bug.file))).toContain(bug.wrong);
+  });
+
+  it('has every excuse in the table of its page, in the same words', () => {
+    const page = readFileSync(projectPath('docs/testing.md'), 'utf8').replace(/ +/g, ' ');
+    for (const [name, { rules, when }] of Object.entries(EXCUSES))
+      expect(page).toContain(`| \`${name}\` | ${rules.join(', ')} | ${when} |`);
   });
 });

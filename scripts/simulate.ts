@@ -3,6 +3,7 @@ import { availableParallelism } from 'node:os';
 import { Worker } from 'node:worker_threads';
 import { Command, Option } from 'commander';
 import { HOUR, SECOND } from '../src/utils/duration.js';
+import { describeExcuses, type Excuse } from '../test/rigs/safety/excuses.js';
 import { withBundle } from './bundle.js';
 import { PLANTED_BUGS } from './simulate/planted-bugs.js';
 import type { Job, Report } from './simulate/worker.js';
@@ -22,6 +23,7 @@ const options = new Command('npm run simulate --')
   .opts<{ seeds: number; from: number; trace?: number; jobs: number; keepGoing?: boolean; plant?: string }>();
 
 const totals = new Map<string, number>();
+const excused = new Map<Excuse, number>();
 const failures: number[] = [];
 let nextSeed = options.from;
 
@@ -37,10 +39,11 @@ async function ask(worker: Worker, job: Job): Promise<Report> {
 async function runSeeds(worker: Worker): Promise<void> {
   while (nextSeed < options.from + options.seeds && (failures.length === 0 || options.keepGoing)) {
     const seed = nextSeed++;
-    const { violation, counts, steps, simulatedMs } = await ask(worker, { seed });
+    const { violation, counts, excuses, steps, simulatedMs } = await ask(worker, { seed });
     for (const [what, count] of [...counts, ['steps', steps], ['simulated hours', simulatedMs / HOUR]] as const)
       add(what, count);
-    if (violation) console.log(`Seed ${seed} breaks ${violation.rule}: ${violation.message}`);
+    for (const [name, count] of excuses) excused.set(name, (excused.get(name) ?? 0) + count);
+    if (violation) console.log(`Seed ${seed} breaks ${violation.rule}: ${violation.message.split('\n', 1).join()}`);
     if (violation) failures.push(seed);
     if ((seed + 1) % 10_000 === 0) console.error(`At seed ${seed + 1}`);
   }
@@ -56,8 +59,9 @@ async function run(workers: readonly [Worker, ...Worker[]]): Promise<boolean> {
   if (options.trace !== undefined) return showTrace(workers[0], options.trace, Infinity);
   await Promise.all(workers.map(runSeeds));
   const [failed] = failures;
-  if (failed === undefined) {
+  if (failed === undefined || options.keepGoing) {
     for (const [what, count] of [...totals].sort()) console.log(`${count.toFixed(0).padStart(10)}  ${what}`);
+    console.log(describeExcuses(excused));
   } else {
     await showTrace(workers[0], failed, TRACE_LINES);
     console.log(`All of it: npm run simulate -- --trace ${failed}${options.plant ? ` --plant ${options.plant}` : ''}`);

@@ -1,37 +1,81 @@
 import type { Rule } from '../../test/rigs/safety/evidence.js';
 
-/** A change to the product that breaks a rule. It is made only in the simulation's own bundle. */
-export interface PlantedBug {
-  readonly rule: Rule;
+export interface Edit {
   readonly file: string;
   readonly right: string;
   readonly wrong: string;
 }
 
+/** A change to the product that breaks a rule. It is made only in the simulation's own bundle. */
+export interface PlantedBug extends Edit {
+  readonly rule: Rule;
+  /** For a bug that a second guard would stop. */
+  readonly also?: readonly Edit[];
+}
+
 export const PLANTED_BUGS: Readonly<Record<string, PlantedBug>> = {
   'fences-blind': {
     rule: 'S1',
-    file: 'src/controllers/fencing/power-off.ts',
-    right: 'if (!failure) return seenOff',
-    wrong: 'if (!failure || !pass.signal.aborted) return seenOff',
+    file: 'src/decisions/fencing/powering-off.ts',
+    right: 'if (!first) return succeeded',
+    wrong: "if (!first || first.cause === 'Failed') return succeeded",
   },
   'trusts-off': {
     rule: 'S1',
-    file: 'src/controllers/fencing/power-off.ts',
-    right: "reading.power === 'On' ? { message,",
-    wrong: 'false ? { message,',
+    file: 'src/decisions/fencing/powering-off.ts',
+    right: "!status || status.power === 'Off'",
+    wrong: "!status || status.power !== 'Unknown'",
   },
   'asks-once': {
     rule: 'S1',
-    file: 'src/decisions/fencing/next-step.ts',
-    right: "state.proof === 'Status' && !facts.hasSeenOff",
-    wrong: 'false',
+    file: 'src/decisions/fencing/releasing.ts',
+    right: 'monotonic - (recent.provenAt ?? -Infinity) < PROOF_LASTS_MS',
+    wrong: 'true',
+  },
+  'taints-too-early': {
+    rule: 'S1',
+    file: 'src/decisions/fencing/releasing.ts',
+    right: 'monotonic >= cacheLagsUntil',
+    wrong: 'true',
+  },
+  'takes-a-boot-for-a-fence': {
+    rule: 'S1',
+    file: 'src/decisions/fencing/powering-off.ts',
+    right: '  if (state.attempt?.repeatable) return askDevices',
+    wrong:
+      "  if (state.levels[0].devices[0].parameters.method === 'cycle' && bootIdOf(facts.node) !== state.bootId)  return store({ ...state, phase: 'Releasing', proof: 'ExitCode', attempt: undefined });   if (state.attempt?.repeatable) return askDevices",
+    also: [
+      {
+        file: 'src/decisions/fencing/releasing.ts',
+        right: "hasRebooted(facts) || (state.proof === 'Person' && isReady(node))",
+        wrong: 'isReady(node)',
+      },
+    ],
+  },
+  'trusts-the-node-clock': {
+    rule: 'S1',
+    file: 'src/decisions/fencing/node-lease.ts',
+    right: "(readyCondition(node)?.status ?? 'Unknown') !== 'Unknown'",
+    wrong: "readyCondition(node)?.status === 'True'",
+    also: [
+      {
+        file: 'src/decisions/fencing/node-lease.ts',
+        right: 'if (renewalStoredAt === undefined) return true;',
+        wrong: 'return true;',
+      },
+    ],
+  },
+  'resumes-a-suspended-machine': {
+    rule: 'S1',
+    file: 'src/decisions/fencing/powering-off.ts',
+    right: 'return offMayBeSuspended &&',
+    wrong: 'return false &&',
   },
   'any-node-uid': {
     rule: 'S2',
-    file: 'src/controllers/fencing/pass.ts',
-    right: 'node?.metadata.uid === this.state.nodeUid ? node : undefined',
-    wrong: 'node',
+    file: 'src/controllers/fencing/objects.ts',
+    right: 'object?.metadata.uid === nodeUid ? object : undefined',
+    wrong: 'object',
   },
   'shared-plug': {
     rule: 'S2',
@@ -39,23 +83,41 @@ export const PLANTED_BUGS: Readonly<Record<string, PlantedBug>> = {
     right: '![...values.values()].some(({ nodeSpecific }) => nodeSpecific)',
     wrong: 'false',
   },
+  'one-address-for-two-nodes': {
+    rule: 'S2',
+    file: 'src/fence/device.ts',
+    right: 'shared.length > 0',
+    wrong: 'false',
+  },
   'no-watch-for-late-off': {
     rule: 'S3',
-    file: 'src/decisions/fencing/power-on.ts',
-    right: 'round.beganAt < watchUntil',
-    wrong: 'false',
+    file: 'src/decisions/fencing/powering-on.ts',
+    right: 'Math.max(timeOf(state.retryAt), lastOffLandsAt(facts))',
+    wrong: 'timeOf(state.retryAt)',
   },
   'finalizer-goes-early': {
     rule: 'S3',
-    file: 'src/decisions/fencing/next-step.ts',
-    right: 'isOverruled || isSaidOffForGood(facts)',
+    file: 'src/decisions/fencing/powering-on.ts',
+    right: 'isOverruled || isConfirmedForGood(facts)',
     wrong: 'isOverruled || deletionTimestamp',
   },
   'no-finalizer': {
     rule: 'S3',
-    file: 'src/controllers/fencing/pass.ts',
+    file: 'src/controllers/fencing/objects.ts',
     right: 'withFinalizer(current, FENCING_FINALIZER)',
     wrong: 'current',
+  },
+  'waits-for-ever-for-the-lease': {
+    rule: 'S3',
+    file: 'src/decisions/fencing/confirming.ts',
+    right: 'if (now >= timeOf(state.releaseDeadline)) return { state: unconfirmed(facts, cause) };',
+    wrong: '',
+  },
+  'forgets-a-plug': {
+    rule: 'S3',
+    file: 'src/fence/agents/calls.ts',
+    right: 'hasSeveralPlugs ? plugs',
+    wrong: 'false ? plugs',
   },
   'forgets-the-request': {
     rule: 'S4',
@@ -65,9 +127,22 @@ export const PLANTED_BUGS: Readonly<Record<string, PlantedBug>> = {
   },
   'repeats-a-cycle': {
     rule: 'S4',
-    file: 'src/decisions/fencing/transitions.ts',
-    right: "devices.every(({ command }) => command === 'off')",
+    file: 'src/decisions/fencing/attempts.ts',
+    right: "wasOff === true || command === 'off'",
     wrong: 'true',
+  },
+  'retries-a-failed-cycle': {
+    rule: 'S4',
+    file: 'src/decisions/fencing/powering-off.ts',
+    right: 'if (!state.attempt?.repeatable) {',
+    wrong: 'if (false) {',
+    also: [
+      {
+        file: 'src/decisions/fencing/powering-off.ts',
+        right: "command === 'reboot' && switchedAt(state, path)?.watchUntil",
+        wrong: 'false',
+      },
+    ],
   },
   'forgets-the-journal': {
     rule: 'S4',
@@ -107,7 +182,7 @@ export const PLANTED_BUGS: Readonly<Record<string, PlantedBug>> = {
   },
   'shows-output': {
     rule: 'S7',
-    file: 'src/fence/device-calls.ts',
+    file: 'src/fence/agents/calls.ts',
     right: 'showOutput(run.output, device.secrets)',
     wrong: 'showOutput(run.output, [])',
   },
@@ -116,6 +191,20 @@ export const PLANTED_BUGS: Readonly<Record<string, PlantedBug>> = {
     file: 'src/decisions/reboot/obstacles.ts',
     right: 'faults.length > 0 && {',
     wrong: 'false && {',
+  },
+  'deaf-after-a-restore': {
+    rule: 'Settling',
+    file: 'src/kube/cache.ts',
+    right: 'if (this.#mustList) await this.#list(signal);',
+    wrong:
+      'if (!this.#listed || this.expired) await this.#list(signal); this.expired = this.#mustList = false; this.#pausedAt = clock.monotonic();',
+    also: [
+      {
+        file: 'src/kube/cache.ts',
+        right: 'this.#mustList ||= hasStatus(error, 404, 410, 504)',
+        wrong: 'this.expired = hasStatus(error, 404, 410, 504)',
+      },
+    ],
   },
   'hides-a-failed-check': {
     rule: 'S8',

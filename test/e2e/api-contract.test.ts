@@ -5,6 +5,7 @@ import { nodeReboots, rebootPolicies } from '../../src/api/reboot-resources.js';
 import type { KubeApi } from '../../src/kube/api.js';
 import { leases } from '../../src/kube/lease.js';
 import { list, listSnapshot } from '../../src/kube/list.js';
+import { lastWriteAt } from '../../src/kube/managed-fields.js';
 import { budgets } from '../rigs/simulation/api/eviction.js';
 import { collectGarbage } from '../rigs/simulation/api/garbage-collector.js';
 import { MemoryApi } from '../rigs/simulation/api/memory-api.js';
@@ -106,6 +107,49 @@ describe.each([
     const patch = { metadata: { labels: { a: null } }, spec: { taints: [], unschedulable: false } };
     const node = await api.patch(nodes, metadata, patch);
     expect([node.spec, node.metadata.labels]).toEqual([{}, undefined]);
+  });
+
+  holds("stamps the writer of a Lease and of a Node's Ready status by its own clock", async (api) => {
+    const renewal = (year: number) => ({ spec: { renewTime: `${year}-01-01T00:00:00.000000Z` } });
+    const ready = (status: string) => ({ status: { conditions: [{ type: 'Ready', status }] } });
+    const field = ['f:status', 'f:conditions', 'k:{"type":"Ready"}', 'f:status'];
+    const node = await api.create(nodes, { metadata: { name: 'stamped' }, ...ready('True') });
+    const { metadata } = await api.create(leases, {
+      metadata: { namespace: 'default', name: 'stamped' },
+      ...renewal(2000),
+    });
+    const createdAt = Date.parse(metadata.creationTimestamp);
+    expect(Math.abs(lastWriteAt(metadata)! - createdAt)).toBeLessThanOrEqual(1000);
+    let year = 2000;
+    const renewedAt = await eventually(async () => {
+      const at = lastWriteAt((await api.patch(leases, metadata, renewal(++year))).metadata)!;
+      expect(at).toBeGreaterThan(createdAt + 1000);
+      return at;
+    });
+    const labelled = await api.patch(nodes, node.metadata, { metadata: { labels: { a: 'b' } } });
+    expect(lastWriteAt(labelled.metadata)).toBeGreaterThanOrEqual(renewedAt);
+    const silent = await api.patch(nodes, node.metadata, ready('Unknown'), STATUS);
+    expect(lastWriteAt(silent.metadata, field)).toBeGreaterThanOrEqual(renewedAt);
+  });
+
+  holds('opens a watch from a version that is yet to come, and says nothing on it', async (api) => {
+    const query = { namespace: 'default', fieldSelector: 'metadata.name=future' };
+    const { resourceVersion } = await listSnapshot(api, leases, query);
+    const stop = new AbortController();
+    const seen = { present: [] as string[], future: [] as string[] };
+    const watch = (from: number, log: string[]) =>
+      api.watch(leases, query, {
+        ...{ resourceVersion: String(from), signal: stop.signal, onOpen: () => log.push('open') },
+        onEvent: ({ type }) => type === 'BOOKMARK' || log.push(type),
+      });
+    const watching = [watch(Number(resourceVersion), seen.present), watch(Number(resourceVersion) + 1e6, seen.future)];
+    await eventually(() => expect(seen.future).toEqual(['open']));
+    const { metadata } = await api.create(leases, { metadata: { namespace: 'default', name: 'future' } });
+    await api.delete(leases, metadata);
+    await eventually(() => expect(seen.present).toEqual(['open', 'ADDED', 'DELETED']));
+    stop.abort();
+    await Promise.all(watching);
+    expect(seen.future).toEqual(['open']);
   });
 
   holds('deletes what a deleted Node owned', async (api) => {

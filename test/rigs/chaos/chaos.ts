@@ -6,6 +6,7 @@ import { Random } from '../random.js';
 import type { Violation } from '../safety/evidence.js';
 import { FOLLOWED } from './audited-changes.js';
 import { FAULTS } from './faults.js';
+import type { Excuse } from '../safety/excuses.js';
 import { Inquest, type Period, type Sighting } from './inquest.js';
 import { type MemorySample, sampleMemory } from './memory.js';
 import { buildRig, type Rig } from './rig.js';
@@ -24,6 +25,7 @@ export interface ChaosPlan {
 
 export interface ChaosReport {
   readonly violations: readonly Violation[];
+  readonly excuses: ReadonlyMap<Excuse, number>;
   readonly counts: ReadonlyMap<string, number>;
   /** Of the replica that was never killed. */
   readonly memory: readonly MemorySample[];
@@ -87,7 +89,8 @@ class Chaos {
         () => sampleMemory(this.#rig.survivor).then((one) => one && this.#memory.push(one), ignore),
       ),
     ]);
-    return { violations: await this.#judge(await this.#settle()), counts: this.#counts, memory: this.#memory };
+    const { violations, excuses } = await this.#judge(await this.#settle());
+    return { violations, excuses, counts: this.#counts, memory: this.#memory };
   }
 
   #count(what: string): void {
@@ -117,7 +120,7 @@ class Chaos {
     return this.#rig.lab.eventually(isAtRest, { timeoutMs: SETTLING_MS }).then(() => undefined, messageOf);
   }
 
-  async #judge(unrest: string | undefined): Promise<Violation[]> {
+  async #judge(unrest: string | undefined): Promise<Inquest> {
     const { lab, machines, survivor } = this.#rig;
     const inquest = new Inquest(
       machines.map(({ name }) => name),
@@ -140,7 +143,7 @@ class Chaos {
       lab.controllers.flatMap((each) => each.log().match(/became the leader/g) ?? []).length,
     );
     this.#counts.set('writes checked', requests.filter(({ reply }) => reply).length);
-    return inquest.violations;
+    return inquest;
   }
 }
 

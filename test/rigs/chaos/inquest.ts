@@ -4,6 +4,7 @@ import { BMC_PASSWORD } from '../../../src/lab/machine/bmc.js';
 import type { MachineEvent } from '../../../src/lab/machine/machine.js';
 import { nodeReboots } from '../../../src/api/reboot-resources.js';
 import type { Evidence, Outage, Rule, Violation } from '../safety/evidence.js';
+import type { Excuse } from '../safety/excuses.js';
 import { History } from '../safety/history.js';
 import { type Rules, watchRules } from '../safety/rules.js';
 import { recordWrite, storedWrites } from './audited-changes.js';
@@ -25,7 +26,8 @@ export interface Period {
 interface Truth {
   readonly name: string;
   readonly outages: Outage[];
-  readonly beatingSince: undefined;
+  readonly skewMs: 0;
+  readonly missedRenewal: () => false;
   bootId: string;
   wasDue: boolean;
 }
@@ -41,6 +43,7 @@ export class Inquest implements Evidence {
   readonly machines = new Map<string, Truth>();
   readonly maxSkewMs = 0;
   readonly violations: Violation[] = [];
+  readonly excuses = new Map<Excuse, number>();
   readonly rules: Rules = watchRules(this, { password: BMC_PASSWORD, machineOf: (_, node) => node });
   now = 0;
   readonly #faults: readonly Period[];
@@ -51,7 +54,9 @@ export class Inquest implements Evidence {
       this.machines.set(name, {
         name,
         outages: [],
-        beatingSince: undefined,
+        skewMs: 0,
+        // Nobody lies here, so no release needs the node's silence to excuse it.
+        missedRenewal: () => false,
         bootId: '',
         wasDue: false,
       });
@@ -60,6 +65,10 @@ export class Inquest implements Evidence {
 
   violate(rule: Rule, message: string): void {
     this.violations.push({ rule, message: `at ${new Date(this.now).toISOString()}: ${message}` });
+  }
+
+  excuse(name: Excuse): void {
+    this.excuses.set(name, (this.excuses.get(name) ?? 0) + 1);
   }
 
   replay(requests: readonly AuditedRequest[], sightings: readonly Sighting[]): void {
@@ -89,11 +98,22 @@ export class Inquest implements Evidence {
   #switch(machine: Truth, event: 'power-off' | 'power-on'): void {
     const { now, rules } = this;
     const record = rules.records.ofNode(machine.name).at(-1);
-    const outage = machine.outages.at(-1);
-    if (event === 'power-off') machine.outages.push({ from: now, until: Infinity });
-    else if (outage) outage.until = now;
-    if (!record) this.violate('S2', `${machine.name} was switched without a remediation`);
-    else if (event === 'power-on') rules.fencing.switchingOn(record);
-    else rules.fencing.switchingOff(record, machine.name, { sentAt: now, readSince: this.#knownSince() });
+    const last = machine.outages.at(-1);
+    const isOff = last?.kubeletBackAt === Infinity;
+    const outage: Outage = isOff ? last : { from: now, kubeletBackAt: Infinity };
+    if (!record) {
+      this.violate('S2', `${machine.name} was switched without a remediation`);
+    } else if (event === 'power-on') {
+      // When the kubelet starts is not on record, so it is taken to start at once.
+      outage.kubeletBackAt = now;
+      outage.endedFor = record.node;
+      rules.fencing.switchingOn(record);
+    } else {
+      rules.fencing.switchingOff(record, machine.name, { sentAt: now, readSince: this.#knownSince() });
+      rules.fencing.reportedOff(record);
+      if (isOff) return;
+      machine.outages.push(outage);
+      rules.fencing.tookPower(record, outage);
+    }
   }
 }

@@ -3,12 +3,13 @@ import { remediations } from '../../../src/api/fencing-vocabulary.js';
 import type { NodeReboot } from '../../../src/api/node-reboot.js';
 import { isControlPlane, isReady } from '../../../src/api/node.js';
 import type { RebootPolicy } from '../../../src/api/reboot-policy.js';
-import { nodeReboots } from '../../../src/api/reboot-resources.js';
+import { nodeReboots, rebootPolicies } from '../../../src/api/reboot-resources.js';
 import { keyOf } from '../../../src/utils/kube-object.js';
 import type { Evidence } from './evidence.js';
 import type { Author } from './history.js';
 
-function isExcused(reboot: NodeReboot | undefined): boolean {
+/** The user has let it go, or it has yet to join. */
+function holdsNoSlot(reboot: NodeReboot | undefined): boolean {
   const { seenReady, lockExpired, downSince = '' } = reboot?.status ?? {};
   return !seenReady || lockExpired === true || (reboot?.spec?.unlockedAt ?? '') > downSince.slice(0, 19);
 }
@@ -42,25 +43,61 @@ function isBeingFenced({ store }: Evidence, name: string, since: number): boolea
 
 /** The other nodes that nobody who has been watching since then could take for available. */
 function unavailableNodes(evidence: Evidence, except: string, since: number): string[] {
-  const counts = (name: string): boolean => !evidence.store.statesSince(nodeReboots, name, since).some(isExcused);
+  const counts = (name: string): boolean => !evidence.store.statesSince(nodeReboots, name, since).some(holdsNoSlot);
   const isOut = (name: string): boolean => isDown(evidence, name, since) || isBeingFenced(evidence, name, since);
   return [...evidence.machines.keys()].filter(
     (name) => name !== except && (isWorkedOn(evidence, name, since) || (isOut(name) && counts(name))),
   );
 }
 
-/** Why there is no room to work on this node. There is one policy, which selects every node. */
-export function lackOfRoom(
-  evidence: Evidence,
-  name: string,
-  { spec }: RebootPolicy,
-  since: number,
-): string | undefined {
+/** The policies that anybody who has been watching since then could take for this node's. Selectors never change. */
+export function policiesOf({ store }: Evidence, name: string, since: number): string[] {
+  const labels = store.log(nodes).findLast(({ key }) => key === name)?.metadata.labels ?? {};
+  const known = new Map(store.log(rebootPolicies).flatMap(({ key, now }) => (now ? [[key, now.spec] as const] : [])));
+  const ranked = [...known]
+    .filter(([, spec]) => Object.entries(spec?.nodeSelector?.matchLabels ?? {}).every(([k, v]) => labels[k] === v))
+    .sort(([a, first], [b, second]) => (second?.priority ?? 0) - (first?.priority ?? 0) || a.localeCompare(b));
+  const possible: string[] = [];
+  for (const [policy] of ranked) {
+    const states = store.statesSince(rebootPolicies, policy, since);
+    if (states.some(Boolean)) possible.push(policy);
+    if (states.every(Boolean)) break;
+  }
+  return possible;
+}
+
+const share = (limit: number | string, total: number): number =>
+  typeof limit === 'number' ? limit : Math.floor((total * parseInt(limit, 10)) / 100);
+
+function lackOfSlots(evidence: Evidence, others: string[], policy: RebootPolicy, since: number): string | undefined {
+  const { name } = policy.metadata;
+  const holders = others.filter((other) => {
+    const isItsWork = evidence.store.get(nodeReboots, other)?.status?.work?.policy === name;
+    return policiesOf(evidence, other, since).join() === name || (isItsWork && isWorkedOn(evidence, other, since));
+  });
+  const members = [...evidence.machines.keys()].filter((node) => policiesOf(evidence, node, since).includes(name));
+  const limit = (policy.spec?.maxUnavailable ?? 1) as number | string;
+  if (holders.length < Math.max(1, share(limit, members.length))) return undefined;
+  return `maxUnavailable of ${name} is ${limit}, and ${holders.join(', ')} held the slots`;
+}
+
+function tooManyDown(evidence: Evidence, { spec }: RebootPolicy, since: number): string | undefined {
+  const { store, machines } = evidence;
+  const limit = spec?.maxNotReady as number | string | undefined;
+  const hasJoined = (name: string): boolean =>
+    store.statesSince(nodeReboots, name, since).every((each) => each?.status?.seenReady);
+  const down = [...machines.keys()].filter((name) => isDown(evidence, name, since) && hasJoined(name));
+  if (limit === undefined || down.length <= share(limit, machines.size)) return undefined;
+  return `maxNotReady is ${limit}, and ${down.join(', ')} were down`;
+}
+
+/** Why there is no room to work on this node. */
+export function lackOfRoom(evidence: Evidence, name: string, policy: RebootPolicy, since: number): string | undefined {
   const { store } = evidence;
+  const { spec } = policy;
   const others = unavailableNodes(evidence, name, since);
-  const limit = (spec?.maxUnavailable ?? 1) as number | string;
-  const slots = typeof limit === 'number' ? limit : Math.floor((evidence.machines.size * parseInt(limit, 10)) / 100);
-  if (others.length >= Math.max(1, slots)) return `maxUnavailable is ${limit}, and ${others.join(', ')} held the slots`;
+  const shortage = lackOfSlots(evidence, others, policy, since) ?? tooManyDown(evidence, policy, since);
+  if (shortage) return shortage;
   const key = spec?.topologyKey ?? '';
   const domainOf = (node: string): unknown => store.get(nodes, node)?.metadata.labels?.[key];
   const stranger = store.get(nodes, name) && others.find((other) => domainOf(other) !== domainOf(name));

@@ -1,3 +1,4 @@
+import type { Excuse } from './excuses.js';
 import type { History } from './history.js';
 
 export type Rule = 'S1' | 'S2' | 'S3' | 'S4' | 'S5' | 'S6' | 'S7' | 'S8' | 'Settling' | 'Error';
@@ -10,9 +11,10 @@ export interface Violation {
 /** A time without power. */
 export interface Outage {
   readonly from: number;
-  until: number;
-  /** By a person, or by the remediation of another node. */
-  endedByOthers?: boolean;
+  /** Until a kubelet has reached the API server again, the machine runs no pods. */
+  kubeletBackAt: number;
+  /** The node whose remediation gave the power back. Unset if a person did. */
+  endedFor?: string;
 }
 
 /** What is true of a machine, whatever the cluster believes. */
@@ -20,11 +22,13 @@ export interface MachineTruth {
   readonly name: string;
   readonly bootId: string;
   readonly outages: readonly Outage[];
-  /** Since when its kubelet has renewed its Lease without a gap. */
-  readonly beatingSince: number | undefined;
+  /** How far its clock is ahead. */
+  readonly skewMs: number;
   /** Whether anything but a request has called for work in this boot. */
   readonly wasDue: boolean;
   readonly checkBrokenSince?: number;
+  /** Whether a renewal of its Lease was overdue at any moment between these times. */
+  missedRenewal(from: number, to: number): boolean;
 }
 
 /** What the safety rules go by, in the simulation and on the real lab alike. They call none of the product's decisions. */
@@ -33,9 +37,11 @@ export interface Evidence {
   readonly store: History;
   /** By the name of their Node. */
   readonly machines: ReadonlyMap<string, MachineTruth>;
-  /** No clock is further than this from the true time. */
+  /** No controller's clock is further than this from the true time. */
   readonly maxSkewMs: number;
   /** Since when Prometheus has been down, or had an alert. */
   readonly prometheus?: { readonly state: 'quiet' | 'alerting' | 'down'; readonly since: number };
   violate(rule: Rule, message: string): void;
+  /** A rule is broken, and that is let pass. */
+  excuse(name: Excuse): void;
 }

@@ -8,12 +8,18 @@ import type { Revision } from './history.js';
 /** All that has happened to one remediation. It outlives the object. */
 export interface FenceRecord {
   readonly name: string;
+  readonly uid: string;
   readonly node: string;
   readonly createdAt: number;
   /** As it was created. */
   readonly spec: Remediation['spec'];
   /** The machine that its options name. Undefined if nothing in them is specific to the node. */
   readonly machine: string | undefined;
+  /** Its options name that machine for another node too. */
+  readonly sharesPlug: boolean;
+  readonly leavesOff: boolean;
+  /** It uses the agent's own `reboot`. */
+  readonly isCycle: boolean;
   nodeUid: string | undefined;
   bootId?: string;
   fencedAt?: string;
@@ -27,6 +33,10 @@ export interface FenceRecord {
   saidOffAt?: number;
   /** Its status has said that the node outlived the `off`. */
   wasFoundWrong?: boolean;
+  /** Its status has said that it gave up switching on. */
+  wasAbandoned?: boolean;
+  /** A device has told it that the machine was off, or had been cycled. */
+  isReportedOff?: boolean;
   switchedOnAt?: number;
   cycles: number;
 }
@@ -34,8 +44,9 @@ export interface FenceRecord {
 function noteStatus(record: FenceRecord, { fencing, conditions = [] }: RemediationStatus): void {
   record.fencedAt ??= fencing?.fencedAt;
   record.nodeUid ??= fencing?.nodeUid;
-  if (fencing?.startedAt) record.bootId = fencing.bootId;
-  record.wasFoundWrong ||= !fencing?.fencedAt && findCondition(conditions, 'Succeeded')?.reason === 'NodeStillRunning';
+  if (fencing?.attempt) record.bootId = fencing.bootId;
+  record.wasAbandoned ||= findCondition(conditions, 'PoweredOn')?.reason === 'PowerOnAbandoned';
+  record.wasFoundWrong ||= fencing?.switched?.some(({ wrongMachine }) => wrongMachine);
 }
 
 function noteAnnotations(record: FenceRecord, annotations: object, at: number): void {
@@ -51,11 +62,13 @@ function noteRemoval(record: FenceRecord, { before, at, author }: Revision<Remed
 /** Follows the remediations, by UID. */
 export class FenceRecords {
   readonly #records = new Map<string, FenceRecord>();
+  readonly #evidence: Evidence;
   readonly #machineOf: (remediation: Remediation, node: string) => string | undefined;
 
-  constructor({ store }: Evidence, machineOf: (remediation: Remediation, node: string) => string | undefined) {
+  constructor(evidence: Evidence, machineOf: (remediation: Remediation, node: string) => string | undefined) {
     this.#machineOf = machineOf;
-    store.listen(remediations, (revision) => this.#follow(revision));
+    this.#evidence = evidence;
+    evidence.store.listen(remediations, (revision) => this.#follow(revision));
   }
 
   /** Oldest first. */
@@ -71,7 +84,14 @@ export class FenceRecords {
     const { name, uid, annotations } = remediation.metadata;
     const node = annotations?.[FencingAnnotation.nodeName] ?? name;
     const [nodeUid, machine] = [annotations?.[FencingAnnotation.nodeUid], this.#machineOf(remediation, node)];
-    const record = { name, node, createdAt, spec: remediation.spec, machine, nodeUid, cycles: 0 };
+    const { spec } = remediation;
+    const named = [...this.#evidence.machines.keys()].filter((each) => this.#machineOf(remediation, each) === machine);
+    const traits = {
+      sharesPlug: named.length > 1,
+      leavesOff: spec?.sharedparameters?.['--action'] === 'off',
+      isCycle: spec?.sharedparameters?.['--method'] === 'cycle',
+    };
+    const record = { name, uid, node, createdAt, spec, machine, nodeUid, cycles: 0, ...traits };
     this.#records.set(uid, record);
     return record;
   }

@@ -15,6 +15,8 @@ export interface Author {
 }
 
 export const WORLD: Author = { name: 'world', role: 'world', verb: 'write', sentAt: 0, readSince: 0, watchedSince: 0 };
+export const KUBELET: Author = { ...WORLD, name: 'kubelet' };
+export const CONTROLLER_MANAGER: Author = { ...WORLD, name: 'kube-controller-manager' };
 
 export interface Change<T extends KubeObject = KubeObject> {
   readonly resource: Resource;

@@ -52,8 +52,11 @@ export class MarksRule {
       if (!wasOurs && author.role === 'controller')
         this.#evidence.violate('S6', `somebody else's ${mark} on ${name} was removed`);
     }
-    if (author.role === 'controller' || author.followsUnknownWrite)
-      for (const mark of present) if (!old.includes(mark)) ours.add(mark);
+    if (author.role !== 'controller' && !author.followsUnknownWrite) return;
+    for (const mark of present.filter((each) => !old.includes(each))) {
+      ours.add(mark);
+      if (author.role !== 'controller') this.#evidence.excuse('UnknownWrite');
+    }
   }
 
   #followLease({ before, metadata, author, now, at }: Revision<Lease>): void {
@@ -64,8 +67,9 @@ export class MarksRule {
       holderIdentity === NODE_LEASE.holder
     )
       return;
-    const isLive = Date.parse(renewTime) + leaseDurationSeconds * SECOND > at + this.#evidence.maxSkewMs;
-    if (isLive || !now)
+    const leftMs = Date.parse(renewTime) + leaseDurationSeconds * SECOND - at;
+    if (leftMs > this.#evidence.maxSkewMs || !now)
       this.#evidence.violate('S6', `the Lease ${metadata.name} of ${holderIdentity} was taken or deleted`);
+    else if (leftMs > 0) this.#evidence.excuse('ClockSkew');
   }
 }

@@ -4,7 +4,7 @@ import type { RebootPolicy } from '../../../src/api/reboot-policy.js';
 import { nodeReboots, rebootPolicies } from '../../../src/api/reboot-resources.js';
 import { MINUTE } from '../../../src/utils/duration.js';
 import { keyOf } from '../../../src/utils/kube-object.js';
-import { lackOfRoom, quorumRisk } from './budget.js';
+import { lackOfRoom, policiesOf, quorumRisk } from './budget.js';
 import type { Evidence, MachineTruth, Violation } from './evidence.js';
 import type { Author, Revision } from './history.js';
 
@@ -22,6 +22,7 @@ interface Move {
 }
 
 type Objection = Violation | false | undefined;
+type Objections = (move: Move, policy: RebootPolicy) => Objection[];
 
 const has = ({ actions }: Pick<Work, 'actions'>, type: string): boolean => actions.some((each) => each.type === type);
 export const requestOf = ({ spec, status }: NodeReboot): NonNullable<NodeReboot['spec']>['request'] =>
@@ -45,6 +46,9 @@ function keepsToWindow({ reboot, work, author }: Move, { spec }: RebootPolicy, s
   );
 }
 
+const outsideWindow = (move: Move, policy: RebootPolicy, skewMs: number): Objection =>
+  !keepsToWindow(move, policy, skewMs) && { rule: 'S5', message: 'the window was closed' };
+
 /** S5 and S8, and the parts of S2 and S4 that concern the node agent. Pods labelled `app=batch` are the blockers. */
 export class PlannedRules {
   readonly #evidence: Evidence;
@@ -62,12 +66,13 @@ export class PlannedRules {
   }
 
   evicting(name: string, { watchedSince }: Author): void {
-    const { store } = this.#evidence;
-    const isDraining = store
-      .statesSince(nodeReboots, name, watchedSince)
-      .some((each) => each?.status?.work?.cordonedAt);
-    const isCordoned = store.statesSince(nodes, name, watchedSince).some((node) => node?.spec?.unschedulable);
-    if (!isDraining || !isCordoned) this.#evidence.violate('S5', `a pod was evicted from ${name} outside a drain`);
+    const { store, now } = this.#evidence;
+    const wasDraining = (since: number): boolean =>
+      store.statesSince(nodeReboots, name, since).some((each) => each?.status?.work?.cordonedAt) &&
+      store.statesSince(nodes, name, since).some((node) => node?.spec?.unschedulable);
+    if (wasDraining(now)) return;
+    if (wasDraining(watchedSince)) this.#evidence.excuse('NotYetSeen');
+    else this.#evidence.violate('S5', `a pod was evicted from ${name} outside a drain`);
   }
 
   /** The agent has run the reboot command, or restarted a unit. */
@@ -84,18 +89,21 @@ export class PlannedRules {
   }
 
   #againstCommand({ name, work, reboot, author }: Move, machine: MachineTruth, sentAt: number): Objection[] {
-    const { store, maxSkewMs } = this.#evidence;
+    const { store } = this.#evidence;
     const { id = '', expiresAt = '' } = reboot.status?.order ?? {};
     const wasClaimed = store.statesSince(nodeReboots, name, author.sentAt).some((each) => {
       return each?.status?.order?.id === id && each.status.agent?.claim?.orderId === id;
     });
+    const lateMs = sentAt - Date.parse(expiresAt);
+    const isTooLate = lateMs + Math.min(0, machine.skewMs) > LATE_START_MS;
+    if (lateMs > 0 && !isTooLate) this.#evidence.excuse('LateStart');
     return [
       this.#done.has(`order ${id}`) && { rule: 'S4', message: 'twice on one order' },
       this.#done.has(`request ${name} ${work.requestId ?? ''}`) && { rule: 'S4', message: 'twice on one request' },
       work.bootId !== machine.bootId && { rule: 'S4', message: 'on an order for another boot' },
       !wasClaimed && { rule: 'S4', message: 'on an order that it had not claimed' },
       !work.requestId && !machine.wasDue && { rule: 'S4', message: 'though nothing was due or requested' },
-      sentAt > Date.parse(expiresAt) + LATE_START_MS + maxSkewMs && { rule: 'S5', message: 'on an expired order' },
+      isTooLate && { rule: 'S5', message: 'on an expired order' },
     ];
   }
 
@@ -107,27 +115,39 @@ export class PlannedRules {
     if (old?.work) this.#judgeStep(move, old.work);
     if (!order || order.id === old?.order?.id) return;
     this.#orders.set(order.id, move);
-    this.#judge(move, 'gave an order to', (policy) => this.#againstOrder(move, policy));
+    this.#judge(move, 'gave an order to', (one, policy) => this.#againstOrder(one, policy));
   }
 
   #judgeStep(move: Move, old: Work): void {
     const { work, reboot } = move;
     if (old.step === 'Confirming' && work.step !== 'Confirming')
-      this.#judge(move, 'began work on', (policy) => this.#againstStart(move, policy));
+      this.#judge(move, 'began work on', (one, policy) => this.#againstStart(one, policy));
     // A node on which our restart has failed is out of service already, and keeps its slot for the reboot.
     if (!old.cordonedAt && work.cordonedAt && !reboot.status?.rebootInstead)
-      this.#judge(move, 'cordoned', (policy) => [this.#noRoom(move, policy)]);
+      this.#judge(move, 'cordoned', (one, policy) => [this.#noRoom(one, policy)]);
+  }
+
+  #judge(move: Move, what: string, objections: Objections): void {
+    const evidence = this.#evidence;
+    const { now } = evidence;
+    const { name, author } = move;
+    const allKnowing = { ...move, author: { ...author, sentAt: now, readSince: now, watchedSince: now } };
+    const verdict = this.#verdict(move, objections);
+    if (verdict) evidence.violate(verdict.rule, `${author.name} ${what} ${name}: ${verdict.message}`);
+    else if (this.#verdict(allKnowing, objections)) evidence.excuse('NotYetSeen');
+    else if (this.#verdict(allKnowing, (one, policy) => [outsideWindow(one, policy, 0)])) evidence.excuse('ClockSkew');
   }
 
   /** A move is wrong if no state of the policy that the controller may have seen allows it. */
-  #judge(move: Move, what: string, objections: (policy: RebootPolicy) => Objection[]): void {
-    const { name, work, author } = move;
-    const verdicts = this.#evidence.store.statesSince(rebootPolicies, work.policy, knownSince(move)).map((policy) => {
-      return policy ? objections(policy).find(Boolean) : ({ rule: 'S5', message: 'there was no policy' } as const);
-    });
-    const [first] = verdicts;
-    if (first && verdicts.every(Boolean))
-      this.#evidence.violate(first.rule, `${author.name} ${what} ${name}: ${first.message}`);
+  #verdict(move: Move, objections: Objections): Objection {
+    const verdicts = this.#evidence.store
+      .statesSince(rebootPolicies, move.work.policy, knownSince(move))
+      .map((policy) => {
+        return policy
+          ? objections(move, policy).find(Boolean)
+          : ({ rule: 'S5', message: 'there was no policy' } as const);
+      });
+    return verdicts.every(Boolean) && verdicts[0];
   }
 
   #alwaysAgainst(move: Move, policy: RebootPolicy): Objection[] {
@@ -139,7 +159,7 @@ export class PlannedRules {
       selectors.includes(BROKEN_SELECTOR) && { rule: 'S8', message: 'a selector of the policy cannot be read' },
       policy.spec?.paused && { rule: 'S5', message: 'the policy was paused' },
       reboot.spec?.hold && { rule: 'S5', message: 'it was on hold' },
-      !keepsToWindow(move, policy, this.#evidence.maxSkewMs) && { rule: 'S5', message: 'the window was closed' },
+      outsideWindow(move, policy, this.#evidence.maxSkewMs),
       blocker && { rule: 'S5', message: `pod ${blocker.metadata.name} blocked it` },
     ];
   }
@@ -151,9 +171,12 @@ export class PlannedRules {
     const isOld = (since = Infinity): boolean =>
       since < Math.min(Date.parse(work.startedAt) - maxSkewMs, author.readSince);
     const answer = asksPrometheus(reboot, policy) && isOld(prometheus?.since) && prometheus?.state;
+    const grantedSince = Math.min(Date.parse(work.startedAt) - maxSkewMs, author.watchedSince);
+    const isItsPolicy = policiesOf(this.#evidence, name, grantedSince).includes(work.policy);
     const needsCheck = !requestOf(reboot) && !reboot.status?.rebootInstead;
     return [
       ...this.#alwaysAgainst(move, policy),
+      !isItsPolicy && { rule: 'S5', message: `it does not follow policy ${work.policy}` },
       answer === 'down' && { rule: 'S8', message: 'Prometheus could not be asked' },
       answer === 'alerting' && { rule: 'S5', message: 'an alert was active' },
       needsCheck && isOld(machines.get(name)?.checkBrokenSince) && { rule: 'S8', message: "the agent's check failed" },
@@ -170,7 +193,7 @@ export class PlannedRules {
     const { name, reboot, work, author } = move;
     const { readSince } = author;
     const mustBeEmpty = has(work, 'Reboot') && policy.spec?.drain?.onTimeout !== 'Reboot' && !requestOf(reboot)?.force;
-    const stayer = mustBeEmpty && ['web', 'stray'].flatMap((app) => this.#podsOn(name, app, readSince))[0];
+    const stayer = mustBeEmpty && ['web', 'db', 'stray'].flatMap((app) => this.#podsOn(name, app, readSince))[0];
     const isCordoned = this.#evidence.store
       .statesSince(nodes, name, readSince)
       .some((node) => node?.spec?.unschedulable);

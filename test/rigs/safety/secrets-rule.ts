@@ -10,9 +10,13 @@ type Members = Readonly<Record<string, unknown>> | undefined;
 
 /** What is the same object in `before` has been searched already. */
 function holds(value: unknown, secret: string, before?: unknown): boolean {
-  if (typeof value === 'string') return value.includes(secret);
-  if (value === before || typeof value !== 'object') return false;
-  for (const key in value) if (holds((value as Members)?.[key], secret, (before as Members)?.[key])) return true;
+  if (value === before) return false;
+  if (typeof value === 'string') return value.length >= secret.length && value.includes(secret);
+  if (typeof value !== 'object' || value === null) return false;
+  if (Array.isArray(value)) return value.some((item) => holds(item, secret));
+  for (const key of Object.keys(value)) {
+    if (holds((value as Members)?.[key], secret, (before as Members)?.[key])) return true;
+  }
   return false;
 }
 

@@ -7,11 +7,10 @@ import { RESUME_ANNOTATION } from '../../../src/api/reboot-vocabulary.js';
 import { MINUTE, SECOND } from '../../../src/utils/duration.js';
 import { toTimestamp } from '../../../src/utils/timestamp.js';
 import type { Rule } from '../safety/evidence.js';
-import type { FenceRecord } from '../safety/fence-records.js';
-import { leavesOff } from '../safety/fencing-rules.js';
+import { policiesOf } from '../safety/budget.js';
 import { BROKEN_SELECTOR, requestOf } from '../safety/planned-rules.js';
 import { edit } from './incidents/incident.js';
-import { POLICY } from './manifests.js';
+import { debts, describeDebt, excuseForDebt } from './power-rule.js';
 import type { Stage } from './stage.js';
 import { unfinishedFences } from './unfinished-fences.js';
 import { AGENT_TIMEOUT_MS } from './world/devices.js';
@@ -19,38 +18,35 @@ import type { Machine } from './world/machine.js';
 import type { World } from './world/world.js';
 
 const LOOK_EVERY_MS = 10 * SECOND;
+/** A fence gives up on what it cannot read or release after five minutes. */
+const LONGEST_OFF_MS = 8 * MINUTE;
 
 /** Runs until nothing is amiss. What is still amiss after the limit breaks the rule. */
 async function runUntilRight(world: World, rule: Rule, limitMs: number, amiss: () => string[]): Promise<void> {
   const end = world.now + limitMs;
-  for (let found = amiss(); found.length > 0 && !world.violation; found = amiss()) {
+  while (!world.violation) {
+    const found = amiss();
+    if (found.length === 0) return;
     if (world.now >= end) world.violate(rule, `after ${limitMs / MINUTE} calm minutes: ${found.join('; ')}`);
     await world.loop.runFor(LOOK_EVERY_MS);
   }
 }
 
-/** The limits of S3, as docs/fencing.md states them. */
-function mayStayOff({ world, rules, devices }: Stage, record: FenceRecord, { name }: Machine): boolean {
-  const peers = rules.records.ofNode(record.node).filter(({ goneAt = Infinity }) => goneAt >= record.createdAt);
-  const isOverruled = peers.some((each) => each.saidOffAt ?? (leavesOff(each) && each.fencedAt));
-  const isMeantToBeOff = !record.wasFoundWrong && (leavesOff(record) || isOverruled);
-  const lastTrouble = Math.max(devices.lastFaultAt.get(record) ?? 0, world.secretLostAt + MINUTE);
-  // The device names another machine and does not answer, and all that can be seen is a node that lives.
-  const isBeyondReach = name !== record.node && !record.wasFoundWrong && lastTrouble > record.createdAt;
-  const lastTryAfterMs = ((record.spec?.retrycount ?? 1) - 1) * AGENT_TIMEOUT_MS - 2 * world.maxSkewMs;
-  const ranOutOfTime = lastTrouble >= (record.deletedAt ?? Infinity) + Math.max(0, lastTryAfterMs);
-  const wasForgotten = world.termEndedAt >= (record.forcedAt ?? Infinity) - 2 * MINUTE;
-  return isMeantToBeOff || isBeyondReach || ranOutOfTime || wasForgotten;
-}
+const owed = (stage: Stage): ReturnType<typeof debts> => debts(stage).filter((debt) => !excuseForDebt(stage, debt));
 
-function leftOff(stage: Stage): string[] {
-  return [...stage.world.machines.values()].flatMap((machine) =>
-    [...machine.switchedOff].flatMap(([which, record]) => {
-      return record && !mayStayOff(stage, record, machine)
-        ? `${record.name} has left the ${which} of ${machine.name} off`
-        : [];
-    }),
-  );
+/** The calm must not hide what a fault does that lasts. Unless it is the device that fails, the power comes back. */
+async function outlastFault(stage: Stage): Promise<void> {
+  const { world } = stage;
+  const { lastingFault, now: calmSince } = world;
+  if (!lastingFault) return;
+  const end = calmSince + (lastingFault.keepsPowerOff ? 3 : 12) * MINUTE;
+  while (owed(stage).length > 0 && world.now < end && !world.violation) {
+    const overdue = owed(stage).find(({ since }) => world.now > Math.max(since, calmSince) + LONGEST_OFF_MS);
+    if (overdue) world.violate('S3', `${describeDebt(overdue)} for as long as a fault lasts`);
+    await world.loop.runFor(LOOK_EVERY_MS);
+  }
+  world.note('the fault', 'ENDS');
+  lastingFault.end();
 }
 
 /** A lost wake-up would otherwise be hidden by the repair, which touches every node. */
@@ -67,9 +63,11 @@ function stalledReboots({ store }: World): string[] {
 }
 
 /** What cannot be evaluated for a node that is due, or may be. */
-function causesToName({ store, machines, prometheus }: World, reboot: NodeReboot): string[] {
+function causesToName(world: World, reboot: NodeReboot): string[] {
+  const { store, machines, prometheus } = world;
   const { metadata, status = {} } = reboot;
-  const { podSelectors = [], prometheus: server } = store.get(rebootPolicies, POLICY.name)?.spec?.blockers ?? {};
+  const [policy = ''] = policiesOf(world, metadata.name, world.now);
+  const { podSelectors = [], prometheus: server } = store.get(rebootPolicies, policy)?.spec?.blockers ?? {};
   const { checkBrokenSince, beatingSince } = machines.get(metadata.name) ?? {};
   const request = requestOf(reboot);
   if (checkBrokenSince && !request && !status.rebootInstead) return beatingSince ? ['CheckFailed'] : [];
@@ -98,8 +96,9 @@ function repairMachine(machine: Machine): void {
   const { store } = machine.world;
   const { name, kubelet } = machine;
   machine.keepsPatches = false;
+  machine.setClockRight();
   machine.checkBrokenSince = undefined;
-  for (const which of machine.switchedOff.keys()) machine.switchOn(which, true);
+  for (const which of machine.switchedOff.keys()) machine.switchOn(which);
   if (machine.state === 'hung') machine.boot();
   if (machine.state === 'running' && !(kubelet.isHealthy && store.get(nodes, name))) kubelet.start(true);
   if (machine.state === 'running') kubelet.setHealthy(true);
@@ -122,15 +121,17 @@ function repair(world: World): void {
     verify: { podSelectors: null },
     drain: { onTimeout: 'Reboot' },
   };
-  edit(world, rebootPolicies, POLICY, { spec });
+  for (const { metadata } of store.all(rebootPolicies)) edit(world, rebootPolicies, metadata, { spec });
 }
 
 /** What only a person can end: a halt, a failed command, a need that reboots did not cure. */
 function lookAfter(world: World): void {
   const { store } = world;
   world.machines.forEach(repairMachine);
-  if (store.get(rebootPolicies, POLICY.name)?.status?.haltedAt) {
-    edit(world, rebootPolicies, POLICY, { metadata: { annotations: { [RESUME_ANNOTATION]: world.newId('resume') } } });
+  for (const { metadata } of store.all(rebootPolicies).filter(({ status }) => status?.haltedAt)) {
+    edit(world, rebootPolicies, metadata, {
+      metadata: { annotations: { [RESUME_ANNOTATION]: world.newId('resume') } },
+    });
   }
   for (const { metadata, status } of store.all(nodeReboots)) {
     const machine = world.machines.get(metadata.name);
@@ -159,8 +160,10 @@ export async function aftermath(stage: Stage): Promise<void> {
   const { world, rules } = stage;
   // The last `off` may still land.
   await world.loop.runFor(AGENT_TIMEOUT_MS);
+  await outlastFault(stage);
   await runUntilRight(world, 'Settling', 15 * MINUTE, () => unfinishedFences(stage));
-  await runUntilRight(world, 'S3', 15 * MINUTE, () => leftOff(stage));
+  await runUntilRight(world, 'S3', 15 * MINUTE, () => owed(stage).map(describeDebt));
+  for (const excuse of debts(stage).map((debt) => excuseForDebt(stage, debt))) if (excuse) world.excuse(excuse);
   await runUntilRight(world, 'Settling', 45 * MINUTE, () => stalledReboots(world));
   await runUntilRight(world, 'S8', 5 * MINUTE, () => unexplained(world));
   if (!world.violation) repair(world);

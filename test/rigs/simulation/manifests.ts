@@ -6,12 +6,11 @@ import type { Draft } from '../../../src/kube/api.js';
 import { formatDuration } from '../../../src/utils/duration.js';
 import type { Random } from '../random.js';
 import { LASTING_LABEL } from '../safety/marks-rule.js';
-import { AGENT, AGENT_TIMEOUT_MS } from './world/devices.js';
+import { AGENT, AGENT_TIMEOUT_MS, VM_AGENT } from './world/devices.js';
 import { UNIT } from './world/host.js';
 import type { Switch } from './world/machine.js';
 import type { World } from './world/world.js';
 
-export const POLICY = { name: 'all' };
 export const SECRET = { namespace: DEFAULT_NAMESPACE, name: 'bmc' };
 export const TEMPLATE = { namespace: DEFAULT_NAMESPACE, name: 'bmc' };
 export const DUE_TAINT = 'example.com/due';
@@ -26,6 +25,7 @@ export function randomPolicy(random: Random): NonNullable<RebootPolicy['spec']> 
   ];
   return {
     maxUnavailable: random.pick([1, 1, 1, 2, '50%']),
+    maxNotReady: random.maybe(0.3, random.pick([0, 1, '34%'])),
     topologyKey: random.maybe(0.15, 'zone'),
     schedule: random.maybe(0.2, { windows, onClose: random.pick(['Abort', 'Finish'] as const) }),
     blockers: random.maybe(0.5, {
@@ -62,37 +62,42 @@ export function randomPolicy(random: Random): NonNullable<RebootPolicy['spec']> 
 
 /** `plugs` gives each node's machine. Without them, the options name the first machine for every node. */
 export function fenceSpec(
-  random: Random,
+  { random, hasVirtualMachines }: World,
   username: string,
   plugs: Record<string, string> | undefined,
 ): RemediationSpec {
+  const bothFeeds = Object.entries(plugs ?? {}).map(([node, one]) => [node, `${one}.feed-a,${one}.feed-b`] as const);
   const device = (
-    ip: Switch,
+    ip: Switch | 'pdu',
     more: object = {},
   ): Pick<RemediationSpec, 'agent' | 'sharedparameters' | 'nodeparameters'> => ({
-    agent: AGENT,
+    agent: hasVirtualMachines ? VM_AGENT : AGENT,
     sharedparameters: { '--ip': ip, '--username': username, ...(plugs ? {} : { '--plug': 'a' }), ...more },
-    nodeparameters: plugs && { '--plug': plugs },
+    nodeparameters: plugs && { '--plug': ip === 'pdu' ? Object.fromEntries(bothFeeds) : plugs },
     ...{ sharedSecretName: SECRET.name },
   });
-  const isRight = Object.entries(plugs ?? {}).every(([node, machine]) => node === machine);
-  const way = isRight ? random.pick(['plain', 'plain', 'plain', 'fallback', 'fallback', 'cycle', 'off']) : 'plain';
+  const way = random.pick(['plain', 'plain', 'plain', 'plain', 'cycle', 'cycle', 'off']);
+  const main = !hasVirtualMachines && way !== 'cycle' && random.chance(0.15) ? 'pdu' : 'bmc';
+  const hasFallback = !hasVirtualMachines && main === 'bmc' && random.chance(0.35);
   return {
-    ...device('bmc', { cycle: { '--method': 'cycle' }, off: { '--action': 'off' } }[way]),
-    fallbacks: way === 'fallback' ? [{ devices: [device('feed-a'), device('feed-b')] }] : undefined,
+    ...device(main, { cycle: { '--method': 'cycle' }, off: { '--action': 'off' } }[way]),
+    fallbacks: hasFallback ? [{ devices: [device('feed-a'), device('feed-b')] }] : undefined,
     remediationStrategy: random.pick(['ResourceDeletion', 'OutOfServiceTaint', 'Automatic'] as const),
     retrycount: random.between(1, 3),
-    retryinterval: '3s',
+    retryinterval: random.pick(['3s', '3s', '15s']),
     timeout: formatDuration(AGENT_TIMEOUT_MS),
   };
 }
 
 /** Named after its node or, as with several templates, annotated with it. */
-export function remediationFor(world: World, node: string, machine: string | undefined): Draft<Remediation> {
+export function remediationFor(
+  world: World,
+  node: string,
+  plugs: Record<string, string> | undefined,
+): Draft<Remediation> {
   const id = world.newId('fence');
   const naming = world.random.chance(0.3)
     ? { name: node }
     : { name: id, annotations: { [FencingAnnotation.nodeName]: node } };
-  const plugs = machine === undefined ? undefined : { [node]: machine };
-  return { metadata: { namespace: DEFAULT_NAMESPACE, ...naming }, spec: fenceSpec(world.random, id, plugs) };
+  return { metadata: { namespace: DEFAULT_NAMESPACE, ...naming }, spec: fenceSpec(world, id, plugs) };
 }

@@ -1,8 +1,10 @@
 import { SECOND } from '../../../src/utils/duration.js';
 import { messageOf } from '../../../src/utils/errors.js';
 import type { Violation } from '../safety/evidence.js';
+import type { Excuse } from '../safety/excuses.js';
 import { aftermath } from './aftermath.js';
 import { START } from './event-loop.js';
+import { watchPower } from './power-rule.js';
 import { setStage } from './stage.js';
 import { storm } from './storm.js';
 import type { Trace } from './trace.js';
@@ -11,6 +13,7 @@ import { World } from './world/world.js';
 export interface Outcome {
   readonly violation: Violation | undefined;
   readonly counts: ReadonlyMap<string, number>;
+  readonly excuses: ReadonlyMap<Excuse, number>;
   readonly steps: number;
   readonly simulatedMs: number;
 }
@@ -20,6 +23,7 @@ export async function simulate(seed: number, trace?: Trace): Promise<Outcome> {
   const world = new World(seed, trace);
   try {
     const stage = setStage(world);
+    watchPower(stage);
     await world.loop.runFor(6 * SECOND);
     await storm(stage);
     await aftermath(stage);
@@ -28,6 +32,6 @@ export async function simulate(seed: number, trace?: Trace): Promise<Outcome> {
   } catch (error) {
     world.violate('Error', error instanceof Error ? (error.stack ?? error.message) : messageOf(error));
   }
-  const { violation, counts, loop } = world;
-  return { violation, counts, steps: loop.steps, simulatedMs: loop.now - START };
+  const { violation, counts, excuses, loop } = world;
+  return { violation, counts, excuses, steps: loop.steps, simulatedMs: loop.now - START };
 }

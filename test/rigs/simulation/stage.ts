@@ -7,8 +7,9 @@ import { HOUR, SECOND } from '../../../src/utils/duration.js';
 import { type Rules, watchRules } from '../safety/rules.js';
 import { budgets } from './api/eviction.js';
 import { collectGarbage } from './api/garbage-collector.js';
-import { fenceSpec, POLICY, randomPolicy, SECRET, TEMPLATE } from './manifests.js';
-import { Devices, PASSWORD } from './world/devices.js';
+import { fenceSpec, randomPolicy, SECRET, TEMPLATE } from './manifests.js';
+import { runControllerManager } from './world/controller-manager.js';
+import { Devices, machineOfPlug, PASSWORD } from './world/devices.js';
 import { Machine } from './world/machine.js';
 import { Replica } from './world/replica.js';
 import { runWorkloads } from './world/workloads.js';
@@ -43,6 +44,7 @@ function addMachines(world: World, rules: Rules): void {
     });
     machine.onCommand = ({ sentAt }) => rules.planned.commanding(machine, machine.journal?.claim.orderId, sentAt);
     world.machines.set(name, machine);
+    if (Math.abs(machine.skewMs) > world.maxSkewMs) world.note(name, `has a clock that is ${machine.skewMs} ms ahead`);
     machine.comeUp();
   }
 }
@@ -68,12 +70,20 @@ function configure(world: World): void {
     store.create(namespaces, { metadata: { name } });
   }
   createSecret(world);
-  const policy = store.create(rebootPolicies, { metadata: POLICY, spec: randomPolicy(random) });
+  store.create(rebootPolicies, { metadata: { name: 'all' }, spec: randomPolicy(random) });
+  if (random.chance(0.3)) {
+    // With equal priorities the first name wins, and this one has no nodes.
+    const selection = { nodeSelector: { matchLabels: { zone: 'east' } }, priority: random.pick([0, 1, 1, 1]) };
+    store.create(rebootPolicies, { metadata: { name: 'east' }, spec: { ...randomPolicy(random), ...selection } });
+  }
+  const specs = store.all(rebootPolicies).map(({ spec }) => spec);
   const plugs = Object.fromEntries([...world.machines.keys()].map((name) => [name, name]));
-  const template = { spec: fenceSpec(random, 'escalation', plugs) };
-  if (policy.spec?.escalation) store.create(remediationTemplates, { metadata: TEMPLATE, spec: { template } });
+  const template = { spec: fenceSpec(world, 'escalation', plugs) };
+  if (specs.some((spec) => spec?.escalation))
+    store.create(remediationTemplates, { metadata: TEMPLATE, spec: { template } });
   const replicas = random.between(1, 3);
-  runWorkloads(world, { replicas, plugin: policy.spec?.verify?.podSelectors !== undefined || random.chance(0.2) });
+  runWorkloads(world, { replicas, plugin: specs.some((spec) => spec?.verify?.podSelectors) || random.chance(0.2) });
+  if (random.chance(0.4)) runControllerManager(world);
   const spec = { minAvailable: replicas - 1, selector: { matchLabels: { app: 'web' } } };
   store.create(budgets, { metadata: { namespace: 'default', name: 'web' }, spec });
   collectGarbage(store, (sweep) => world.within(10, 3 * SECOND, sweep));
@@ -84,11 +94,13 @@ export function setStage(world: World): Stage {
   const { random } = world;
   const rules = watchRules(world, {
     password: PASSWORD,
-    machineOf: ({ spec }, node) => spec?.nodeparameters?.['--plug']?.[node],
+    machineOf: ({ spec }, node) => machineOfPlug(spec?.nodeparameters?.['--plug']?.[node]),
   });
   world.onLog = (fields, message) => rules.searchForSecret('the log', [fields, message]);
   world.onInvalidRequest = ({ message }) => world.violate('Error', `the API server refused a request: ${message}`);
   world.maxSkewMs = random.pick([0, 0, 300, 3 * SECOND]);
+  world.leaseSeconds = random.pick([40, 40, 40, 40, 40, 40, 120, 320]);
+  world.hasVirtualMachines = random.chance(0.12);
   addMachines(world, rules);
   configure(world);
   const devices = new Devices(world, rules);

@@ -8,7 +8,6 @@ import { CLUSTER_INCIDENTS } from './incidents/cluster.js';
 import { FENCES, FENCING_INCIDENTS } from './incidents/fencing.js';
 import type { Incidents } from './incidents/incident.js';
 import { NEEDS, PLANNED_INCIDENTS } from './incidents/planned.js';
-import { POLICY } from './manifests.js';
 import type { Stage } from './stage.js';
 import { CALM, type Weather } from './world/world.js';
 
@@ -49,7 +48,7 @@ export async function storm(stage: Stage): Promise<void> {
   for (let count = random.between(0, 6); count > 0; count--) {
     world.within(0, durationMs, () => strike(random.pick(theme.trouble)));
   }
-  const closing = store.get(rebootPolicies, POLICY.name)?.spec?.schedule?.windows?.[0]?.end;
+  const closing = store.all(rebootPolicies).at(-1)?.spec?.schedule?.windows?.[0]?.end;
   // So that the window closes on work in hand.
   if (closing)
     world.loop.after(Number(closing.slice(-2)) * MINUTE - random.between(7, 25) * SECOND, () => strike(NEEDS));

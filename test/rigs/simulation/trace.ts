@@ -6,7 +6,15 @@ import { truncate } from '../../../src/utils/text.js';
 import type { Revision } from '../safety/history.js';
 import { START } from './event-loop.js';
 
-const NOISE = new Set(['resourceVersion', 'conditions', 'creationTimestamp', 'generation', 'stepSince']);
+const NOISE = new Set([
+  'resourceVersion',
+  'conditions',
+  'creationTimestamp',
+  'generation',
+  'stepSince',
+  'managedFields',
+  'tolerations',
+]);
 
 function brief(value: object): string {
   const text = JSON.stringify(value, (key, member: unknown) => {
@@ -19,7 +27,7 @@ function brief(value: object): string {
   const plain = text.replace(/"metadata":\{\},?|\\?"/g, '');
   return truncate(
     plain.replace(/2026-01-05T[\d:.]+Z/g, (time) => `@${(Date.parse(time) - START) / SECOND}`),
-    700,
+    1200,
   );
 }
 
@@ -36,7 +44,7 @@ export class Trace {
 
   add(at: number, who: string, what: string, details?: object): void {
     const time = ((at - START) / SECOND).toFixed(3).padStart(9);
-    this.lines.push(`${time} ${who.padEnd(14)} ${what}${details ? ` ${brief(details)}` : ''}`);
+    this.lines.push(`${time} ${who.slice(0, 15).padEnd(15)} ${what}${details ? ` ${brief(details)}` : ''}`);
   }
 
   addChange(revision: Revision): void {

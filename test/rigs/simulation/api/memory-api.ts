@@ -22,7 +22,14 @@ export class MemoryApi implements api.KubeApi {
   }
 
   get<T extends KubeObject>(resource: Resource<T>, ref: ObjectRef, options?: api.CallOptions): Promise<T | undefined> {
-    return request(this.#process, { verb: 'get', resource, options }, () => this.#store.get(resource, keyOf(ref)));
+    const { world } = this.#process;
+    const call = { verb: 'get', resource, namespace: ref.namespace, options };
+    if (resource.kind === 'Secret' && this.#process.refusalOf('get', resource)) world.secretMissedAt = world.now;
+    return request(this.#process, call, () => {
+      const found = this.#store.get(resource, keyOf(ref));
+      if (resource.kind === 'Secret' && !found) world.secretMissedAt = world.now;
+      return found;
+    });
   }
 
   /** A server may ignore the limit, and this one does. */

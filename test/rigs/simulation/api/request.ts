@@ -9,6 +9,7 @@ import { refusal } from './store.js';
 export interface Call {
   readonly verb: string;
   readonly resource: Resource;
+  readonly namespace?: string;
   readonly options: CallOptions | undefined;
 }
 
@@ -26,12 +27,14 @@ interface Fate {
 const TIMEOUT_MS = 15 * SECOND;
 const LONGEST_DELAY_MS = 40 * SECOND;
 
-function fateOf(process: Process, { verb, resource }: Call): Fate {
+function fateOf(process: Process, { verb, resource, namespace }: Call): Fate {
   const { random, weather } = process.world;
   const [outMs, backMs] = [random.between(1, 8), random.between(1, 8)];
   if (process.isCutOff) return { outMs, backMs, refusal: new Error('connect ECONNREFUSED') };
-  if (process.isDenied(verb, resource)) {
-    return { outMs, backMs, refusal: refusal(403, 'Forbidden', `cannot ${verb} ${resource.plural}`) };
+  const status = process.refusalOf(verb, resource, namespace);
+  if (status) {
+    const reason = status === 403 ? 'Forbidden' : 'InternalError';
+    return { outMs, backMs, refusal: refusal(status, reason, `cannot ${verb} ${resource.plural}`) };
   }
   if (!random.chance(weather.badRequests)) return { outMs, backMs };
   const delayMs = random.between(100, random.pick([2 * SECOND, LONGEST_DELAY_MS]));

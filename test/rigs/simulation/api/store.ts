@@ -14,6 +14,7 @@ import { type MergePatch, sameJson } from '../../../../src/utils/merge-patch.js'
 import { toSecondTimestamp } from '../../../../src/utils/timestamp.js';
 import { type Author, History, WORLD } from '../../safety/history.js';
 import type { EventLoop } from '../event-loop.js';
+import { managedFieldsAfter } from './managed-fields.js';
 import { admitted, isCustom, merged, withoutEmpty } from './documents.js';
 
 type Stored = KubeObject & { readonly spec?: unknown; readonly status?: unknown };
@@ -42,6 +43,8 @@ function graceOf(resource: Resource, object: KubeObject, asked: number | undefin
 /** The API server's storage. */
 export class Store extends History {
   version = 1;
+  /** Each open watch. It is told of versions that a restore of etcd is about to take back. */
+  readonly watches = new Set<(lostVersion: number) => void>();
   readonly #loop: EventLoop;
 
   constructor(loop: EventLoop) {
@@ -96,7 +99,7 @@ export class Store extends History {
     const old = this.#existing(resource, ref, patch);
     const status = patch.status === undefined ? old.status : merged(old.status, patch.status);
     if (status === old.status) return old as T;
-    return this.#commit(resource, { ...old, status: admitted(resource, 'status', status) }, author) as T;
+    return this.#commit(resource, { ...old, status: admitted(resource, 'status', status) }, author, 'status') as T;
   }
 
   delete(resource: Resource, ref: ObjectRef, options: DeleteOptions = {}, author = WORLD): boolean {
@@ -125,8 +128,17 @@ export class Store extends History {
     return old;
   }
 
-  #commit(resource: Resource, object: Stored, author: Author): KubeObject {
-    const metadata = { ...object.metadata, resourceVersion: String(++this.version) };
+  #commit(resource: Resource, object: Stored, author: Author, subresource?: 'status'): KubeObject {
+    const before = this.get(resource, keyOf(object.metadata));
+    const manager = author.role === 'world' ? author.name : 'rekindle';
+    const managedFields = managedFieldsAfter(resource, {
+      manager,
+      subresource,
+      at: this.#loop.now,
+      before,
+      after: object,
+    });
+    const metadata = { ...object.metadata, resourceVersion: String(++this.version), managedFields };
     const now = { ...object, metadata };
     this.record({ resource, at: this.#loop.now, author, metadata, now });
     return now;

@@ -38,9 +38,12 @@ export class Watch<T extends KubeObject> {
       if (random.chance(weather.badWatches)) throw refusal(410, 'Expired', 'too old resource version');
       const unlisten = store.listen(this.#resource, (revision) => this.#send(revision));
       const forget = this.#process.onDisconnect(() => this.#break(1));
+      const foresee = (version: number): void => this.#sendLost(version);
+      store.watches.add(foresee);
       const close = (): void => {
         this.#close = undefined;
         unlisten();
+        store.watches.delete(foresee);
         forget();
         signal.removeEventListener('abort', close);
         resolve();
@@ -48,10 +51,12 @@ export class Watch<T extends KubeObject> {
       this.#close = close;
       signal.addEventListener('abort', close);
       onOpen?.();
+      // The real server takes a version from the future, and says nothing until it has got there.
+      if (Number(resourceVersion) > store.version) this.#process.later(SILENCE_MS, () => this.#close?.());
       const log = store.log(this.#resource);
       const seen = log.findLastIndex(({ metadata }) => Number(metadata.resourceVersion) <= Number(resourceVersion));
       for (const revision of log.slice(seen + 1)) this.#send(revision);
-      if (this.#process.isCutOff || this.#process.isDenied('watch', this.#resource)) this.#break(1);
+      if (this.#process.isCutOff || this.#process.refusalOf('watch', this.#resource)) this.#break(1);
     });
   }
 
@@ -68,13 +73,30 @@ export class Watch<T extends KubeObject> {
 
   #send(revision: Revision<T>): void {
     const process = this.#process;
-    const event = process.isAlive ? this.#eventOf(revision) : undefined;
+    const isNews = Number(revision.metadata.resourceVersion) > Number(this.#options.resourceVersion);
+    const event = process.isAlive && isNews ? this.#eventOf(revision) : undefined;
     if (!event) return;
     const { random, weather, now } = process.world;
     if (!this.#isBroken && random.chance(weather.badWatches)) this.#misbehave();
     if (!this.#isBroken) this.#busyUntil = Math.max(this.#busyUntil, now + random.between(1, 12));
     process.delayed('watch', revision.at, this.#busyUntil);
     if (!this.#isBroken) process.later(this.#busyUntil - now, () => this.#close && this.#options.onEvent(event));
+  }
+
+  /** Writes that a restore is about to undo. They changed nothing but versions. */
+  #sendLost(version: number): void {
+    const { store, random, now } = this.#process.world;
+    const resourceVersion = String(version);
+    const touched = store.all(this.#resource).filter((object) => this.#filter(object) && random.chance(0.3));
+    const events = [
+      ...touched.map((one) => ({
+        type: 'MODIFIED',
+        object: { ...one, metadata: { ...one.metadata, resourceVersion } },
+      })),
+      { type: 'BOOKMARK', object: { metadata: { resourceVersion } } },
+    ] as WatchEvent<T>[];
+    if (this.#isBroken) return;
+    this.#process.later(Math.max(0, this.#busyUntil - now), () => this.#close && events.forEach(this.#options.onEvent));
   }
 
   #misbehave(): void {

@@ -1,10 +1,16 @@
 import { nodes } from '../../../../src/api/builtin.js';
 import { SECOND } from '../../../../src/utils/duration.js';
+import type { Stage } from '../stage.js';
 import type { Replica } from '../world/replica.js';
 import type { Incident, Incidents } from './incident.js';
 
 function toLeader(strike: (replica: Replica) => void): Incident {
   return ({ replicas }) => replicas.filter(({ isLeading }) => isLeading).forEach(strike);
+}
+
+function stopApiServer({ world, replicas }: Stage, durationMs: number): void {
+  for (const { process } of replicas) process?.cutOff(durationMs);
+  for (const machine of world.machines.values()) machine.partition(durationMs);
 }
 
 const REFUSABLE = [
@@ -14,6 +20,7 @@ const REFUSABLE = [
   'evict pods',
   'patch nodes',
   'get leases',
+  'get leases in kube-node-lease',
   'get secrets',
   'watch nodes',
 ];
@@ -36,16 +43,17 @@ export const CLUSTER_INCIDENTS: Incidents = {
   'sees the leader frozen': toLeader(({ process }) => process?.freeze()),
   'sees the leader stopped': toLeader((replica) => replica.terminate()),
   'sees the leader cut off': toLeader(({ process }) => process?.cutOff(process.world.random.between(1, 45) * SECOND)),
-  'sees the API server go down': ({ world, replicas }) => {
-    const durationMs = world.random.between(1, 35) * SECOND;
-    for (const { process } of replicas) process?.cutOff(durationMs);
-    for (const machine of world.machines.values()) machine.partition(durationMs);
+  'sees the API server go down': (stage) => stopApiServer(stage, stage.world.random.between(1, 35) * SECOND),
+  // The backup lacks only writes that meant nothing to us: no program survives the loss of what it has stored.
+  'sees etcd restored from a backup': (stage) => {
+    const { store, random } = stage.world;
+    for (const tell of store.watches) tell(store.version + 1_000_000);
+    stopApiServer(stage, random.between(1, random.pick([5, 35])) * SECOND);
   },
   'sees the controller lose a right': ({ world }) => {
-    const right = world.random.pick(REFUSABLE);
-    world.denied.add(right);
-    if (right === 'get secrets') world.secretLostAt = world.now;
-    world.note('RBAC', `refuses ${right}`);
-    world.within(SECOND, 50 * SECOND, () => world.denied.delete(right));
+    const refusal = { request: world.random.pick(REFUSABLE), status: 403 };
+    world.refusals.add(refusal);
+    world.note('RBAC', `refuses ${refusal.request}`);
+    world.within(SECOND, 50 * SECOND, () => world.refusals.delete(refusal));
   },
 };

@@ -9,8 +9,30 @@ import type { Machine } from '../world/machine.js';
 import type { World } from '../world/world.js';
 import { edit, forceDelete, type Incident, type Incidents } from './incident.js';
 
-function fence(world: World, node: string, machine: string | undefined): void {
-  const draft = remediationFor(world, node, machine);
+/** What the API server may go on refusing, though a fence needs it. */
+const LASTING = [
+  'get leases in kube-node-lease',
+  'get leases in kube-node-lease',
+  'list pods',
+  'delete pods',
+  'patch nodes',
+  'list volumeattachments',
+];
+
+/** As a template has them. */
+const rightPlugs = ({ machines }: World): Record<string, string> =>
+  Object.fromEntries([...machines.keys()].map((name) => [name, name]));
+
+const another = ({ random, machines }: World, name: string): string =>
+  random.pick([...machines.keys()].filter((other) => other !== name));
+
+function fenceWithWrongPlug(world: World, node: string): void {
+  const other = another(world, node);
+  fence(world, node, { ...rightPlugs(world), [node]: other, [other]: node });
+}
+
+function fence(world: World, node: string, plugs: Record<string, string> | undefined): void {
+  const draft = remediationFor(world, node, plugs);
   const { name = '', namespace } = draft.metadata;
   if (!world.store.get(remediations, keyOf({ name, namespace }))) world.store.create(remediations, draft);
 }
@@ -34,25 +56,43 @@ function sayOff(world: World, remediation: Remediation, { name }: Machine): void
 
 /** A health checker is sometimes quicker than Kubernetes, and sometimes slower. */
 function fenceSoon({ world }: Stage, { name }: Machine): void {
-  world.loop.after(world.random.pick([0, 5 * SECOND, 45 * SECOND]), () => world.isStormy && fence(world, name, name));
+  world.loop.after(
+    world.random.pick([0, 5 * SECOND, 45 * SECOND]),
+    () => world.isStormy && fence(world, name, rightPlugs(world)),
+  );
 }
 
 export const FENCES: Incidents = {
-  'dies, and is to be fenced': (stage, machine) => {
-    machine.hang();
-    fenceSoon(stage, machine);
-  },
   'is cut off, and is to be fenced': (stage, machine) => {
     machine.partition(stage.world.random.between(10, 150) * SECOND);
     fenceSoon(stage, machine);
   },
-  'is to be fenced': ({ world }, { name }) => fence(world, name, name),
+  // A machine that is suspended under a fence cannot be told from one that the fence has switched off.
+  'is suspended or dies, and is to be fenced': (stage, machine) => {
+    const isUntouched = !stage.rules.records.all().some((record) => record.machine === machine.name);
+    if (stage.world.hasVirtualMachines && isUntouched) machine.suspend();
+    machine.hang();
+    fenceSoon(stage, machine);
+  },
+  'is to be fenced': ({ world }, { name }) => fence(world, name, rightPlugs(world)),
 };
 
 export const FENCING_INCIDENTS: Incidents = {
   ...FENCES,
-  'is to be fenced with the plug of any machine': ({ world }, { name }) => {
-    fence(world, name, world.random.pick([...world.machines.keys()]));
+  'is to be fenced with the plug of another machine': ({ world }, { name }) => fenceWithWrongPlug(world, name),
+  'turns unhealthy, and is to be fenced with the plug of another machine': ({ world }, { name, kubelet }) => {
+    kubelet.setHealthy(false);
+    fenceWithWrongPlug(world, name);
+  },
+  'reboots unhealthy while its BMC fails, and is to be fenced': ({ world, devices }, machine) => {
+    devices.failFor(world.random.between(5, 30) * SECOND);
+    if (machine.state !== 'off') machine.boot({ isHealthy: false });
+    fence(world, machine.name, rightPlugs(world));
+  },
+  'is to be fenced with a plug that another node has too': ({ world }, { name }) => {
+    const other = another(world, name);
+    const plug = world.random.pick([name, other]);
+    fence(world, name, { ...rightPlugs(world), [name]: plug, [other]: plug });
   },
   'is to be fenced with options that are the same for all': ({ world }, { name }) => fence(world, name, undefined),
   'has its remediation deleted': toRemediation(({ store }, { metadata }) => store.delete(remediations, metadata)),
@@ -72,13 +112,25 @@ export const FENCING_INCIDENTS: Incidents = {
   }),
   'is wrongly said to be off': toRemediation(sayOff),
   'is switched on by a person': (_, machine) => {
-    for (const which of machine.switchedOff.keys()) machine.switchOn(which, true);
+    for (const which of machine.switchedOff.keys()) machine.switchOn(which);
   },
   'sees the BMCs fail for a while': ({ world, devices }) => {
-    devices.deadUntil.set('bmc', world.now + world.random.between(5, 90) * SECOND);
+    devices.failFor(world.random.between(5, 90) * SECOND);
+  },
+  'sees a fault begin that outlasts the storm': ({ world, devices }) => {
+    if (world.lastingFault) return;
+    if (world.random.chance(0.15)) {
+      world.note('the BMCs', 'fail');
+      devices.failFor(Infinity);
+      world.lastingFault = { keepsPowerOff: true, end: () => devices.mend() };
+      return;
+    }
+    const refusal = { request: world.random.pick(LASTING), status: world.random.pick([403, 500]) };
+    world.note('the API', `answers ${refusal.request} with ${refusal.status}`);
+    world.refusals.add(refusal);
+    world.lastingFault = { keepsPowerOff: false, end: () => world.refusals.delete(refusal) };
   },
   'sees the Secret go for a while': ({ world }) => {
     if (world.store.delete(secrets, SECRET)) world.within(SECOND, 40 * SECOND, () => createSecret(world));
-    world.secretLostAt = world.now;
   },
 };

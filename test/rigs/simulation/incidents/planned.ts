@@ -5,9 +5,9 @@ import { leases } from '../../../../src/kube/lease.js';
 import { SECOND } from '../../../../src/utils/duration.js';
 import { keyOf } from '../../../../src/utils/kube-object.js';
 import type { MergePatch } from '../../../../src/utils/merge-patch.js';
-import { toMicroTimestamp, toTimestamp } from '../../../../src/utils/timestamp.js';
+import { toMicroTimestamp, toSecondTimestamp, toTimestamp } from '../../../../src/utils/timestamp.js';
 import { BROKEN_SELECTOR } from '../../safety/planned-rules.js';
-import { DUE_TAINT, POLICY } from '../manifests.js';
+import { DUE_TAINT } from '../manifests.js';
 import { addPod } from '../world/workloads.js';
 import type { World } from '../world/world.js';
 import { edit, forceDelete, type Incident, type Incidents } from './incident.js';
@@ -17,10 +17,15 @@ function perhapsLater(world: World, undo: () => void): void {
   if (world.random.chance(0.7)) world.within(SECOND, 50 * SECOND, () => world.isStormy && undo());
 }
 
+function somePolicy({ store, random }: World): { name: string } {
+  return { name: random.pick(store.log(rebootPolicies).filter(({ previous }) => !previous)).key };
+}
+
 function editPolicy(spec: MergePatch, undo?: MergePatch): Incident {
   return ({ world }) => {
-    edit(world, rebootPolicies, POLICY, { spec });
-    if (undo) perhapsLater(world, () => edit(world, rebootPolicies, POLICY, { spec: undo }));
+    const policy = somePolicy(world);
+    edit(world, rebootPolicies, policy, { spec });
+    if (undo) perhapsLater(world, () => edit(world, rebootPolicies, policy, { spec: undo }));
   };
 }
 
@@ -82,9 +87,10 @@ export const PLANNED_INCIDENTS: Incidents = {
     { blockers: { podSelectors: null } },
   ),
   'sees the policy deleted for a while': ({ world }) => {
-    const { spec } = world.store.get(rebootPolicies, POLICY.name) ?? {};
-    if (!world.store.delete(rebootPolicies, POLICY)) return;
-    world.within(10, 20 * SECOND, () => world.store.create(rebootPolicies, { metadata: POLICY, spec }));
+    const metadata = somePolicy(world);
+    const { spec } = world.store.get(rebootPolicies, metadata.name) ?? {};
+    if (!world.store.delete(rebootPolicies, metadata)) return;
+    world.within(10, 20 * SECOND, () => world.store.create(rebootPolicies, { metadata, spec }));
   },
   'sees Prometheus go down': setPrometheus('down'),
   'sees an alert': setPrometheus('alerting'),
@@ -98,9 +104,10 @@ export const PLANNED_INCIDENTS: Incidents = {
   'is tainted by a person': markAsPerson(DUE_TAINT, (taints) => ({
     spec: { taints: [...taints, { key: DUE_TAINT, effect: 'PreferNoSchedule' }] },
   })),
-  'is put out of service by a person': markAsPerson(OUT_OF_SERVICE, (taints) => ({
-    spec: { taints: [...taints, { key: OUT_OF_SERVICE, effect: 'NoExecute' }] },
-  })),
+  'is put out of service by a person': (stage, machine) => {
+    const taint = { key: OUT_OF_SERVICE, effect: 'NoExecute', timeAdded: toSecondTimestamp(stage.world.now) };
+    markAsPerson(OUT_OF_SERVICE, (taints) => ({ spec: { taints: [...taints, taint] } }))(stage, machine);
+  },
   'has its medik8s Lease taken by another operator': ({ world }, { name }) => {
     const metadata = { namespace: NODE_LEASE.namespace, name: NODE_LEASE.prefix + name };
     const spec = { holderIdentity: 'maintenance', renewTime: toMicroTimestamp(world.now), leaseDurationSeconds: 40 };

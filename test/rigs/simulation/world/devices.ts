@@ -8,6 +8,8 @@ import type { Process } from './process.js';
 import type { World } from './world.js';
 
 export const AGENT = 'fence_simulated';
+/** It reports a suspended machine as off, and its `on` resumes it. */
+export const VM_AGENT = 'fence_virsh';
 export const PASSWORD = 'simulated-s3cr3t';
 export const AGENT_TIMEOUT_MS = 20 * SECOND;
 
@@ -19,29 +21,28 @@ const METADATA: AgentMetadata = {
   isFabric: false,
 };
 
+const STATUS_OFF = 2;
 const FAILURE: AgentRun = { end: 'exited', code: 1, output: `Failed: cannot log in with password=${PASSWORD}\n` };
 
-type Fault = 'fails' | 'hangs' | 'hangs after it took effect' | 'takes effect late' | 'reports a false success';
+const ALWAYS = ['fails', 'hangs', 'fails after it took effect', 'hangs after it took effect'] as const;
+
+type Fault = (typeof ALWAYS)[number] | 'takes effect late' | 'reports a false success';
 
 const FAULTS: Readonly<Record<AgentCall['action'], readonly Fault[]>> = {
   status: ['fails', 'hangs'],
-  reboot: ['fails', 'hangs', 'hangs after it took effect'],
-  on: ['fails', 'hangs', 'hangs after it took effect', 'reports a false success'],
-  off: [
-    'fails',
-    'hangs',
-    'hangs after it took effect',
-    'reports a false success',
-    'takes effect late',
-    'takes effect late',
-  ],
+  reboot: [...ALWAYS, 'fails after it took effect', 'reports a false success', 'takes effect late'],
+  on: [...ALWAYS, 'reports a false success'],
+  off: [...ALWAYS, 'reports a false success', 'takes effect late', 'takes effect late'],
 };
 
-/** A call that has reached its device. The options `ip` and `plug` name the switch and the machine. */
+/** The option `plug` is a machine's name, or at the `pdu` a list such as `a.feed-a,a.feed-b`. */
+export const machineOfPlug = (plug: string | undefined): string | undefined => plug?.split('.')[0];
+
+/** A call that has reached its device. */
 interface Command {
   readonly action: AgentCall['action'];
   readonly machine: Machine;
-  readonly which: Switch;
+  readonly switches: readonly Switch[];
   readonly record: FenceRecord | undefined;
 }
 
@@ -49,31 +50,41 @@ interface Command {
 export class Devices {
   /** When a call last went wrong for each remediation. */
   readonly lastFaultAt = new Map<FenceRecord | undefined, number>();
-  /** Until when each kind of switch answers nobody. */
-  readonly deadUntil = new Map<Switch, number>();
+  readonly lastCallAt = new Map<FenceRecord | undefined, number>();
   readonly #world: World;
   readonly #rules: Rules;
+  #bmcsFailUntil = 0;
 
   constructor(world: World, rules: Rules) {
     this.#world = world;
     this.#rules = rules;
   }
 
+  /** No BMC answers for this long. */
+  failFor(durationMs: number): void {
+    this.#bmcsFailUntil = Math.max(this.#bmcsFailUntil, this.#world.now + durationMs);
+  }
+
+  mend(): void {
+    this.#bmcsFailUntil = 0;
+  }
+
   agentsOf(process: Process): FenceAgents {
     return {
-      metadata: (agent) => Promise.resolve(agent === AGENT ? METADATA : undefined),
+      metadata: (agent) => Promise.resolve(agent === AGENT || agent === VM_AGENT ? METADATA : undefined),
       run: (call) => this.#run(process, call),
     };
   }
 
   /** The option `username` tells the remediations of one machine apart. All escalations have the same. */
   #commandOf({ action, options }: AgentCall): Command | undefined {
-    const machine = this.#world.machines.get(options.plug ?? '');
+    const machine = this.#world.machines.get(machineOfPlug(options.plug) ?? '');
+    const switches = options.ip === 'pdu' ? options.plug?.split(',').map((plug) => plug.split('.')[1]) : [options.ip];
     const records = this.#rules.records
       .all()
       .filter(({ spec }) => spec?.sharedparameters?.['--username'] === options.username);
     const record = records.findLast((each) => each.machine === machine?.name) ?? records.at(-1);
-    return machine && { action, machine, which: options.ip as Switch, record };
+    return machine && { action, machine, switches: switches as Switch[], record };
   }
 
   #run(process: Process, call: AgentCall): Promise<AgentRun> {
@@ -82,6 +93,8 @@ export class Devices {
     if (!command) return Promise.resolve({ end: 'exited', code: 1, output: 'Failed: no such plug' });
     if (signal.aborted) return Promise.resolve({ end: 'aborted', output: '' });
     const { record, machine } = command;
+    const world = this.#world;
+    this.lastCallAt.set(record, world.now);
     if (record && action === 'on') this.#rules.fencing.switchingOn(record);
     else if (record && action !== 'status')
       this.#rules.fencing.switchingOff(record, machine.name, process.author(action));
@@ -89,37 +102,56 @@ export class Devices {
       let isRunning = true;
       const end = (run: AgentRun): void => {
         isRunning = false;
-        cancelTimer();
         signal.removeEventListener('abort', kill);
         process.later(1, () => resolve(run));
       };
       const kill = (): void => end({ end: 'aborted', output: '' });
-      const cancelTimer = process.later(timeoutMs || Infinity, () => end({ end: 'timedOut', output: '' }));
       signal.addEventListener('abort', kill);
-      // An agent dies with the controller, but goes on while that is only frozen.
+      // An agent dies with the controller. While that is only frozen, it goes on until its own time-out.
       const step = (leastMs: number, mostMs: number, next: () => void): void =>
-        this.#world.within(leastMs, mostMs, () => isRunning && process.isAlive && next());
-      process.callOut(() =>
-        step(50, 400, () => {
+        world.within(leastMs, mostMs, () => isRunning && process.isAlive && next());
+      process.callOut(() => {
+        const isSlow = world.random.chance(world.weather.badDevices / 3);
+        if (isSlow) world.note(process.name, `starts a slow ${action} of ${machine.name}`);
+        step(timeoutMs, timeoutMs, () => {
+          this.lastFaultAt.set(record, world.now);
+          end({ end: 'timedOut', output: '' });
+        });
+        step(50, isSlow ? timeoutMs : 400, () => {
           const run = this.#answer(command, call, process.name);
-          if (run) step(10, action === 'status' ? 300 : 2 * SECOND, () => end(run));
-        }),
-      );
+          if (run) step(10, action === 'status' ? 300 : 2 * SECOND, () => end(this.#reported(command, run)));
+        });
+      });
     });
+  }
+
+  #reported({ action, record }: Command, run: AgentRun): AgentRun {
+    const saysOff = action === 'status' ? run.code === STATUS_OFF : action === 'reboot' && run.code === 0;
+    if (record && saysOff) this.#rules.fencing.reportedOff(record);
+    return run;
+  }
+
+  #faultOf({ action, switches }: Command, password: string | undefined): Fault | undefined {
+    const { now, random, weather } = this.#world;
+    const isRefused = password !== PASSWORD || (switches.includes('bmc') && now < this.#bmcsFailUntil);
+    return isRefused ? 'fails' : random.maybe(weather.badDevices, random.pick(FAULTS[action]));
   }
 
   /** Undefined if the agent hangs. */
   #answer(command: Command, { options }: AgentCall, caller: string): AgentRun | undefined {
     const world = this.#world;
-    const { action, machine, which, record } = command;
-    const isRefused = options.password !== PASSWORD || world.now < (this.deadUntil.get(which) ?? 0);
-    const fault = isRefused ? 'fails' : world.random.maybe(world.weather.badDevices, world.random.pick(FAULTS[action]));
-    const code = action === 'status' && machine.switchedOff.has(which) ? 2 : 0;
-    world.note(caller, `${action} of ${machine.name} at its ${which} ${fault ?? `exits with ${code}`}`);
+    const { action, machine, switches, record } = command;
+    const fault = this.#faultOf(command, options.password);
+    const areOff = switches.every((which) => machine.switchedOff.has(which));
+    const code = action === 'status' && areOff ? STATUS_OFF : 0;
+    world.note(caller, `${action} of ${machine.name} at its ${switches.join()} ${fault ?? `exits with ${code}`}`);
     if (fault) this.lastFaultAt.set(record, world.now);
-    if (!fault || fault === 'hangs after it took effect') this.#carryOut(command);
+    if (!fault) this.#carryOut(command);
+    // It may have got only part of the way through a list.
+    if (fault?.endsWith('after it took effect'))
+      this.#carryOut({ ...command, switches: switches.slice(0, world.random.between(1, switches.length)) });
     if (fault === 'takes effect late') return this.#carryOutLate(command);
-    if (fault === 'fails') return FAILURE;
+    if (fault?.startsWith('fails')) return FAILURE;
     return !fault || fault === 'reports a false success' ? { end: 'exited', code, output: '' } : undefined;
   }
 
@@ -131,10 +163,20 @@ export class Devices {
     return world.random.maybe(0.5, FAILURE);
   }
 
-  #carryOut({ action, machine, which, record }: Command): void {
-    if (action === 'off' || action === 'reboot') machine.switchOff(which, record);
-    if (action === 'on' || action === 'reboot') machine.switchOn(which, record?.node !== machine.name);
-    if (action === 'reboot' && record) this.#rules.fencing.cycled(record);
+  #carryOut({ action, machine, switches, record }: Command): void {
     this.#world.count(`fence agents: ${action}`);
+    if (action === 'status') return;
+    const outages = action === 'on' ? [] : switches.flatMap((which) => machine.switchOff(which, record) ?? []);
+    if (action !== 'off') this.#switchOn(machine, switches, record);
+    if (action === 'reboot' && record) this.#rules.fencing.cycled(record);
+    for (const outage of outages) if (record) this.#rules.fencing.tookPower(record, outage);
+  }
+
+  /** As the real agents, it does nothing if any plug of a list is on. */
+  #switchOn(machine: Machine, switches: readonly Switch[], record: FenceRecord | undefined): void {
+    if (!switches.every((which) => machine.switchedOff.has(which))) return;
+    if (machine.isSuspended)
+      this.#world.violate('S1', `${machine.name} was suspended, and is resumed with its old pods`);
+    for (const which of switches) machine.switchOn(which, record);
   }
 }

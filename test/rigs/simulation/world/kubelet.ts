@@ -6,11 +6,11 @@ import type { Cancel } from '../../../../src/utils/clock.js';
 import { SECOND } from '../../../../src/utils/duration.js';
 import { keyOf } from '../../../../src/utils/kube-object.js';
 import { toMicroTimestamp, toSecondTimestamp } from '../../../../src/utils/timestamp.js';
+import { CONTROLLER_MANAGER, KUBELET } from '../../safety/history.js';
 import type { Machine } from './machine.js';
 import type { World } from './world.js';
 
-const HEARTBEAT_MS = 10 * SECOND;
-const GRACE_MS = 40 * SECOND;
+const TICK_MS = 10 * SECOND;
 const REASONS = { True: 'KubeletReady', False: 'KubeletNotReady', Unknown: 'NodeStatusUnknown' } as const;
 
 function conditions(status: keyof typeof REASONS, at: number): NonNullable<Node['status']>['conditions'] {
@@ -33,7 +33,8 @@ export class Kubelet {
   readonly #world: World;
   #cancelBeat: Cancel | undefined;
   #mustRegister = false;
-  #lastBeat = 0;
+  #renewalDueAt = 0;
+  readonly #renewals: number[] = [];
 
   constructor(machine: Machine, labels: Readonly<Record<string, string>>) {
     this.#machine = machine;
@@ -46,6 +47,7 @@ export class Kubelet {
     this.#cancelBeat?.();
     this.isHealthy = isHealthy;
     this.#mustRegister = true;
+    this.#renewalDueAt = 0;
     this.#beat();
   }
 
@@ -57,17 +59,25 @@ export class Kubelet {
 
   fallSilent(): void {
     this.beatingSince = undefined;
-    const last = this.#lastBeat;
-    this.#world.loop.after(Math.max(0, last + GRACE_MS - this.#world.now), () => {
-      if (last !== this.#lastBeat || !this.#node()) return;
-      this.#report('Unknown', this.#world.now);
-      for (const pod of podsOn(this.#world, this.#machine.name)) this.#setPodReady(pod, false);
+    const world = this.#world;
+    const last = this.#renewals.at(-1) ?? 0;
+    world.loop.after(Math.max(0, last + world.leaseSeconds * SECOND - world.now), () => {
+      if (last !== this.#renewals.at(-1) || !this.#node()) return;
+      this.#report('Unknown');
+      for (const pod of podsOn(world, this.#machine.name)) this.#setPodReady(pod, false);
+    });
+  }
+
+  missedRenewal(from: number, to: number): boolean {
+    return this.#renewals.some((at, index) => {
+      const [overdueAt, nextAt] = [at + this.#intervalMs, this.#renewals[index + 1] ?? Infinity];
+      return overdueAt < Math.min(nextAt, to) && nextAt > from;
     });
   }
 
   setHealthy(isHealthy: boolean): void {
     this.isHealthy = isHealthy;
-    if (this.#isAtWork()) this.#report(isHealthy ? 'True' : 'False', this.#world.now + this.#machine.skewMs);
+    if (this.#isAtWork()) this.#report(isHealthy ? 'True' : 'False');
   }
 
   /** Starts new pods, and ends those that are being deleted. */
@@ -77,6 +87,10 @@ export class Kubelet {
       if (pod.metadata.deletionTimestamp) this.#world.store.delete(pods, pod.metadata, { gracePeriodSeconds: 0 });
       else this.#setPodReady(pod, this.isHealthy);
     }
+  }
+
+  get #intervalMs(): number {
+    return (this.#world.leaseSeconds * SECOND) / 4;
   }
 
   #isAtWork(): boolean {
@@ -89,44 +103,56 @@ export class Kubelet {
   }
 
   #beat(): void {
-    const { store, loop, now } = this.#world;
-    const { name, bootId, skewMs, isConnected } = this.#machine;
-    this.#cancelBeat = loop.after(HEARTBEAT_MS, () => this.#beat());
+    const { store, loop, now, random } = this.#world;
+    const { name, bootId, skewMs, isConnected, outages } = this.#machine;
+    this.#cancelBeat = loop.after(TICK_MS, () => this.#beat());
     if (!isConnected) return;
     if (this.#mustRegister && !store.get(nodes, name)) {
       const status = { nodeInfo: { bootID: bootId }, conditions: conditions('False', now + skewMs) };
-      this.nodeUid = store.create(nodes, { metadata: { name, labels: this.labels }, status }).metadata.uid;
+      this.nodeUid = store.create(nodes, { metadata: { name, labels: this.labels }, status }, KUBELET).metadata.uid;
     }
     this.#mustRegister = false;
     const node = this.#node();
     if (!node) this.beatingSince = undefined;
     if (!node) return;
-    this.#lastBeat = now;
-    this.#renewLease(node, now + skewMs);
+    for (const outage of outages) outage.kubeletBackAt = Math.min(outage.kubeletBackAt, now);
+    if (now >= this.#renewalDueAt) this.#renewLease(node, now + skewMs);
     const isNews = this.beatingSince === undefined || bootIdOf(node) !== bootId;
     this.beatingSince ??= now;
     if (!isNews) return;
-    this.#report(this.isHealthy ? 'True' : 'False', now + skewMs, bootId);
-    this.runPods();
+    const post = (): void => {
+      this.setHealthy(this.isHealthy);
+      this.runPods();
+    };
+    // The Lease and the status have a loop each.
+    if (this.#world.isStormy && random.chance(0.4)) this.#world.within(100, 9 * SECOND, post);
+    else post();
   }
 
   #renewLease({ metadata: { name, uid } }: Node, at: number): void {
-    const { store } = this.#world;
+    const { store, now, leaseSeconds } = this.#world;
     const ref = { namespace: 'kube-node-lease', name };
-    const spec = { holderIdentity: name, leaseDurationSeconds: 40, renewTime: toMicroTimestamp(at) };
-    if (store.get(leases, keyOf(ref))) store.patch(leases, ref, { spec });
-    else
-      store.create(leases, {
-        metadata: { ...ref, ownerReferences: [{ apiVersion: 'v1', kind: 'Node', name, uid }] },
-        spec,
-      });
+    const spec = { holderIdentity: name, leaseDurationSeconds: leaseSeconds, renewTime: toMicroTimestamp(at) };
+    this.#renewals.push(now);
+    this.#renewalDueAt = now + this.#intervalMs;
+    if (store.get(leases, keyOf(ref))) {
+      store.patch(leases, ref, { spec }, KUBELET);
+    } else {
+      const ownerReferences = [{ apiVersion: 'v1', kind: 'Node', name, uid }];
+      store.create(leases, { metadata: { ...ref, ownerReferences }, spec }, KUBELET);
+    }
   }
 
-  #report(ready: keyof typeof REASONS, at: number, bootID?: string): void {
+  /** Unknown is the node controller's word, and the others are the kubelet's. */
+  #report(ready: keyof typeof REASONS): void {
     const node = this.#node();
     if (!node) return;
-    const changed = readyCondition(node)?.status === ready ? undefined : conditions(ready, at);
-    this.#world.store.patchStatus(nodes, node.metadata, { status: { conditions: changed, nodeInfo: { bootID } } });
+    const { store, now } = this.#world;
+    const { skewMs, bootId } = this.#machine;
+    const isOwn = ready !== 'Unknown';
+    const changed = readyCondition(node)?.status === ready ? undefined : conditions(ready, isOwn ? now + skewMs : now);
+    const status = { conditions: changed, nodeInfo: isOwn ? { bootID: bootId } : undefined };
+    store.patchStatus(nodes, node.metadata, { status }, isOwn ? KUBELET : CONTROLLER_MANAGER);
   }
 
   #setPodReady(pod: Pod, ready: boolean): void {

@@ -1,5 +1,5 @@
 import type { Journal } from '../../../../src/agent/ports.js';
-import { SECOND } from '../../../../src/utils/duration.js';
+import { MINUTE, SECOND } from '../../../../src/utils/duration.js';
 import type { MachineTruth, Outage } from '../../safety/evidence.js';
 import type { FenceRecord } from '../../safety/fence-records.js';
 import type { Author } from '../../safety/history.js';
@@ -23,15 +23,17 @@ export type Switch = 'bmc' | 'mains' | 'feed-a' | 'feed-b';
 export class Machine implements MachineTruth {
   readonly world: World;
   readonly name: string;
-  readonly skewMs: number;
+  skewMs: number;
   readonly kubelet: Kubelet;
   /** Others that run on it, and end when it goes down. */
   readonly guests = new Set<Process>();
   state: State = 'booting';
   bootId = '';
+  /** Its device says that it is off, but its memory is kept. */
+  isSuspended = false;
   readonly outages: Outage[] = [];
   /** The switches that are off, and for which remediation. */
-  readonly switchedOff = new Map<Switch, FenceRecord | undefined>();
+  readonly switchedOff = new Map<Switch, { readonly record?: FenceRecord; readonly since: number }>();
   patches: readonly Patch[] = [];
   /** Whether anything but a request has called for work in this boot. */
   wasDue = false;
@@ -47,7 +49,8 @@ export class Machine implements MachineTruth {
   constructor(world: World, name: string, labels: Readonly<Record<string, string>>) {
     this.world = world;
     this.name = name;
-    this.skewMs = world.skew();
+    const { random } = world;
+    this.skewMs = random.chance(0.15) ? random.pick([-10, -2, -1, 1, 10]) * MINUTE : world.skew();
     this.kubelet = new Kubelet(this, labels);
   }
 
@@ -57,6 +60,15 @@ export class Machine implements MachineTruth {
 
   get beatingSince(): number | undefined {
     return this.kubelet.beatingSince;
+  }
+
+  missedRenewal(from: number, to: number): boolean {
+    return this.kubelet.missedRenewal(from, to);
+  }
+
+  setClockRight(): void {
+    this.skewMs = 0;
+    if (this.agent) this.agent.skewMs = 0;
   }
 
   patch(name: Patch['name']): void {
@@ -97,35 +109,44 @@ export class Machine implements MachineTruth {
     if (this.state !== 'off') this.#enter('hung');
   }
 
-  switchOff(which: Switch, cause?: FenceRecord): void {
-    if (!this.switchedOff.has(which)) this.switchedOff.set(which, cause);
-    if (this.state === 'off' || this.#hasPower()) return;
-    this.outages.push({ from: this.world.now, until: Infinity });
+  /** Gives the outage, if this begins one. */
+  switchOff(which: Switch, record?: FenceRecord): Outage | undefined {
+    const { now } = this.world;
+    if (!this.switchedOff.has(which)) this.switchedOff.set(which, { record, since: now });
+    if (this.state === 'off' || this.#hasPower()) return undefined;
+    this.outages.push({ from: now, kubeletBackAt: Infinity });
     this.#enter('off');
+    return this.outages.at(-1);
   }
 
-  switchOn(which: Switch, byOthers: boolean): void {
+  suspend(): void {
+    if (this.state === 'running') this.isSuspended = this.switchOff('bmc') !== undefined;
+  }
+
+  switchOn(which: Switch, record?: FenceRecord): void {
     this.switchedOff.delete(which);
+    if (which === 'bmc') this.isSuspended = false;
     const outage = this.outages.at(-1);
     if (!outage || this.state !== 'off' || !this.#hasPower()) return;
-    outage.until = this.world.now;
-    outage.endedByOthers = byOthers;
+    outage.endedFor = record?.node;
     this.boot();
   }
 
-  boot(): void {
+  boot({ isHealthy = true } = {}): void {
     const { random, weather } = this.world;
     this.#enter('booting');
-    this.#soon(random.between(2, random.chance(weather.badHosts) ? 120 : 15) * SECOND, () => this.comeUp());
+    this.#soon(random.between(2, random.chance(weather.badHosts) ? 120 : 15) * SECOND, () => this.comeUp(isHealthy));
   }
 
-  comeUp(): void {
+  comeUp(isHealthy = true): void {
     const { random, weather } = this.world;
     this.bootId = this.world.newId('boot');
     this.#enter('running');
     if (!this.keepsPatches) this.patches = [];
     this.wasDue = this.patches.length > 0;
-    this.#soon(random.between(1, 3 * SECOND), () => this.kubelet.start(!random.chance(weather.badHosts / 2)));
+    this.#soon(random.between(1, 3 * SECOND), () =>
+      this.kubelet.start(isHealthy && !random.chance(weather.badHosts / 2)),
+    );
     this.#soon(random.between(1, 4 * SECOND), () => this.#startAgent());
   }
 

@@ -19,6 +19,10 @@ class Delay {
     this.#until = Math.max(this.#until, to);
   }
 
+  endedBefore(time: number): boolean {
+    return this.#until < time;
+  }
+
   horizon(now: number): number {
     return (now > this.#until + REACTION_MS ? now : this.#since) - REACTION_MS;
   }
@@ -66,9 +70,17 @@ export class Process {
     return this.world.now < this.#cutOffUntil;
   }
 
-  isDenied(verb: string, { plural }: Resource): boolean {
-    const { denied } = this.world;
-    return denied.size > 0 && this.#role === 'controller' && denied.has(`${verb} ${plural}`);
+  /** The status with which the API server refuses this, if it does. */
+  refusalOf(verb: string, { plural }: Resource, namespace?: string): number | undefined {
+    const { refusals } = this.world;
+    if (refusals.size === 0 || this.#role !== 'controller') return undefined;
+    const names = [`${verb} ${plural}`, `${verb} ${plural} in ${namespace ?? ''}`];
+    return [...refusals].find(({ request }) => names.includes(request))?.status;
+  }
+
+  /** Whether nothing has frozen it, cut it off or held up its requests and watches since then. */
+  wasFree(since: number): boolean {
+    return this.#cutOffUntil < since && this.#delays.watch.endedBefore(since);
   }
 
   author(verb: string): Author {

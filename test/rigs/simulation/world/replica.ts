@@ -57,7 +57,7 @@ export class Replica {
     machine?.host(process);
     process.onExit = () => {
       world.count('controller restarts');
-      this.#stopLeading();
+      this.isLeading = false;
       world.within(100, 20 * SECOND, () => this.start());
     };
     this.process = process;
@@ -90,15 +90,11 @@ export class Replica {
     const election = new LeaderElection({ ...this.#setup.timing, api, clock, log, lease, identity, place: nodeName });
     await election.run(this.#stop.signal, async (term) => {
       world.count('terms');
+      world.termBeganAt = world.now;
       this.isLeading = true;
       await manager.lead(term);
-      this.#stopLeading();
+      this.isLeading = false;
     });
     await manager.finish();
-  }
-
-  #stopLeading(): void {
-    if (this.isLeading) this.#world.termEndedAt = this.#world.now;
-    this.isLeading = false;
   }
 }

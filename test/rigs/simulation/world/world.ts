@@ -1,5 +1,6 @@
 import { Random } from '../../random.js';
 import type { Evidence, Rule, Violation } from '../../safety/evidence.js';
+import type { Excuse } from '../../safety/excuses.js';
 import { Store } from '../api/store.js';
 import { EventLoop } from '../event-loop.js';
 import type { Trace } from '../trace.js';
@@ -26,15 +27,21 @@ export class World implements Evidence {
   readonly machines = new Map<string, Machine>();
   /** How often each thing of interest has happened. */
   readonly counts = new Map<string, number>();
-  /** Each `verb plural` that the controller is refused. */
-  readonly denied = new Set<string>();
+  readonly excuses = new Map<Excuse, number>();
+  /** What the controller is refused: `verb plural`, perhaps with `in namespace`. */
+  readonly refusals = new Set<{ readonly request: string; readonly status: number }>();
+  /** A fault that goes on after the storm. */
+  lastingFault: { readonly keepsPowerOff: boolean; readonly end: () => void } | undefined;
+  /** Of the nodes' Leases. The node controller waits as long before it calls a node unreachable. */
+  leaseSeconds = 40;
+  hasVirtualMachines = false;
   weather = CALM;
   maxSkewMs = 0;
   prometheus: NonNullable<Evidence['prometheus']> = { state: 'quiet', since: 0 };
   violation: Violation | undefined;
-  /** When a controller last stopped leading. */
-  termEndedAt = -Infinity;
-  secretLostAt = -Infinity;
+  termBeganAt = -Infinity;
+  /** When the controller last asked for a Secret in vain. */
+  secretMissedAt = -Infinity;
   onInvalidRequest: (error: Error) => void = () => undefined;
   onLog: (fields: object, message: string) => void = () => undefined;
   readonly #trace: Trace | undefined;
@@ -68,18 +75,23 @@ export class World implements Evidence {
   }
 
   note(who: string, what: string, details?: object): void {
-    this.#trace?.add(this.now, who, what, details);
+    if (!this.violation) this.#trace?.add(this.now, who, what, details);
   }
 
   count(what: string): void {
     this.counts.set(what, (this.counts.get(what) ?? 0) + 1);
   }
 
+  excuse(name: Excuse): void {
+    this.excuses.set(name, (this.excuses.get(name) ?? 0) + 1);
+    this.note('CHECK', `excuses this as ${name}`);
+  }
+
   /** Ends the run. It does not throw, because the code under test might catch that. */
   violate(rule: Rule, message: string): void {
     if (this.violation) return;
-    this.violation = { rule, message };
     this.note('CHECK', `${rule}: ${message}`);
+    this.violation = { rule, message };
     this.loop.stop();
   }
 }
