@@ -152,13 +152,13 @@ export const PLANTED_BUGS: Readonly<Record<string, PlantedBug>> = {
   },
   'ignores-dead-nodes': {
     rule: 'S5',
-    file: 'src/decisions/reboot/standing.ts',
+    file: 'src/decisions/reboot/availability.ts',
     right: "if (isDown) return 'NotReady';",
     wrong: '',
   },
   'ignores-fences': {
     rule: 'S5',
-    file: 'src/decisions/reboot/standing.ts',
+    file: 'src/decisions/reboot/availability.ts',
     right: "if (isFenced) return 'Fencing';",
     wrong: '',
   },
@@ -176,9 +176,9 @@ export const PLANTED_BUGS: Readonly<Record<string, PlantedBug>> = {
   },
   'keeps-the-lease': {
     rule: 'S6',
-    file: 'src/controllers/reboot/effects.ts',
-    right: 'else if (!mayBeEarly)',
-    wrong: 'else if (work && !mayBeEarly && !work.escalation)',
+    file: 'src/decisions/reboot/effects.ts',
+    right: '|| mayBeEarly ?',
+    wrong: '|| mayBeEarly || !work || work.escalation ?',
   },
   'shows-output': {
     rule: 'S7',

@@ -115,7 +115,7 @@ export class Agent {
   }
 
   #report(stored: AgentReport | undefined, claim: Claim | undefined): AgentReport | undefined {
-    const finding = this.#performer.heldFinding ?? this.#checker.latest;
+    const finding = this.#performer.frozenFinding ?? this.#checker.latest;
     if (!finding) return stored;
     const { allowedUnits } = this.#settings;
     return {

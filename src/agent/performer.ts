@@ -49,7 +49,7 @@ export class Performer {
   }
 
   /** While lesser actions run, the report stays as it was, so that their result and what is left come in one write. */
-  get heldFinding(): Finding | undefined {
+  get frozenFinding(): Finding | undefined {
     return this.#task && !isReboot(this.#task.order) ? this.#task.finding : undefined;
   }
 
@@ -76,7 +76,7 @@ export class Performer {
     return this.#finish(result);
   }
 
-  /** Begins the prepared order, whose claim the API server holds. It goes on after this has resolved. */
+  /** Begins the prepared order, whose claim is stored in the API server. It goes on after this has resolved. */
   async begin(order: Order, finding: Finding): Promise<void> {
     const { signal, onChange } = this.#context;
     if (!this.#journal || signal.aborted || !(await this.#saveOrFail({ ...this.#journal, begun: true }))) return;

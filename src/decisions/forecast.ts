@@ -12,7 +12,7 @@ export interface ForecastNode {
   readonly controlPlane: boolean;
 }
 
-/** A node that holds a slot. */
+/** A node that uses a slot. */
 export interface Occupant extends ForecastNode {
   /** Infinity if nobody can tell, as for a node that is down. */
   readonly until: number;

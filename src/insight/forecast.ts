@@ -12,7 +12,7 @@ import {
   type Occupant,
   type Waiter,
 } from '../decisions/forecast.js';
-import { reboots } from '../decisions/reboot/need.js';
+import { reboots } from '../decisions/reboot/due-work.js';
 import { compilePolicy, slotCount } from '../decisions/reboot/policy.js';
 import { MINUTE } from '../utils/duration.js';
 import { parseTimestamp, toSecondTimestamp } from '../utils/timestamp.js';

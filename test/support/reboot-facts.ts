@@ -1,5 +1,5 @@
 import type { Node, Pod } from '../../src/api/builtin.js';
-import type { Facts } from '../../src/decisions/reboot/facts.js';
+import type { Facts } from '../../src/decisions/reboot/next.js';
 import { compilePolicy, type Policy } from '../../src/decisions/reboot/policy.js';
 
 /** A Monday. */
@@ -22,19 +22,22 @@ export function podOf(name: string, { phase = 'Running', spec = {}, ...metadata 
   return { metadata: { namespace: 'default', name, uid: `uid-${name}`, ...metadata }, spec, status: { phase } };
 }
 
+/** A fleet of policy `all` in which these nodes are down. */
+export function fleetOf(...down: { name: string; labels?: object }[]): Facts['fleet'] {
+  const common = { policy: 'all', controlPlane: false, undisturbed: false, down: true, slotReason: 'NotReady' };
+  const notable = new Map(down.map((node) => [node.name, { ...common, ...node }]));
+  return { size: 10, notable, policySizes: new Map([['all', 10]]) };
+}
+
 /** A Ready node that is due, with nothing in its way. */
 export function factsOf(more: Partial<Facts> = {}): Facts {
-  let ids = 0;
   const policy = more.policy ?? policyOf();
   return {
     ...{ node: nodeOf('a'), spec: {}, deleted: false, policy, workPolicy: policy, remediations: [] },
     status: { agent: { bootId: 'first', due: true } },
     ...{ dryRun: false, namespace: 'rekindle-system', pods: [], alerts: [], loading: false, kuredLocks: [] },
-    ...{ granted: true, refusedEvictions: new Map() },
-    newId: () => `id-${++ids}`,
-    refusals: () => [],
-    hasDaemonSet: () => true,
-    ownPod: () => undefined,
+    ...{ granted: true, refusals: [], fleet: fleetOf(), freshId: 'id' },
+    ...{ orphanedPods: new Set(), ownPods: new Map(), hasFinalizer: false, tried: [] },
     ...more,
   };
 }

@@ -38,7 +38,7 @@ export interface ScanOptions {
 
 /** A second write within one tick of the file system's clock leaves the stamp as it was. */
 const STAMP_TICK_MS = 2 * SECOND;
-const STEPS_IN_A_TURN = 256;
+const CALLS_IN_A_TURN = 256;
 
 function stampOf({ ino, size, mtimeNs, ctimeNs }: BigIntStats): string {
   return `${ino}:${size}:${mtimeNs}:${ctimeNs}`;
@@ -50,7 +50,7 @@ class Scan {
   readonly #options: ScanOptions;
   readonly #tree = new Map<string, Entry>();
   #buffer: Buffer | undefined;
-  #steps = 0;
+  #calls = 0;
 
   constructor(root: string, options: ScanOptions) {
     this.#root = Buffer.from(root).toString('latin1');
@@ -114,7 +114,7 @@ class Scan {
   }
 
   #turnIsOver(): boolean {
-    return ++this.#steps % STEPS_IN_A_TURN === 0;
+    return ++this.#calls % CALLS_IN_A_TURN === 0;
   }
 
   async #giveWay(): Promise<void> {

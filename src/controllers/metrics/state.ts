@@ -54,7 +54,7 @@ function policyGauge(
   };
 }
 
-function holds({ conditions }: RebootPolicyStatus, type: string): boolean | undefined {
+function isTrue({ conditions }: RebootPolicyStatus, type: string): boolean | undefined {
   const condition = findCondition(conditions, type);
   return condition && condition.status === 'True';
 }
@@ -101,10 +101,10 @@ export const STATE_GAUGES: readonly StateGauge[] = [
     ({ backOff }) => (backOff ? [[{ reason: backOff.reason }, backOff.attempts]] : []),
   ),
   policyGauge('rekindle_policy_valid', '1 if the policy can be used.', (status) =>
-    holds(status, PolicyCondition.Valid),
+    isTrue(status, PolicyCondition.Valid),
   ),
   policyGauge('rekindle_policy_paused', '1 if the policy is paused.', (status) =>
-    holds(status, PolicyCondition.Paused),
+    isTrue(status, PolicyCondition.Paused),
   ),
   policyGauge('rekindle_policy_halted', '1 if failures have halted the policy.', ({ haltedAt }) => Boolean(haltedAt)),
   policyGauge(

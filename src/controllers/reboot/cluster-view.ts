@@ -70,7 +70,7 @@ export class ClusterView {
     return this.#caches.find(({ problem }) => problem !== undefined)?.problem;
   }
 
-  /** A lesser cache that cannot be listed does not stop us from saying so on the objects. */
+  /** Only the Nodes, NodeReboots and policies are waited for without a limit, so that other failures show on them. */
   async untilListed({ clock }: Environment): Promise<void> {
     await Promise.all([this.nodes, this.reboots, this.policyObjects].map((cache) => cache.untilListed()));
     const done = new AbortController();
@@ -92,6 +92,11 @@ export class ClusterView {
     });
     this.reboots.onChange((name) => listener(name));
     this.leases.onChange((_key, now, before) => listener((now ?? before)?.metadata.name.replace(/^node-/, '') ?? ''));
+  }
+
+  /** The node's medik8s Lease. */
+  leaseOf(node: string): Lease | undefined {
+    return this.leases.get(keyOf(nodeLeaseRef(node)));
   }
 
   remediationsOf(node: string): readonly Remediation[] {

@@ -1,19 +1,18 @@
 import { type Clock, sleep } from '../../utils/clock.js';
 import type { Controller, Environment, Leading } from '../context.js';
 import { ClusterView } from './cluster-view.js';
-import { Evictor } from './evictor.js';
 import { FleetIndex } from './fleet-index.js';
 import { KuredWatcher } from './kured.js';
 import { NodeReconciler } from './node-reconciler.js';
 import { nodeWorkers } from './node-workers.js';
-import { Observer } from './observer.js';
 import { reconcilePolicy } from './policy-status.js';
+import type { Ports } from './ports.js';
 import { createPrometheus, type Prometheus } from './prometheus.js';
 import { SlotLoop } from './slot-loop.js';
 import { Subscriptions } from './subscriptions.js';
 
 const POLICY_STATUS_PAUSE_MS = 500;
-// A pass of the slot loop visits every waiting node, so a large fleet lets more changes gather for each.
+// A run of the slot loop visits every waiting node, so a large fleet lets more changes gather for each.
 const SLOT_PAUSE_MS_PER_NODE = 0.04;
 
 export interface RebootOptions {
@@ -45,19 +44,17 @@ async function lead(environment: Environment, options: RebootOptions, leading: L
   const { api, events, term } = leading;
   const view = new ClusterView(leading, environment);
   await view.untilListed(environment);
-  const ports = { ...environment, api, events, view };
-  const index = new FleetIndex(view, clock);
 
   const nodeQueue = leading.queue({
     name: 'reboots',
     workers: nodeWorkers(view.remediations, clock),
     reconcile: (n) => reconciler.reconcile(n),
   });
-  const slotQueue = leading.queue({ name: 'slots', workers: 1, reconcile: () => Promise.resolve(slotLoop.pass()) });
+  const slotQueue = leading.queue({ name: 'slots', workers: 1, reconcile: () => Promise.resolve(slotLoop.run()) });
   const policyQueue = leading.queue({
     name: 'policies',
     workers: 2,
-    reconcile: (name) => reconcilePolicy(ports, index, name),
+    reconcile: (name) => reconcilePolicy(ports, name),
   });
   const slotPauseMs = (): number => view.nodes.size * SLOT_PAUSE_MS_PER_NODE;
   const reconsiderSlots = throttled(clock, term.signal, slotPauseMs, () => slotQueue.add('all'));
@@ -69,9 +66,8 @@ async function lead(environment: Environment, options: RebootOptions, leading: L
   );
   /** Work in hand must not queue behind thousands of nodes that only wait. */
   const touch = (node: string): void => {
-    index.invalidate(node);
+    slotLoop.invalidate(node);
     nodeQueue.add(node, view.reboots.get(node)?.status?.work !== undefined);
-    reconsiderSlots();
     recount();
   };
   const touchAll = (): void => {
@@ -79,18 +75,18 @@ async function lead(environment: Environment, options: RebootOptions, leading: L
     recount();
   };
 
-  const evictor = new Evictor(api, clock);
   const kured = new KuredWatcher(view, environment, options.kuredDaemonSet);
-  const subscriptions = new Subscriptions(term.signal, touch);
-  const prometheus = options.prometheus ?? createPrometheus({ api, clock, namespace });
-  const observer = new Observer(ports, { index, subscriptions, kured, evictor, prometheus });
-  const reconciler: NodeReconciler = new NodeReconciler(ports, { index, observer, evictor, reconsiderSlots });
+  const ports: Ports = {
+    ...{ ...environment, api, events, view, kured },
+    index: new FleetIndex(view, clock),
+    subscriptions: new Subscriptions(term.signal, touch),
+    prometheus: options.prometheus ?? createPrometheus({ api, clock, namespace }),
+  };
   const slotLoop: SlotLoop = new SlotLoop(ports, {
-    index,
-    observer,
-    isTroubled: (node) => reconciler.troubled.has(node),
+    runAgain: reconsiderSlots,
     wake: (node, urgent) => nodeQueue.add(node, urgent),
   });
+  const reconciler: NodeReconciler = new NodeReconciler(ports, slotLoop);
 
   view.policies.watch(touchAll);
   view.policyObjects.onChange(recount);

@@ -1,40 +1,66 @@
-import { type Node, nodes } from '../../api/builtin.js';
+import { type Node, nodes, pods } from '../../api/builtin.js';
 import { FencingAnnotation, remediations } from '../../api/fencing-vocabulary.js';
 import type { NodeReboot } from '../../api/node-reboot.js';
-import { nodeReboots } from '../../api/reboot-resources.js';
+import { CONTROL_PLANE_LABELS, isControlPlane } from '../../api/node.js';
+import { trimPod } from '../../api/pod.js';
+import { nodeReboots, rebootPolicies } from '../../api/reboot-resources.js';
 import { WORK_FINALIZER } from '../../api/reboot-vocabulary.js';
 import type { Remediation } from '../../api/remediation.js';
-import type { NodeFacts } from '../../decisions/reboot/facts.js';
+import type { Effect, LiveRead, Result } from '../../decisions/reboot/effects.js';
 import { type Marks, withMarks } from '../../decisions/reboot/marks.js';
-import type { Moment } from '../../decisions/reboot/moment.js';
 import { wantedMarks } from '../../decisions/reboot/wanted-marks.js';
-import { mustCreateEscalation, spentEscalations } from '../../decisions/reboot/work/escalation.js';
-import { isAtOrAfter } from '../../decisions/reboot/work/pass.js';
+import { mustCreateEscalation } from '../../decisions/reboot/work/escalation.js';
 import { hasStatus, isConflict } from '../../kube/api-error.js';
+import { list } from '../../kube/list.js';
 import { updateObject, withFinalizer, withoutFinalizer } from '../../kube/updates.js';
+import { MINUTE } from '../../utils/duration.js';
 import { messageOf } from '../../utils/errors.js';
 import { keyOf } from '../../utils/kube-object.js';
 import { printable, truncate } from '../../utils/text.js';
-import { parseTimestamp } from '../../utils/timestamp.js';
-import { holdNodeLease, releaseNodeLease } from './node-lease.js';
+import { evict } from './evict.js';
+import { giveUpNodeLease, takeNodeLease } from './node-lease.js';
 import type { Ports } from './ports.js';
 
-type Effect = (ports: Ports, facts: NodeFacts, reboot: NodeReboot, time: Moment) => Promise<void>;
+type EffectOf<Kind> = Extract<Effect, { kind: Kind }>;
 
-const finalizer: Effect = async ({ api, view }, { deleted, status }, reboot) => {
-  const isThere = reboot.metadata.finalizers?.includes(WORK_FINALIZER) ?? false;
-  if (isThere === (status.work !== undefined) || (deleted && !isThere)) return;
+/** The objects that an effect is about. */
+export interface Subject {
+  readonly node: Node;
+  readonly reboot: NodeReboot;
+}
+
+const CHANGE_MARKS = "change the Node's cordon, taints, labels or annotations";
+const CHANGE_LEASE = "change the node's medik8s Lease";
+const CHANGE_ESCALATION = 'create or delete the remediation of the escalation';
+
+function describeFailure(what: string, error: unknown): string {
+  return truncate(printable(`Cannot ${what}: ${messageOf(error)}`), 512);
+}
+
+/** A failure becomes text for the node's status. A conflict only means that our copy is old, so the reconcile starts over. */
+function failedTo(what: string): (error: unknown) => string {
+  return (error) => {
+    if (isConflict(error)) throw error;
+    return describeFailure(what, error);
+  };
+}
+
+async function syncFinalizer({ api, view }: Ports, reboot: NodeReboot): Promise<void> {
   const written = await updateObject(api, nodeReboots, reboot, (current) =>
     (current.status?.work ? withFinalizer : withoutFinalizer)(current, WORK_FINALIZER),
   );
   if (written) view.reboots.remember(written);
-};
+}
 
-const marks: Effect = async ({ api, view, events }, facts, reboot, time) => {
+async function writeMarks(
+  { api, view, events }: Ports,
+  reboot: NodeReboot,
+  { facts, now }: EffectOf<'writeMarks'>,
+): Promise<void> {
   const { node, status } = facts;
   const write = (amend: (wanted: Marks) => Marks): Promise<Node | undefined> =>
     updateObject(api, nodes, node, (current) =>
-      withMarks(current, amend(wantedMarks({ ...facts, node: current }, time))),
+      withMarks(current, amend(wantedMarks({ ...facts, node: current }, now))),
     );
   const written = await write((wanted) => wanted).catch(async (error: unknown) => {
     if (status.work?.step !== 'Releasing' || !hasStatus(error, 400, 403, 422)) throw error;
@@ -45,27 +71,18 @@ const marks: Effect = async ({ api, view, events }, facts, reboot, time) => {
     return unlabelled;
   });
   if (written && written !== node) view.nodes.remember(written);
-};
-
-const lease: Effect = async (ports, { node, status: { work } }, _reboot, time) => {
-  const until = parseTimestamp(work?.leaseUntil);
-  // It is taken just before the order is stored, so one that is there early may be from a pass that was cut short.
-  const mayBeEarly = work !== undefined && !isAtOrAfter(work, 'Ordered');
-  if (until !== undefined && !time.reached(until)) await holdNodeLease(ports, node, until);
-  else if (!mayBeEarly) await releaseNodeLease(ports, node.metadata.name);
-};
+}
 
 export async function deleteRemediations({ api }: Ports, spent: readonly Remediation[]): Promise<void> {
   for (const { metadata } of spent) await api.delete(remediations, metadata, { uid: metadata.uid });
 }
 
-const escalation: Effect = async (ports, facts, reboot) => {
-  const { api, view } = ports;
-  await deleteRemediations(ports, spentEscalations(facts));
-  const { escalation: intent } = facts.status.work ?? {};
-  const source = facts.workPolicy?.spec.escalation?.fenceTemplate;
-  if (!intent || !source || !mustCreateEscalation(facts)) return;
-  const key = keyOf({ namespace: intent.namespace, name: source.name });
+async function createEscalation(
+  { api, view }: Ports,
+  reboot: NodeReboot,
+  { facts, intent, template }: EffectOf<'createEscalation'>,
+): Promise<void> {
+  const key = keyOf({ namespace: intent.namespace, name: template });
   const spec = view.templates.get(key)?.spec?.template.spec;
   if (!spec) throw new Error(`there is no FenceAgentsRemediationTemplate ${key}`);
   const { name, uid } = facts.node.metadata;
@@ -79,34 +96,60 @@ const escalation: Effect = async (ports, facts, reboot) => {
     ownerReferences: [{ apiVersion: nodeReboots.apiVersion, kind: nodeReboots.kind, name, uid: reboot.metadata.uid }],
   };
   view.remediations.remember(await api.create(remediations, { metadata, spec }));
-};
-
-const OUTSIDE_EFFECTS: readonly (readonly [string, Effect])[] = [
-  ["change the Node's cordon, taints, labels or annotations", marks],
-  ["change the node's medik8s Lease", lease],
-  ['create or delete the remediation of the escalation', escalation],
-];
-
-export function describeFailure(what: string, error: unknown): string {
-  return truncate(printable(`Cannot ${what}: ${messageOf(error)}`), 512);
 }
 
-/**
- * Makes the world match the stored status, and gives the first thing that went wrong. Nothing is done for a status that
- * is not stored yet, so a crash at any point leaves only effects that the next leader knows about.
- */
-export async function applyEffects(ports: Ports, reboot: NodeReboot, time: Moment): Promise<string | undefined> {
-  const facts = ports.view.factsOf(reboot.metadata.name);
-  if (!facts) return undefined;
-  await finalizer(ports, facts, reboot, time);
-  let problem: string | undefined;
-  for (const [what, effect] of ports.dryRun ? [] : OUTSIDE_EFFECTS) {
-    try {
-      await effect(ports, facts, reboot, time);
-    } catch (error) {
-      if (isConflict(error)) throw error;
-      problem ??= describeFailure(what, error);
-    }
+async function readLive(
+  { api, view, clock }: Ports,
+  { metadata: { name, uid } }: Node,
+  policyName: string,
+): Promise<LiveRead> {
+  const [node, policy, livePods] = await Promise.all([
+    api.get(nodes, { name }),
+    api.get(rebootPolicies, { name: policyName }),
+    list(api, pods, { fieldSelector: `spec.nodeName=${name}` }, { trim: trimPod }),
+  ]);
+  if (node?.metadata.uid !== uid || !policy) throw new Error(`Node ${name} or its policy is gone`);
+  view.nodes.remember(node);
+  view.policyObjects.remember(policy);
+  if (isControlPlane(node)) {
+    const found = await Promise.all(CONTROL_PLANE_LABELS.map((labelSelector) => list(api, nodes, { labelSelector })));
+    for (const member of found.flat()) view.nodes.remember(member);
   }
-  return problem;
+  return { pods: livePods, at: clock.now() };
+}
+
+/** A Lease that lasts another minute will do for the order. The next reconcile extends it. */
+function takeLease(ports: Ports, node: Node, until: number): Promise<string | undefined> {
+  return takeNodeLease(ports, node, until, Math.min(until, ports.clock.now() + MINUTE)).then(
+    (isOurs) => (isOurs ? undefined : "Somebody else holds the node's medik8s Lease"),
+    failedTo("take the node's medik8s Lease"),
+  );
+}
+
+/** It throws where the reconcile cannot go on: after a conflict, and if the finalizer or the live read fails. */
+export async function perform(ports: Ports, { node, reboot }: Subject, effect: Effect): Promise<Result> {
+  const problemOf = (what: string, write: Promise<unknown>): Promise<string | undefined> =>
+    write.then(() => undefined, failedTo(what));
+  const { kind } = effect;
+  switch (kind) {
+    case 'syncFinalizer':
+      await syncFinalizer(ports, reboot);
+      return { kind };
+    case 'writeMarks':
+      return { kind, problem: await problemOf(CHANGE_MARKS, writeMarks(ports, reboot, effect)) };
+    case 'takeLease':
+      return { kind, problem: await takeLease(ports, node, effect.until) };
+    case 'extendLease':
+      return { kind, problem: await problemOf(CHANGE_LEASE, takeNodeLease(ports, node, effect.until)) };
+    case 'giveUpLease':
+      return { kind, problem: await problemOf(CHANGE_LEASE, giveUpNodeLease(ports, node.metadata.name)) };
+    case 'deleteEscalations':
+      return { kind, problem: await problemOf(CHANGE_ESCALATION, deleteRemediations(ports, effect.remediations)) };
+    case 'createEscalation':
+      return { kind, problem: await problemOf(CHANGE_ESCALATION, createEscalation(ports, reboot, effect)) };
+    case 'readLive':
+      return { kind, live: await readLive(ports, node, effect.policy) };
+    case 'evict':
+      return { kind, round: await evict(ports, effect.pods, effect.gracePeriodSeconds) };
+  }
 }

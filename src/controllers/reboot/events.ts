@@ -1,6 +1,6 @@
 import type { HistoryEntry, NodeRebootStatus } from '../../api/node-reboot.js';
+import { reboots } from '../../decisions/reboot/due-work.js';
 import { newWorkEntries } from '../../decisions/reboot/history.js';
-import { reboots } from '../../decisions/reboot/need.js';
 import type { EventDraft } from '../../kube/events.js';
 import { keyOf } from '../../utils/kube-object.js';
 

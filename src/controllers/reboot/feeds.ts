@@ -1,8 +1,8 @@
 import type { Work } from '../../api/node-reboot.js';
-import type { Facts, NodeFacts } from '../../decisions/reboot/facts.js';
-import { needOf } from '../../decisions/reboot/need.js';
+import { dueWorkOf } from '../../decisions/reboot/due-work.js';
+import type { StartFacts, NodeFacts } from '../../decisions/reboot/facts.js';
 import { isSound, type Policy } from '../../decisions/reboot/policy.js';
-import { isAtOrAfter } from '../../decisions/reboot/work/pass.js';
+import { isAtOrAfter } from '../../decisions/reboot/work/steps.js';
 import type { CachePorts } from '../../kube/cache.js';
 import { SECOND } from '../../utils/duration.js';
 import { PodFeed } from './pod-feed.js';
@@ -13,7 +13,7 @@ import type { UseFeed } from './subscriptions.js';
 const BLOCKER_INTERVAL_MS = 10 * SECOND;
 const VERIFY_INTERVAL_MS = 3 * SECOND;
 
-export type Readings = Pick<Facts, 'pods' | 'podsProblem' | 'alerts' | 'loading'>;
+export type Readings = Pick<StartFacts, 'pods' | 'podsProblem' | 'alerts' | 'loading'>;
 
 export interface FeedPorts extends CachePorts {
   readonly prometheus: Prometheus;
@@ -86,8 +86,8 @@ export function readFeeds(facts: NodeFacts, use: UseFeed, ports: FeedPorts): Rea
   const reader = { node: facts.node.metadata.name, use, ports };
   const { policy, workPolicy, status } = facts;
   if (status.work) return workPolicy ? duringWork(reader, facts, status.work, workPolicy) : combine(NO_PODS, []);
-  const need = policy?.spec.blockers && needOf(facts);
-  if (!policy || !need || need.request?.force) return combine(NO_PODS, []);
+  const dueWork = policy?.spec.blockers && dueWorkOf(facts);
+  if (!policy || !dueWork || dueWork.request?.force) return combine(NO_PODS, []);
   const poll = blockerPoll(reader, policy);
   return combine(blockingPods(reader, policy), poll ? poll.latest : []);
 }

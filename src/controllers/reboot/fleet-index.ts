@@ -1,6 +1,6 @@
-import { Moment } from '../../decisions/reboot/moment.js';
-import { type Fleet, isNotable, starting } from '../../decisions/reboot/slots.js';
-import { type Standing, standingOf } from '../../decisions/reboot/standing.js';
+import { availabilityOf } from '../../decisions/reboot/availability.js';
+import { type Availability, type Fleet, isNotable, starting } from '../../decisions/reboot/fleet.js';
+import { availabilityChangesAt } from '../../decisions/reboot/wake.js';
 import type { Clock } from '../../utils/clock.js';
 import { MINUTE } from '../../utils/duration.js';
 import type { ClusterView } from './cluster-view.js';
@@ -8,19 +8,21 @@ import type { ClusterView } from './cluster-view.js';
 // A node whose status cannot be written must not keep a slot from the others for ever.
 const RESERVATION_MS = MINUTE;
 
-/** The standing of every node. Only what has changed is worked out again, so a look costs little in a large fleet. */
+/** The availability of every node. Only what has changed is worked out again, so a look costs little in a large fleet. */
 export class FleetIndex {
   readonly #view: ClusterView;
   readonly #clock: Clock;
-  readonly #standings = new Map<string, Standing>();
-  readonly #notable = new Map<string, Standing>();
-  readonly #waiting = new Map<string, Standing>();
+  readonly #all = new Map<string, Availability>();
+  readonly #notable = new Map<string, Availability>();
+  readonly #waiting = new Map<string, Availability>();
   readonly #policySizes = new Map<string | undefined, number>();
   readonly #stale = new Set<string>();
-  /** For standings that will change with time alone. */
+  /** For nodes whose availability will change with time alone. */
   readonly #expiries = new Map<string, number>();
   /** Slots that are granted and not yet stored, with the time at which each lapses. */
   readonly #reservations = new Map<string, number>();
+  /** No expiry is earlier. It spares each look a search through all of them. */
+  #firstExpiry = Infinity;
 
   constructor(view: ClusterView, clock: Clock) {
     this.#view = view;
@@ -45,58 +47,63 @@ export class FleetIndex {
     if (this.#reservations.delete(name)) this.invalidate(name);
   }
 
-  /** When a standing next changes with time alone. */
+  /** No node's availability changes with time alone before this. */
   get wakeAt(): number {
-    return [...this.#expiries.values()].reduce((a, b) => Math.min(a, b), Infinity);
+    return this.#firstExpiry;
   }
 
+  /** It shares the index's own maps, so it is good only until the next `await`. */
   fleet(): Fleet {
     this.#refresh();
-    const sizeOf = (policy: string): number => this.#policySizes.get(policy) ?? 0;
-    return { size: this.#standings.size, notable: [...this.#notable.values()], sizeOf };
+    return { size: this.#all.size, notable: this.#notable, policySizes: this.#policySizes };
   }
 
-  get(name: string): Standing | undefined {
-    this.#refresh();
-    return this.#standings.get(name);
-  }
-
-  waiting(): Standing[] {
+  waiting(): Availability[] {
     this.#refresh();
     return [...this.#waiting.values()];
   }
 
-  all(): Standing[] {
+  all(): Availability[] {
     this.#refresh();
-    return [...this.#standings.values()];
+    return [...this.#all.values()];
+  }
+
+  #expire(now: number): void {
+    this.#firstExpiry = Infinity;
+    for (const [name, at] of this.#expiries) {
+      if (at <= now) this.#stale.add(name);
+      else this.#firstExpiry = Math.min(this.#firstExpiry, at);
+    }
   }
 
   #refresh(): void {
     const now = this.#clock.now();
-    for (const [name, at] of this.#expiries) if (at <= now) this.#stale.add(name);
+    if (this.#firstExpiry <= now) this.#expire(now);
     for (const name of this.#stale) {
-      const time = new Moment(now);
       const facts = this.#view.factsOf(name);
-      const standing = facts && standingOf(facts, time);
-      if (!standing || time.reached(this.#reservations.get(name))) this.#reservations.delete(name);
-      this.#store(name, standing && this.#reservations.has(name) ? starting(standing) : standing);
-      if (Number.isFinite(time.wakeAt)) this.#expiries.set(name, time.wakeAt);
+      if (!facts || !this.isReserved(name)) this.#reservations.delete(name);
+      const reservedUntil = this.#reservations.get(name);
+      const availability = facts && availabilityOf(facts, now);
+      this.#store(name, availability && reservedUntil !== undefined ? starting(availability) : availability);
+      const expiry = Math.min(facts ? availabilityChangesAt(facts, now) : Infinity, reservedUntil ?? Infinity);
+      if (Number.isFinite(expiry)) this.#expiries.set(name, expiry);
       else this.#expiries.delete(name);
+      this.#firstExpiry = Math.min(this.#firstExpiry, expiry);
     }
     this.#stale.clear();
   }
 
-  #store(name: string, standing: Standing | undefined): void {
-    const count = (node: Standing | undefined, change: number): void => {
+  #store(name: string, availability: Availability | undefined): void {
+    const count = (node: Availability | undefined, change: number): void => {
       if (node) this.#policySizes.set(node.policy, (this.#policySizes.get(node.policy) ?? 0) + change);
     };
-    const keep = (map: Map<string, Standing>, belongs: (node: Standing) => boolean): void => {
-      if (standing && belongs(standing)) map.set(name, standing);
+    const keep = (map: Map<string, Availability>, belongs: (node: Availability) => boolean): void => {
+      if (availability && belongs(availability)) map.set(name, availability);
       else map.delete(name);
     };
-    count(this.#standings.get(name), -1);
-    count(standing, 1);
-    keep(this.#standings, () => true);
+    count(this.#all.get(name), -1);
+    count(availability, 1);
+    keep(this.#all, () => true);
     keep(this.#notable, isNotable);
     keep(this.#waiting, ({ waitingSince }) => waitingSince !== undefined);
   }

@@ -4,13 +4,18 @@ import { sameJson } from '../../utils/merge-patch.js';
 import type { Environment } from '../context.js';
 import type { ClusterView } from './cluster-view.js';
 
+interface Lock extends KuredLock {
+  /** Its Node is gone. */
+  readonly orphaned: boolean;
+}
+
 /** Follows the lock of a kured that is still installed. */
 export class KuredWatcher {
   readonly #view: ClusterView;
   readonly #environment: Environment;
   readonly #daemonSet: string;
-  #locks: readonly KuredLock[] = [];
-  #reported = new Set<KuredLock>();
+  #locks: readonly Lock[] = [];
+  #reported = new Set<Lock>();
 
   /** `daemonSet` is `namespace/name`. */
   constructor(view: ClusterView, environment: Environment, daemonSet: string) {
@@ -23,7 +28,8 @@ export class KuredWatcher {
     const { daemonSets, nodes } = this.#view;
     const update = (): void => {
       const text = daemonSets.get(this.#daemonSet)?.metadata.annotations?.[KuredAnnotation.Lock];
-      const locks = text === undefined ? [] : kuredLocks(text, this.#daemonSet, (name) => !!nodes.get(name));
+      const found = text === undefined ? [] : kuredLocks(text, this.#daemonSet);
+      const locks = found.map((lock) => ({ ...lock, orphaned: lock.node !== undefined && !nodes.get(lock.node) }));
       if (sameJson(locks, this.#locks)) return;
       this.#locks = locks;
       this.#reported = new Set();

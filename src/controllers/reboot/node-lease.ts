@@ -1,10 +1,9 @@
 import { namespaces, type Node } from '../../api/builtin.js';
 import { NODE_LEASE } from '../../api/reboot-vocabulary.js';
-import { foreignClaim, leaseEnd } from '../../decisions/reboot/neighbours.js';
+import { foreignLease, leaseEnd } from '../../decisions/reboot/neighbours.js';
 import { isConflict, isNotFound } from '../../kube/api-error.js';
 import { type Lease, leases } from '../../kube/lease.js';
 import { SECOND } from '../../utils/duration.js';
-import { keyOf } from '../../utils/kube-object.js';
 import { toMicroTimestamp } from '../../utils/timestamp.js';
 import { nodeLeaseRef } from './cluster-view.js';
 import { nodeOwner } from './lifecycle.js';
@@ -14,6 +13,11 @@ import type { Ports } from './ports.js';
 const BACKDATE_MS = 5 * SECOND;
 
 const isOurs = (lease: Lease | undefined): boolean => lease?.spec?.holderIdentity === NODE_LEASE.holder;
+
+/** When the Lease ends, if it is ours. */
+export function ourLeaseUntil(lease: Lease | undefined): number | undefined {
+  return isOurs(lease) ? leaseEnd(lease?.spec ?? {}) : undefined;
+}
 
 function terms(old: Lease | undefined, until: number, now: number): NonNullable<Lease['spec']> {
   const renewTime = toMicroTimestamp(now - BACKDATE_MS);
@@ -37,23 +41,23 @@ async function create({ api }: Ports, node: Node, spec: Lease['spec']): Promise<
 }
 
 /**
- * Takes or extends the medik8s node Lease, unless ours already lasts until `atLeast`. False if somebody else holds it.
+ * Takes or extends the medik8s node Lease, unless ours already lasts until `atLeast`. False if it is somebody else's.
  * A stale view of it ends in a conflict.
  */
-export async function holdNodeLease(ports: Ports, node: Node, until: number, atLeast = until): Promise<boolean> {
+export async function takeNodeLease(ports: Ports, node: Node, until: number, atLeast = until): Promise<boolean> {
   const { api, view, clock } = ports;
-  const old = view.leases.get(keyOf(nodeLeaseRef(node.metadata.name)));
+  const old = view.leaseOf(node.metadata.name);
   const now = clock.now();
-  if ((foreignClaim(old?.spec)?.until ?? 0) > now) return false;
-  if (isOurs(old) && leaseEnd(old?.spec ?? {}) >= atLeast) return true;
+  if ((foreignLease(old?.spec)?.until ?? 0) > now) return false;
+  if ((ourLeaseUntil(old) ?? -Infinity) >= atLeast) return true;
   const spec = terms(old, until, now);
   const metadata = { resourceVersion: old?.metadata.resourceVersion };
   view.leases.remember(await (old ? api.patch(leases, old.metadata, { metadata, spec }) : create(ports, node, spec)));
   return true;
 }
 
-export async function releaseNodeLease({ api, view }: Ports, node: string): Promise<void> {
-  const lease = view.leases.get(keyOf(nodeLeaseRef(node)));
+export async function giveUpNodeLease({ api, view }: Ports, node: string): Promise<void> {
+  const lease = view.leaseOf(node);
   if (!lease || !isOurs(lease)) return;
   const { uid, resourceVersion } = lease.metadata;
   await api.delete(leases, lease.metadata, { uid, resourceVersion });

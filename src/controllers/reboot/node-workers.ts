@@ -4,13 +4,13 @@ import { SECOND } from '../../utils/duration.js';
 import type { ClusterView } from './cluster-view.js';
 
 const WORKERS = { usually: 24, besideFence: 3 };
-const FENCE_STEP_MS = 3 * SECOND;
+const YIELD_MS = 3 * SECOND;
 
-/** A large rollout can keep the API server busy enough to slow a fence down, so it holds back after each step of one. */
+/** A large rollout can keep the API server busy enough to slow a fence down, so it uses few workers while one makes progress. */
 export function nodeWorkers(remediations: Pick<ClusterView['remediations'], 'onChange'>, clock: Clock): () => number {
   let until = -Infinity;
   remediations.onChange((_key, now) => {
-    if (now && isUnfinished(now) && !now.status?.fencing?.finishedAt) until = clock.monotonic() + FENCE_STEP_MS;
+    if (now && isUnfinished(now) && !now.status?.fencing?.finishedAt) until = clock.monotonic() + YIELD_MS;
   });
   return () => (clock.monotonic() < until ? WORKERS.besideFence : WORKERS.usually);
 }

@@ -2,11 +2,10 @@ import type { HistoryEntry } from '../../api/node-reboot.js';
 import type { RebootPolicy, RebootPolicyStatus } from '../../api/reboot-policy.js';
 import { rebootPolicies } from '../../api/reboot-resources.js';
 import { currentTally, withOutcome } from '../../decisions/reboot/failures.js';
-import { Moment } from '../../decisions/reboot/moment.js';
 import { haltMessage, nextPolicyStatus } from '../../decisions/reboot/policy-status.js';
+import { windowChangesAt } from '../../decisions/reboot/wake.js';
 import { updateStatus } from '../../kube/updates.js';
 import type { Result } from '../../kube/work-queue.js';
-import type { FleetIndex } from './fleet-index.js';
 import type { Ports } from './ports.js';
 
 async function write({ api, view, events }: Ports, object: RebootPolicy, status: RebootPolicyStatus): Promise<void> {
@@ -27,11 +26,11 @@ export async function recordOutcome(ports: Ports, node: string, entry: HistoryEn
   await write(ports, object, { ...object.status, ...tally });
 }
 
-export async function reconcilePolicy(ports: Ports, index: FleetIndex, name: string): Promise<Result> {
+export async function reconcilePolicy(ports: Ports, name: string): Promise<Result> {
   const object = ports.view.policyObjects.get(name);
   const policy = ports.view.policies.get(name);
   if (!object || !policy) return {};
-  const time = new Moment(ports.clock.now());
-  await write(ports, object, nextPolicyStatus(object, policy, index.all(), time));
-  return { requeueAt: Math.min(time.wakeAt, index.wakeAt) };
+  const now = ports.clock.now();
+  await write(ports, object, nextPolicyStatus(object, policy, ports.index.all(), now));
+  return { requeueAt: Math.min(windowChangesAt(policy, now), ports.index.wakeAt) };
 }

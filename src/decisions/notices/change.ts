@@ -7,7 +7,7 @@ export interface Change<T> {
   readonly now: T;
 }
 
-/** What is seen for the first time is no change: all that it holds happened under an earlier leader. */
+/** An object seen for the first time is no change: all that is in it happened under an earlier leader. */
 export function changeOf<T extends KubeObject>(now: T | undefined, before: T | undefined): Change<T> | undefined {
   return before && now?.metadata.uid === before.metadata.uid ? { before, now } : undefined;
 }

@@ -28,7 +28,7 @@ function compile(rule: Rule): (change: Change) => boolean {
   };
 }
 
-// The controller plans every due node again on each pass, with the same rules.
+// The controller plans every due node again on each reconcile, with the same rules.
 const compiled = new WeakMap<Rule, (change: Change) => boolean>();
 
 /** Throws if a pattern of the rule is malformed. */

@@ -1,7 +1,6 @@
 import { expect, it } from '@jest/globals';
 import { at, factsOf, nodeOf, NOON, podOf, policyOf } from '../../../test/support/reboot-facts.js';
 import { podsToLeave } from './drain.js';
-import { Moment } from './moment.js';
 
 const ownedBy = (kind: string) => ({
   ownerReferences: [{ apiVersion: 'apps/v1', kind, name: 'owner', controller: true }],
@@ -17,7 +16,7 @@ it.each([
   {
     name: 'the pod of a DaemonSet that is gone',
     pod: ownedBy('DaemonSet'),
-    facts: { hasDaemonSet: () => false },
+    facts: { orphanedPods: new Set(['uid-p']) },
     want: true,
   },
   { name: 'a pod outside podSelector', pod: { labels: { keep: 'yes' } }, drain: { podSelector: '!keep' }, want: false },
@@ -34,20 +33,20 @@ it.each([
     facts: { node: nodeOf('a', { ready: 'Unknown' }) },
     want: false,
   },
-  { name: 'our own pod with nowhere to go', pod: {}, facts: { ownPod: () => 'Stuck' }, want: false },
+  { name: 'our own pod with nowhere to go', pod: {}, facts: { ownPods: new Map([['uid-p', 'Stuck']]) }, want: false },
   {
     name: 'our own pod',
     pod: { creationTimestamp: at(-5000) },
-    facts: { ownPod: () => 'Movable', status: work },
+    facts: { ownPods: new Map([['uid-p', 'Movable']]), status: work },
     want: true,
   },
   {
     name: 'its successor on the same node',
     pod: { creationTimestamp: at(0) },
-    facts: { ownPod: () => 'Movable', status: work },
+    facts: { ownPods: new Map([['uid-p', 'Movable']]), status: work },
     want: false,
   },
 ])('$name must leave: $want', ({ pod, drain, facts, want }) => {
-  const leaving = podsToLeave(factsOf({ ...facts, pods: [podOf('p', pod)] }), policyOf({ drain }), new Moment(NOON));
+  const leaving = podsToLeave(factsOf({ ...facts, pods: [podOf('p', pod)] }), policyOf({ drain }), NOON);
   expect(leaving).toHaveLength(Number(want));
 });

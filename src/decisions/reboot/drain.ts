@@ -4,50 +4,50 @@ import { daemonSetOf, isFinished, isMirrorPod, tolerates } from '../../api/pod.j
 import { SECOND } from '../../utils/duration.js';
 import { parseTimestamp } from '../../utils/timestamp.js';
 import { matches } from '../selector.js';
-import type { Cause, Facts } from './facts.js';
-import type { Moment } from './moment.js';
+import type { Cause, Evictions, StatusFacts } from './facts.js';
 import { podNames } from './obstacles.js';
 import type { Policy } from './policy.js';
+import { hasCome } from './time.js';
 
 const MAX_REFUSALS_SHOWN = 5;
 
-function isOfDaemonSet(pod: Pod, facts: Facts): boolean {
-  const daemonSet = daemonSetOf(pod);
-  return daemonSet !== undefined && !isFinished(pod) && facts.hasDaemonSet(pod.metadata.namespace ?? '', daemonSet);
+function isOfDaemonSet(pod: Pod, facts: StatusFacts): boolean {
+  return daemonSetOf(pod) !== undefined && !isFinished(pod) && !facts.orphanedPods.has(pod.metadata.uid);
 }
 
-function isSparedOwnPod(pod: Pod, { ownPod, status }: Facts): boolean {
-  const own = ownPod(pod);
+function isSparedOwnPod(pod: Pod, { ownPods, status }: StatusFacts): boolean {
+  const own = ownPods.get(pod.metadata.uid);
   if (own !== 'Movable') return own === 'Stuck';
   // It tolerates the cordon, so its replacement may land here again. Creation times are cut to the second.
   return (parseTimestamp(pod.metadata.creationTimestamp) ?? 0) + SECOND > (parseTimestamp(status.work?.startedAt) ?? 0);
 }
 
-function isNotWorthWaitingFor({ metadata }: Pod, node: Node, { ms }: Policy, time: Moment): boolean {
+function isNotWorthWaitingFor({ metadata }: Pod, node: Node, { ms }: Policy, now: number): boolean {
   if (metadata.deletionTimestamp === undefined) return false;
   // No kubelet will report its end, so it gets its grace period and no more.
-  if (!isReady(node)) return time.reached(metadata.deletionTimestamp);
-  return ms.skipWaitForDelete > 0 && time.reached(metadata.deletionTimestamp, ms.skipWaitForDelete);
+  if (!isReady(node)) return hasCome(metadata.deletionTimestamp, now);
+  return ms.skipWaitForDelete > 0 && hasCome(metadata.deletionTimestamp, now, ms.skipWaitForDelete);
 }
 
 /** The pods that must be gone before the order, by the filters of `kubectl drain --force --ignore-daemonsets`. */
-export function podsToLeave(facts: Facts, policy: Policy, time: Moment): Pod[] {
+export function podsToLeave(facts: StatusFacts, policy: Policy, now: number): Pod[] {
   return facts.pods.filter(
     (pod) =>
       (!policy.podsToDrain || matches(policy.podsToDrain, pod.metadata.labels)) &&
       !isMirrorPod(pod) &&
       !isOfDaemonSet(pod, facts) &&
       !isSparedOwnPod(pod, facts) &&
-      !isNotWorthWaitingFor(pod, facts.node, policy, time),
+      !isNotWorthWaitingFor(pod, facts.node, policy, now),
   );
 }
 
 /** What a drain waits for. Pods that were refused for the same cause are named together. */
-export function drainCauses(pods: readonly Pod[], refused: Facts['refusedEvictions']): Cause[] {
+export function drainCauses(pods: readonly Pod[], evictions: Evictions | undefined): Cause[] {
   const groups = new Map<string, { readonly cause: Cause; readonly pods: Pod[] }>();
   const leaving: Pod[] = [];
   for (const pod of pods) {
-    const cause = pod.metadata.deletionTimestamp === undefined ? refused.get(pod.metadata.uid) : undefined;
+    const { uid, deletionTimestamp } = pod.metadata;
+    const cause = deletionTimestamp === undefined ? evictions?.attempts.get(uid)?.refusal : undefined;
     if (cause && !groups.has(cause.message)) groups.set(cause.message, { cause, pods: [] });
     (cause ? groups.get(cause.message)?.pods : leaving)?.push(pod);
   }

@@ -2,7 +2,8 @@ import type { Node, Pod } from '../../api/builtin.js';
 import type { NodeRebootSpec, NodeRebootStatus } from '../../api/node-reboot.js';
 import type { WaitReason } from '../../api/reboot-vocabulary.js';
 import type { Remediation } from '../../api/remediation.js';
-import type { Claim } from './neighbours.js';
+import type { Fleet } from './fleet.js';
+import type { ForeignLock } from './neighbours.js';
 import type { Policy } from './policy.js';
 
 export interface Cause<Reason extends string = WaitReason> {
@@ -23,33 +24,60 @@ export interface NodeFacts {
   readonly remediations: readonly Remediation[];
 }
 
-/** What else a decision may need. It is gathered only for a node that is due or being worked on. */
-export interface Facts extends NodeFacts {
+/** What else decides whether a node, taken by itself, may be worked on. */
+export interface StartFacts extends NodeFacts {
   readonly dryRun: boolean;
-  /** The controller's own. */
-  readonly namespace: string;
-  readonly newId: () => string;
   /** During work all the node's pods; before that, at least those that match a blocker. */
   readonly pods: readonly Pod[];
   /** Why `pods` may be wrong. */
   readonly podsProblem?: string;
-  /** What Prometheus holds against a start, or against `verify`. */
+  /** What Prometheus has against a start, or against `verify`. */
   readonly alerts: readonly string[];
-  /** An answer that has just been asked for is not in yet. Nothing moves on meanwhile. */
+  /** The pods or Prometheus have just been asked, and have not answered yet. Nothing moves on meanwhile. */
   readonly loading: boolean;
+  readonly foreignLease?: ForeignLock;
+  readonly kuredLocks: readonly ForeignLock[];
+}
+
+/** What the drain must know of a node's pods, besides the pods themselves. */
+export interface DrainFacts {
+  /** The UIDs of the pods whose DaemonSet no longer exists. */
+  readonly orphanedPods: ReadonlySet<string>;
+  /** By UID: the controller's own pods, and whether another node could take each. */
+  readonly ownPods: ReadonlyMap<string, 'Movable' | 'Stuck'>;
+}
+
+/** The slot loop's last answer to a waiting node. */
+export interface SlotAnswer {
+  readonly granted: boolean;
+  /** Why the rest of the fleet leaves no room for it. */
+  readonly refusals: readonly Cause[];
+}
+
+export interface EvictionAttempt {
+  readonly count: number;
+  readonly nextAt: number;
+  /** Why the last one was refused. */
+  readonly refusal?: Cause;
+}
+
+/** The evictions tried in the present drain. It is not stored: losing it costs one early retry. */
+export interface Evictions {
+  /** By pod UID. */
+  readonly attempts: ReadonlyMap<string, EvictionAttempt>;
+  readonly nextRoundAt: number;
+}
+
+/** All that decides a node's next status. */
+export interface StatusFacts extends StartFacts, DrainFacts, SlotAnswer {
+  /** The controller's own. */
+  readonly namespace: string;
+  /** Unused so far. It becomes the id of the work or of the order, if this decision makes one. */
+  readonly freshId: string;
+  readonly fleet: Fleet;
+  readonly evictions?: Evictions;
   /** Why our copy of the cluster may be out of date. */
   readonly clusterProblem?: string;
   /** Why the marks, Lease or escalation that the stored status calls for are not in place. */
   readonly effectProblem?: string;
-  readonly foreignLease?: Claim;
-  readonly kuredLocks: readonly Claim[];
-  /** The slot loop has reserved a slot for it. */
-  readonly granted: boolean;
-  /** What the rest of the fleet holds against it. */
-  readonly refusals: () => readonly Cause[];
-  /** By pod UID: why the last eviction was refused. */
-  readonly refusedEvictions: ReadonlyMap<string, Cause>;
-  readonly hasDaemonSet: (namespace: string, name: string) => boolean;
-  /** Whether it is one of the controller's own pods, and if so, whether another node could take it. */
-  readonly ownPod: (pod: Pod) => 'Movable' | 'Stuck' | undefined;
 }

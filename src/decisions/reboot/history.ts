@@ -4,7 +4,7 @@ import type { HistoryEntry, NodeRebootStatus, Work } from '../../api/node-reboot
 import type { Remediation } from '../../api/remediation.js';
 import { truncate } from '../../utils/text.js';
 import { parseTimestamp } from '../../utils/timestamp.js';
-import { reboots } from './need.js';
+import { reboots } from './due-work.js';
 
 const MAX_ENTRIES = 10;
 const MAX_MESSAGE_LENGTH = 512;

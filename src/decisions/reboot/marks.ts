@@ -29,7 +29,7 @@ export const NO_MARKS: Marks = {};
 const entry = z.object({ value: z.string(), previous: z.string().optional(), round: z.string().optional() });
 const entries = z.record(z.string(), entry).optional();
 /** Which marks are ours. It is on the Node itself, so one write changes the marks and the record of them. */
-const ledgerSchema = z.object({
+const ownedSchema = z.object({
   version: z.literal(1),
   cordon: z.boolean().optional(),
   taint: z.string().optional(),
@@ -37,13 +37,13 @@ const ledgerSchema = z.object({
   annotations: entries,
 });
 type Entry = z.output<typeof entry>;
-type Ledger = Omit<z.output<typeof ledgerSchema>, 'version'>;
+type OwnedMarks = Omit<z.output<typeof ownedSchema>, 'version'>;
 
-function readLedger(node: Node): Ledger {
+function ownedMarks(node: Node): OwnedMarks {
   const text = node.metadata.annotations?.[MARKS_ANNOTATION];
   if (text === undefined) return {};
   try {
-    return ledgerSchema.parse(JSON.parse(text));
+    return ownedSchema.parse(JSON.parse(text));
   } catch {
     // With no record of what is ours, the safe course is to remove nothing.
     return {};
@@ -51,8 +51,8 @@ function readLedger(node: Node): Ledger {
 }
 
 /**
- * A kubelet may edit its Node's annotations, the ledger too, but not the labels that Kubernetes reserves. A ledger is
- * therefore never obeyed for those.
+ * A kubelet may edit its Node's annotations, our record of marks too, but not the labels that Kubernetes reserves. The
+ * record is therefore never obeyed for those.
  */
 export function canUndoLabel(key: string): boolean {
   return key === EXCLUDE_FROM_LOAD_BALANCERS_LABEL || !/(^|\.)(kubernetes|k8s)\.io\//.test(key);
@@ -71,7 +71,7 @@ function add(values: Map<string, string>, key: string, { value, ifAbsent, round 
   return { value, previous, round };
 }
 
-function stands(ours: Entry, wanted: Mark | undefined): boolean {
+function isStillWanted(ours: Entry, wanted: Mark | undefined): boolean {
   return (
     wanted !== undefined && ours.round === wanted.round && (wanted.ifAbsent === true || ours.value === wanted.value)
   );
@@ -79,15 +79,15 @@ function stands(ours: Entry, wanted: Mark | undefined): boolean {
 
 function converge(
   current: Values = {},
-  ledger: Iterable<[string, Entry]>,
+  owned: Iterable<[string, Entry]>,
   marks: Readonly<Record<string, Mark>> = {},
   lasting: Values = {},
 ): { values?: Values; ours?: Record<string, Entry> } {
   const values = new Map(Object.entries(current));
   const wanted = new Map(Object.entries(marks));
   const ours = new Map<string, Entry>();
-  for (const [key, old] of ledger) {
-    if (values.has(key) && stands(old, wanted.get(key))) ours.set(key, old);
+  for (const [key, old] of owned) {
+    if (values.has(key) && isStillWanted(old, wanted.get(key))) ours.set(key, old);
     else undo(values, key, old);
   }
   for (const [key, mark] of wanted) {
@@ -118,15 +118,15 @@ function convergeCordon(node: Node, ours = false, wanted = false): { unschedulab
 
 /** The Node with exactly these marks of ours. Marks of others are never removed, even if they equal ours. */
 export function withMarks(node: Node, marks: Marks): Node {
-  const ledger = readLedger(node);
+  const owned = ownedMarks(node);
   const { [MARKS_ANNOTATION]: stored, ...others } = node.metadata.annotations ?? {};
   if (marks === NO_MARKS && stored === undefined) return node;
-  const ourLabels = Object.entries(ledger.labels ?? {}).filter(([key]) => canUndoLabel(key));
+  const ourLabels = Object.entries(owned.labels ?? {}).filter(([key]) => canUndoLabel(key));
   const labels = converge(node.metadata.labels, ourLabels, marks.labels, marks.lastingLabels);
-  const notes = converge(others, Object.entries(ledger.annotations ?? {}), marks.annotations, marks.lastingAnnotations);
-  const taint = convergeTaint(node, ledger.taint, marks.taint);
-  const cordon = convergeCordon(node, ledger.cordon, marks.cordon);
-  const next: Ledger = { cordon: cordon.ours, taint: taint.ours, labels: labels.ours, annotations: notes.ours };
+  const notes = converge(others, Object.entries(owned.annotations ?? {}), marks.annotations, marks.lastingAnnotations);
+  const taint = convergeTaint(node, owned.taint, marks.taint);
+  const cordon = convergeCordon(node, owned.cordon, marks.cordon);
+  const next: OwnedMarks = { cordon: cordon.ours, taint: taint.ours, labels: labels.ours, annotations: notes.ours };
   const annotations = Object.values<unknown>(next).some((part) => part !== undefined)
     ? { ...notes.values, [MARKS_ANNOTATION]: JSON.stringify({ version: 1, ...next }) }
     : notes.values;
@@ -138,5 +138,5 @@ export function withMarks(node: Node, marks: Marks): Node {
 }
 
 export function hasOurAnnotation(node: Node, key: string): boolean {
-  return readLedger(node).annotations?.[key] !== undefined;
+  return ownedMarks(node).annotations?.[key] !== undefined;
 }

@@ -5,8 +5,8 @@ import { SECOND } from '../../utils/duration.js';
 import { printable, truncate } from '../../utils/text.js';
 import { parseTimestamp } from '../../utils/timestamp.js';
 
-/** Another program's hold on a node, or on all of them. */
-export interface Claim {
+/** Another program's lock on a node, or on all of them. */
+export interface ForeignLock {
   readonly description: string;
   /** Infinity if it never expires. */
   readonly until: number;
@@ -26,7 +26,7 @@ export function leaseEnd({ renewTime, leaseDurationSeconds }: LeaseTerms): numbe
 }
 
 /** Unlike medik8s we also respect a renewal in the future, which is only another clock running ahead. */
-export function foreignClaim(lease: LeaseTerms | undefined): Claim | undefined {
+export function foreignLease(lease: LeaseTerms | undefined): ForeignLock | undefined {
   if (!lease?.holderIdentity || lease.holderIdentity === NODE_LEASE.holder) return undefined;
   const description = `${quoted(lease.holderIdentity)} holds this node's Lease in namespace ${NODE_LEASE.namespace}`;
   return { description, until: leaseEnd(lease) };
@@ -43,18 +43,18 @@ const kuredLock = z.union([
   z.object({ maxOwners: z.number(), locks: z.array(singleLock).nullish() }).transform(({ locks }) => locks ?? []),
 ]);
 
-export interface KuredLock extends Claim {
-  /** It is dated and its Node is gone, so nobody will ever release it. */
-  readonly orphaned: boolean;
+export interface KuredLock extends ForeignLock {
+  /** The Node whose kured took it. If that is gone, nobody will ever remove the lock. Unset for one made by hand. */
+  readonly node?: string;
 }
 
-/** The entries of kured's lock annotation. One that cannot be read holds everybody, as it does for kured. */
-export function kuredLocks(annotation: string, daemonSet: string, hasNode: (name: string) => boolean): KuredLock[] {
+/** The entries of kured's lock annotation. One that cannot be read blocks every node, as it does for kured. */
+export function kuredLocks(annotation: string, daemonSet: string): KuredLock[] {
   let locks: z.output<typeof kuredLock>;
   try {
     locks = kuredLock.parse(JSON.parse(annotation));
   } catch {
-    return [{ description: `kured's lock on DaemonSet ${daemonSet} cannot be read`, until: Infinity, orphaned: false }];
+    return [{ description: `kured's lock on DaemonSet ${daemonSet} cannot be read`, until: Infinity }];
   }
   return locks.map(({ nodeID, created, TTL = 0 }) => {
     const parsed = parseTimestamp(created);
@@ -63,7 +63,7 @@ export function kuredLocks(annotation: string, daemonSet: string, hasNode: (name
     return {
       description: `kured's lock on DaemonSet ${daemonSet} is held by ${quoted(nodeID)}`,
       until: since !== undefined && TTL > 0 ? since + TTL / 1e6 : Infinity,
-      orphaned: since !== undefined && nodeID !== 'manual' && !hasNode(nodeID),
+      node: since !== undefined && nodeID !== 'manual' ? nodeID : undefined,
     };
   });
 }

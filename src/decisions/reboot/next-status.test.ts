@@ -1,9 +1,8 @@
 import { describe, expect, it } from '@jest/globals';
-import { at, factsOf, nodeOf, NOON, podOf, policyOf } from '../../../test/support/reboot-facts.js';
+import { at, factsOf, fleetOf, nodeOf, NOON, podOf, policyOf } from '../../../test/support/reboot-facts.js';
 import { HOUR, MINUTE } from '../../utils/duration.js';
 import { sameJson } from '../../utils/merge-patch.js';
 import { withMarks } from './marks.js';
-import { Moment } from './moment.js';
 import { nextStatus } from './next-status.js';
 import { wantedMarks } from './wanted-marks.js';
 
@@ -11,14 +10,15 @@ import { wantedMarks } from './wanted-marks.js';
 function play(spec: object, more = {}) {
   let facts = factsOf({ policy: policyOf(spec), ...more });
   let now = NOON;
+  let ids = 0;
   const after = (ms: number, change = {}, agent = {}) => {
     now += ms;
     facts = { ...facts, ...change };
-    for (let passes = 0; passes < 20; passes++) {
+    for (let rounds = 0; rounds < 20; rounds++) {
       const report = { ...facts.status.agent, confirmed: facts.status.work?.id, ...agent };
-      facts = { ...facts, status: { ...facts.status, agent: report } };
-      facts = { ...facts, node: withMarks(facts.node, wantedMarks(facts, new Moment(now))) };
-      const status = nextStatus(facts, new Moment(now));
+      facts = { ...facts, freshId: `id-${++ids}`, status: { ...facts.status, agent: report } };
+      facts = { ...facts, node: withMarks(facts.node, wantedMarks(facts, now)) };
+      const status = nextStatus(facts, now);
       if (sameJson(status, facts.status)) return { ...status, node: facts.node };
       facts = { ...facts, status, granted: false };
     }
@@ -210,14 +210,20 @@ describe('escalation', () => {
 });
 
 it('gives the slot back if the fleet has no room left when the long jobs end', () => {
-  const { after } = play({ drain: { waitForPods: { selectors: ['app=web'] } } }, busy);
-  const status = after(48 * HOUR, { ...EMPTY, refusals: () => [{ reason: 'Topology', message: 'another zone' }] });
+  const { after } = play(
+    { maxUnavailable: 5, topologyKey: 'zone', drain: { waitForPods: { selectors: ['app=web'] } } },
+    busy,
+  );
+  const status = after(48 * HOUR, { ...EMPTY, fleet: fleetOf({ name: 'b', labels: { zone: 'west' } }) });
   expect([status.order, status.work, last(status).reason]).toEqual([undefined, undefined, 'Topology']);
 });
 
 it('gives the slot back if the fleet has no room left when drain.delay ends', () => {
   const { after } = play({ drain: { delay: '10m' } }, busy);
-  const status = after(10 * MINUTE, { refusals: () => [{ reason: 'Budget', message: 'another node is down' }] });
+  const status = after(10 * MINUTE, {
+    fleet: fleetOf({ name: 'b' }),
+    refusals: [{ reason: 'Budget', message: 'b is down' }],
+  });
   expect([status.work, status.node.spec.unschedulable, status.waitingFor[0].reason]).toEqual([
     undefined,
     undefined,
@@ -229,10 +235,10 @@ it('reboots a node that a failed restart took down, though the fleet has no room
   const rules = [{ packages: ['crio'], actions: [{ type: 'Restart', unit: 'crio.service' }] }];
   const changes = [{ kind: 'Package', name: 'crio', change: 'Modified' }];
   const agent = { bootId: 'first', due: true, changes, allowedUnits: ['crio.service'] };
-  const { first, after, boot } = play({ rules, drain: { delay: '1m' } }, { status: { agent } });
+  const { first, after, boot } = play({ rules, maxNotReady: 0, drain: { delay: '1m' } }, { status: { agent } });
   after(0, {}, { claim: { orderId: first.order.id, result: 'Failed' } });
-  const refusals = () => [{ reason: 'MaxNotReady', message: 'this very node is down' }];
-  expect(after(MINUTE, { ...boot('False', 'first'), refusals }).order?.actions).toEqual([{ type: 'Reboot' }]);
+  const fleet = fleetOf({ name: 'a' });
+  expect(after(MINUTE, { ...boot('False', 'first'), fleet }).order?.actions).toEqual([{ type: 'Reboot' }]);
 });
 
 it('lets verify time out while the Node cannot be changed', () => {

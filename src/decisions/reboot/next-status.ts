@@ -3,35 +3,35 @@ import type { NodeRebootStatus, Work } from '../../api/node-reboot.js';
 import { bootIdOf } from '../../api/node.js';
 import { type Phase, RebootCondition } from '../../api/reboot-vocabulary.js';
 import { isUnfinished } from '../../api/remediation-state.js';
-import type { Cause, Facts } from './facts.js';
-import { fenceEntries, withEntries } from './history.js';
-import type { Moment } from './moment.js';
+import { toTimestamp } from '../../utils/timestamp.js';
+import { isUnlockedSince } from './availability.js';
 import {
   checkedPlan,
   countRelapses,
   mustRebootInstead,
-  type Need,
-  needOf,
+  type DueWork,
+  dueWorkOf,
   rebootLoop,
   reboots,
   reportOf,
-} from './need.js';
+} from './due-work.js';
+import type { Cause, StatusFacts } from './facts.js';
+import { fenceEntries, withEntries } from './history.js';
 import { checkFailure, mayStart, obstacles } from './obstacles.js';
 import { trackOutage } from './outage.js';
 import { DEFAULT_POLICY } from './policy.js';
-import { isUnlockedSince } from './standing.js';
 import { advance, begin } from './work/advance.js';
-import type { Change } from './work/pass.js';
+import { fleetRefusals, type StatusChange } from './work/steps.js';
 
-function changed(facts: Facts, change: Change): Facts {
+function changed(facts: StatusFacts, change: StatusChange): StatusFacts {
   return { ...facts, status: { ...facts.status, ...change } };
 }
 
-function bookkeeping(facts: Facts, time: Moment): Change {
+function bookkeeping(facts: StatusFacts, now: number): StatusChange {
   const { status, policy, remediations } = facts;
   const plan = status.rebootsInARow === undefined ? undefined : checkedPlan(facts);
   return {
-    ...trackOutage(facts, time),
+    ...trackOutage(facts, now),
     policy: policy?.name,
     rebootsInARow: plan && !reboots(plan) ? undefined : status.rebootsInARow,
     rebootInstead: mustRebootInstead(facts) ? status.rebootInstead : undefined,
@@ -40,36 +40,36 @@ function bookkeeping(facts: Facts, time: Moment): Change {
 }
 
 /** A failed reboot command is not tried again by itself. */
-function standingFailure(facts: Facts, time: Moment): NodeRebootStatus['failure'] {
+function lastingFailure(facts: StatusFacts, now: number): NodeRebootStatus['failure'] {
   const { failure, history } = facts.status;
-  if (!failure || failure.bootId !== bootIdOf(facts.node) || isUnlockedSince(facts, failure.at, time)) return undefined;
+  if (!failure || failure.bootId !== bootIdOf(facts.node) || isUnlockedSince(facts, failure.at, now)) return undefined;
   const wasRequested = history?.findLast(({ policy }) => policy)?.requestId !== undefined;
   return checkedPlan(facts)?.length === 0 && !wasRequested && !mustRebootInstead(facts) ? undefined : failure;
 }
 
-function notDue(facts: Facts): Change {
+function notDue(facts: StatusFacts): StatusChange {
   const failed = checkFailure(facts);
   // A broken check says neither "due" nor "not due", so the node keeps its marks and its place in the queue.
   if (failed) return { waitingFor: [failed] };
   return { dueSince: undefined, plannedActions: undefined, backOff: undefined, waitingFor: undefined };
 }
 
-function waiting(facts: Facts, need: Need, time: Moment): Change {
+function waiting(facts: StatusFacts, dueWork: DueWork, now: number): StatusChange {
   const { status, policy } = facts;
-  const due = { dueSince: status.dueSince ?? time.timestamp, plannedActions: need.actions };
-  if (facts.granted && policy && mayStart(facts, need, time))
-    return { ...due, ...begin(facts, policy.name, need, time) };
-  const waitingFor = [...obstacles(facts, need, time), ...facts.refusals()];
-  // Or each new leader would rewrite every waiting node twice.
+  const due = { dueSince: status.dueSince ?? toTimestamp(now), plannedActions: dueWork.actions };
+  if (facts.granted && policy && facts.effectProblem === undefined && mayStart(facts, now))
+    return { ...due, ...begin(facts, policy.name, dueWork, now) };
+  const waitingFor = [...obstacles(facts, dueWork, now), ...facts.refusals];
+  // The stored reasons stay until the answers are in, or each new leader would rewrite every waiting node twice.
   return { ...due, waitingFor: facts.loading && status.waitingFor ? status.waitingFor : waitingFor };
 }
 
-function withoutWork(before: Facts, time: Moment): Facts {
-  const facts = changed(before, { failure: standingFailure(before, time) });
-  const need = needOf(facts);
-  if (!need) return changed(facts, notDue(facts));
-  const counted = changed(facts, { relapses: countRelapses(facts, need, time.now) });
-  return changed(counted, waiting(counted, need, time));
+function withoutWork(before: StatusFacts, now: number): StatusFacts {
+  const facts = changed(before, { failure: lastingFailure(before, now) });
+  const dueWork = dueWorkOf(facts);
+  if (!dueWork) return changed(facts, notDue(facts));
+  const counted = changed(facts, { relapses: countRelapses(facts, dueWork, now) });
+  return changed(counted, waiting(counted, dueWork, now));
 }
 
 function phaseOfWork(work: Work, stored: Phase | undefined): Phase {
@@ -88,34 +88,34 @@ function phaseOfWork(work: Work, stored: Phase | undefined): Phase {
   }
 }
 
-function failureOf(facts: Facts): Cause<string> | undefined {
+function failureOf(facts: StatusFacts): Cause<string> | undefined {
   const { failure, work } = facts.status;
   if (failure) return { reason: failure.reason, message: failure.message };
-  const loop = work ? undefined : rebootLoop(facts, needOf(facts));
+  const loop = work ? undefined : rebootLoop(facts, dueWorkOf(facts));
   return loop === undefined ? undefined : { reason: 'StillDue', message: loop };
 }
 
-function phaseOf({ status, remediations }: Facts, hasFailed: boolean): Phase {
+function phaseOf({ status, remediations }: StatusFacts, hasFailed: boolean): Phase {
   if (remediations.some(isUnfinished)) return 'Fencing';
   if (hasFailed) return 'Failed';
   if (status.work) return phaseOfWork(status.work, status.phase);
   return status.dueSince === undefined ? 'Idle' : 'Pending';
 }
 
-function requiredCondition(facts: Facts): ConditionUpdate {
+function requiredCondition(facts: StatusFacts): ConditionUpdate {
   const type = RebootCondition.Required;
-  const need = needOf(facts);
-  if (need && reboots(need.actions)) {
-    return { type, status: 'True', reason: need.request ? 'Requested' : 'Due', message: need.reason };
+  const dueWork = dueWorkOf(facts);
+  if (dueWork && reboots(dueWork.actions)) {
+    return { type, status: 'True', reason: dueWork.request ? 'Requested' : 'Due', message: dueWork.reason };
   }
-  if (need) return { type, status: 'False', reason: 'LesserActionsSuffice', message: need.reason };
+  if (dueWork) return { type, status: 'False', reason: 'LesserActionsSuffice', message: dueWork.reason };
   const failed = checkFailure(facts);
   if (failed) return { type, status: 'Unknown', ...failed };
   if (!reportOf(facts)) return { type, status: 'Unknown', reason: 'NoReport', message: 'No report from this boot' };
   return { type, status: 'False', reason: 'NotDue', message: 'Nothing is due' };
 }
 
-function summarised(facts: Facts, time: Moment): NodeRebootStatus {
+function summarised(facts: StatusFacts, now: number): NodeRebootStatus {
   const { status, effectProblem } = facts;
   const failure = failureOf(facts);
   const failed: ConditionUpdate = failure
@@ -127,17 +127,19 @@ function summarised(facts: Facts, time: Moment): NodeRebootStatus {
     ...status,
     phase: phaseOf(facts, failure !== undefined),
     waitingFor: waitingFor.length > 0 ? waitingFor : undefined,
-    conditions: withCondition(withCondition(status.conditions, requiredCondition(facts), time.now), failed, time.now),
+    conditions: withCondition(withCondition(status.conditions, requiredCondition(facts), now), failed, now),
   };
 }
 
-/** The whole decision for one node. `time.wakeAt` then tells when to decide again. */
-export function nextStatus(stored: Facts, time: Moment): NodeRebootStatus {
-  let facts = changed(stored, bookkeeping(stored, time));
+/** The status that a node should have now. */
+export function nextStatus(stored: StatusFacts, now: number): NodeRebootStatus {
+  let facts = changed(stored, bookkeeping(stored, now));
   const { work } = facts.status;
   if (work) {
-    const policy = facts.workPolicy ?? DEFAULT_POLICY;
-    facts = { ...changed(facts, { waitingFor: undefined, ...advance({ facts, work, policy, time }) }), granted: false };
+    const context = { facts, work, policy: facts.workPolicy ?? DEFAULT_POLICY, now };
+    facts = changed(facts, { waitingFor: undefined, ...advance(context) });
+    // If the work has just ended, the slot loop has no answer for the node yet.
+    if (!facts.status.work) facts = { ...facts, granted: false, refusals: fleetRefusals(context) };
   }
-  return summarised(facts.status.work ? facts : withoutWork(facts, time), time);
+  return summarised(facts.status.work ? facts : withoutWork(facts, now), now);
 }

@@ -8,12 +8,12 @@ import { keyOf } from '../../utils/kube-object.js';
 import { printable, shortList, truncate } from '../../utils/text.js';
 import { toSecondTimestamp } from '../../utils/timestamp.js';
 import { matches } from '../selector.js';
-import type { Cause, Facts, NodeFacts } from './facts.js';
-import type { Moment } from './moment.js';
-import { mustRebootInstead, type Need, rebootLoop, reportOf } from './need.js';
+import { isIgnored } from './availability.js';
+import { type DueWork, dueWorkOf, mustRebootInstead, rebootLoop, reportOf } from './due-work.js';
+import type { Cause, StartFacts, NodeFacts } from './facts.js';
 import { isLeaving } from './neighbours.js';
 import type { PodSelector, Policy } from './policy.js';
-import { isIgnored } from './standing.js';
+import { hasCome } from './time.js';
 
 type MaybeCause = Cause | false | undefined;
 
@@ -34,17 +34,17 @@ export function livePods(pods: readonly Pod[], selectors: readonly PodSelector[]
 }
 
 /** The end of the present open period; undefined while the schedule is closed. */
-export function openUntil({ calendar }: Policy, need: Pick<Need, 'request'>, time: Moment): number | undefined {
-  if (need.request?.ignoreSchedule) return Infinity;
-  const period = calendar?.periodAt(time.now);
-  return period && time.reached(period.start) && !time.reached(period.end) ? period.end : undefined;
+export function openUntil({ calendar }: Policy, dueWork: Pick<DueWork, 'request'>, now: number): number | undefined {
+  if (dueWork.request?.ignoreSchedule) return Infinity;
+  const period = calendar?.periodAt(now);
+  return period && hasCome(period.start, now) && !hasCome(period.end, now) ? period.end : undefined;
 }
 
-export function scheduleObstacle(policy: Policy, need: Need, time: Moment): Cause | undefined {
-  if (!policy.calendar || openUntil(policy, need, time) !== undefined) return undefined;
-  const next = policy.calendar.periodAt(time.now);
+export function scheduleObstacle(policy: Policy, dueWork: DueWork, now: number): Cause | undefined {
+  if (!policy.calendar || openUntil(policy, dueWork, now) !== undefined) return undefined;
+  const next = policy.calendar.periodAt(now);
   const opens = next ? `the next window opens at ${toSecondTimestamp(next.start)}` : 'no window lies ahead';
-  const freeze = policy.calendar.freezeAt(time.now);
+  const freeze = policy.calendar.freezeAt(now);
   if (freeze) return { reason: 'Freeze', message: `Frozen from ${freeze.from} until ${freeze.until}; ${opens}` };
   return { reason: 'Window', message: `Outside the windows of policy ${policy.name}; ${opens}` };
 }
@@ -74,15 +74,15 @@ function nodeObstacles(facts: NodeFacts): MaybeCause[] {
   ];
 }
 
-function pastObstacles(facts: NodeFacts, need: Need, time: Moment): MaybeCause[] {
+function pastObstacles(facts: NodeFacts, dueWork: DueWork, now: number): MaybeCause[] {
   const { failure, backOff, history } = facts.status;
-  const failed = rebootLoop(facts, need) ?? (need.request ? undefined : failure?.message);
-  const isNewRequest = need.request && need.request.id !== history?.findLast(({ policy }) => policy)?.requestId;
+  const failed = rebootLoop(facts, dueWork) ?? (dueWork.request ? undefined : failure?.message);
+  const isNewRequest = dueWork.request && dueWork.request.id !== history?.findLast(({ policy }) => policy)?.requestId;
   return [
     failed !== undefined && { reason: 'Failed', message: failed },
     backOff &&
       !isNewRequest &&
-      !time.reached(backOff.until) && {
+      !hasCome(backOff.until, now) && {
         reason: 'BackOff',
         message: `${backOff.message}. The next attempt is at ${backOff.until.replace(/\.\d+/, '')}`,
       },
@@ -90,21 +90,21 @@ function pastObstacles(facts: NodeFacts, need: Need, time: Moment): MaybeCause[]
 }
 
 /** Others who are at work on this node. */
-export function rivals({ remediations, foreignLease }: Facts, time: Moment): Cause[] {
+export function rivals({ remediations, foreignLease }: StartFacts, now: number): Cause[] {
   const unfinished = remediations.filter(isUnfinished).map(({ metadata }) => keyOf(metadata));
   return present([
     unfinished.length > 0 && { reason: 'Remediation', message: `Being fenced by ${shortList(unfinished)}` },
-    foreignLease && !time.reached(foreignLease.until) && { reason: 'NodeLease', message: foreignLease.description },
+    foreignLease && !hasCome(foreignLease.until, now) && { reason: 'NodeLease', message: foreignLease.description },
   ]);
 }
 
-function kuredObstacle({ kuredLocks }: Facts, time: Moment): MaybeCause {
-  const lock = kuredLocks.find(({ until }) => !time.reached(until));
+function kuredObstacle({ kuredLocks }: StartFacts, now: number): MaybeCause {
+  const lock = kuredLocks.find(({ until }) => !hasCome(until, now));
   const cure = `If it is stuck, remove the annotation ${KuredAnnotation.Lock} there`;
   return lock && { reason: 'KuredLock', message: `${lock.description}. ${cure}` };
 }
 
-function blockers({ pods, podsProblem, alerts, status }: Facts, policy: Policy): MaybeCause[] {
+function blockers({ pods, podsProblem, alerts, status }: StartFacts, policy: Policy): MaybeCause[] {
   const blocking = livePods(pods, policy.blockingPods);
   return [
     blocking.length > 0 && { reason: 'BlockingPod', message: `Blocked by pod ${podNames(blocking)}` },
@@ -120,21 +120,21 @@ export function checkFailure(facts: NodeFacts): Cause | undefined {
 }
 
 /** Every reason why this node, taken by itself, may not be worked on now. The slot loop judges the rest of the fleet. */
-export function obstacles(facts: Facts, need: Need, time: Moment): Cause[] {
+export function obstacles(facts: StartFacts, dueWork: DueWork, now: number): Cause[] {
   const { policy } = facts;
   return present([
     ...policyObstacles(policy),
     ...nodeObstacles(facts),
-    ...pastObstacles(facts, need, time),
-    ...rivals(facts, time),
-    kuredObstacle(facts, time),
-    policy && scheduleObstacle(policy, need, time),
-    ...(policy && !need.request?.force ? blockers(facts, policy) : []),
+    ...pastObstacles(facts, dueWork, now),
+    ...rivals(facts, now),
+    kuredObstacle(facts, now),
+    policy && scheduleObstacle(policy, dueWork, now),
+    ...(policy && !dueWork.request?.force ? blockers(facts, policy) : []),
     facts.dryRun && { reason: 'DryRun', message: 'The controller runs with --dry-run, and starts nothing' },
   ]);
 }
 
-export function mayStart(facts: Facts, need: Need, time: Moment): boolean {
-  const isUnsettled = facts.loading || facts.deleted || facts.effectProblem !== undefined;
-  return !isUnsettled && obstacles(facts, need, time).length === 0;
+export function mayStart(facts: StartFacts, now: number): boolean {
+  const dueWork = dueWorkOf(facts);
+  return dueWork !== undefined && !facts.loading && !facts.deleted && obstacles(facts, dueWork, now).length === 0;
 }

@@ -5,18 +5,17 @@ import { PAUSED_ANNOTATION, PolicyCondition } from '../../api/reboot-vocabulary.
 import { compareText, shortList } from '../../utils/text.js';
 import { toSecondTimestamp } from '../../utils/timestamp.js';
 import { currentTally, type Tally } from './failures.js';
-import type { Moment } from './moment.js';
+import { type Availability, usesSlotOf } from './fleet.js';
 import { type Policy, slotCount } from './policy.js';
-import { holdsSlotOf } from './slots.js';
-import type { Standing } from './standing.js';
+import { hasCome } from './time.js';
 
 const MAX_HOLDERS_SHOWN = 20;
 
-function nextWindow({ calendar }: Policy, time: Moment): RebootPolicyStatus['nextWindow'] {
+function nextWindow({ calendar }: Policy, now: number): RebootPolicyStatus['nextWindow'] {
   if (!calendar) return undefined;
-  const period = calendar.periodAt(time.now);
+  const period = calendar.periodAt(now);
   if (!period) return { open: false };
-  const open = time.reached(period.start) && !time.reached(period.end);
+  const open = hasCome(period.start, now) && !hasCome(period.end, now);
   return {
     open,
     start: open ? undefined : toSecondTimestamp(period.start),
@@ -48,13 +47,15 @@ function conditionsOf(policy: Policy, tally: Tally): ConditionUpdate[] {
 export function nextPolicyStatus(
   object: RebootPolicy,
   policy: Policy,
-  fleet: readonly Standing[],
-  time: Moment,
+  fleet: readonly Availability[],
+  now: number,
 ): RebootPolicyStatus {
   const members = fleet.filter((node) => node.policy === policy.name);
-  const holders = fleet.filter((node) => holdsSlotOf(policy.name, node)).sort((a, b) => compareText(a.name, b.name));
-  const shown = holders.slice(0, MAX_HOLDERS_SHOWN).map(({ name, hold = '' }) => ({ node: name, reason: hold }));
-  const tally = currentTally(object, policy.spec.maxFailures, time.now);
+  const holders = fleet.filter((node) => usesSlotOf(policy.name, node)).sort((a, b) => compareText(a.name, b.name));
+  const shown = holders
+    .slice(0, MAX_HOLDERS_SHOWN)
+    .map(({ name, slotReason = '' }) => ({ node: name, reason: slotReason }));
+  const tally = currentTally(object, policy.spec.maxFailures, now);
   const observedGeneration = object.metadata.generation;
   return {
     observedGeneration,
@@ -65,10 +66,10 @@ export function nextPolicyStatus(
     slots: slotCount(policy, members.length),
     unavailable: holders.length,
     slotHolders: shown.length > 0 ? shown : undefined,
-    nextWindow: nextWindow(policy, time),
+    nextWindow: nextWindow(policy, now),
     ...tally,
     conditions: conditionsOf(policy, tally).reduce(
-      (conditions, update) => withCondition(conditions, { ...update, observedGeneration }, time.now),
+      (conditions, update) => withCondition(conditions, { ...update, observedGeneration }, now),
       object.status?.conditions,
     ),
   };

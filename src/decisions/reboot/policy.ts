@@ -79,7 +79,7 @@ function parseSpec(raw: RebootPolicy['spec'] = {}): { spec: RebootPolicySpec; fa
     path: `spec${path.map((part) => (typeof part === 'number' ? `[${part}]` : `.${String(part)}`)).join('')}`,
     message,
   }));
-  // The sound fields are kept, so that the policy still claims its nodes and no laxer one gets them.
+  // The sound fields are kept, so that the policy still selects its nodes and no laxer one gets them.
   const atFault = new Set(error.issues.map(({ path }) => path[0]));
   const sound = Object.entries(atFault.has(undefined) ? {} : raw).filter(([field]) => !atFault.has(field));
   return { spec: rebootPolicySpec.parse(Object.fromEntries(sound)), faults };
@@ -125,7 +125,7 @@ export function slotCount({ spec }: Pick<CompiledPolicy, 'spec'>, nodes: number)
 }
 
 /**
- * The order in which policies claim nodes. One whose selector cannot be read might mean any node, so it claims all that
+ * The order in which policies select nodes. One whose selector cannot be read might mean any node, so it takes all that
  * no policy of at least its priority selects, and keeps them waiting.
  */
 export function byPrecedence(a: CompiledPolicy, b: CompiledPolicy): number {

@@ -2,9 +2,9 @@ import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import { at, factsOf, nodeOf, NOON, policyOf } from '../../../test/support/reboot-facts.js';
 import { MINUTE } from '../../utils/duration.js';
-import { Moment } from './moment.js';
-import { allocate, isNotable } from './slots.js';
-import { standingOf } from './standing.js';
+import { availabilityOf } from './availability.js';
+import { isNotable } from './fleet.js';
+import { allocate } from './slots.js';
 
 const CONTROL_PLANE = 'node-role.kubernetes.io/control-plane';
 const work = (policy: string) => ({ id: 'w', policy, step: 'Evicting', actions: [] });
@@ -12,21 +12,22 @@ const work = (policy: string) => ({ id: 'w', policy, step: 'Evicting', actions: 
 /** The nodes that get a slot, from plain descriptions of a fleet. */
 function grant(members, specs: readonly object[]) {
   const policies = specs.map((spec, index) => policyOf(spec, `p${index}`));
-  const standings = members.map(({ pool = 0, zone, controlPlane, state, since = 0 }, index) => {
+  const nodes = members.map(({ pool = 0, zone, controlPlane, state, since = 0 }, index) => {
     const labels = { ...(zone && { zone }), ...(controlPlane && { [CONTROL_PLANE]: '' }) };
     const node = nodeOf(`n${index}`, { labels, ready: state === 'down' ? 'Unknown' : 'True' });
     const dueSince = state === 'due' || state === 'blocked' ? at(since) : undefined;
     const status = { seenReady: true, dueSince, work: state === 'busy' ? work(`p${pool}`) : undefined };
     const remediations = state === 'fenced' ? [{ metadata: { name: 'fence', uid: 'fence' } }] : [];
-    return standingOf(factsOf({ node, status, remediations, policy: policies[pool] }), new Moment(NOON));
+    return availabilityOf(factsOf({ node, status, remediations, policy: policies[pool] }), NOON);
   });
   const candidates = {
-    waiting: standings.filter(({ waitingSince }) => waitingSince !== undefined),
-    policyOf: (node) => policies.find(({ name }) => name === node.policy),
-    mayStart: (name) => members[Number(name.slice(1))].state === 'due',
+    waiting: nodes.filter(({ waitingSince }) => waitingSince !== undefined),
+    policies: new Map(policies.map((policy) => [policy.name, policy])),
+    startable: new Set(members.flatMap(({ state }, index) => (state === 'due' ? `n${index}` : []))),
   };
-  const sizeOf = (policy) => standings.filter((node) => node.policy === policy).length;
-  const { granted } = allocate(candidates, { size: members.length, notable: standings.filter(isNotable), sizeOf });
+  const policySizes = new Map(policies.map(({ name }) => [name, nodes.filter(({ policy }) => policy === name).length]));
+  const notable = new Map(nodes.filter(isNotable).map((node) => [node.name, node]));
+  const { granted } = allocate(candidates, { size: members.length, notable, policySizes });
   return granted.map((name) => Number(name.slice(1)));
 }
 
@@ -90,7 +91,7 @@ it('takes the longest waiting first, and control-plane nodes last', () => {
   expect(grant(due, [{ maxUnavailable: 4 }])).toEqual([2, 3, 1, 0]);
 });
 
-describe('a node holds a slot', () => {
+describe('a node uses a slot', () => {
   const down = (more = {}) => nodeOf('a', { ready: 'False', ...more });
   const young = { creationTimestamp: at(0) };
   const gap = policyOf({ lockReleaseDelay: '5m' });
@@ -119,6 +120,6 @@ describe('a node holds a slot', () => {
     { name: 'in the gap', policy: gap, status: { returnedAt: at(0) }, later: 5 * MINUTE - 1, want: 'LockReleaseDelay' },
     { name: 'not after the gap', policy: gap, status: { returnedAt: at(0) }, later: 5 * MINUTE, want: undefined },
   ])('$name', ({ later = 0, want, ...facts }) => {
-    expect(standingOf(factsOf(facts), new Moment(NOON + later)).hold).toBe(want);
+    expect(availabilityOf(factsOf(facts), NOON + later).slotReason).toBe(want);
   });
 });

@@ -1,67 +1,46 @@
 import { compareText, shortList } from '../../utils/text.js';
 import type { Cause } from './facts.js';
+import { type Availability, type Fleet, type SlotReason, starting, usesSlotOf } from './fleet.js';
 import { type CompiledPolicy, slotCount } from './policy.js';
-import type { HoldReason, Standing } from './standing.js';
 
-// Holders change all the time. Naming them to every waiting node would rewrite thousands of objects for each reboot.
+// The nodes that use the slots change all the time. Naming them to every waiting node would rewrite thousands of objects for each reboot.
 const WAITERS_TOLD_NAMES = 10;
 
-const HOLD_WORDS: Readonly<Record<HoldReason, string>> = {
+const SLOT_WORDS: Readonly<Record<SlotReason, string>> = {
   InProgress: 'in progress',
   Fencing: 'being fenced',
   NotReady: 'not Ready',
   LockReleaseDelay: 'within lockReleaseDelay',
 };
 
-export interface Fleet {
-  readonly size: number;
-  /** At least the nodes for which `isNotable` holds. */
-  readonly notable: readonly Standing[];
-  readonly sizeOf: (policy: string) => number;
-}
-
 interface Question {
-  readonly node: Standing;
+  readonly node: Availability;
   readonly policy: CompiledPolicy;
   readonly fleet: Fleet;
-  readonly holders: readonly Standing[];
+  readonly occupants: readonly Availability[];
   readonly withNames: boolean;
 }
 
-/** Whether it can keep another node waiting. */
-export function isNotable({ hold, down, undisturbed, controlPlane }: Standing): boolean {
-  return hold !== undefined || down || (controlPlane && !undisturbed);
+function describe(nodes: readonly Availability[]): string {
+  return shortList(nodes.map(({ name, slotReason }) => (slotReason ? `${name} (${SLOT_WORDS[slotReason]})` : name)));
 }
 
-export function holdsSlotOf(policy: string, node: Standing): boolean {
-  return node.hold !== undefined && (node.policy === policy || node.workPolicy === policy);
-}
-
-/** The standing of a node from the moment that a slot is reserved for it. */
-export function starting(node: Standing): Standing {
-  return { ...node, hold: 'InProgress', undisturbed: false, waitingSince: undefined };
-}
-
-function describe(nodes: readonly Standing[]): string {
-  return shortList(nodes.map(({ name, hold }) => (hold ? `${name} (${HOLD_WORDS[hold]})` : name)));
-}
-
-function budget({ policy, fleet, holders, withNames }: Question): Cause | undefined {
-  const slots = slotCount(policy, fleet.sizeOf(policy.name));
-  const ours = holders.filter((holder) => holdsSlotOf(policy.name, holder));
+function budget({ policy, fleet, occupants, withNames }: Question): Cause | undefined {
+  const slots = slotCount(policy, fleet.policySizes.get(policy.name) ?? 0);
+  const ours = occupants.filter((occupant) => usesSlotOf(policy.name, occupant));
   if (ours.length < slots) return undefined;
   const taken = slots === 1 ? `The slot of policy ${policy.name} is` : `All slots of policy ${policy.name} are`;
   return { reason: 'Budget', message: `${taken} held by ${withNames ? describe(ours) : 'its status.slotHolders'}` };
 }
 
-function domainOf({ labels }: Standing, { spec }: CompiledPolicy): string | undefined {
+function domainOf({ labels }: Availability, { spec }: CompiledPolicy): string | undefined {
   return spec.topologyKey ? labels?.[spec.topologyKey] : undefined;
 }
 
-function topology({ node, policy, holders, withNames }: Question): Cause | undefined {
-  const elsewhere = holders.filter((holder) => domainOf(holder, policy) !== domainOf(node, policy));
+function topology({ node, policy, occupants, withNames }: Question): Cause | undefined {
+  const elsewhere = occupants.filter((occupant) => domainOf(occupant, policy) !== domainOf(node, policy));
   if (elsewhere.length === 0) return undefined;
-  const domains = shortList(new Set(elsewhere.map((holder) => domainOf(holder, policy) ?? '(no label)')));
+  const domains = shortList(new Set(elsewhere.map((occupant) => domainOf(occupant, policy) ?? '(no label)')));
   const message = `Nodes are unavailable in another ${policy.spec.topologyKey ?? ''}, ${domains}`;
   return { reason: 'Topology', message: withNames ? `${message}: ${describe(elsewhere)}` : message };
 }
@@ -69,7 +48,7 @@ function topology({ node, policy, holders, withNames }: Question): Cause | undef
 function clusterHealth({ policy, fleet, withNames }: Question): Cause | undefined {
   const limit = policy.spec.maxNotReady;
   if (limit === undefined) return undefined;
-  const down = fleet.notable.filter((other) => other.down).map(({ name }) => name);
+  const down = [...fleet.notable.values()].filter((other) => other.down).map(({ name }) => name);
   if (down.length <= (typeof limit === 'number' ? limit : (fleet.size * parseInt(limit, 10)) / 100)) return undefined;
   const message = `More of the cluster is down than maxNotReady (${limit}) allows`;
   return { reason: 'MaxNotReady', message: withNames ? `${message}: ${shortList(down)}` : message };
@@ -77,21 +56,25 @@ function clusterHealth({ policy, fleet, withNames }: Question): Cause | undefine
 
 function controlPlane({ node, fleet }: Question): Cause | undefined {
   if (!node.controlPlane) return undefined;
-  const others = fleet.notable.filter((other) => other.controlPlane && !other.undisturbed && other.name !== node.name);
+  const others = [...fleet.notable.values()].filter(
+    (other) => other.controlPlane && !other.undisturbed && other.name !== node.name,
+  );
   if (others.length === 0) return undefined;
   return { reason: 'ControlPlane', message: `Another control-plane node is unavailable: ${describe(others)}` };
 }
 
 /** Every reason why the rest of the fleet leaves no room for this node. */
-export function refusals(node: Standing, policy: CompiledPolicy, fleet: Fleet, withNames = true): Cause[] {
-  // A node's own gap counts against it too, or it could go again before the others.
-  const holders = fleet.notable.filter(({ name, hold }) => hold && (name !== node.name || hold === 'LockReleaseDelay'));
-  const question = { node, policy, fleet, holders, withNames };
+export function refusals(node: Availability, policy: CompiledPolicy, fleet: Fleet, withNames = true): Cause[] {
+  // A node's own lockReleaseDelay counts against it too, or it could go again before the others.
+  const occupants = [...fleet.notable.values()].filter(
+    ({ name, slotReason }) => slotReason && (name !== node.name || slotReason === 'LockReleaseDelay'),
+  );
+  const question = { node, policy, fleet, occupants, withNames };
   return [budget, topology, clusterHealth, controlPlane].flatMap((rule) => rule(question) ?? []);
 }
 
 /** The longest waiting node goes first, and control-plane nodes go last. */
-function byTurn(a: Standing, b: Standing): number {
+function byTurn(a: Availability, b: Availability): number {
   return (
     Number(a.controlPlane) - Number(b.controlPlane) ||
     (a.waitingSince ?? 0) - (b.waitingSince ?? 0) ||
@@ -106,34 +89,34 @@ export interface Allocation {
 }
 
 export interface Candidates {
-  readonly waiting: readonly Standing[];
-  readonly policyOf: (node: Standing) => CompiledPolicy | undefined;
-  /** Asked only of nodes for which there is room. */
-  readonly mayStart: (name: string) => boolean;
+  readonly waiting: readonly Availability[];
+  readonly policies: ReadonlyMap<string | undefined, CompiledPolicy>;
+  /** The names of those that have no obstacle of their own. */
+  readonly startable: ReadonlySet<string>;
 }
 
-export function allocate({ waiting, policyOf, mayStart }: Candidates, before: Fleet): Allocation {
+export function allocate({ waiting, policies, startable }: Candidates, before: Fleet): Allocation {
   let fleet = before;
   const granted: string[] = [];
   const refused = new Map<string, readonly Cause[]>();
   const places = new Map<string, number>();
   // Most nodes of one policy and domain get the same answer.
   const answers = new Map<string, readonly Cause[]>();
-  const ask = (node: Standing, policy: CompiledPolicy): readonly Cause[] => {
+  const ask = (node: Availability, policy: CompiledPolicy): readonly Cause[] => {
     const withNames = (places.get(policy.name) ?? 0) < WAITERS_TOLD_NAMES;
-    if (withNames || node.controlPlane || node.hold) return refusals(node, policy, fleet, withNames);
+    if (withNames || node.controlPlane || node.slotReason) return refusals(node, policy, fleet, withNames);
     const key = `${policy.name} ${domainOf(node, policy) ?? '/'}`;
     const answer = answers.get(key) ?? refusals(node, policy, fleet, false);
     answers.set(key, answer);
     return answer;
   };
   for (const node of waiting.toSorted(byTurn)) {
-    const policy = policyOf(node);
+    const policy = policies.get(node.policy);
     if (!policy) continue;
     const causes = ask(node, policy);
-    if (causes.length === 0 && mayStart(node.name)) {
+    if (causes.length === 0 && startable.has(node.name)) {
       granted.push(node.name);
-      fleet = { ...fleet, notable: [...fleet.notable.filter(({ name }) => name !== node.name), starting(node)] };
+      fleet = { ...fleet, notable: new Map(fleet.notable).set(node.name, starting(node)) };
       answers.clear();
     } else {
       refused.set(node.name, causes);

@@ -6,14 +6,13 @@ import {
   KuredAnnotation,
 } from '../../api/reboot-vocabulary.js';
 import { parseTimestamp, toSecondTimestamp } from '../../utils/timestamp.js';
+import { isIgnored } from './availability.js';
+import { drains, pendingRequest, reboots } from './due-work.js';
 import type { NodeFacts } from './facts.js';
 import { canUndoLabel, hasOurAnnotation, type Mark, type Marks, NO_MARKS } from './marks.js';
-import type { Moment } from './moment.js';
-import { drains, pendingRequest, reboots } from './need.js';
 import { openUntil } from './obstacles.js';
 import { DEFAULT_POLICY, isSound, type Policy } from './policy.js';
-import { isIgnored } from './standing.js';
-import { gatesOf, isAtOrAfter } from './work/pass.js';
+import { gatesOf, isAtOrAfter } from './work/steps.js';
 
 type MarkMap = Record<string, Mark>;
 
@@ -21,26 +20,29 @@ function marksOf(values: Iterable<readonly [string, string]>): MarkMap {
   return Object.fromEntries([...values].map(([key, value]) => [key, { value }]));
 }
 
-/** kured sets it in the window, before blockers and lock, and users start drains of their own on it. So it stays. */
-function isAnnounced(facts: NodeFacts, policy: Policy, time: Moment): boolean {
+/**
+ * Whether kured's in-progress annotation is wanted. kured sets it once the window is open, before it looks at blockers or
+ * its lock. Users start drains of their own when they see it, so it is not taken back while the node is due.
+ */
+function isAnnounced(facts: NodeFacts, policy: Policy, now: number): boolean {
   if (facts.status.work || hasOurAnnotation(facts.node, KuredAnnotation.InProgress)) return true;
   if (facts.spec.hold || policy.paused || policy.halted || policy.faults.length > 0) return false;
-  return openUntil(policy, { request: pendingRequest(facts) }, time) !== undefined;
+  return openUntil(policy, { request: pendingRequest(facts) }, now) !== undefined;
 }
 
-function dueMarks(facts: NodeFacts, time: Moment): Marks {
+function dueMarks(facts: NodeFacts, now: number): Marks {
   const { node, policy, status } = facts;
   const dueSince = parseTimestamp(status.dueSince);
   const isDue = reboots(status.work?.actions ?? status.plannedActions) && status.work?.result?.outcome !== 'Succeeded';
-  // A policy whose selector cannot be read holds nodes that it may never have meant.
+  // A policy whose selector cannot be read also gets nodes that it may never have meant, so it marks none.
   if (!policy?.nodeSelector || dueSince === undefined || !isDue || isIgnored(node)) return NO_MARKS;
   const { preferNoScheduleTaint, annotateNodes } = policy.spec;
   const taint = (isSound(policy, 'spec.preferNoScheduleTaint') && preferNoScheduleTaint) || undefined;
   if (!annotateNodes) return { taint };
   const since = toSecondTimestamp(dueSince);
   const annotations: MarkMap = { [KuredAnnotation.Required]: { value: since, ifAbsent: true } };
-  if (isAnnounced(facts, policy, time)) {
-    annotations[KuredAnnotation.InProgress] = { value: toSecondTimestamp(time.now), ifAbsent: true };
+  if (isAnnounced(facts, policy, now)) {
+    annotations[KuredAnnotation.InProgress] = { value: toSecondTimestamp(now), ifAbsent: true };
   }
   return { taint, annotations, lastingAnnotations: { [KuredAnnotation.MostRecentlyNeeded]: since } };
 }
@@ -83,8 +85,8 @@ function workMarks(work: Work, policy: Policy): Marks {
 }
 
 /** The marks that the stored status calls for. They follow from it alone, so a crash can strand none. */
-export function wantedMarks(facts: NodeFacts, time: Moment): Marks {
-  const due = dueMarks(facts, time);
+export function wantedMarks(facts: NodeFacts, now: number): Marks {
+  const due = dueMarks(facts, now);
   const { work } = facts.status;
   if (!work) return due;
   const marks = workMarks(work, facts.workPolicy ?? DEFAULT_POLICY);

@@ -5,24 +5,25 @@ import type { FailureReason } from '../../../api/reboot-vocabulary.js';
 import { isUnfinished } from '../../../api/remediation-state.js';
 import { MINUTE, parseDuration, SECOND } from '../../../utils/duration.js';
 import { printable } from '../../../utils/text.js';
-import { parseTimestamp } from '../../../utils/timestamp.js';
+import { parseTimestamp, toTimestamp } from '../../../utils/timestamp.js';
 import { matches } from '../../selector.js';
+import { reboots } from '../due-work.js';
 import type { Cause } from '../facts.js';
 import { failureEntryId, withEntries, workEntry } from '../history.js';
-import { reboots } from '../need.js';
 import { podNames } from '../obstacles.js';
 import { isSound } from '../policy.js';
+import { deadlineAfter, hasCome } from '../time.js';
 import { beginDrain } from './before-order.js';
 import { escalated, isEscalation } from './escalation.js';
-import { type Change, closedGates, enter, gatesOf, type Pass, release, wait } from './pass.js';
+import { type StatusChange, closedGates, enter, gatesOf, type WorkContext, endWork, wait } from './steps.js';
 
 // Beyond the actions' own limits: for the agent's report, and for the node to be Ready again.
 const APPLY_MARGIN_MS = 2 * MINUTE;
 // A kubelet that has just started may report its node before it corrects the status of its pods.
-const STALE_POD_STATUS_MS = 15 * SECOND;
+export const STALE_POD_STATUS_MS = 15 * SECOND;
 
 /** The record of a claim, once there is one. A new boot counts too: the claim may have gone with the old report. */
-export function noticeClaim({ facts, work, policy, time }: Pass): Change | undefined {
+export function noticeClaim({ facts, work, policy, now }: WorkContext): StatusChange | undefined {
   const { order, agent, handledRequest } = facts.status;
   if (work.claimed || !order) return undefined;
   const hasRebooted = [agent?.bootId, bootIdOf(facts.node)].some((id) => id !== undefined && id !== order.bootId);
@@ -30,130 +31,130 @@ export function noticeClaim({ facts, work, policy, time }: Pass): Change | undef
   if (!reboots(work.actions)) {
     const limits = order.actions.map(({ timeout }) => parseDuration(timeout ?? '0s') ?? 0);
     const limitMs = limits.includes(0) ? 0 : limits.reduce((sum, ms) => sum + ms, APPLY_MARGIN_MS);
-    return { work: { ...work, claimed: true, deadline: time.deadline(limitMs) } };
+    return { work: { ...work, claimed: true, deadline: deadlineAfter(limitMs, now) } };
   }
   return {
-    work: { ...work, claimed: true, deadline: time.deadline(policy.ms.rebootTimeout) },
+    work: { ...work, claimed: true, deadline: deadlineAfter(policy.ms.rebootTimeout, now) },
     handledRequest: work.requestId ?? handledRequest,
   };
 }
 
 /** A failure that keeps its slot until the node recovers or is unlocked. */
-function fail(pass: Pass, reason: FailureReason, message: string): Change {
-  const { facts, work, time } = pass;
+function fail(context: WorkContext, reason: FailureReason, message: string): StatusChange {
+  const { facts, work, now } = context;
   const { failure, history } = facts.status;
   const entry = {
-    ...workEntry(work, { outcome: 'Failed', reason, message }, time.timestamp),
+    ...workEntry(work, { outcome: 'Failed', reason, message }, toTimestamp(now)),
     id: failureEntryId(work),
   };
   return {
-    failure: failure ?? { reason, message, at: time.timestamp, bootId: work.bootId },
+    failure: failure ?? { reason, message, at: toTimestamp(now), bootId: work.bootId },
     history: failure ? history : withEntries(history, [entry]),
     waitingFor: [{ reason: 'Failed', message: `${message}. It waits until it recovers or is unlocked` }],
   };
 }
 
-function failAndEscalate(pass: Pass, reason: FailureReason, message: string): Change {
-  return { ...fail(pass, reason, message), work: escalated(pass) };
+function failAndEscalate(context: WorkContext, reason: FailureReason, message: string): StatusChange {
+  return { ...fail(context, reason, message), work: escalated(context) };
 }
 
-function succeed(pass: Pass): Change {
-  const { facts, work } = pass;
+function succeed(context: WorkContext): StatusChange {
+  const { facts, work } = context;
   const isLate = facts.status.history?.some(({ id }) => id === failureEntryId(work)) ?? false;
   const reason = isLate ? 'ReturnedLate' : reboots(work.actions) ? 'Rebooted' : 'Applied';
-  return { ...release(pass, { outcome: 'Succeeded', reason, message: work.reason }), failure: undefined };
+  return { ...endWork(context, { outcome: 'Succeeded', reason, message: work.reason }), failure: undefined };
 }
 
-function beginVerifying(pass: Pass): Change {
-  const { policy, time } = pass;
+function beginVerifying(context: WorkContext): StatusChange {
+  const { policy, now } = context;
   const isUsed = policy.podsToVerify.length > 0 || !!policy.spec.verify.queries?.length || policy.ms.stableFor > 0;
-  if (!isUsed && isSound(policy, 'spec.verify') && isUp(pass)) return succeed(pass);
-  return enter(pass, 'Verifying', { deadline: time.deadline(policy.ms.verifyTimeout) });
+  if (!isUsed && isSound(policy, 'spec.verify') && isUp(context)) return succeed(context);
+  return enter(context, 'Verifying', { deadline: deadlineAfter(policy.ms.verifyTimeout, now) });
 }
 
-function comeBack(pass: Pass): Change {
-  const back = { ...pass, work: { ...pass.work, backAt: pass.time.timestamp, leaseUntil: undefined } };
-  const hasGates = gatesOf(pass.policy, pass.work, 'afterBoot').length > 0;
+function comeBack(context: WorkContext): StatusChange {
+  const back = { ...context, work: { ...context.work, backAt: toTimestamp(context.now), leaseUntil: undefined } };
+  const hasGates = gatesOf(context.policy, context.work, 'afterBoot').length > 0;
   return { ...(hasGates ? enter(back, 'AfterBoot') : beginVerifying(back)), order: undefined, failure: undefined };
 }
 
 /** Ready, with no fence that is under way or whose taints we still have to take away. */
-function isUp({ facts }: Pass): boolean {
+function isUp({ facts }: WorkContext): boolean {
   return isReady(facts.node) && !facts.remediations.some((each) => isUnfinished(each) || isEscalation(each));
 }
 
-function claimResult({ facts: { status } }: Pass): { result?: string; message: string } {
+function claimResult({ facts: { status } }: WorkContext): { result?: string; message: string } {
   const claim = status.agent?.claim?.orderId === status.order?.id ? status.agent?.claim : undefined;
   return { result: claim?.result, message: printable(claim?.message ?? 'the agent gave no cause') };
 }
 
-export function rebooting(pass: Pass): Change {
-  const { facts, work, policy, time } = pass;
+export function rebooting(context: WorkContext): StatusChange {
+  const { facts, work, policy, now } = context;
   // Ready alone proves nothing: a node that has yet to go down looks just the same.
   const hasBooted = (bootIdOf(facts.node) ?? work.bootId) !== work.bootId;
-  if (hasBooted && isUp(pass)) return { ...comeBack(pass), rebootsInARow: (facts.status.rebootsInARow ?? 0) + 1 };
-  const claim = claimResult(pass);
+  if (hasBooted && isUp(context)) return { ...comeBack(context), rebootsInARow: (facts.status.rebootsInARow ?? 0) + 1 };
+  const claim = claimResult(context);
   if (claim.result === 'Failed' && !hasBooted) {
     const message = `The reboot command failed: ${claim.message}`;
-    if (!isUp(pass) && policy.spec.escalation) return failAndEscalate(pass, 'RebootCommandFailed', message);
-    return release(pass, { outcome: 'Failed', reason: 'RebootCommandFailed', message });
+    if (!isUp(context) && policy.spec.escalation) return failAndEscalate(context, 'RebootCommandFailed', message);
+    return endWork(context, { outcome: 'Failed', reason: 'RebootCommandFailed', message });
   }
   const missing = hasBooted ? 'The node has booted but is not Ready' : 'The node has no new boot';
-  if (time.reached(work.deadline)) {
-    return failAndEscalate(pass, 'RebootTimedOut', `${missing} after rebootTimeout (${policy.spec.rebootTimeout})`);
+  if (hasCome(work.deadline, now)) {
+    return failAndEscalate(context, 'RebootTimedOut', `${missing} after rebootTimeout (${policy.spec.rebootTimeout})`);
   }
-  // Its slot goes to the next node now, so this must count toward the halt now.
+  // lockTtl is about to free its slot for the next node, so the failure must count toward the halt first.
   if (facts.status.lockExpired)
-    return fail(pass, 'RebootTimedOut', `${missing} after lockTtl (${policy.spec.lockTtl})`);
+    return fail(context, 'RebootTimedOut', `${missing} after lockTtl (${policy.spec.lockTtl})`);
   return wait({ reason: 'Boot', message: hasBooted ? missing : 'Waiting for the node to boot' });
 }
 
-function rebootInstead(pass: Pass, cause: string): Change {
+function rebootInstead(context: WorkContext, cause: string): StatusChange {
   const work = {
-    ...pass.work,
+    ...context.work,
     actions: [{ type: 'Drain' as const }, { type: 'Reboot' as const }],
     reason: `An action short of a reboot failed: ${cause}`,
     ...{ claimed: undefined, orderedAt: undefined, drainForced: undefined },
   };
-  return { ...beginDrain({ ...pass, work }), order: undefined, rebootInstead: work.bootId };
+  return { ...beginDrain({ ...context, work }), order: undefined, rebootInstead: work.bootId };
 }
 
-export function applying(pass: Pass): Change {
-  const { facts, work, time } = pass;
-  const { result, message } = claimResult(pass);
+export function applying(context: WorkContext): StatusChange {
+  const { facts, work, now } = context;
+  const { result, message } = claimResult(context);
   const hasBooted = (bootIdOf(facts.node) ?? work.bootId) !== work.bootId;
-  if ((result === 'Succeeded' || hasBooted) && isUp(pass)) return comeBack(pass);
-  if (result === 'Failed' && !hasBooted) return rebootInstead(pass, message);
+  if ((result === 'Succeeded' || hasBooted) && isUp(context)) return comeBack(context);
+  if (result === 'Failed' && !hasBooted) return rebootInstead(context, message);
   const missing = result === 'Succeeded' || hasBooted ? 'the node to be Ready' : "the agent's result";
-  if (time.reached(work.deadline)) return rebootInstead(pass, `timed out waiting for ${missing}`);
+  if (hasCome(work.deadline, now)) return rebootInstead(context, `timed out waiting for ${missing}`);
   return wait({ reason: 'Agent', message: `Waiting for ${missing}` });
 }
 
-function lostAgain(pass: Pass): Change | undefined {
-  if (!pass.facts.status.lockExpired) return undefined;
+function lostAgain(context: WorkContext): StatusChange | undefined {
+  if (!context.facts.status.lockExpired) return undefined;
   return fail(
-    pass,
+    context,
     'VerifyTimedOut',
-    `The node went down again, for longer than lockTtl (${pass.policy.spec.lockTtl})`,
+    `The node went down again, for longer than lockTtl (${context.policy.spec.lockTtl})`,
   );
 }
 
-export function afterBoot(pass: Pass): Change {
+export function afterBoot(context: WorkContext): StatusChange {
   // Until the gates are set anew, a `done` may be left from before the drain.
-  if (pass.facts.effectProblem !== undefined) return lostAgain(pass) ?? wait();
-  const gates = closedGates(pass, 'afterBoot');
-  return lostAgain(pass) ?? (gates ? wait(gates) : beginVerifying(pass));
+  if (context.facts.effectProblem !== undefined) return lostAgain(context) ?? wait();
+  const gates = closedGates(context, 'afterBoot');
+  return lostAgain(context) ?? (gates ? wait(gates) : beginVerifying(context));
 }
 
-function isReadyInThisBoot(pod: Pod, { work, time }: Pass): boolean {
+function isReadyInThisBoot(pod: Pod, { work, now }: WorkContext): boolean {
   if (!isPodReady(pod)) return false;
   const since = pod.status?.conditions?.find(({ type }) => type === 'Ready')?.lastTransitionTime;
   const isRecent = (parseTimestamp(since) ?? 0) > (parseTimestamp(work.orderedAt) ?? 0);
-  return isRecent || !reboots(work.actions) || time.reached(work.backAt, STALE_POD_STATUS_MS);
+  return isRecent || !reboots(work.actions) || hasCome(work.backAt, now, STALE_POD_STATUS_MS);
 }
 
-function unverifiedPods(pass: Pass): string[] {
-  const { facts, policy } = pass;
+function unverifiedPods(context: WorkContext): string[] {
+  const { facts, policy } = context;
   if (policy.podsToVerify.length > 0 && facts.podsProblem !== undefined) {
     return [`Cannot see the node's pods: ${facts.podsProblem}`];
   }
@@ -161,32 +162,35 @@ function unverifiedPods(pass: Pass): string[] {
   return policy.podsToVerify.flatMap(({ text, selector }) => {
     const matching = candidates.filter(({ metadata }) => matches(selector, metadata.labels));
     if (matching.length === 0) return `No pod on the node matches ${printable(text)}`;
-    const unready = matching.filter((pod) => !isReadyInThisBoot(pod, pass));
+    const unready = matching.filter((pod) => !isReadyInThisBoot(pod, context));
     return unready.length > 0 ? `Pod ${podNames(unready)} is not Ready` : [];
   });
 }
 
-function unverified(pass: Pass): string[] {
-  const { facts, policy } = pass;
+function unverified(context: WorkContext): string[] {
+  const { facts, policy } = context;
   return [
-    ...(isUp(pass) ? [] : ['The node is not Ready']),
+    ...(isUp(context) ? [] : ['The node is not Ready']),
     ...(isSound(policy, 'spec.verify') ? [] : [`verify of policy ${policy.name} cannot be evaluated`]),
     ...(facts.effectProblem === undefined ? [] : [facts.effectProblem]),
-    ...unverifiedPods(pass),
+    ...unverifiedPods(context),
     ...facts.alerts,
   ];
 }
 
-export function verifying(pass: Pass): Change {
-  const { facts, policy, time } = pass;
-  if (facts.loading) return lostAgain(pass) ?? wait();
-  const unmet = unverified(pass);
-  const work = { ...pass.work, stableSince: unmet.length > 0 ? undefined : (pass.work.stableSince ?? time.timestamp) };
-  if (time.reached(work.stableSince, policy.ms.stableFor)) return succeed(pass);
+export function verifying(context: WorkContext): StatusChange {
+  const { facts, policy, now } = context;
+  if (facts.loading) return lostAgain(context) ?? wait();
+  const unmet = unverified(context);
+  const work = {
+    ...context.work,
+    stableSince: unmet.length > 0 ? undefined : (context.work.stableSince ?? toTimestamp(now)),
+  };
+  if (hasCome(work.stableSince, now, policy.ms.stableFor)) return succeed(context);
   if (unmet.length === 0) unmet.push(`It must stay healthy for ${policy.spec.verify.stableFor}`);
-  if (time.reached(work.deadline)) {
+  if (hasCome(work.deadline, now)) {
     const message = `verify timed out after ${policy.spec.verify.timeout}: ${unmet.join('; ')}`;
-    return failAndEscalate({ ...pass, work }, 'VerifyTimedOut', message);
+    return failAndEscalate({ ...context, work }, 'VerifyTimedOut', message);
   }
-  return { work, ...(lostAgain(pass) ?? wait(...unmet.map((message): Cause => ({ reason: 'Verify', message })))) };
+  return { work, ...(lostAgain(context) ?? wait(...unmet.map((message): Cause => ({ reason: 'Verify', message })))) };
 }

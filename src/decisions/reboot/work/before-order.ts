@@ -3,18 +3,29 @@ import type { Order } from '../../../api/node-reboot.js';
 import { formatDuration, MINUTE } from '../../../utils/duration.js';
 import { parseTimestamp, toTimestamp } from '../../../utils/timestamp.js';
 import { drainCauses, podsToLeave } from '../drain.js';
+import { drains, isLeftBroken, type DueWork, reboots, reportOf } from '../due-work.js';
 import type { Cause } from '../facts.js';
-import { drains, isLeftBroken, type Need, reboots, reportOf } from '../need.js';
 import { livePods, openUntil, podNames, scheduleObstacle } from '../obstacles.js';
+import { deadlineAfter, hasCome } from '../time.js';
 import { leaseDeadline } from './escalation.js';
-import { abort, AGENT_TIMEOUT_MS, type Change, closedGates, enter, gatesOf, type Pass, wait } from './pass.js';
+import {
+  abort,
+  AGENT_TIMEOUT_MS,
+  type StatusChange,
+  closedGates,
+  enter,
+  fleetRefusals,
+  gatesOf,
+  type WorkContext,
+  wait,
+} from './steps.js';
 
 // We withdraw an unclaimed order much sooner. The expiry is for a controller that has died, and leaves room for skew.
 const ORDER_LIFE_MS = 2 * MINUTE;
 
 /** The node is still due, and nothing stands in its way. */
-export interface Preparation extends Pass {
-  readonly need: Need;
+export interface Preparation extends WorkContext {
+  readonly dueWork: DueWork;
 }
 
 const agentSilent = (what: string): Cause<string> => ({
@@ -23,155 +34,153 @@ const agentSilent = (what: string): Cause<string> => ({
 });
 
 /** Nothing moves on while our view of the cluster or the node's pods is in doubt. */
-function doubt({ facts }: Pass): Change | undefined {
+function waitIfBlind({ facts }: WorkContext): StatusChange | undefined {
   if (facts.loading) return { waitingFor: facts.status.waitingFor };
   const problem = facts.clusterProblem ?? facts.podsProblem;
   return problem === undefined ? undefined : wait({ reason: 'Cluster', message: `Cannot see the cluster: ${problem}` });
 }
 
-function isForced({ policy, need }: Preparation): boolean {
-  return policy.spec.drain.onTimeout === 'Reboot' || need.request?.force === true;
+function isForced({ policy, dueWork }: Preparation): boolean {
+  return policy.spec.drain.onTimeout === 'Reboot' || dueWork.request?.force === true;
 }
 
-function podsInTheWay(pass: Preparation): Pod[] {
-  const { facts, work, policy, time } = pass;
-  return !drains(work.actions) || (work.drainForced && isForced(pass)) ? [] : podsToLeave(facts, policy, time);
+function podsInTheWay(context: Preparation): Pod[] {
+  const { facts, work, policy, now } = context;
+  return !drains(work.actions) || (work.drainForced && isForced(context)) ? [] : podsToLeave(facts, policy, now);
 }
 
-function startEvicting(pass: Pass): Change {
-  const { work, policy, time } = pass;
-  const cordonedAt = work.cordonedAt ?? time.timestamp;
-  return enter(pass, 'Evicting', { cordonedAt, drainDeadline: time.deadline(policy.ms.drainTimeout) });
+function startEvicting(context: WorkContext): StatusChange {
+  const { work, policy, now } = context;
+  const cordonedAt = work.cordonedAt ?? toTimestamp(now);
+  return enter(context, 'Evicting', { cordonedAt, drainDeadline: deadlineAfter(policy.ms.drainTimeout, now) });
 }
 
-function cordon(pass: Pass): Change {
-  const { work, policy, time } = pass;
-  if (policy.podsToWaitFor.length === 0) return startEvicting(pass);
-  const cordonedAt = work.cordonedAt ?? time.timestamp;
-  return enter(pass, 'WaitingForPods', { cordonedAt, deadline: time.deadline(policy.ms.waitForPods) });
+function cordon(context: WorkContext): StatusChange {
+  const { work, policy, now } = context;
+  if (policy.podsToWaitFor.length === 0) return startEvicting(context);
+  const cordonedAt = work.cordonedAt ?? toTimestamp(now);
+  return enter(context, 'WaitingForPods', { cordonedAt, deadline: deadlineAfter(policy.ms.waitForPods, now) });
 }
 
-function delayDrain(pass: Pass): Change {
-  const deadline = pass.time.deadline(pass.policy.ms.drainDelay);
-  return deadline === undefined ? cordon(pass) : enter(pass, 'Delaying', { deadline });
+function delayDrain(context: WorkContext): StatusChange {
+  const deadline = deadlineAfter(context.policy.ms.drainDelay, context.now);
+  return deadline === undefined ? cordon(context) : enter(context, 'Delaying', { deadline });
 }
 
-export function beginDrain(pass: Pass): Change {
-  return gatesOf(pass.policy, pass.work, 'beforeDrain').length > 0 ? enter(pass, 'BeforeDrain') : delayDrain(pass);
+export function beginDrain(context: WorkContext): StatusChange {
+  return gatesOf(context.policy, context.work, 'beforeDrain').length > 0
+    ? enter(context, 'BeforeDrain')
+    : delayDrain(context);
 }
 
-function giveOrder(pass: Preparation): Change {
-  const { facts, work, policy, need, time } = pass;
-  const quorum = facts.refusals().find(({ reason }) => reason === 'ControlPlane');
-  if (quorum) return abort(pass, quorum);
+function giveOrder(context: Preparation): StatusChange {
+  const { facts, work, policy, dueWork, now } = context;
+  const quorum = fleetRefusals(context).find(({ reason }) => reason === 'ControlPlane');
+  if (quorum) return abort(context, quorum);
   const mayOverrun = policy.spec.schedule.onClose === 'Finish';
-  const closesAt = mayOverrun ? Infinity : (openUntil(policy, need, time) ?? time.now);
+  const closesAt = mayOverrun ? Infinity : (openUntil(policy, dueWork, now) ?? now);
   const order: Order = {
-    id: facts.newId(),
+    id: facts.freshId,
     bootId: work.bootId,
-    expiresAt: toTimestamp(Math.min(time.now + ORDER_LIFE_MS, closesAt)),
+    expiresAt: toTimestamp(Math.min(now + ORDER_LIFE_MS, closesAt)),
     actions: work.actions.filter(({ type }) => type !== 'Drain'),
     changesId: reboots(work.actions) ? undefined : reportOf(facts)?.changesId,
   };
   const fields = {
-    deadline: time.deadline(AGENT_TIMEOUT_MS),
-    orderedAt: time.timestamp,
-    requestId: need.request?.id,
-    leaseUntil: leaseDeadline(pass),
+    deadline: deadlineAfter(AGENT_TIMEOUT_MS, now),
+    orderedAt: toTimestamp(now),
+    requestId: dueWork.request?.id,
+    leaseUntil: leaseDeadline(context),
   };
-  return { ...enter(pass, 'Ordered', fields), order };
+  return { ...enter(context, 'Ordered', fields), order };
 }
 
-/** Giving the slot back, unlike waiting, cannot lock two nodes together. */
-function lostRoom(pass: Pass): Change | undefined {
-  const [refusal] = pass.facts.refusals();
-  return refusal && abort(pass, refusal);
+/** The work is given up, not paused: two nodes that each waited for the other's slot would never move. */
+function lostRoom(context: WorkContext): StatusChange | undefined {
+  const [refusal] = fleetRefusals(context);
+  return refusal && abort(context, refusal);
 }
 
-/** A wait may have taken days. A node that we broke holds a slot anyway, and only its reboot can free that. */
-function checkAfterWait(pass: Pass): Change | undefined {
-  return (isLeftBroken(pass.facts) ? undefined : lostRoom(pass)) ?? doubt(pass);
+/**
+ * A wait may have taken days, so the fleet is looked at again. A node that our own action took down goes on regardless:
+ * it uses a slot anyway, and only its reboot can free that.
+ */
+function checkAfterWait(context: WorkContext): StatusChange | undefined {
+  return (isLeftBroken(context.facts) ? undefined : lostRoom(context)) ?? waitIfBlind(context);
 }
 
-export function confirming(pass: Preparation): Change {
-  const { facts, work, time } = pass;
+export function confirming(context: Preparation): StatusChange {
+  const { facts, work, now } = context;
   // Checked again now that the work is stored: of two grants that raced, at least one sees the other.
-  const lost = lostRoom(pass);
+  const lost = lostRoom(context);
   if (lost) return lost;
   if (reportOf(facts)?.confirmed !== work.id) {
-    if (time.reached(work.deadline)) return abort(pass, agentSilent('confirm that it is alive'));
+    if (hasCome(work.deadline, now)) return abort(context, agentSilent('confirm that it is alive'));
     return wait({ reason: 'Agent', message: 'Waiting for the agent to confirm' });
   }
-  return doubt(pass) ?? (drains(work.actions) ? beginDrain(pass) : giveOrder(pass));
+  return waitIfBlind(context) ?? (drains(work.actions) ? beginDrain(context) : giveOrder(context));
 }
 
-export function beforeDrain(pass: Preparation): Change {
-  const gates = closedGates(pass, 'beforeDrain');
-  return gates ? wait(gates) : (checkAfterWait(pass) ?? delayDrain(pass));
+export function beforeDrain(context: Preparation): StatusChange {
+  const gates = closedGates(context, 'beforeDrain');
+  return gates ? wait(gates) : (checkAfterWait(context) ?? delayDrain(context));
 }
 
-export function delaying(pass: Preparation): Change {
-  if (pass.time.reached(pass.work.deadline)) return checkAfterWait(pass) ?? cordon(pass);
-  return wait({ reason: 'Delay', message: `Waiting out drain.delay (${pass.policy.spec.drain.delay})` });
+export function delaying(context: Preparation): StatusChange {
+  if (hasCome(context.work.deadline, context.now)) return checkAfterWait(context) ?? cordon(context);
+  return wait({ reason: 'Delay', message: `Waiting out drain.delay (${context.policy.spec.drain.delay})` });
 }
 
-export function waitingForPods(pass: Preparation): Change {
-  const { facts, work, policy, need, time } = pass;
-  const running = time.reached(work.deadline) ? [] : livePods(facts.pods, policy.podsToWaitFor);
-  const causes = [scheduleObstacle(policy, need, time) ?? []].flat();
+export function waitingForPods(context: Preparation): StatusChange {
+  const { facts, work, policy, dueWork, now } = context;
+  const running = hasCome(work.deadline, now) ? [] : livePods(facts.pods, policy.podsToWaitFor);
+  const causes = [scheduleObstacle(policy, dueWork, now) ?? []].flat();
   if (running.length > 0)
     causes.unshift({ reason: 'PodsToFinish', message: `Letting pod ${podNames(running)} finish` });
-  return causes.length > 0 ? wait(...causes) : (checkAfterWait(pass) ?? startEvicting(pass));
+  return causes.length > 0 ? wait(...causes) : (checkAfterWait(context) ?? startEvicting(context));
 }
 
-function settle(pass: Preparation): Change {
-  const deadline = pass.time.deadline(pass.policy.ms.rebootDelay);
-  return deadline === undefined ? giveOrder(pass) : enter(pass, 'Settling', { deadline });
+function settle(context: Preparation): StatusChange {
+  const deadline = deadlineAfter(context.policy.ms.rebootDelay, context.now);
+  return deadline === undefined ? giveOrder(context) : enter(context, 'Settling', { deadline });
 }
 
-export function evicting(pass: Preparation): Change {
-  const { facts, work, policy, time } = pass;
-  const unsure = doubt(pass);
-  const causes = drainCauses(podsInTheWay(pass), facts.refusedEvictions);
-  if (!unsure && causes.length === 0 && facts.node.spec?.unschedulable) return settle(pass);
-  if (facts.loading || !time.reached(work.drainDeadline)) return unsure ?? wait(...causes);
-  if (isForced(pass) && !unsure) return { work: { ...work, drainForced: true } };
-  const culprits = (unsure?.waitingFor ?? causes).map(({ message }) => message).join('; ');
+export function evicting(context: Preparation): StatusChange {
+  const { facts, work, policy, now } = context;
+  const blind = waitIfBlind(context);
+  const causes = drainCauses(podsInTheWay(context), facts.evictions);
+  if (!blind && causes.length === 0 && facts.node.spec?.unschedulable) return settle(context);
+  if (facts.loading || !hasCome(work.drainDeadline, now)) return blind ?? wait(...causes);
+  if (isForced(context) && !blind) return { work: { ...work, drainForced: true } };
+  const culprits = (blind?.waitingFor ?? causes).map(({ message }) => message).join('; ');
   const message = `The drain timed out after ${policy.spec.drain.timeout}: ${culprits}`;
-  return abort(pass, { reason: 'DrainTimedOut', message });
+  return abort(context, { reason: 'DrainTimedOut', message });
 }
 
 /** Undefined if the node is still cordoned and empty. The drain's time limit does not run in between. */
-function drainAgain(pass: Preparation): Change | undefined {
-  const { facts, work, time } = pass;
-  if (!drains(work.actions) || (facts.node.spec?.unschedulable && podsInTheWay(pass).length === 0)) return undefined;
-  const pausedMs = time.now - (parseTimestamp(work.stepSince) ?? time.now);
+function drainAgain(context: Preparation): StatusChange | undefined {
+  const { facts, work, now } = context;
+  if (!drains(work.actions) || (facts.node.spec?.unschedulable && podsInTheWay(context).length === 0)) return undefined;
+  const pausedMs = now - (parseTimestamp(work.stepSince) ?? now);
   const old = parseTimestamp(work.drainDeadline);
   const drainDeadline = old === undefined ? undefined : toTimestamp(old + pausedMs);
   const unordered = { orderedAt: undefined, requestId: undefined, leaseUntil: undefined };
-  return { ...enter(pass, 'Evicting', { drainDeadline, ...unordered }), order: undefined };
+  return { ...enter(context, 'Evicting', { drainDeadline, ...unordered }), order: undefined };
 }
 
-export function settling(pass: Preparation): Change {
-  const again = drainAgain(pass);
+export function settling(context: Preparation): StatusChange {
+  const again = drainAgain(context);
   if (again) return again;
-  if (pass.time.reached(pass.work.deadline)) return doubt(pass) ?? giveOrder(pass);
-  return wait({ reason: 'Delay', message: `Waiting out rebootDelay (${pass.policy.spec.rebootDelay})` });
+  if (hasCome(context.work.deadline, context.now)) return waitIfBlind(context) ?? giveOrder(context);
+  return wait({ reason: 'Delay', message: `Waiting out rebootDelay (${context.policy.spec.rebootDelay})` });
 }
 
-export function awaitingClaim(pass: Preparation): Change {
-  const { facts, work, time } = pass;
-  if (time.reached(work.deadline)) return abort(pass, agentSilent('claim its order'));
+export function awaitingClaim(context: Preparation): StatusChange {
+  const { facts, work, now } = context;
+  if (hasCome(work.deadline, now)) return abort(context, agentSilent('claim its order'));
   const changesId = facts.status.order?.changesId;
   if (changesId !== undefined && changesId !== reportOf(facts)?.changesId) {
-    return abort(pass, { reason: 'PlanChanged', message: 'More has changed on the node since the order' });
+    return abort(context, { reason: 'PlanChanged', message: 'More has changed on the node since the order' });
   }
-  return drainAgain(pass) ?? wait({ reason: 'Agent', message: 'Waiting for the agent to claim its order' });
-}
-
-/** The pods to evict now, by the stored status. */
-export function podsToEvict({ facts, work, policy, time }: Pass): Pod[] {
-  const isSafe = facts.node.spec?.unschedulable && !facts.loading && facts.podsProblem === undefined;
-  if (work.step !== 'Evicting' || !isSafe || facts.clusterProblem !== undefined) return [];
-  return podsToLeave(facts, policy, time).filter(({ metadata }) => metadata.deletionTimestamp === undefined);
+  return drainAgain(context) ?? wait({ reason: 'Agent', message: 'Waiting for the agent to claim its order' });
 }

@@ -4,13 +4,19 @@ import type { Remediation } from '../../../api/remediation.js';
 import { MINUTE } from '../../../utils/duration.js';
 import type { NodeFacts } from '../facts.js';
 import { rivals } from '../obstacles.js';
-import type { Pass } from './pass.js';
+import type { Policy } from '../policy.js';
+import { deadlineAfter, hasCome } from '../time.js';
+import type { WorkContext } from './steps.js';
 
 // With no rebootTimeout the Lease must still end, so that a health checker can take over.
 const DEFAULT_LEASE_MS = 30 * MINUTE;
 
-export function leaseDeadline({ policy, time }: Pass): string | undefined {
-  return time.deadline(policy.ms.rebootTimeout || DEFAULT_LEASE_MS);
+export function rebootAllowanceMs({ ms }: Policy): number {
+  return ms.rebootTimeout || DEFAULT_LEASE_MS;
+}
+
+export function leaseDeadline({ policy, now }: WorkContext): string | undefined {
+  return deadlineAfter(rebootAllowanceMs(policy), now);
 }
 
 export function isEscalation({ metadata }: Remediation): boolean {
@@ -22,18 +28,18 @@ export function isEscalationOf(work: Work | undefined, { metadata }: Remediation
 }
 
 /** An outage that begins after the failure may be a person's repair, so it gets a reboot's time to end. */
-function isDownForLongEnough({ facts: { node, status }, policy, time }: Pass): boolean {
+function isDownForLongEnough({ facts: { node, status }, policy, now }: WorkContext): boolean {
   if (isReady(node)) return false;
   const isNewOutage = status.failure !== undefined && (status.downSince ?? '') > status.failure.at;
-  return !isNewOutage || time.reached(status.downSince, policy.ms.rebootTimeout || DEFAULT_LEASE_MS);
+  return !isNewOutage || hasCome(status.downSince, now, rebootAllowanceMs(policy));
 }
 
 /** The work with the intent to power-cycle the node, if it is down, that is allowed, and nobody else has taken over. */
-export function escalated(pass: Pass): Work {
-  const { facts, work, policy, time } = pass;
+export function escalated(context: WorkContext): Work {
+  const { facts, work, policy, now } = context;
   const template = policy.spec.escalation?.fenceTemplate;
-  if (work.escalation || !template || facts.spec.hold || facts.dryRun || !isDownForLongEnough(pass)) return work;
-  if (facts.clusterProblem !== undefined || rivals(facts, time).length > 0) return work;
+  if (work.escalation || !template || facts.spec.hold || facts.dryRun || !isDownForLongEnough(context)) return work;
+  if (facts.clusterProblem !== undefined || rivals(facts, now).length > 0) return work;
   // Whoever fenced it in this work has already given it its one power cycle.
   if (facts.remediations.some(({ status }) => (status?.fencing?.fencedAt ?? '') > work.startedAt)) return work;
   const prefix = facts.node.metadata.name.slice(0, 200).replace(/[.-]+$/, '');
@@ -42,7 +48,7 @@ export function escalated(pass: Pass): Work {
     name: `${prefix}-${work.id.replace(/[^a-z0-9]/g, '').slice(-12)}`,
     bootId: bootIdOf(facts.node) ?? work.bootId,
   };
-  return { ...work, escalation, leaseUntil: leaseDeadline(pass) };
+  return { ...work, escalation, leaseUntil: leaseDeadline(context) };
 }
 
 /** Whether the stored intent still has to become a remediation. */
@@ -52,7 +58,7 @@ export function mustCreateEscalation({ node, spec, status: { work }, remediation
   return isSameOutage && !remediations.some((remediation) => isEscalationOf(work, remediation));
 }
 
-/** Our remediations that have served their purpose. One stays until its creation is on record, or it could come again. */
+/** Our remediations that have served their purpose. One stays until its creation is stored, or it would be created again. */
 export function spentEscalations({ node, status: { work }, remediations }: NodeFacts): Remediation[] {
   const isNeeded = work?.step !== 'Releasing' && (!work?.escalation?.created || !isReady(node));
   return remediations.filter(

@@ -14,7 +14,7 @@ const MAX_REBOOTS_IN_A_ROW = 2;
 const MAX_RELAPSES = 5;
 const RELAPSE_MS = 15 * MINUTE;
 
-export interface Need {
+export interface DueWork {
   readonly actions: PlannedAction[];
   readonly reason: string;
   readonly request?: RebootRequest;
@@ -54,7 +54,7 @@ export function isLeftBroken(facts: NodeFacts): boolean {
   return mustRebootInstead(facts) && !isReady(facts.node);
 }
 
-export function needOf(facts: NodeFacts): Need | undefined {
+export function dueWorkOf(facts: NodeFacts): DueWork | undefined {
   const request = pendingRequest(facts);
   if (request) {
     const reason = printable(request.reason ? `Requested: ${request.reason}` : 'Requested');
@@ -66,20 +66,23 @@ export function needOf(facts: NodeFacts): Need | undefined {
   return { actions, reason: printable(reportOf(facts)?.reason ?? 'The agent reports that it is due') };
 }
 
-/** A file that is rewritten after each boot clears the need for a moment, which `rebootsInARow` takes for a cure. */
-export function countRelapses({ status }: NodeFacts, need: Need, now: number): number | undefined {
-  if (need.request) return undefined;
+/**
+ * How often in a row the node fell due soon after its work. `rebootsInARow` misses a file that is rewritten after each
+ * boot, because the node is not due for a moment.
+ */
+export function countRelapses({ status }: NodeFacts, dueWork: DueWork, now: number): number | undefined {
+  if (dueWork.request) return undefined;
   if (status.dueSince !== undefined) return status.relapses;
   const last = status.history?.findLast(({ type, outcome }) => type !== 'Fence' && outcome === 'Succeeded');
   return now - (parseTimestamp(last?.finishedAt) ?? -Infinity) < RELAPSE_MS ? (status.relapses ?? 0) + 1 : undefined;
 }
 
 /** Why rebooting again would not help, if it would not. */
-export function rebootLoop({ status }: NodeFacts, need: Need | undefined): string | undefined {
-  if (!need || need.request) return undefined;
+export function rebootLoop({ status }: NodeFacts, dueWork: DueWork | undefined): string | undefined {
+  if (!dueWork || dueWork.request) return undefined;
   const { rebootsInARow = 0, relapses = 0 } = status;
-  const cure = `(${need.reason}). Clear the cause on the node, or request a reboot`;
-  if (reboots(need.actions) && rebootsInARow >= MAX_REBOOTS_IN_A_ROW) {
+  const cure = `(${dueWork.reason}). Clear the cause on the node, or request a reboot`;
+  if (reboots(dueWork.actions) && rebootsInARow >= MAX_REBOOTS_IN_A_ROW) {
     return `Still due after ${rebootsInARow} reboots in a row ${cure}`;
   }
   return relapses >= MAX_RELAPSES ? `Due again soon after its work, ${relapses} times in a row ${cure}` : undefined;

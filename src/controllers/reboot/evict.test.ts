@@ -1,20 +1,11 @@
 import { expect, it } from '@jest/globals';
 import { podOf } from '../../../test/support/reboot-facts.js';
 import { ApiError } from '../../kube/api-error.js';
-import { Evictor } from './evictor.js';
+import { evict } from './evict.js';
 
 const withCause = (status: number, reason: string, message?: string) =>
   new ApiError(status, { details: { causes: [{ reason, message }] } });
 const budget = withCause(429, 'DisruptionBudget', 'The disruption budget db needs 1 healthy pods');
-
-function evictorThatGets(error: Error) {
-  const world = { now: 0, calls: [] as number[] };
-  const evict = async () => {
-    world.calls.push(world.now);
-    throw error;
-  };
-  return { world, evictor: new Evictor({ evict }, { now: () => world.now }) };
-}
 
 it.each([
   { name: 'a pod that is gone', error: new ApiError(404), want: undefined },
@@ -30,13 +21,7 @@ it.each([
   { name: 'a missing right', error: new ApiError(403), want: 'Eviction' },
   { name: 'no reply', error: new Error('socket hang up'), want: 'Eviction' },
 ])('$name is shown as $want', async ({ error, want }) => {
-  const { evictor } = evictorThatGets(error);
-  await evictor.evict('a', [podOf('db')], -1);
-  expect(evictor.refusals('a').get('uid-db')?.reason).toBe(want);
-});
-
-it('pauses for longer and longer between refused evictions', async () => {
-  const { world, evictor } = evictorThatGets(budget);
-  while (world.now < 20_000) world.now = await evictor.evict('a', [podOf('db')], -1);
-  expect(world.calls).toEqual([0, 500, 1500, 3500, 7500, 12_500, 17_500]);
+  const ports = { api: { evict: () => Promise.reject(error) }, clock: { now: () => 0 } };
+  const { answers } = await evict(ports, [podOf('db')], -1);
+  expect(answers.map(({ uid, refusal }) => [uid, refusal?.reason])).toEqual([['uid-db', want]]);
 });

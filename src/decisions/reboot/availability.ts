@@ -1,0 +1,78 @@
+import type { Node } from '../../api/builtin.js';
+import { bootIdOf, isControlPlane, isReady, readyCondition } from '../../api/node.js';
+import { IGNORE_LABEL } from '../../api/reboot-vocabulary.js';
+import { isUnfinished } from '../../api/remediation-state.js';
+import { MINUTE } from '../../utils/duration.js';
+import { parseTimestamp } from '../../utils/timestamp.js';
+import type { NodeFacts } from './facts.js';
+import type { Availability, SlotReason } from './fleet.js';
+import { isLeaving } from './neighbours.js';
+import { hasCome } from './time.js';
+
+export const JOINING_MS = 15 * MINUTE;
+// Kubernetes takes up to a minute to notice that a machine was switched off.
+export const STALE_READY_MS = 2 * MINUTE;
+
+export function isIgnored(node: Node): boolean {
+  return node.metadata.labels?.[IGNORE_LABEL] === 'true';
+}
+
+/** New, and never Ready so far. We may not have been watching, so its Ready condition must show that too. */
+export function isJoining({ node, status }: NodeFacts, now: number): boolean {
+  if (status.seenReady || isReady(node)) return false;
+  const created = parseTimestamp(node.metadata.creationTimestamp) ?? 0;
+  const ready = readyCondition(node);
+  const isUnchanged = ready?.status === 'False' && (parseTimestamp(ready.lastTransitionTime) ?? 0) < created + MINUTE;
+  return (!ready || ready.reason === 'NodeStatusNeverUpdated' || isUnchanged) && !hasCome(created, now, JOINING_MS);
+}
+
+/** Whether a person has unlocked the node since this time. */
+export function isUnlockedSince({ spec }: NodeFacts, since: string | undefined, now: number): boolean {
+  const unlockedAt = parseTimestamp(spec.unlockedAt);
+  return unlockedAt !== undefined && (parseTimestamp(since) ?? Infinity) <= unlockedAt && hasCome(unlockedAt, now);
+}
+
+function isBeingFenced({ node, remediations }: NodeFacts, now: number): boolean {
+  return remediations.some((remediation) => {
+    const { fencedAt, bootId } = remediation.status?.fencing ?? {};
+    const onlyLooksReady = fencedAt !== undefined && bootId === bootIdOf(node) && isReady(node);
+    return isUnfinished(remediation) || (onlyLooksReady && !hasCome(fencedAt, now, STALE_READY_MS));
+  });
+}
+
+function isInGap({ status, policy }: NodeFacts, now: number): boolean {
+  const gapMs = policy?.ms.lockReleaseDelay ?? 0;
+  if (gapMs === 0) return false;
+  // `downSince` on a Ready node means that it is only just back, and `returnedAt` is not stored yet.
+  return status.downSince !== undefined || (status.returnedAt !== undefined && !hasCome(status.returnedAt, now, gapMs));
+}
+
+function slotReasonOf(facts: NodeFacts, isDown: boolean, isFenced: boolean, now: number): SlotReason | undefined {
+  const { status } = facts;
+  // The stored flag decides, not the clock: the policy must have counted the failure before the slot is free.
+  if (isDown && status.lockExpired) return undefined;
+  if (status.work) return 'InProgress';
+  if (isDown && isUnlockedSince(facts, status.downSince, now)) return undefined;
+  if (isFenced) return 'Fencing';
+  if (isDown) return 'NotReady';
+  return isInGap(facts, now) ? 'LockReleaseDelay' : undefined;
+}
+
+export function availabilityOf(facts: NodeFacts, now: number): Availability {
+  const { node, status } = facts;
+  const counts = !isIgnored(node) && !isLeaving(node);
+  const down = counts && !isReady(node) && !isJoining(facts, now);
+  const isFenced = isBeingFenced(facts, now);
+  return {
+    name: node.metadata.name,
+    labels: node.metadata.labels,
+    policy: facts.policy?.name,
+    workPolicy: status.work?.policy,
+    controlPlane: isControlPlane(node),
+    undisturbed: isReady(node) && !status.work && !isFenced,
+    down,
+    slotReason: counts ? slotReasonOf(facts, down, isFenced, now) : undefined,
+    waitingSince: status.work ? undefined : parseTimestamp(status.dueSince),
+    phase: status.phase,
+  };
+}

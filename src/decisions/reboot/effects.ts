@@ -1,0 +1,90 @@
+import type { Pod } from '../../api/builtin.js';
+import type { Work } from '../../api/node-reboot.js';
+import type { Remediation } from '../../api/remediation.js';
+import { sameJson } from '../../utils/merge-patch.js';
+import { parseTimestamp } from '../../utils/timestamp.js';
+import type { EvictionRound } from './evictions.js';
+import type { NodeFacts, StartFacts } from './facts.js';
+import { withMarks } from './marks.js';
+import { wantedMarks } from './wanted-marks.js';
+import { mustCreateEscalation, spentEscalations } from './work/escalation.js';
+import { isAtOrAfter } from './work/steps.js';
+
+export type Effect =
+  | { readonly kind: 'syncFinalizer' }
+  /** The marks follow from these, and are worked out again if the Node has changed meanwhile. */
+  | { readonly kind: 'writeMarks'; readonly facts: NodeFacts; readonly now: number }
+  | { readonly kind: 'takeLease' | 'extendLease'; readonly until: number }
+  | { readonly kind: 'giveUpLease' }
+  | { readonly kind: 'deleteEscalations'; readonly remediations: readonly Remediation[] }
+  | {
+      readonly kind: 'createEscalation';
+      readonly facts: NodeFacts;
+      readonly intent: NonNullable<Work['escalation']>;
+      readonly template: string;
+    }
+  /** Reads the Node, the policy and the pods from the API server, not from the caches. */
+  | { readonly kind: 'readLive'; readonly policy: string }
+  | { readonly kind: 'evict'; readonly pods: readonly Pod[]; readonly gracePeriodSeconds: number };
+
+export interface LiveRead {
+  readonly pods: readonly Pod[];
+  readonly at: number;
+}
+
+export type Result =
+  | { readonly kind: 'readLive'; readonly live: LiveRead }
+  | { readonly kind: 'evict'; readonly round: EvictionRound }
+  | { readonly kind: Exclude<Effect['kind'], 'readLive' | 'evict'> | 'store'; readonly problem?: string };
+
+export interface EffectFacts extends StartFacts {
+  readonly hasFinalizer: boolean;
+  /** When the node's medik8s Lease ends, if it is ours. */
+  readonly ourLeaseUntil?: number;
+}
+
+function finalizerEffects({ status, deleted, hasFinalizer }: EffectFacts): Effect[] {
+  const isWanted = status.work !== undefined;
+  // The API server allows no new finalizer on an object that is being deleted.
+  return hasFinalizer === isWanted || (deleted && isWanted) ? [] : [{ kind: 'syncFinalizer' }];
+}
+
+function marksEffects(facts: EffectFacts, now: number): Effect[] {
+  const marked = withMarks(facts.node, wantedMarks(facts, now));
+  return marked === facts.node || sameJson(marked, facts.node) ? [] : [{ kind: 'writeMarks', facts, now }];
+}
+
+function leaseEffects({ status: { work }, ourLeaseUntil }: EffectFacts, now: number): Effect[] {
+  const until = parseTimestamp(work?.leaseUntil) ?? 0;
+  if (until > now) return (ourLeaseUntil ?? 0) >= until ? [] : [{ kind: 'extendLease', until }];
+  // It is taken just before the order is stored, so one that is there early may be from a reconcile that was cut short.
+  const mayBeEarly = work !== undefined && !isAtOrAfter(work, 'Ordered');
+  return ourLeaseUntil === undefined || mayBeEarly ? [] : [{ kind: 'giveUpLease' }];
+}
+
+function spentEscalationEffects(facts: EffectFacts): Effect[] {
+  const remediations = spentEscalations(facts);
+  return remediations.length > 0 ? [{ kind: 'deleteEscalations', remediations }] : [];
+}
+
+function newEscalationEffects(facts: EffectFacts): Effect[] {
+  const intent = facts.status.work?.escalation;
+  const template = facts.workPolicy?.spec.escalation?.fenceTemplate.name;
+  if (!intent || template === undefined || !mustCreateEscalation(facts)) return [];
+  return [{ kind: 'createEscalation', facts, intent, template }];
+}
+
+/**
+ * What it takes to make the world match the stored status. Nothing is done for a status that is not stored yet, so a
+ * crash at any point leaves only effects that the next leader knows about.
+ */
+export function missingEffects(facts: EffectFacts, now: number): Effect[] {
+  if (facts.dryRun) return finalizerEffects(facts);
+  return [
+    ...finalizerEffects(facts),
+    ...marksEffects(facts, now),
+    ...leaseEffects(facts, now),
+    ...spentEscalationEffects(facts),
+    ...newEscalationEffects(facts),
+  ];
+}

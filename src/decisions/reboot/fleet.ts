@@ -1,0 +1,44 @@
+import type { Phase } from '../../api/reboot-vocabulary.js';
+
+export type SlotReason = 'InProgress' | 'Fencing' | 'NotReady' | 'LockReleaseDelay';
+
+/** What one node means to the others. */
+export interface Availability {
+  readonly name: string;
+  readonly labels?: Readonly<Record<string, string>>;
+  readonly policy?: string;
+  /** It may differ from `policy`; the node then counts against both. */
+  readonly workPolicy?: string;
+  readonly controlPlane: boolean;
+  /** Ready, and neither being worked on nor being fenced. */
+  readonly undisturbed: boolean;
+  /** It counts toward `maxNotReady`. */
+  readonly down: boolean;
+  /** Why it uses a slot, if it does. */
+  readonly slotReason?: SlotReason;
+  /** Set if it is due and not being worked on. */
+  readonly waitingSince?: number;
+  readonly phase?: Phase;
+}
+
+export interface Fleet {
+  readonly size: number;
+  /** By name: at least the nodes for which `isNotable` is true. */
+  readonly notable: ReadonlyMap<string, Availability>;
+  /** How many nodes follow each policy. */
+  readonly policySizes: ReadonlyMap<string | undefined, number>;
+}
+
+/** Whether it can keep another node waiting. */
+export function isNotable({ slotReason, down, undisturbed, controlPlane }: Availability): boolean {
+  return slotReason !== undefined || down || (controlPlane && !undisturbed);
+}
+
+export function usesSlotOf(policy: string, node: Availability): boolean {
+  return node.slotReason !== undefined && (node.policy === policy || node.workPolicy === policy);
+}
+
+/** How a node counts from the moment that a slot is reserved for it. */
+export function starting(node: Availability): Availability {
+  return { ...node, slotReason: 'InProgress', undisturbed: false, waitingSince: undefined };
+}

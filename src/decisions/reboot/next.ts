@@ -1,0 +1,100 @@
+import type { Pod } from '../../api/builtin.js';
+import type { NodeRebootStatus } from '../../api/node-reboot.js';
+import type { Step } from '../../api/reboot-vocabulary.js';
+import { SECOND } from '../../utils/duration.js';
+import { sameJson } from '../../utils/merge-patch.js';
+import { podsToLeave } from './drain.js';
+import { type Effect, type EffectFacts, type LiveRead, missingEffects, type Result } from './effects.js';
+import { afterRound, nextRoundAt, podsInTurn } from './evictions.js';
+import type { Evictions, StatusFacts } from './facts.js';
+import { nextStatus } from './next-status.js';
+import { timeOf } from './time.js';
+import { statusChangesAt } from './wake.js';
+
+const EFFECT_RETRY_MS = { duringWork: 2 * SECOND, otherwise: 15 * SECOND };
+
+/** How far one reconcile of a node has got. It tries each effect once, and stores once. */
+export interface Progress {
+  /** The step that was stored when it began. */
+  readonly step?: Step;
+  readonly tried: readonly Result['kind'][];
+  /** The first effect that failed, and why. */
+  readonly effectProblem?: string;
+  readonly live?: LiveRead;
+  /** The one part that is carried over to the node's next reconcile. */
+  readonly evictions?: Evictions;
+}
+
+export interface Facts extends StatusFacts, EffectFacts, Progress {}
+
+export type Decision =
+  | { readonly kind: 'store'; readonly status: NodeRebootStatus }
+  | { readonly kind: 'effect'; readonly effect: Effect }
+  | { readonly kind: 'wait'; readonly until: number };
+
+export function firstProgress({ work }: NodeRebootStatus, evictions: Evictions | undefined): Progress {
+  return { step: work?.step, tried: [], evictions: work?.step === 'Evicting' ? evictions : undefined };
+}
+
+export function after(progress: Progress, result: Result): Progress {
+  const tried = [...progress.tried, result.kind];
+  switch (result.kind) {
+    case 'readLive':
+      return { ...progress, tried, live: result.live };
+    case 'evict':
+      return { ...progress, tried, evictions: afterRound(progress.evictions, result.round) };
+    default:
+      return { ...progress, tried, effectProblem: progress.effectProblem ?? result.problem };
+  }
+}
+
+/** An order cannot be taken back once it is claimed, so it rests on what the API server says now, and on the Lease. */
+function effectBeforeOrder(facts: Facts, { order, work }: NodeRebootStatus): Effect | undefined {
+  if (!work || !order || order.id === facts.status.order?.id) return undefined;
+  if (!facts.live) return { kind: 'readLive', policy: work.policy };
+  return facts.tried.includes('takeLease') ? undefined : { kind: 'takeLease', until: timeOf(work.leaseUntil) };
+}
+
+function podsToEvict(facts: Facts, now: number): Pod[] {
+  const { node, status, workPolicy, loading } = facts;
+  if (status.work?.step !== 'Evicting' || status.work.drainForced || !workPolicy) return [];
+  const problem = facts.effectProblem ?? facts.podsProblem ?? facts.clusterProblem;
+  if (!node.spec?.unschedulable || loading || problem !== undefined) return [];
+  // A blocking pod may have come while the status was being stored, and must not be evicted.
+  if (facts.tried.includes('store') && nextStatus(facts, now).work?.step !== 'Evicting') return [];
+  return podsToLeave(facts, workPolicy, now).filter(({ metadata }) => metadata.deletionTimestamp === undefined);
+}
+
+function retryAt({ status, effectProblem, live }: Facts, now: number): number {
+  // No order came of the live read, so our copy of the pods may be behind. No watch need tell us when it has caught up.
+  if (live) return now + SECOND;
+  if (effectProblem === undefined) return Infinity;
+  return now + (status.work ? EFFECT_RETRY_MS.duringWork : EFFECT_RETRY_MS.otherwise);
+}
+
+function evictOrWait(facts: Facts, now: number): Decision {
+  const { evictions, workPolicy } = facts;
+  const pods = podsToEvict(facts, now);
+  const evictAt = nextRoundAt(pods, evictions);
+  if (evictAt > now)
+    return { kind: 'wait', until: Math.min(evictAt, retryAt(facts, now), statusChangesAt(facts, now)) };
+  const gracePeriodSeconds = workPolicy?.spec.drain.gracePeriodSeconds ?? -1;
+  return { kind: 'effect', effect: { kind: 'evict', pods: podsInTurn(pods, evictions, now), gracePeriodSeconds } };
+}
+
+/** What a node needs next: first the effects that its stored status calls for, then a new status, then evictions. */
+export function next(facts: Facts, now: number): Decision {
+  const { status, tried, live } = facts;
+  // The effects tried so far were those of another step, or the answers to evictions are news. Both need a fresh start.
+  if (status.work?.step !== facts.step || tried.includes('evict')) return { kind: 'wait', until: now };
+  // A deadline may have passed while the status was being stored. The write brings the node back, which sees to that.
+  if (tried.includes('store')) return evictOrWait(facts, now);
+  const missing = live ? undefined : missingEffects(facts, now).find(({ kind }) => !tried.includes(kind));
+  if (missing) return { kind: 'effect', effect: missing };
+  // An order is dated by the live read, so that the Lease taken for it ends when the stored status says.
+  const decidedAt = live?.at ?? now;
+  const wanted = nextStatus(facts, decidedAt);
+  const effect = effectBeforeOrder(facts, wanted);
+  if (effect) return { kind: 'effect', effect };
+  return sameJson(wanted, status) ? evictOrWait(facts, decidedAt) : { kind: 'store', status: wanted };
+}

@@ -1,0 +1,75 @@
+import { bootIdOf, isReady } from '../../api/node.js';
+import { JOINING_MS, STALE_READY_MS } from './availability.js';
+import type { NodeFacts, StartFacts, StatusFacts } from './facts.js';
+import { DEFAULT_POLICY, type Policy } from './policy.js';
+import { timeOf } from './time.js';
+import { MARKS_TIMEOUT_MS } from './work/advance.js';
+import { STALE_POD_STATUS_MS } from './work/after-order.js';
+import { rebootAllowanceMs } from './work/escalation.js';
+
+// When a decision can change with time alone. A time too many costs one needless look; a missing one stalls a node.
+
+function firstAfter(now: number, times: readonly number[]): number {
+  return times.reduce((first, time) => (time > now ? Math.min(first, time) : first), Infinity);
+}
+
+/** When the policy's window next opens or closes. */
+export function windowChangesAt(policy: Policy | undefined, now: number): number {
+  const period = policy?.calendar?.periodAt(now);
+  return period ? firstAfter(now, [period.start, period.end]) : Infinity;
+}
+
+function joiningEndsAt({ node, status }: NodeFacts): number {
+  return status.seenReady || isReady(node) ? Infinity : timeOf(node.metadata.creationTimestamp, JOINING_MS);
+}
+
+/** For `availabilityOf`. */
+export function availabilityChangesAt(facts: NodeFacts, now: number): number {
+  const { node, spec, status, policy, remediations } = facts;
+  const fences = remediations.flatMap(({ status }) => status?.fencing ?? []);
+  return firstAfter(now, [
+    joiningEndsAt(facts),
+    timeOf(spec.unlockedAt),
+    timeOf(status.returnedAt, policy?.ms.lockReleaseDelay),
+    ...fences.filter(({ bootId }) => bootId === bootIdOf(node)).map(({ fencedAt }) => timeOf(fencedAt, STALE_READY_MS)),
+  ]);
+}
+
+/** For `obstacles` and `mayStart`. */
+export function obstaclesChangeAt({ status, policy, foreignLease, kuredLocks }: StartFacts, now: number): number {
+  return firstAfter(now, [
+    windowChangesAt(policy, now),
+    timeOf(status.backOff?.until),
+    timeOf(foreignLease?.until),
+    ...kuredLocks.map(({ until }) => until),
+  ]);
+}
+
+function workDeadlines({ status: { work, downSince }, workPolicy, effectProblem, pods }: StatusFacts): number[] {
+  if (!work) return [];
+  const policy = workPolicy ?? DEFAULT_POLICY;
+  const deletions = pods.map(({ metadata }) => timeOf(metadata.deletionTimestamp));
+  return [
+    timeOf(work.deadline),
+    timeOf(work.drainDeadline),
+    timeOf(work.leaseUntil),
+    timeOf(work.backAt, STALE_POD_STATUS_MS),
+    timeOf(work.stableSince, policy.ms.stableFor),
+    timeOf(downSince, rebootAllowanceMs(policy)),
+    effectProblem === undefined ? Infinity : timeOf(work.stepSince, MARKS_TIMEOUT_MS),
+    ...deletions.flatMap((time) => [time, time + policy.ms.skipWaitForDelete]),
+  ];
+}
+
+/** For `nextStatus`, and for the marks and the Lease that a status calls for. A quiet node has no such time. */
+export function statusChangesAt(facts: StatusFacts, now: number): number {
+  const { spec, status, policy, workPolicy } = facts;
+  const isQuiet = status.dueSince === undefined && !status.work;
+  return firstAfter(now, [
+    joiningEndsAt(facts),
+    timeOf(spec.unlockedAt),
+    timeOf(status.downSince, (workPolicy ?? policy)?.ms.lockTtl),
+    isQuiet ? Infinity : obstaclesChangeAt(facts, now),
+    ...workDeadlines(facts),
+  ]);
+}

@@ -1,0 +1,67 @@
+import type { NodeRebootStatus, Work } from '../../../api/node-reboot.js';
+import { GATE_PREFIX, type Step, STEPS } from '../../../api/reboot-vocabulary.js';
+import { SECOND } from '../../../utils/duration.js';
+import { shortList } from '../../../utils/text.js';
+import { toTimestamp } from '../../../utils/timestamp.js';
+import { availabilityOf } from '../availability.js';
+import { drains } from '../due-work.js';
+import type { Cause, StatusFacts } from '../facts.js';
+import type { Policy } from '../policy.js';
+import { refusals } from '../slots.js';
+
+/** How long the agent has to confirm, or to claim an order. */
+export const AGENT_TIMEOUT_MS = 30 * SECOND;
+
+/** What each step of a node's work decides on. */
+export interface WorkContext {
+  readonly facts: StatusFacts;
+  readonly work: Work;
+  /** The one that granted the work. */
+  readonly policy: Policy;
+  readonly now: number;
+}
+
+/** What a step changes in the status. A member that is present and undefined is removed. */
+export type StatusChange = Omit<NodeRebootStatus, 'agent' | 'phase' | 'conditions'>;
+
+export function isAtOrAfter({ step }: Work, first: Step): boolean {
+  return STEPS.indexOf(step) >= STEPS.indexOf(first);
+}
+
+export function enter({ work, now }: WorkContext, step: Step, fields: Partial<Work> = {}): StatusChange {
+  return { work: { ...work, step, stepSince: toTimestamp(now), deadline: undefined, ...fields } };
+}
+
+export function wait(...waitingFor: readonly Cause[]): StatusChange {
+  return { waitingFor: [...waitingFor] };
+}
+
+/** Takes back the order and begins to undo the marks. The node keeps its slot until that is done. */
+export function endWork(context: WorkContext, result: NonNullable<Work['result']>): StatusChange {
+  return { ...enter(context, 'Releasing', { result, leaseUntil: undefined }), order: undefined };
+}
+
+export function abort(context: WorkContext, { reason, message }: Cause<string>): StatusChange {
+  return endWork(context, { outcome: 'Aborted', reason, message });
+}
+
+/** Gates come in pairs around a drain, so work without one has neither kind. */
+export function gatesOf(policy: Policy, work: Work, when: 'beforeDrain' | 'afterBoot'): readonly string[] {
+  return drains(work.actions) ? (policy.spec.gates?.[when] ?? []) : [];
+}
+
+export function closedGates(
+  { facts, policy, work }: WorkContext,
+  when: 'beforeDrain' | 'afterBoot',
+): Cause | undefined {
+  const closed = gatesOf(policy, work, when)
+    .map((name) => GATE_PREFIX + name)
+    .filter((key) => facts.node.metadata.annotations?.[key]?.trim().toLowerCase() !== 'done');
+  if (closed.length === 0) return undefined;
+  return { reason: 'Gate', message: `Waiting for the Node annotation ${shortList(closed)} to be set to done` };
+}
+
+/** Why the rest of the fleet would leave no room for this work, if it were to begin now. */
+export function fleetRefusals({ facts, now }: WorkContext): Cause[] {
+  return facts.workPolicy ? refusals(availabilityOf(facts, now), facts.workPolicy, facts.fleet) : [];
+}
