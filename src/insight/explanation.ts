@@ -4,7 +4,7 @@ import { bootIdOf, isReady } from '../api/node.js';
 import type { RebootPolicy } from '../api/reboot-policy.js';
 import { targetNodeName } from '../api/remediation-state.js';
 import type { Remediation } from '../api/remediation.js';
-import { fenceSummary, nodeSummary, type NodeSummary, withHolderNames } from './overview.js';
+import { nodeSummary, type NodeSummary, withHolderNames } from './overview.js';
 
 /** The objects that bear on one node. */
 export interface ExplainInput {
@@ -25,8 +25,8 @@ export interface Situation extends Pick<ExplainInput, 'node' | 'record' | 'polic
 
 export function situationOf({ node, record, policy, remediations, holders }: ExplainInput): Situation {
   const { name } = node.metadata;
-  const fences = remediations.filter((remediation) => targetNodeName(remediation) === name).map(fenceSummary);
-  const summary = withHolderNames(nodeSummary(record, fences.length > 0 ? fences : undefined), policy?.status);
+  const fences = remediations.filter((remediation) => targetNodeName(remediation) === name);
+  const summary = withHolderNames(nodeSummary(record, fences), policy?.status);
   return { name, node, record, policy, summary, holders: holders.map((holder) => nodeSummary(holder)) };
 }
 

@@ -7,6 +7,7 @@ import { mayBeOff, targetNodeName } from '../api/remediation-state.js';
 import type { Remediation } from '../api/remediation.js';
 import { keyOf } from '../utils/kube-object.js';
 import { compareText, shortList } from '../utils/text.js';
+import { isDownAgain } from './earlier-outage.js';
 import { compareNames } from './wording.js';
 import { openRequest, type Stoppage, stoppagesOf } from './work-state.js';
 
@@ -44,6 +45,8 @@ export interface FenceSummary {
   readonly reason: string;
   readonly message: string;
   readonly mayBeOff: boolean;
+  /** The node came back after this fence ended, and is down again. The result says nothing about the new outage. */
+  readonly downAgain?: true;
 }
 
 export interface PolicySummary extends Pick<
@@ -67,7 +70,7 @@ export interface ClusterState {
   readonly remediations: readonly Remediation[];
 }
 
-export function fenceSummary(remediation: Remediation): FenceSummary {
+function fenceSummary(remediation: Remediation, status: NodeRebootStatus): FenceSummary {
   const { conditions, fencing } = remediation.status ?? {};
   const succeeded = findCondition(conditions, FencingCondition.succeeded);
   const waiting = findCondition(conditions, FencingCondition.waiting);
@@ -75,6 +78,7 @@ export function fenceSummary(remediation: Remediation): FenceSummary {
     remediation: keyOf(remediation.metadata),
     since: remediation.metadata.creationTimestamp,
     mayBeOff: mayBeOff(remediation),
+    downAgain: isDownAgain(remediation, status) || undefined,
   };
   if (succeeded && succeeded.status !== 'Unknown') {
     const state = succeeded.status === 'True' ? 'Succeeded' : 'Failed';
@@ -111,8 +115,10 @@ function phaseSince(
   return byPhase[phase] ?? status.work?.stepSince;
 }
 
-export function nodeSummary(record: NodeReboot, fences?: readonly FenceSummary[]): NodeSummary {
+/** `remediations` are the node's own. */
+export function nodeSummary(record: NodeReboot, remediations: readonly Remediation[] = []): NodeSummary {
   const { status = {} } = record;
+  const fences = remediations.length > 0 ? remediations.map((each) => fenceSummary(each, status)) : undefined;
   const { phase = 'Idle', policy, downSince, dueSince, work, failure } = status;
   return {
     name: record.metadata.name,
@@ -157,9 +163,14 @@ export function trimRecord({ metadata, spec, status }: NodeReboot): NodeReboot {
   };
 }
 
+/** The node is down again, and no remediation is about the new outage. */
+export function isLeftUnfenced(fences: readonly FenceSummary[] | undefined): boolean {
+  return fences?.every(({ downAgain }) => downAgain) ?? false;
+}
+
 /** 0 needs a person most. */
 function urgency({ phase, fences, downSince, checkError, held }: NodeSummary): number {
-  if (phase === 'Failed' || fences?.some(({ state }) => state === 'Failed')) return 0;
+  if (phase === 'Failed' || fences?.some(({ state }) => state === 'Failed') || isLeftUnfenced(fences)) return 0;
   if (phase !== 'Idle' && phase !== 'Pending') return 1;
   if (downSince !== undefined || fences) return 2;
   if (phase === 'Pending') return 3;
@@ -214,10 +225,10 @@ export function overview(
   { policies, records, remediations }: ClusterState,
   warnings: readonly (string | undefined)[],
 ): Overview {
-  const fences = new Map<string | undefined, FenceSummary[]>();
+  const fences = new Map<string | undefined, Remediation[]>();
   for (const remediation of remediations) {
     const node = targetNodeName(remediation);
-    fences.set(node, [...(fences.get(node) ?? []), fenceSummary(remediation)]);
+    fences.set(node, [...(fences.get(node) ?? []), remediation]);
   }
   const absent = policies.length === 0 ? 'There is no RebootPolicy, so nothing is rebooted.' : undefined;
   return {

@@ -18,7 +18,7 @@ function commands({
   const phase = reasons.length > 0 ? 'Pending' : 'Idle';
   const record = { metadata: { name: 'a' }, spec, status: { phase, policy: 'p', waitingFor, ...status } };
   const node = { metadata: { name: 'a', annotations }, status: { conditions: [{ type: 'Ready', status: ready }] } };
-  const situation = { name: 'a', node, record, summary: nodeSummary(record, fences), holders, policy };
+  const situation = { name: 'a', node, record, summary: { ...nodeSummary(record), fences }, holders, policy };
   return remedies(situation).map(({ words }) => commandWriter(flags)(...words));
 }
 

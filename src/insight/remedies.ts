@@ -4,7 +4,7 @@ import { GATE_PREFIX, IGNORE_LABEL, KuredAnnotation, NODE_LEASE, type WaitReason
 import { refOf } from '../utils/kube-object.js';
 import { sameJson } from '../utils/merge-patch.js';
 import type { Situation } from './explanation.js';
-import type { FenceSummary } from './overview.js';
+import { type FenceSummary, isLeftUnfenced } from './overview.js';
 import { openRequest } from './work-state.js';
 
 type Words = readonly ['rekindle' | 'kubectl', ...string[]];
@@ -166,16 +166,27 @@ const ADVICE: Readonly<Partial<Record<WaitReason, Advice>>> = {
   Verify: ({ name }) => [['look', 'See its pods', podsOn(name)]],
 };
 
-function aboutFence({ name, node }: Situation, { remediation, state }: FenceSummary): Suggestion[] {
+function aboutFence({ name, node, summary }: Situation, { remediation, state, downAgain }: FenceSummary): Suggestion[] {
   const { namespace = '', name: object } = refOf(remediation);
   const remove: Words = ['kubectl', 'delete', 'far', '-n', namespace, object];
   if (isReady(node) && (state === 'Succeeded' || state === 'Failed'))
     return [['act', 'It is Ready again. Remove the fence and its taints', remove]];
   const look: Suggestion = ['look', 'See the fence', ['kubectl', 'describe', 'far', '-n', namespace, object]];
-  if (isReady(node) || state === 'Succeeded') return [look];
+  const confirm: Suggestion = [
+    'act',
+    'Only if you know that the machine is off, release its pods',
+    ['rekindle', 'fence', 'confirm', name],
+  ];
+  if (!downAgain) return isReady(node) || state === 'Succeeded' ? [look] : [look, confirm];
+  if (!isLeftUnfenced(summary.fences)) return [['act', 'When it is back, remove the earlier fence too', remove]];
   return [
     look,
-    ['act', 'Only if you know that the machine is off, release its pods', ['rekindle', 'fence', 'confirm', name]],
+    [
+      'act',
+      'A remediation fences only once. Delete this one, then create another or let your health checker do so',
+      remove,
+    ],
+    confirm,
   ];
 }
 

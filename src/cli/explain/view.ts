@@ -21,7 +21,7 @@ function facts(situation: Situation, now: number): Cell[][] {
     ['Hold', summary.held && 'yes'],
     ['Agent', agentState(situation)],
     ['Failure', failure && { text: `${failure.reason}: ${failure.message}`, tone: 'red' }],
-    ...fences.map((fence): [string, Cell] => ['Fence', fenceSpan(fence)]),
+    ...fences.map((fence): [string, Cell] => ['Fence', fenceSpan(fence, fences)]),
   ];
   return rows.flatMap(([name, value]) => (value ? [[{ text: `${name}:`, tone: 'dim' }, value]] : []));
 }

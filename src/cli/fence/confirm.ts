@@ -1,15 +1,17 @@
 import type { Node } from '../../api/builtin.js';
 import { findCondition } from '../../api/conditions.js';
 import { FencingAnnotation, FencingCondition, remediations } from '../../api/fencing-vocabulary.js';
+import type { Condition } from '../../api/fields.js';
 import { DEFAULT_NAMESPACE } from '../../api/install.js';
 import { isReady } from '../../api/node.js';
-import { targetNodeName } from '../../api/remediation-state.js';
+import { isUnfinished, targetNodeName } from '../../api/remediation-state.js';
 import { type Remediation, remediationSpec } from '../../api/remediation.js';
+import { mayHaveRunSince } from '../../insight/earlier-outage.js';
 import { counted } from '../../insight/wording.js';
 import type { Draft, KubeApi } from '../../kube/api.js';
 import { formatDuration } from '../../utils/duration.js';
 import { UserError } from '../../utils/errors.js';
-import { keyOf } from '../../utils/kube-object.js';
+import { keyOf, refOf } from '../../utils/kube-object.js';
 import { shortList } from '../../utils/text.js';
 import { askFirst } from '../cluster/ask.js';
 import { follow, pollUntil } from '../cluster/follow.js';
@@ -40,30 +42,48 @@ function remediationFor({ metadata: { name, uid } }: Node, namespace: string): D
   return { metadata, spec: remediationSpec.parse({ agent: NO_AGENT, remediationStrategy: 'Automatic' }) };
 }
 
-function declareOff(
+function succeededOf({ status }: Remediation): Condition | undefined {
+  return findCondition(status?.conditions, FencingCondition.succeeded);
+}
+
+/** A remediation takes one confirmation, and releases once. After that, its result stands whatever is confirmed. */
+function canAnswer(remediation: Remediation, node: Node): boolean {
+  const succeeded = succeededOf(remediation)?.status;
+  if (succeeded === 'True') return !mayHaveRunSince(remediation, node);
+  return succeeded !== 'False' || remediation.status?.fencing?.proof !== 'Person';
+}
+
+/** Gives the remediations whose result will answer this confirmation. */
+async function declareOff(
   api: KubeApi,
   node: Node,
   existing: readonly Remediation[],
   namespace: string,
 ): Promise<Remediation[]> {
-  if (existing.length === 0) return Promise.all([api.create(remediations, remediationFor(node, namespace))]);
   const annotations = { [FencingAnnotation.confirmedOff]: node.metadata.uid };
-  return Promise.all(
-    existing.map(({ metadata }) => api.patch(remediations, metadata, { metadata: { uid: metadata.uid, annotations } })),
+  const answering = existing.filter((remediation) => canAnswer(remediation, node));
+  // One from an earlier outage is told too if it may yet switch the machine on.
+  const told = existing.filter((remediation) => answering.includes(remediation) || isUnfinished(remediation));
+  await Promise.all(
+    told.map(({ metadata }) => api.patch(remediations, metadata, { metadata: { uid: metadata.uid, annotations } })),
   );
+  return answering.length > 0 ? answering : [await api.create(remediations, remediationFor(node, namespace))];
 }
 
-function answerTo(remediation: Remediation | undefined, { command }: Session): Result | undefined {
+function answerTo(remediation: Remediation | undefined): Result | undefined {
   if (!remediation) return { result: 'Failed', message: 'its remediation was deleted meanwhile' };
   const { metadata, status } = remediation;
-  const confirmed = findCondition(status?.conditions, FencingCondition.confirmedOff);
-  if (findCondition(status?.conditions, FencingCondition.succeeded)?.status === 'True') {
-    const next = command('kubectl', 'delete', 'far', '-n', metadata.namespace ?? '', metadata.name);
-    return { result: 'Done', message: 'its pods are released. When the machine is on again, remove its taints:', next };
+  const succeeded = succeededOf(remediation);
+  if (succeeded?.status === 'True') {
+    return { result: 'Done', message: 'its pods are released. When the machine is on again, remove its taints:' };
   }
-  // While our annotation stands, a verdict that the node is running may be from an earlier confirmation.
-  const isStanding = metadata.annotations?.[FencingAnnotation.confirmedOff] !== undefined;
-  return confirmed?.status === 'False' && (!isStanding || confirmed.reason === 'WrongNode')
+  if (succeeded?.status === 'False' && status?.fencing?.proof === 'Person') {
+    return { result: 'Failed', message: `confirmed, but not released: ${succeeded.message}` };
+  }
+  const confirmed = findCondition(status?.conditions, FencingCondition.confirmedOff);
+  // While our annotation is there, a verdict that the node is running may be from an earlier confirmation.
+  const isAnnotated = metadata.annotations?.[FencingAnnotation.confirmedOff] !== undefined;
+  return confirmed?.status === 'False' && (!isAnnotated || confirmed.reason === 'WrongNode')
     ? { result: 'Failed', message: `refused: ${confirmed.message}` }
     : undefined;
 }
@@ -77,7 +97,7 @@ async function awaitRelease(
   const results = new Map<string, Result>();
   await pollUntil(session, timeoutMs, () => {
     for (const [node, own] of keys) {
-      const answers = own.map((key) => answerTo(cache.get(key), session));
+      const answers = own.map((key) => answerTo(cache.get(key)));
       const answer =
         answers.find((each) => each?.result === 'Done') ?? (answers.includes(undefined) ? undefined : answers[0]);
       if (answer) results.set(node, answer);
@@ -87,6 +107,14 @@ async function awaitRelease(
   });
   session.aside.show([]);
   return results;
+}
+
+/** The taints stay for as long as any of the node's remediations does. */
+function removal({ command }: Session, keys: readonly string[]): string {
+  const refs = [...new Set(keys)].map(refOf);
+  return refs
+    .map(({ namespace = '', name }) => command('kubectl', 'delete', 'far', '-n', namespace, name))
+    .join(' && ');
 }
 
 function ensureAllDown(nodes: readonly Node[]): void {
@@ -130,9 +158,14 @@ export function confirm(words: readonly string[], flags: ConfirmFlags): Promise<
       return { result: 'Failed', message, next: session.command('rekindle', 'explain', name) };
     });
     const answers = await awaitRelease(session, keys, flags.timeout);
-    await reportOutcomes(
-      session,
-      declared.map((outcome) => ({ name: outcome.name, ...(answers.get(outcome.name) ?? outcome) })),
-    );
+    const outcomes = declared.map((outcome): Outcome => {
+      const { name } = outcome;
+      const answer = answers.get(name);
+      if (answer?.result !== 'Done') return { name, ...(answer ?? outcome) };
+      const node = nodes.find(({ metadata }) => metadata.name === name);
+      const earlier = node ? remediationsOf(node, all).map(({ metadata }) => keyOf(metadata)) : [];
+      return { name, ...answer, next: removal(session, [...earlier, ...(keys.get(name) ?? [])]) };
+    });
+    await reportOutcomes(session, outcomes);
   });
 }

@@ -1,6 +1,7 @@
 import { PHASES, type Phase } from '../../api/reboot-vocabulary.js';
 import {
   type FenceSummary,
+  isLeftUnfenced,
   isUneventful,
   type NodeSummary,
   type Overview,
@@ -39,7 +40,16 @@ export function phaseSpan(phase: Phase): Span {
   return { text: phase, tone: tones[phase] ?? 'green' };
 }
 
-export function fenceSpan({ state, message }: FenceSummary): Span {
+/** `all` are the fences of its node. */
+export function fenceSpan(
+  { remediation, state, message, downAgain }: FenceSummary,
+  all: readonly FenceSummary[],
+): Span {
+  if (downAgain && !isLeftUnfenced(all)) return { text: `Earlier outage: ${remediation}`, tone: 'dim' };
+  if (downAgain) {
+    const advice = `To fence it, delete remediation ${remediation} and create another`;
+    return { text: `Down again: It came back after its last fence, and is not fenced now. ${advice}`, tone: 'red' };
+  }
   const words = { InProgress: 'Fencing', Waiting: 'The fence waits', Succeeded: 'Fenced', Failed: 'The fence failed' };
   return { text: `${words[state]}: ${message}`, tone: state === 'Failed' ? 'red' : undefined };
 }
@@ -50,7 +60,7 @@ function details(node: NodeSummary): Span[] {
   const isResting = phase === 'Idle' || phase === 'Pending';
   const said: (Span | false | undefined)[] = [
     failure && !waitsFor('Failed') && { text: `${failure.reason}: ${failure.message}`, tone: 'red' },
-    ...fences.map(fenceSpan),
+    ...fences.map((fence) => fenceSpan(fence, fences)),
     isResting && downSince !== undefined && !waitsFor('NodeNotReady') && { text: 'Not Ready', tone: 'red' },
     ...waitingFor.map(({ reason, message }) => ({ text: `${reason}: ${message}` })),
     checkError !== undefined && !waitsFor('CheckFailed') && { text: `CheckFailed: ${checkError}`, tone: 'yellow' },

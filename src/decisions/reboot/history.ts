@@ -32,15 +32,36 @@ export function workEntry(work: Work, result: NonNullable<Work['result']>, finis
   };
 }
 
-export function fenceEntries(remediations: readonly Remediation[]): HistoryEntry[] {
-  return remediations.flatMap(({ metadata, status }) => {
-    const { startedAt, finishedAt } = status?.fencing ?? {};
-    const verdict = findCondition(status?.conditions, FencingCondition.succeeded);
-    if (startedAt === undefined || finishedAt === undefined || !verdict) return [];
-    const outcome = verdict.status === 'True' ? 'Succeeded' : 'Failed';
-    const message = truncate(verdict.message, MAX_MESSAGE_LENGTH);
-    return { id: metadata.uid, type: 'Fence', outcome, reason: verdict.reason, message, startedAt, finishedAt };
-  });
+function fenceEntry({ metadata: { uid }, status }: Remediation, history: History): HistoryEntry | undefined {
+  const { startedAt, fencedAt, finishedAt, proof } = status?.fencing ?? {};
+  const verdict = findCondition(status?.conditions, FencingCondition.succeeded);
+  const isConfirmed = proof === 'Person';
+  const first = history?.find(({ id }) => id === uid);
+  // A person's confirmation can end a failed remediation once more. The failure keeps its own entry.
+  const isSecondEnd = isConfirmed && first !== undefined && first.finishedAt !== finishedAt;
+  const began = isSecondEnd ? fencedAt : (startedAt ?? fencedAt);
+  if (began === undefined || finishedAt === undefined || !verdict) return undefined;
+  const message = isConfirmed ? `A person confirmed that the machine is off. ${verdict.message}` : verdict.message;
+  return {
+    id: isSecondEnd ? `${uid}-confirmed` : uid,
+    type: 'Fence',
+    outcome: verdict.status === 'True' ? 'Succeeded' : 'Failed',
+    reason: verdict.reason,
+    message: truncate(message, MAX_MESSAGE_LENGTH),
+    startedAt: began,
+    finishedAt,
+  };
+}
+
+/** The history with an entry for each end of these remediations. */
+export function withFences(history: History, remediations: readonly Remediation[]): History {
+  const unrecorded = remediations.filter(
+    ({ metadata }) => !history?.some(({ id }) => id === `${metadata.uid}-confirmed`),
+  );
+  return withEntries(
+    history,
+    unrecorded.flatMap((remediation) => fenceEntry(remediation, history) ?? []),
+  );
 }
 
 /** The entries that planned work added between two statuses. */

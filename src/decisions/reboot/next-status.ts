@@ -16,7 +16,7 @@ import {
   reportOf,
 } from './due-work.js';
 import type { Cause, StatusFacts } from './facts.js';
-import { fenceEntries, withEntries } from './history.js';
+import { withFences } from './history.js';
 import { checkFailure, mayStart, obstacles } from './obstacles.js';
 import { trackOutage } from './outage.js';
 import { DEFAULT_POLICY } from './policy.js';
@@ -35,7 +35,7 @@ function bookkeeping(facts: StatusFacts, now: number): StatusChange {
     policy: policy?.name,
     rebootsInARow: plan && !reboots(plan) ? undefined : status.rebootsInARow,
     rebootInstead: mustRebootInstead(facts) ? status.rebootInstead : undefined,
-    history: withEntries(status.history, fenceEntries(remediations)),
+    history: withFences(status.history, remediations),
   };
 }
 
