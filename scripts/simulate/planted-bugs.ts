@@ -50,6 +50,11 @@ export const PLANTED_BUGS: Readonly<Record<string, PlantedBug>> = {
         right: "hasRebooted(facts) || (state.proof === 'Person' && isReady(node))",
         wrong: 'isReady(node)',
       },
+      {
+        file: 'src/decisions/fencing/releasing.ts',
+        right: 'if (memory.silence) {',
+        wrong: "if (state.proof === 'ExitCode') return { recent }; if (memory.silence) {",
+      },
     ],
   },
   'trusts-the-node-clock': {

@@ -12,6 +12,8 @@ export interface Report extends Outcome {
 }
 
 parentPort?.on('message', ({ seed, withTrace }: Job) => {
+  // Stacks are costly, and only a trace shows one.
+  Error.stackTraceLimit = withTrace ? 10 : 0;
   const trace = withTrace ? new Trace() : undefined;
   void simulate(seed, trace).then((outcome) =>
     parentPort?.postMessage({ ...outcome, trace: trace?.lines } satisfies Report),

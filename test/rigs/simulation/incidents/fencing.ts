@@ -1,7 +1,7 @@
 import { nodes, secrets } from '../../../../src/api/builtin.js';
 import { FencingAnnotation, remediations } from '../../../../src/api/fencing-vocabulary.js';
 import type { Remediation } from '../../../../src/api/remediation.js';
-import { SECOND } from '../../../../src/utils/duration.js';
+import { MINUTE, SECOND } from '../../../../src/utils/duration.js';
 import { keyOf } from '../../../../src/utils/kube-object.js';
 import { remediationFor, SECRET } from '../manifests.js';
 import { createSecret, type Stage } from '../stage.js';
@@ -31,10 +31,11 @@ function fenceWithWrongPlug(world: World, node: string): void {
   fence(world, node, { ...rightPlugs(world), [node]: other, [other]: node });
 }
 
-function fence(world: World, node: string, plugs: Record<string, string> | undefined): void {
-  const draft = remediationFor(world, node, plugs);
+function fence(world: World, node: string, plugs: Record<string, string> | undefined, more: object = {}): void {
+  const { spec, ...draft } = remediationFor(world, node, plugs);
   const { name = '', namespace } = draft.metadata;
-  if (!world.store.get(remediations, keyOf({ name, namespace }))) world.store.create(remediations, draft);
+  if (!world.store.get(remediations, keyOf({ name, namespace })))
+    world.store.create(remediations, { ...draft, spec: spec && { ...spec, ...more } });
 }
 
 function toRemediation(change: (world: World, remediation: Remediation, machine: Machine) => void): Incident {
@@ -80,14 +81,16 @@ export const FENCES: Incidents = {
 export const FENCING_INCIDENTS: Incidents = {
   ...FENCES,
   'is to be fenced with the plug of another machine': ({ world }, { name }) => fenceWithWrongPlug(world, name),
-  'turns unhealthy, and is to be fenced with the plug of another machine': ({ world }, { name, kubelet }) => {
-    kubelet.setHealthy(false);
-    fenceWithWrongPlug(world, name);
+  'turns unhealthy with a slow clock, and is to be fenced with the plug of another machine': ({ world }, machine) => {
+    machine.skewMs = -world.random.between(1, 10) * MINUTE;
+    machine.kubelet.setHealthy(false);
+    world.within(5 * SECOND, 15 * SECOND, () => world.isStormy && fenceWithWrongPlug(world, machine.name));
   },
   'reboots unhealthy while its BMC fails, and is to be fenced': ({ world, devices }, machine) => {
     devices.failFor(world.random.between(5, 30) * SECOND);
     if (machine.state !== 'off') machine.boot({ isHealthy: false });
-    fence(world, machine.name, rightPlugs(world));
+    // So that the boot falls between two attempts.
+    fence(world, machine.name, rightPlugs(world), { retrycount: 3, retryinterval: '15s' });
   },
   'is to be fenced with a plug that another node has too': ({ world }, { name }) => {
     const other = another(world, name);
@@ -117,8 +120,10 @@ export const FENCING_INCIDENTS: Incidents = {
   'sees the BMCs fail for a while': ({ world, devices }) => {
     devices.failFor(world.random.between(5, 90) * SECOND);
   },
-  'sees a fault begin that outlasts the storm': ({ world, devices }) => {
+  'is to be fenced as a fault begins that outlasts the storm': (stage, machine) => {
+    const { world, devices } = stage;
     if (world.lastingFault) return;
+    fenceSoon(stage, machine);
     if (world.random.chance(0.15)) {
       world.note('the BMCs', 'fail');
       devices.failFor(Infinity);
