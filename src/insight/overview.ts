@@ -45,6 +45,8 @@ export interface FenceSummary {
   readonly reason: string;
   readonly message: string;
   readonly mayBeOff: boolean;
+  /** What is known of the power, if the fence has ended and the machine is not seen on. */
+  readonly power?: string;
   /** The node came back after this fence ended, and is down again. The result says nothing about the new outage. */
   readonly downAgain?: true;
 }
@@ -82,7 +84,10 @@ function fenceSummary(remediation: Remediation, status: NodeRebootStatus): Fence
   };
   if (succeeded && succeeded.status !== 'Unknown') {
     const state = succeeded.status === 'True' ? 'Succeeded' : 'Failed';
-    return { ...common, state, reason: succeeded.reason, message: succeeded.message };
+    const poweredOn = findCondition(conditions, FencingCondition.poweredOn);
+    const isBack = common.downAgain ?? (fencing?.phase === 'Finished' && status.downSince === undefined);
+    const power = poweredOn?.status === 'True' || isBack ? undefined : poweredOn?.message;
+    return { ...common, state, reason: succeeded.reason, message: succeeded.message, power };
   }
   if (waiting?.status === 'True')
     return { ...common, state: 'Waiting', reason: waiting.reason, message: waiting.message };

@@ -83,3 +83,21 @@ it.concurrent('does not take the success of an earlier outage for the answer to 
   expect(said).toMatch(/delete far -n rekindle-system again && .* again-off-/);
   expect(await rekindle('status -l test=again -o wide')).not.toContain('Down again');
 });
+
+it.concurrent('explains that a fenced machine does not come on, with the error of its device', async () => {
+  const { outlet, fence } = await far.addTarget('dark');
+  outlet.at('before-on', 'echo breaker-tripped >&2; exit 1');
+  await fence(BY_DELETION);
+  await lab.eventually(async () =>
+    expect(await rekindle('explain dark')).toMatch(/Power: +Switching[^]*breaker-tripped/),
+  );
+});
+
+it.concurrent('says how to remove the remediation of a confirmation that was refused', async () => {
+  await far.addTarget('alive', { ready: 'False' });
+  let isDone = false;
+  const confirming = lab.rekindle(['fence', 'confirm', 'alive', '--yes']).finally(() => (isDone = true));
+  await lab.waitFor('the command to end', () => far.renewLease('alive').then(() => isDone));
+  const { code, stdout } = await confirming;
+  expect([code, stdout]).toEqual([1, expect.stringMatching(/refused[^]*kubectl delete far[^]* alive-off-/)]);
+});

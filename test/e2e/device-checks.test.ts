@@ -99,6 +99,32 @@ describe("a template's devices", () => {
     expect(new Set([dead, login, off, on].flatMap(({ calls }) => calls))).toEqual(new Set(['status']));
   });
 
+  it.concurrent('are faults if they cannot confirm an off and share a level', async () => {
+    await lab.addNode('grouped');
+    const feed = (name: string) => ({
+      ...far.device('grouped', far.outlet(name)),
+      sharedparameters: { '--method': 'cycle' },
+    });
+
+    await far.createTemplate('grouped', {
+      ...plugsOf('grouped'),
+      fallbacks: [{ devices: [feed('one'), feed('two')] }],
+    });
+
+    await lab.eventually(async () => expect((await health('grouped'))?.message).toContain('(Misconfigured)'));
+  });
+
+  it.concurrent('are not doubted for being off while a fence waits for their Ready node to fall silent', async () => {
+    const { spec, fence } = await far.addTarget('fading', { ready: 'True' });
+    await far.renewLease('fading', 600);
+    await fence();
+    await far.until('fading', 'to wait', ({ status }) => status?.fencing?.heartbeat);
+
+    await far.createTemplate('fading', spec);
+
+    await lab.eventually(async () => expect(await results('fading')).toEqual({ fading: 'Busy' }));
+  });
+
   it.concurrent('include templated hosts, also one that joins later', async () => {
     const sharedparameters = { '--plug': lab.workspace.path('outlets/hosts/{{.NodeName}}') };
     await far.createTemplate('hosts', { agent: 'fence_script', sharedparameters });

@@ -21,7 +21,10 @@ function facts(situation: Situation, now: number): Cell[][] {
     ['Hold', summary.held && 'yes'],
     ['Agent', agentState(situation)],
     ['Failure', failure && { text: `${failure.reason}: ${failure.message}`, tone: 'red' }],
-    ...fences.map((fence): [string, Cell] => ['Fence', fenceSpan(fence, fences)]),
+    ...fences.flatMap((fence): [string, Cell][] => [
+      ['Fence', fenceSpan(fence, fences)],
+      ...(fence.power === undefined ? [] : [['Power', { text: fence.power, tone: 'yellow' }] satisfies [string, Cell]]),
+    ]),
   ];
   return rows.flatMap(([name, value]) => (value ? [[{ text: `${name}:`, tone: 'dim' }, value]] : []));
 }

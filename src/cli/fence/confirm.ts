@@ -161,10 +161,14 @@ export function confirm(words: readonly string[], flags: ConfirmFlags): Promise<
     const outcomes = declared.map((outcome): Outcome => {
       const { name } = outcome;
       const answer = answers.get(name);
-      if (answer?.result !== 'Done') return { name, ...(answer ?? outcome) };
+      if (!answer) return outcome;
       const node = nodes.find(({ metadata }) => metadata.name === name);
       const earlier = node ? remediationsOf(node, all).map(({ metadata }) => keyOf(metadata)) : [];
-      return { name, ...answer, next: removal(session, [...earlier, ...(keys.get(name) ?? [])]) };
+      const made = keys.get(name)?.filter((key) => !earlier.includes(key)) ?? [];
+      if (answer.result === 'Done') return { name, ...answer, next: removal(session, [...earlier, ...made]) };
+      if (made.length === 0) return { name, ...answer };
+      const message = `${answer.message} To remove the remediation that this command made:`;
+      return { name, ...answer, message, next: removal(session, made) };
     });
     await reportOutcomes(session, outcomes);
   });

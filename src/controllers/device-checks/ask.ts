@@ -39,6 +39,12 @@ async function askDevice(services: Services, device: Device | Obstacle, options:
   }
 }
 
+function isBeingFenced({ remediations }: Services, nodeName: string): boolean {
+  return [...remediations.values()].some(({ status: { fencing } = {} }) => {
+    return fencing?.nodeName === nodeName && fencing.switched !== undefined && fencing.phase !== 'Finished';
+  });
+}
+
 /** Asks a node's devices for their status, one after the other. */
 export async function askNode(services: Services, devices: NodeDevices, options: AskOptions): Promise<NodeReport> {
   const node = services.nodes.get(devices.node);
@@ -46,5 +52,7 @@ export async function askNode(services: Services, devices: NodeDevices, options:
   const fallbacks: Record<string, DeviceReport> = {};
   for (const [path, device] of devices.fallbacks) fallbacks[path] = await askDevice(services, device, options);
   if (main.result !== 'Off' || !node) return { ...main, fallbacks };
+  // It is Ready only because Kubernetes has not missed it yet.
+  if (isReady(node) && isBeingFenced(services, devices.node)) return { ...BUSY, fallbacks };
   return { ...main, fallbacks, node: { ready: isReady(node), since: readyCondition(node)?.lastTransitionTime } };
 }

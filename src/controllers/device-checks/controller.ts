@@ -1,11 +1,11 @@
-import { outdatesRound } from '../../decisions/device-checks/next-step.js';
+import { outdatesRound } from '../../decisions/device-checks/next.js';
 import type { Result } from '../../kube/work-queue.js';
 import { childController } from '../../utils/abort.js';
 import { type Cancel, sleep } from '../../utils/clock.js';
 import { SECOND } from '../../utils/duration.js';
 import { keyOf } from '../../utils/kube-object.js';
 import type { Controller, Environment, Leading } from '../context.js';
-import { templateSource } from '../fencing/sources.js';
+import { remediationSource, templateSource } from '../fencing/sources.js';
 import { registerGauges } from '../metrics/gauges.js';
 import { annotate } from './annotate.js';
 import { GAUGES, type MetricsView } from './metrics.js';
@@ -78,8 +78,9 @@ export function deviceCheckController(environment: Environment, settings: Device
     async run(leading) {
       const { term, api, events, nodes } = leading;
       const templates = leading.cache(templateSource);
+      const remediations = leading.cache(remediationSource);
       const secrets = leading.cache(secretVersionSource(environment.namespace));
-      const services = { ...environment, term, api, events, nodes, templates, secrets, settings };
+      const services = { ...environment, term, api, events, nodes, templates, remediations, secrets, settings };
       view = { templates: () => templates.values(), node: (name) => nodes.get(name) };
       await runQueues({ ...services, lastChecks: new Map() }, leading).finally(() => (view = undefined));
     },

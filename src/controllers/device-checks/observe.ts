@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { levelsOf } from '../../api/fencing-spec.js';
 import { DEFAULT_SHARED_SECRET } from '../../api/fencing-vocabulary.js';
 import type { RemediationSpec } from '../../api/remediation.js';
-import type { Facts } from '../../decisions/device-checks/next-step.js';
+import type { Facts } from '../../decisions/device-checks/next.js';
 import { keyOf } from '../../utils/kube-object.js';
 import type { Services } from './services.js';
 

@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import { retryPolicyOf } from '../../api/fencing-spec.js';
 import type { NodeReport } from '../../api/remediation-status.js';
-import { type Facts, nextStep, type Round } from '../../decisions/device-checks/next-step.js';
+import { type Facts, next, type Round } from '../../decisions/device-checks/next.js';
 import type { Result } from '../../kube/work-queue.js';
 import { childController } from '../../utils/abort.js';
 import { MINUTE, SECOND } from '../../utils/duration.js';
@@ -49,9 +49,9 @@ export async function reconcile(services: Services, key: string, signal: AbortSi
   const { clock, dryRun, newId } = services;
   const facts = observe(services, key);
   if (!facts || dryRun) return {};
-  const step = nextStep(facts, clock.now());
-  if (step.kind === 'wait') return { requeueAt: step.until };
-  const { round } = step;
+  const decision = next(facts, clock.now());
+  if (decision.kind === 'wait') return { requeueAt: decision.until };
+  const { round } = decision;
   if (round.nodesToValidate.length > 0) await storeValidationBegun(services, facts.template);
   const reports = await runRound(services, facts, round, signal);
   const chance = parseInt(digest([newId()]), 16) / 16 ** 12;

@@ -1,7 +1,14 @@
 import pLimit from 'p-limit';
-import { type FenceAction, fieldOfDevice, levelsOf, namedNodes, type PlacedDevice } from '../../api/fencing-spec.js';
+import {
+  type FenceAction,
+  fieldOfDevice,
+  levelsOf,
+  namedNodes,
+  type PlacedDevice,
+  UNCONFIRMED_IN_GROUP,
+} from '../../api/fencing-spec.js';
 import type { RemediationSpec } from '../../api/remediation.js';
-import type { Facts } from '../../decisions/device-checks/next-step.js';
+import type { Facts } from '../../decisions/device-checks/next.js';
 import { findSharedAddresses, sharedAddressMessage } from '../../fence/address.js';
 import type { Device } from '../../fence/device.js';
 import { sleep } from '../../utils/clock.js';
@@ -36,6 +43,13 @@ const NODES_BETWEEN_PAUSES = 50;
 
 const isUncovered = ({ result }: Resolution): boolean => 'faults' in result && result.isUncovered === true;
 
+function refuseUnconfirmed(level: readonly Resolution[]): Resolution[] {
+  return level.map((one) => {
+    const fault = { path: `${fieldOfDevice(one.path)}.agent`, message: UNCONFIRMED_IN_GROUP };
+    return level.length > 1 && one.device?.method === 'Unconfirmed' ? { ...one, result: { faults: [fault] } } : one;
+  });
+}
+
 async function resolveNode(resolver: DeviceResolver, spec: RemediationSpec, node: string): Promise<NodeResolutions> {
   const resolve = async (placed: PlacedDevice, action?: FenceAction): Promise<Resolution> => {
     const outcome = await resolver.pin(placed, node);
@@ -51,7 +65,7 @@ async function resolveNode(resolver: DeviceResolver, spec: RemediationSpec, node
       .map((level) => Promise.all(level.map((placed) => resolve(placed, main.device?.action)))),
   );
   // A fallback may serve only some of the nodes.
-  return { node, main, fallbacks: levels.filter((level) => !level.every(isUncovered)).flat() };
+  return { node, main, fallbacks: levels.filter((level) => !level.every(isUncovered)).flatMap(refuseUnconfirmed) };
 }
 
 function refuseSharedAddresses(nodes: readonly NodeResolutions[]): NodeDevices[] {

@@ -1,4 +1,4 @@
-import type { RemediationTemplate } from '../../api/remediation.js';
+import type { Remediation, RemediationTemplate } from '../../api/remediation.js';
 import type { DeviceCheck } from '../../api/remediation-status.js';
 import type { Cache } from '../../kube/cache.js';
 import type { KubeObject } from '../../utils/kube-object.js';
@@ -14,6 +14,7 @@ export interface DeviceCheckSettings extends DeviceSettings {
 export interface Services extends Environment, Pick<Leading, 'term' | 'api' | 'events' | 'nodes'> {
   readonly settings: DeviceCheckSettings;
   readonly templates: Cache<RemediationTemplate>;
+  readonly remediations: Cache<Remediation>;
   readonly secrets: Cache<KubeObject>;
   /** By UID. A CRD from before rekindle drops `status.deviceCheck`, and rounds would then follow without a pause. */
   readonly lastChecks: Map<string, DeviceCheck>;

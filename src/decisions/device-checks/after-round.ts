@@ -5,7 +5,7 @@ import type { DeviceCheck, NodeReport, TemplateStatus } from '../../api/remediat
 import { MINUTE } from '../../utils/duration.js';
 import { toTimestamp } from '../../utils/timestamp.js';
 import { healthOf } from './health.js';
-import { type Facts, inputsOf, JITTER, requestOf, type Round } from './next-step.js';
+import { type Facts, inputsOf, JITTER, requestOf, type Round } from './next.js';
 import { boundedReports, hasResult } from './reports.js';
 import { unknownNodes } from './unknown-nodes.js';
 import { withValidation } from './validation.js';

@@ -1,7 +1,7 @@
 import { findCondition, withCondition, type ConditionUpdate } from '../../api/conditions.js';
 import { FencingCondition } from '../../api/fencing-vocabulary.js';
 import type { Condition } from '../../api/fields.js';
-import type { RemediationStatus } from '../../api/remediation-status.js';
+import type { RemediationStatus, SwitchedDevice } from '../../api/remediation-status.js';
 import { toSecondTimestamp } from '../../utils/timestamp.js';
 import type { Cause, State, Wait } from './state.js';
 
@@ -60,27 +60,35 @@ function poweringOnMessage({ retryAt, failures }: State): string {
     : 'Switching the machine on.';
 }
 
-function powerCondition(state: State): ConditionValue | undefined {
-  const { switched = [], fencedAt, leaveOff, method, phase, lastError } = state;
+/** For the devices that were to be switched on again. */
+function restoreCondition(state: State, devices: readonly SwitchedDevice[]): ConditionValue {
+  const { phase, lastError, heartbeat } = state;
   const error = lastError ? ` Last error: ${lastError}` : '';
-  const relevant = switched.filter(({ restore }) => restore !== 'Never');
-  const status = relevant.some(({ power }) => power === 'Off') ? 'False' : 'Unknown';
-  if (relevant.some(({ restore }) => restore === 'Abandoned')) {
+  const status = devices.some(({ power }) => power === 'Off') ? 'False' : 'Unknown';
+  if (devices.some(({ restore }) => restore === 'Abandoned')) {
     return { status, reason: 'PowerOnAbandoned', message: `The machine may be off. Switch it on by hand.${error}` };
   }
-  if (relevant.length > 0) {
-    if (relevant.every(({ power }) => power === 'On')) {
-      return { status: 'True', reason: 'PoweredOn', message: 'The machine is on.' };
-    }
-    if (phase === 'PoweringOn') return { status, reason: 'PoweringOn', message: `${poweringOnMessage(state)}${error}` };
-    return { status, reason: 'Fencing', message: 'The machine will be switched on when the fence has ended.' };
+  if (devices.every(({ power }) => power === 'On')) {
+    return { status: 'True', reason: 'PoweredOn', message: 'The machine is on.' };
   }
+  if (phase === 'PoweringOn') return { status, reason: 'PoweringOn', message: `${poweringOnMessage(state)}${error}` };
+  const silence = heartbeat?.quietUntil ? ` The node must stay silent until ${heartbeat.quietUntil}.` : '';
+  return { status, reason: 'Fencing', message: `The machine will be switched on when the fence has ended.${silence}` };
+}
+
+function powerCondition(state: State): ConditionValue | undefined {
+  const { switched = [], fencedAt, leaveOff, method } = state;
+  const toRestore = switched.filter(({ restore }) => restore !== 'Never');
+  if (toRestore.length > 0) return restoreCondition(state, toRestore);
   if (leaveOff && fencedAt) {
     const message = switched.some(({ wasOff }) => wasOff) ? WAS_OFF : 'The machine is meant to stay off.';
     return { status: 'False', reason: 'LeftOff', message };
   }
   if (switched.length === 0) return undefined;
-  const message = method === 'Fabric' ? 'The node is cut off, not switched off.' : 'The power is not being followed.';
+  const message =
+    method === 'Fabric'
+      ? 'The node is cut off, not switched off.'
+      : 'If the machine is off, rekindle will not switch it on.';
   return { status: 'Unknown', reason: 'NotTracked', message };
 }
 

@@ -1,5 +1,5 @@
 import { describe, expect, it } from '@jest/globals';
-import { nextStep, outdatesRound } from './next-step.js';
+import { next, outdatesRound } from './next.js';
 
 const HOUR = 3_600_000;
 const at = (ms: number) => new Date(ms).toISOString();
@@ -59,7 +59,7 @@ it.each([
     want: check('sample', ['a', 'absent'], { nodesToValidate: ['a', 'absent'] }),
   },
 ])('$name', ({ facts = {}, now = 0, want }) => {
-  expect(nextStep({ ...settled, ...facts }, now)).toEqual(want);
+  expect(next({ ...settled, ...facts }, now)).toEqual(want);
 });
 
 describe('a round in hand', () => {

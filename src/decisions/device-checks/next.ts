@@ -29,7 +29,7 @@ export interface Round {
   readonly nodesToValidate: readonly string[];
 }
 
-export type Step =
+export type Decision =
   { readonly kind: 'check'; readonly round: Round } | { readonly kind: 'wait'; readonly until?: number };
 
 /** By this share of the interval, a round comes early or late. */
@@ -56,7 +56,7 @@ function changedNodes({ last, nodeNames }: Facts): string[] {
   });
 }
 
-function check(scope: Round['scope'], facts: Facts): Step {
+function check(scope: Round['scope'], facts: Facts): Decision {
   const sample = validationSample(facts.template).nodes;
   const nodesToResolve = [...new Set([...sample, ...facts.nodeNames])];
   const nodesToValidate = isValidated(facts.template) ? [] : sample;
@@ -67,7 +67,7 @@ function check(scope: Round['scope'], facts: Facts): Step {
   return { kind: 'check', round: { scope, nodesToAsk, nodesToResolve, nodesToValidate } };
 }
 
-function periodicStep(facts: Facts, last: DeviceCheck, now: number): Step {
+function periodicDecision(facts: Facts, last: DeviceCheck, now: number): Decision {
   const inputs = inputsOf(facts);
   // The interval may have been shortened since.
   const dueAt = Math.min(timeOf(last.nextAt), timeOf(last.finishedAt) + facts.intervalMs * (1 + JITTER));
@@ -77,13 +77,13 @@ function periodicStep(facts: Facts, last: DeviceCheck, now: number): Step {
   return { kind: 'wait', until: Math.min(dueAt, timeOf(last.retryAt)) };
 }
 
-export function nextStep(facts: Facts, now: number): Step {
+export function next(facts: Facts, now: number): Decision {
   const { template, last, intervalMs } = facts;
   const request = requestOf(template);
   if (request !== undefined && request !== last?.request) return check('all', facts);
   if (intervalMs === 0) return isValidated(template) ? { kind: 'wait' } : check('sample', facts);
   if (!last || last.observedGeneration !== template.metadata.generation) return check('all', facts);
-  return periodicStep(facts, last, now);
+  return periodicDecision(facts, last, now);
 }
 
 /** Whether a change of the template makes the round in hand useless, or puts a person behind it. */
