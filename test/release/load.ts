@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
+import pLimit from 'p-limit';
 import { namespaces, pods } from '../../src/api/builtin.js';
 import type { Lab } from '../../src/lab/lab.js';
 import type { Machine } from '../../src/lab/machine/machine.js';
@@ -128,6 +129,10 @@ export async function loadFixtures(lab: Lab, fixtures: ReadonlyMap<string, Fixtu
   const machines = await Promise.all(
     entries.map(([name, one]) => prepareMachine(lab, nodeName(name), one, agentFlags)),
   );
-  const loading = entries.map(async ([name, one], index) => [name, await store(lab, machines[index]!, one)] as const);
-  return new Map(await Promise.all(loading));
+  // All at once, a request could wait for longer than its time-out on a busy machine.
+  const loaded = await pLimit(8).map(
+    entries,
+    async ([name, one], index) => [name, await store(lab, machines[index]!, one)] as const,
+  );
+  return new Map(loaded);
 }
