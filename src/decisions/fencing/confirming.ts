@@ -1,4 +1,5 @@
 import { bootIdOf } from '../../api/node.js';
+import type { SwitchedDevice } from '../../api/remediation-status.js';
 import { formatDuration, HOUR } from '../../utils/duration.js';
 import { toTimestamp } from '../../utils/timestamp.js';
 import { type Decision, type Outcome, perform, store } from './decision.js';
@@ -7,7 +8,7 @@ import type { Facts } from './facts.js';
 import { checkLease, type LeaseCheck, nextReadingAt, READ_LEASE_EVERY_MS, withFailedReading } from './node-lease.js';
 import { type State, timeOf } from './state.js';
 import { GIVE_UP_AFTER_MS, oneTimeout } from './timeouts.js';
-import { changeLevel, confirming, failed, fenced } from './transitions.js';
+import { confirming, failed, fenced } from './transitions.js';
 
 const LONGEST_LEASE_MS = HOUR;
 
@@ -43,10 +44,11 @@ export function wrongMachine(facts: Facts): State {
     `Node ${state.nodeName ?? ''} renewed its Lease after its device reported the machine off, so the options ` +
     `name another machine. Nothing ${state.fencedAt ? 'more is' : 'was'} released, and what was switched off is ` +
     'switched on again. Correct the options.';
-  const owed = changeLevel(state, (device) => {
+  // An `off` of an earlier level may have reached that machine too.
+  const switched = state.switched?.map((device): SwitchedDevice => {
     return device.wasOff ? device : { ...device, restore: 'Owed', wrongMachine: true };
   });
-  return failed({ ...owed, leaveOff: undefined }, { reason: 'NodeStillRunning', message }, facts);
+  return failed({ ...state, switched, leaveOff: undefined }, { reason: 'NodeStillRunning', message }, facts);
 }
 
 /** Undefined while the renewal contradicts nothing. */

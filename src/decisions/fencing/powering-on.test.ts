@@ -33,6 +33,7 @@ it.each([
   { name: 'unless that only found it off', given: { peers: [{ state: { ...leftOffLater('Status')[0].state, switched: [{ wasOff: true }] } }] }, want: SWITCHES_ON },
   { name: 'and to a person', given: { peers: leftOffLater('Person') }, want: STAYS_OFF },
   { name: 'but not for a machine that went off by mistake', given: { peers: leftOffLater('Person'), state: { switched: [{ ...off, wrongMachine: true }] } }, want: SWITCHES_ON },
+  { name: 'never reconnects a fabric, even the wrong one', given: { state: { switched: [{ ...off, wrongMachine: true }] }, recent: { session: { purpose: 'powerOn', devices: [device({ canSwitchOn: false })] } } }, want: STAYS_OFF },
   { name: 'keeps to a confirmation whose Node is gone', given: { node: undefined, metadata: { annotations: { 'rekindle.dev/confirmed-off': 'n-uid' } }, state: { verdict: WRONG_NODE } }, want: STAYS_OFF },
   { name: 'also one on another remediation', given: { node: undefined, peers: confirmedPeer('n-uid') }, want: STAYS_OFF },
   { name: 'but not one for an earlier Node of that name', given: { peers: confirmedPeer('old') }, want: SWITCHES_ON },
@@ -68,6 +69,13 @@ describe('after a round', () => {
     const value = { reports: [{ path: '', status }], lease };
     expect(after(before, { type: 'powerOn', send: [] }, { value }).state).toMatchObject(want);
   });
+});
+
+it("a living node says nothing of another machine's power", () => {
+  const state = { switched: [{ ...unsure, wrongMachine: true }] };
+  const given = facts({ state, node: nodeWith({ ready: 'True' }), memory: { renewalAfterOff: at(-10) } });
+  const value = { reports: [{ path: '', status: UNKNOWN }], lease: { renewTime: at(0) } };
+  expect(after(given, { type: 'powerOn', send: [] }, { value }).state.switched).toMatchObject([{ restore: 'Owed' }]);
 });
 
 describe('a machine whose power-on was abandoned', () => {

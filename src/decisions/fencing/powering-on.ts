@@ -61,7 +61,15 @@ function switchOn(facts: Facts): Decision {
     timeoutMs: powerOnCallLimit(policy),
     isUninterruptible: off.length > 0,
   });
-  return 'kind' in session ? session : perform({ type: 'powerOn', send: off });
+  if ('kind' in session) return session;
+  // After a wrong address every device is owed, but a fabric is never reconnected.
+  const unable = usableDevices(session).filter(({ canSwitchOn }) => !canSwitchOn);
+  const switched = state.switched?.map((device): SwitchedDevice => {
+    return device.wrongMachine && unable.some(({ path }) => path === device.path)
+      ? { ...device, restore: 'Never' }
+      : device;
+  });
+  return storeIfChanged(state, { ...state, switched }) ?? perform({ type: 'powerOn', send: off });
 }
 
 export function whilePoweringOn(facts: Facts): Decision {
@@ -110,8 +118,8 @@ function isSoleSupply({ state, recent }: Facts, path: string): boolean {
 function afterFinding(facts: Facts, device: SwitchedDevice, finding: Finding, isAlive: boolean): SwitchedDevice {
   const { powerOnDeadline } = facts.state;
   // The device never answered, but a node that has outlived every `off` is plainly on.
-  const isPlainlyOn =
-    isAlive && finding.power === 'Unknown' && device.power !== 'Off' && isSoleSupply(facts, device.path);
+  const isUnheard = finding.power === 'Unknown' && device.power !== 'Off';
+  const isPlainlyOn = isAlive && isUnheard && !device.wrongMachine && isSoleSupply(facts, device.path);
   if (finding.power === 'On' || isPlainlyOn) return { ...device, power: 'On', restore: 'Done' };
   const power = finding.power === 'Off' || device.power === 'Off' ? 'Off' : 'Unknown';
   const givesUp = finding.error !== undefined && powerOnDeadline !== undefined && facts.now >= timeOf(powerOnDeadline);

@@ -103,10 +103,10 @@ it('a confirmation in mid-release does not bring the taints forward', () => {
 });
 
 it('a node that is back while its device is still off shows a wrong plug', () => {
-  const state = { switched: [{ path: '', power: 'Off', restore: 'Never' }] };
+  const state = { switched: ['', 'another level'].map((path) => ({ path, power: 'Off', restore: 'Never' })) };
   const given = facts({ state, memory: { silence: { renewTime: at(-60) } }, recent: { isStillOff: true } });
   expect(after(given, { type: 'readLease', why: 'beforeRelease' }, { value: { renewTime: at(-1) } })).toMatchObject({
-    state: { phase: 'PoweringOn', switched: [{ restore: 'Owed', wrongMachine: true }] },
+    state: { phase: 'PoweringOn', switched: Array(2).fill({ restore: 'Owed', wrongMachine: true }) },
   });
 });
 
