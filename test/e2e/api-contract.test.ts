@@ -113,7 +113,8 @@ describe.each([
     const renewal = (year: number) => ({ spec: { renewTime: `${year}-01-01T00:00:00.000000Z` } });
     const ready = (status: string) => ({ status: { conditions: [{ type: 'Ready', status }] } });
     const field = ['f:status', 'f:conditions', 'k:{"type":"Ready"}', 'f:status'];
-    const node = await api.create(nodes, { metadata: { name: 'stamped' }, ...ready('True') });
+    // The real server never follows an object that was created with no field to manage.
+    const node = await api.create(nodes, { metadata: { name: 'stamped', labels: { a: 'a' } }, ...ready('True') });
     const { metadata } = await api.create(leases, {
       metadata: { namespace: 'default', name: 'stamped' },
       ...renewal(2000),
