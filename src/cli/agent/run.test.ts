@@ -15,5 +15,10 @@ it('loads only small libraries, since it runs on every node', async () => {
   for (const file of loaded) {
     for (const { path, kind } of metafile.inputs[file]?.imports ?? []) if (kind !== 'dynamic-import') loaded.add(path);
   }
-  expect([...loaded].filter((path) => !/^(src\/|node:)/.test(path)).sort()).toEqual(['commander', 'pino', 'shlex']);
+  expect([...loaded].filter((path) => !/^(src\/|node:)/.test(path)).sort()).toEqual([
+    '@exodus/bytes/encoding-lite.js',
+    'commander',
+    'pino',
+    'shlex',
+  ]);
 });
