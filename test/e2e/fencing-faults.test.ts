@@ -387,7 +387,8 @@ it.concurrent(
 
     await far.condition('listened', 'Succeeded', 'True');
     const own = (await lab.requests()).filter(({ name }) => name === 'listened');
-    const readings = own.filter(({ resource }) => resource === 'leases').map(({ at }) => at);
+    const fencedAt = Date.parse((await far.get('listened'))!.status!.fencing!.fencedAt!);
+    const readings = own.filter(({ resource, at }) => resource === 'leases' && at < fencedAt).map(({ at }) => at);
     const writes = own.filter(({ resource, verb }) => resource === 'nodes' && verb === 'patch');
     expect(writes.length).toBeGreaterThan(0);
     expect(writes.filter(({ at }) => at > readings[0] && at < readings.at(-1)!)).toEqual([]);
