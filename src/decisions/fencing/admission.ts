@@ -4,7 +4,7 @@ import { formatDuration } from '../../utils/duration.js';
 import { shortList } from '../../utils/text.js';
 import { toSecondTimestamp } from '../../utils/timestamp.js';
 import type { Brakes, Peer } from './facts.js';
-import { isOperating } from './peers.js';
+import { isAboutToSwitchOn, isOperating } from './peers.js';
 import { isActive, type Wait } from './state.js';
 
 export interface AdmissionFacts {
@@ -46,7 +46,9 @@ function quorumWait({ target, controlPlane, peers }: AdmissionFacts): Wait | und
 export function admissionWait(facts: AdmissionFacts): Wait | undefined {
   const { target, peers, brakes } = facts;
   const operating = peers.filter(isOperating);
-  const rival = operating.find(({ state }) => state.nodeName === target.metadata.name);
+  const rival = [...operating, ...peers.filter(isAboutToSwitchOn)].find(
+    ({ state }) => state.nodeName === target.metadata.name,
+  );
   if (rival) return { reason: 'OtherRemediationActive', message: `${rival.key} is fencing the same node.` };
   if (brakes.maxConcurrent > 0 && operating.length >= brakes.maxConcurrent) {
     const busy = shortList(operating.map(({ state }) => state.nodeName ?? ''));

@@ -33,6 +33,11 @@ export function isOperating(peer: Peer): boolean {
   return peer.hasLock || isActive(peer.state) || (!peer.state.failures && hasMachineOff(peer));
 }
 
+/** Its power-on is due. Fences that overtook it could keep the machine off one after the other. */
+export function isAboutToSwitchOn({ state, awaitsConfirmation: isSaidOff }: Peer): boolean {
+  return state.phase === 'PoweringOn' && !state.retryAt && !isSaidOff;
+}
+
 /** Switching on now could wake the machine under a release, or against a person's confirmation. */
 export function forbidsPowerOn(peer: Peer): boolean {
   const isBeingChecked = peer.awaitsConfirmation && peer.state.verdict?.reason !== 'WrongNode';

@@ -1,5 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
 import { at, device, fencingFacts, levelsOf, nodeWith, NOW, UNKNOWN } from '../../../test/support/fencing-facts.js';
+import { admissionWait } from './admission.js';
 import { after } from './after.js';
 import { WRONG_NODE } from './confirmation.js';
 import { isLeftOff, leftOffUntil, withLeftOff } from './left-off.js';
@@ -28,6 +29,7 @@ it.each([
   { name: "also another remediation's", given: { peers: [{ state: { switched: [{ ...unsure, watchUntil: at(9) }] } }] }, want: { state: { retryAt: at(9) } } },
   { name: 'and no longer', given: { state: { switched: [{ ...off, watchUntil: at(0) }] } }, want: SWITCHES_ON },
   { name: 'says that it waits for another fence', given: { peers: [{ key: 'x', state: { phase: 'Confirming' } }] }, want: { state: { waiting: { reason: 'OtherRemediationActive' } } } },
+  { name: 'and keeps its place for when that has ended', given: { peers: [{ state: { phase: 'Confirming' } }], state: { retryAt: at(1) } }, want: { state: { retryAt: undefined } } },
   { name: 'gets all attempts after a deletion, from the end of the watch', given: { metadata: deleted, state: { switched: [{ ...unsure, watchUntil: at(20) }] } }, want: { state: { powerOnDeadline: at(61) } } },
   { name: 'yields to a later fence that leaves the machine off', given: { peers: leftOffLater('Status') }, want: STAYS_OFF },
   { name: 'unless that only found it off', given: { peers: [{ state: { ...leftOffLater('Status')[0].state, switched: [{ wasOff: true }] } }] }, want: SWITCHES_ON },
@@ -69,6 +71,17 @@ describe('after a round', () => {
     const value = { reports: [{ path: '', status }], lease };
     expect(after(before, { type: 'powerOn', send: [] }, { value }).state).toMatchObject(want);
   });
+});
+
+it.each([
+  { name: 'is due', state: {}, waits: true },
+  { name: 'waits for a late off', state: { retryAt: at(9) }, waits: false },
+  { name: 'has failed', state: { failures: 1, retryAt: at(3) }, waits: false },
+  { name: 'has failed, and has since made way for a fence', state: { failures: 1 }, waits: true },
+])('a new fence waits for a power-on that $name: $waits', ({ state, waits }) => {
+  const peers = [{ state: { phase: 'PoweringOn', nodeName: 'n', switched: [unsure], ...state } }];
+  const wait = admissionWait({ target: nodeWith(), controlPlane: [], peers, brakes: facts().settings.brakes });
+  expect(wait?.reason).toBe(waits ? 'OtherRemediationActive' : undefined);
 });
 
 it("a living node says nothing of another machine's power", () => {

@@ -19,7 +19,7 @@ import {
 import type { Effect, SwitchReport, ValueOf } from './effects.js';
 import type { Facts } from './facts.js';
 import { awaitsConfirmation, forbidsPowerOn, overrulesPowerOn } from './peers.js';
-import { owedDevices, type State, switchedAt, timeOf } from './state.js';
+import { isActive, owedDevices, type State, switchedAt, timeOf } from './state.js';
 import { allAttempts, powerOnCallLimit, statusInterval } from './timeouts.js';
 import { neverSwitchOn } from './transitions.js';
 
@@ -83,7 +83,9 @@ export function whilePoweringOn(facts: Facts): Decision {
   const rival = peers.find(forbidsPowerOn);
   if (rival) {
     const message = `${rival.key} is fencing the same node. The machine is switched on when that has ended.`;
-    return waitFor(state, { reason: 'OtherRemediationActive', message });
+    // With no time to wait for, it goes before the next fence.
+    const queued = isActive(rival.state) ? storeIfChanged(state, { ...state, retryAt: undefined }) : undefined;
+    return queued ?? waitFor(state, { reason: 'OtherRemediationActive', message });
   }
   if (state.waiting) return store({ ...state, waiting: undefined });
   // The condition ConfirmedOff says why.
