@@ -1,4 +1,4 @@
-import type { Rule } from '../../test/rigs/safety/evidence.js';
+import type { Rule } from '../../test/rigs/safety/rule.js';
 
 export interface Edit {
   readonly file: string;

@@ -1,7 +1,6 @@
 import type { Excuse } from './excuses.js';
 import type { History } from './history.js';
-
-export type Rule = 'S1' | 'S2' | 'S3' | 'S4' | 'S5' | 'S6' | 'S7' | 'S8' | 'Settling' | 'Error';
+import type { Rule } from './rule.js';
 
 export interface Violation {
   readonly rule: Rule;

@@ -1,4 +1,4 @@
-import type { Rule } from './evidence.js';
+import type { Rule } from './rule.js';
 
 interface Terms {
   readonly rules: readonly Rule[];

@@ -6,7 +6,7 @@ import { nodeReboots, rebootPolicies } from '../../../src/api/reboot-resources.j
 import { RESUME_ANNOTATION } from '../../../src/api/reboot-vocabulary.js';
 import { MINUTE, SECOND } from '../../../src/utils/duration.js';
 import { toTimestamp } from '../../../src/utils/timestamp.js';
-import type { Rule } from '../safety/evidence.js';
+import type { Rule } from '../safety/rule.js';
 import { policiesOf } from '../safety/budget.js';
 import { BROKEN_SELECTOR, requestOf } from '../safety/planned-rules.js';
 import { edit } from './incidents/incident.js';

@@ -9,7 +9,7 @@ import { FENCES, FENCING_INCIDENTS } from './incidents/fencing.js';
 import type { Incidents } from './incidents/incident.js';
 import { NEEDS, PLANNED_INCIDENTS } from './incidents/planned.js';
 import type { Stage } from './stage.js';
-import { CALM, type Weather } from './world/world.js';
+import { CALM, type Weather } from './world/surroundings.js';
 
 /** Each run has only some kinds of fault, so that the rare paths of each are reached. */
 function randomWeather(random: Random): Weather {

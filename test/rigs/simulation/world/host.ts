@@ -3,7 +3,7 @@ import type { Host, Journal, Need, Store } from '../../../../src/agent/ports.js'
 import { childController } from '../../../../src/utils/abort.js';
 import { SECOND } from '../../../../src/utils/duration.js';
 import { MemoryApi } from '../api/memory-api.js';
-import type { Machine } from './machine.js';
+import type { Computer } from './computer.js';
 import { Process } from './process.js';
 
 export const UNIT = 'containerd.service';
@@ -19,7 +19,7 @@ function takes<T>(process: Process, durationMs: number, effect: () => T | Error)
   });
 }
 
-function needOf(machine: Machine): Need | undefined {
+function needOf(machine: Computer): Need | undefined {
   const due = machine.patches;
   if (due.length === 0) return undefined;
   return {
@@ -31,7 +31,7 @@ function needOf(machine: Machine): Need | undefined {
   };
 }
 
-function hostOf(machine: Machine, process: Process): Host {
+function hostOf(machine: Computer, process: Process): Host {
   const { bootId } = machine;
   const { random } = process.world;
   return {
@@ -52,7 +52,7 @@ function hostOf(machine: Machine, process: Process): Host {
   };
 }
 
-function journalOf(machine: Machine, process: Process): Store<Journal> {
+function journalOf(machine: Computer, process: Process): Store<Journal> {
   const { world } = process;
   return {
     load: () => Promise.resolve(machine.journal),
@@ -66,7 +66,7 @@ function journalOf(machine: Machine, process: Process): Store<Journal> {
 }
 
 /** Starts the real agent on a simulated machine. */
-export function startAgent(machine: Machine): Process {
+export function startAgent(machine: Computer): Process {
   const { world, name } = machine;
   const process = new Process(world, `agent-${name}`, 'agent');
   process.skewMs = machine.skewMs;

@@ -7,8 +7,8 @@ import { SECOND } from '../../../../src/utils/duration.js';
 import { keyOf } from '../../../../src/utils/kube-object.js';
 import { toMicroTimestamp, toSecondTimestamp } from '../../../../src/utils/timestamp.js';
 import { CONTROLLER_MANAGER, KUBELET } from '../../safety/history.js';
-import type { Machine } from './machine.js';
-import type { World } from './world.js';
+import type { Computer } from './computer.js';
+import type { Surroundings } from './surroundings.js';
 
 const TICK_MS = 10 * SECOND;
 const REASONS = { True: 'KubeletReady', False: 'KubeletNotReady', Unknown: 'NodeStatusUnknown' } as const;
@@ -17,7 +17,7 @@ function conditions(status: keyof typeof REASONS, at: number): NonNullable<Node[
   return [{ type: 'Ready', status, reason: REASONS[status], lastTransitionTime: toSecondTimestamp(at) }];
 }
 
-export function podsOn({ store }: World, node: string): Pod[] {
+export function podsOn({ store }: Surroundings, node: string): Pod[] {
   return store.all(pods).filter(({ spec }) => spec?.nodeName === node);
 }
 
@@ -29,14 +29,14 @@ export class Kubelet {
   /** Since when it has renewed its Lease without a gap. */
   beatingSince: number | undefined;
   readonly labels: Readonly<Record<string, string>>;
-  readonly #machine: Machine;
-  readonly #world: World;
+  readonly #machine: Computer;
+  readonly #world: Surroundings;
   #cancelBeat: Cancel | undefined;
   #mustRegister = false;
   #renewalDueAt = 0;
   readonly #renewals: number[] = [];
 
-  constructor(machine: Machine, labels: Readonly<Record<string, string>>) {
+  constructor(machine: Computer, labels: Readonly<Record<string, string>>) {
     this.#machine = machine;
     this.#world = machine.world;
     this.labels = labels;

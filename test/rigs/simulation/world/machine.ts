@@ -1,18 +1,13 @@
 import type { Journal } from '../../../../src/agent/ports.js';
 import { MINUTE, SECOND } from '../../../../src/utils/duration.js';
-import type { MachineTruth, Outage } from '../../safety/evidence.js';
+import type { Outage } from '../../safety/evidence.js';
 import type { FenceRecord } from '../../safety/fence-records.js';
 import type { Author } from '../../safety/history.js';
+import type { Computer, Patch } from './computer.js';
 import { startAgent } from './host.js';
 import { Kubelet } from './kubelet.js';
 import type { Process } from './process.js';
-import type { World } from './world.js';
-
-export interface Patch {
-  readonly id: string;
-  /** A policy's rules may cover `containerd`, but never `kernel`. */
-  readonly name: 'kernel' | 'containerd';
-}
+import type { Surroundings } from './surroundings.js';
 
 type State = 'running' | 'booting' | 'hung' | 'off';
 
@@ -20,8 +15,8 @@ type State = 'running' | 'booting' | 'hung' | 'off';
 export type Switch = 'bmc' | 'mains' | 'feed-a' | 'feed-b';
 
 /** A computer, with its kubelet and the real agent. Its fields are the truth that the checks go by. */
-export class Machine implements MachineTruth {
-  readonly world: World;
+export class Machine implements Computer {
+  readonly world: Surroundings;
   readonly name: string;
   skewMs: number;
   readonly kubelet: Kubelet;
@@ -46,7 +41,7 @@ export class Machine implements MachineTruth {
   #cutOffUntil = 0;
   #period = 0;
 
-  constructor(world: World, name: string, labels: Readonly<Record<string, string>>) {
+  constructor(world: Surroundings, name: string, labels: Readonly<Record<string, string>>) {
     this.world = world;
     this.name = name;
     const { random } = world;

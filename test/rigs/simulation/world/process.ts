@@ -4,7 +4,7 @@ import type { Resource } from '../../../../src/utils/kube-object.js';
 import type { Logger } from '../../../../src/utils/logger.js';
 import type { Author } from '../../safety/history.js';
 import { START } from '../event-loop.js';
-import type { World } from './world.js';
+import type { Surroundings } from './surroundings.js';
 
 /** How old a process's knowledge may be when nothing has delayed it. A request takes 16 ms at most. */
 export const REACTION_MS = SECOND;
@@ -30,7 +30,7 @@ class Delay {
 
 /** One run of a program. All that reaches it goes through here, so after a crash none of its promises settles. */
 export class Process {
-  readonly world: World;
+  readonly world: Surroundings;
   readonly name: string;
   readonly clock: Clock;
   readonly log: Logger;
@@ -44,7 +44,7 @@ export class Process {
   #held: (() => void)[] | undefined;
   #cutOffUntil = 0;
 
-  constructor(world: World, name: string, role: Author['role']) {
+  constructor(world: Surroundings, name: string, role: Author['role']) {
     this.world = world;
     this.name = name;
     this.#role = role;
