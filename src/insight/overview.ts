@@ -72,6 +72,12 @@ export interface ClusterState {
   readonly remediations: readonly Remediation[];
 }
 
+function powerOf({ status }: Remediation, { downSince }: NodeRebootStatus): string | undefined {
+  const poweredOn = findCondition(status?.conditions, FencingCondition.poweredOn);
+  const isBack = status?.fencing?.phase === 'Finished' && downSince === undefined;
+  return poweredOn?.status === 'True' || isBack ? undefined : poweredOn?.message;
+}
+
 function fenceSummary(remediation: Remediation, status: NodeRebootStatus): FenceSummary {
   const { conditions, fencing } = remediation.status ?? {};
   const succeeded = findCondition(conditions, FencingCondition.succeeded);
@@ -84,9 +90,7 @@ function fenceSummary(remediation: Remediation, status: NodeRebootStatus): Fence
   };
   if (succeeded && succeeded.status !== 'Unknown') {
     const state = succeeded.status === 'True' ? 'Succeeded' : 'Failed';
-    const poweredOn = findCondition(conditions, FencingCondition.poweredOn);
-    const isBack = common.downAgain ?? (fencing?.phase === 'Finished' && status.downSince === undefined);
-    const power = poweredOn?.status === 'True' || isBack ? undefined : poweredOn?.message;
+    const power = common.downAgain ? undefined : powerOf(remediation, status);
     return { ...common, state, reason: succeeded.reason, message: succeeded.message, power };
   }
   if (waiting?.status === 'True')

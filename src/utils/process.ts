@@ -22,7 +22,7 @@ export interface ProcessCall {
 
 type Ending =
   | { readonly end: 'exited'; readonly code: number }
-  | { readonly end: 'signalled'; readonly signal: string }
+  | { readonly end: 'signalled'; readonly signal: NodeJS.Signals }
   | { readonly end: 'timedOut' | 'aborted' | 'flooded' }
   | { readonly end: 'unstarted'; readonly error: unknown };
 
@@ -108,7 +108,7 @@ function start(clock: Clock, call: ProcessCall): Promise<ProcessResult> {
       if (ending) return;
       if (code !== null) ending = { end: 'exited', code };
       else
-        ending = clock.monotonic() < deadline ? { end: 'signalled', signal: name ?? 'a signal' } : { end: 'timedOut' };
+        ending = clock.monotonic() < deadline ? { end: 'signalled', signal: name ?? 'SIGKILL' } : { end: 'timedOut' };
       if (isSupervised) killGroup(pid);
       finishSoon();
     });

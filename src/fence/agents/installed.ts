@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { networkInterfaces } from 'node:os';
+import { constants, networkInterfaces } from 'node:os';
 import { delimiter, isAbsolute, join } from 'node:path';
 import type { Clock } from '../../utils/clock.js';
 import { SECOND } from '../../utils/duration.js';
@@ -36,7 +36,9 @@ function runOf(result: ProcessResult): AgentRun {
   const lines = (text: string): string => (result.isWhole ? text : text.slice(0, text.lastIndexOf('\n') + 1));
   const output = `${lines(result.stdout)}\n${lines(result.stderr)}`;
   if (result.end === 'exited') return { end: 'exited', code: result.code, output };
-  return { end: result.end === 'signalled' ? 'broken' : result.end, output };
+  // As a shell reports it: 137 tells of the out-of-memory killer.
+  if (result.end === 'signalled') return { end: 'exited', code: 128 + constants.signals[result.signal], output };
+  return { end: result.end, output };
 }
 
 /** The chart sets `NODE_IP`. With host networking, that address is on one of our own interfaces. */
