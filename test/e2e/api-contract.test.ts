@@ -174,7 +174,10 @@ describe.each([
       status: 429,
       causes: [{ reason: 'DisruptionBudget' }],
     });
-    expect((await api.get(pods, first))?.metadata.deletionTimestamp).toBeDefined();
+    expect((await api.get(pods, first))?.metadata).toMatchObject({
+      deletionTimestamp: expect.any(String),
+      deletionGracePeriodSeconds: 30,
+    });
     await api.delete(pods, first, { gracePeriodSeconds: 0 });
     expect((await list(api, pods, { fieldSelector: 'spec.nodeName=host' })).map((pod) => pod.metadata.name)).toEqual([
       'db-2',

@@ -112,6 +112,7 @@ export class Store extends History {
     else if (deletionTimestamp === undefined) {
       const marked = {
         deletionTimestamp: toSecondTimestamp(this.#loop.now + grace * SECOND),
+        deletionGracePeriodSeconds: grace,
         generation: generation && generation + 1,
       };
       this.#commit(resource, { ...old, metadata: { ...old.metadata, ...marked } }, author);
