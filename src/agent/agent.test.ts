@@ -323,6 +323,21 @@ describe('lesser actions', () => {
     expect([world.report.claim.result, world.acts]).toEqual(['Failed', ['Restart x.service']]);
   });
 
+  it('put off the confirmation of new work, which needs a report of a fresh check', async () => {
+    let finish;
+    const world = await started({ onAct: () => new Promise((resolve) => (finish = resolve)) });
+    await world.order(RESTART);
+    world.need = new Error('the check is broken');
+
+    world.set({ order: null, work: { id: 'w2', step: 'Confirming' } });
+
+    await world.clock.advance(1000);
+    expect(world.report.confirmed).toBeUndefined();
+    finish();
+    await world.clock.advance(1000);
+    expect(world.report).toMatchObject({ confirmed: 'w2', error: 'the check is broken' });
+  });
+
   it('that hang give way to an order to reboot', async () => {
     const world = await started({ onAct: (signal) => untilAborted(signal).then(fail('stopped')) });
     await world.order(RESTART);

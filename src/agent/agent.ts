@@ -64,7 +64,9 @@ export class Agent {
     const pauseMs = this.#writePauseMs();
     if (pauseMs > 0) return { requeueAt: this.#ports.clock.now() + pauseMs };
     const { work, order, agent } = object.status ?? {};
-    if (work?.step === 'Confirming' && this.#confirmedIn(finding.bootId) !== work.id) {
+    // A report that is frozen would not show what the fresh check finds.
+    const mayConfirm = !this.#performer.frozenFinding;
+    if (mayConfirm && work?.step === 'Confirming' && this.#confirmedIn(finding.bootId) !== work.id) {
       this.#confirmed = { workId: work.id, bootId: (await this.#checker.fresh()).bootId };
     }
     let current: NodeReboot | undefined = object;
