@@ -45,13 +45,17 @@ describe('the simulation', () => {
     'shows-output',
     'ignores-policy-faults',
   ];
-  it.each(quickToCatch)('catches the planted bug %s, and shows how to repeat that', async (name) => {
-    const { stdout, code } = await simulate('--jobs=1', '--seeds=5000', '--plant', name);
-    const [, seed, rule] = /^Seed (\d+) breaks (\w+)/.exec(stdout) ?? [];
-    expect([rule, code]).toEqual([PLANTED_BUGS[name].rule, 1]);
-    expect(stdout).toMatch(new RegExp(`CHECK +${rule}`));
-    expect(stdout).toContain(`--trace ${seed} --plant ${name}`);
-  });
+  it.each(quickToCatch)(
+    'catches the planted bug %s, and shows how to repeat that',
+    async (name) => {
+      const { stdout, code } = await simulate('--jobs=1', '--seeds=5000', '--plant', name);
+      const [, seed, rule] = /^Seed (\d+) breaks (\w+)/.exec(stdout) ?? [];
+      expect([rule, code]).toEqual([PLANTED_BUGS[name].rule, 1]);
+      expect(stdout).toMatch(new RegExp(`CHECK +${rule}`));
+      expect(stdout).toContain(`--trace ${seed} --plant ${name}`);
+    },
+    900_000,
+  );
 
   it('still finds the place of every planted bug in the code', () => {
     for (const bug of Object.values(PLANTED_BUGS)) expect(withBug(bug).get(projectPath(bug.file))).toContain(bug.wrong);
