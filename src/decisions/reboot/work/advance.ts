@@ -12,7 +12,8 @@ import { withEntries, workEntry } from '../history.js';
 import { isLeaving } from '../neighbours.js';
 import { checkFailure, obstacles } from '../obstacles.js';
 import { deadlineAfter, hasCome } from '../time.js';
-import { afterBoot, applying, noticeClaim, rebooting, verifying } from './after-order.js';
+import { afterBoot, noticeClaim, rebooting, verifying } from './after-order.js';
+import { applying } from './applying.js';
 import {
   awaitingClaim,
   beforeDrain,

@@ -13,7 +13,6 @@ import { failureEntryId, withEntries, workEntry } from '../history.js';
 import { podNames } from '../obstacles.js';
 import { isSound } from '../policy.js';
 import { deadlineAfter, hasCome } from '../time.js';
-import { beginDrain } from './before-order.js';
 import { escalated, isEscalation } from './escalation.js';
 import { type StatusChange, closedGates, enter, gatesOf, type WorkContext, endWork, wait } from './steps.js';
 
@@ -40,7 +39,7 @@ export function noticeClaim({ facts, work, policy, now }: WorkContext): StatusCh
 }
 
 /** A failure that keeps its slot until the node recovers or is unlocked. */
-function fail(context: WorkContext, reason: FailureReason, message: string): StatusChange {
+export function fail(context: WorkContext, reason: FailureReason, message: string): StatusChange {
   const { facts, work, now } = context;
   const { failure, history } = facts.status;
   const entry = {
@@ -72,18 +71,18 @@ function beginVerifying(context: WorkContext): StatusChange {
   return enter(context, 'Verifying', { deadline: deadlineAfter(policy.ms.verifyTimeout, now) });
 }
 
-function comeBack(context: WorkContext): StatusChange {
+export function comeBack(context: WorkContext): StatusChange {
   const back = { ...context, work: { ...context.work, backAt: toTimestamp(context.now), leaseUntil: undefined } };
   const hasGates = gatesOf(context.policy, context.work, 'afterBoot').length > 0;
   return { ...(hasGates ? enter(back, 'AfterBoot') : beginVerifying(back)), order: undefined, failure: undefined };
 }
 
 /** Ready, with no fence that is under way or whose taints we still have to take away. */
-function isUp({ facts }: WorkContext): boolean {
+export function isUp({ facts }: WorkContext): boolean {
   return isReady(facts.node) && !facts.remediations.some((each) => isUnfinished(each) || isEscalation(each));
 }
 
-function claimResult({ facts: { status } }: WorkContext): { result?: string; message: string } {
+export function claimResult({ facts: { status } }: WorkContext): { result?: string; message: string } {
   const claim = status.agent?.claim?.orderId === status.order?.id ? status.agent?.claim : undefined;
   return { result: claim?.result, message: printable(claim?.message ?? 'the agent gave no cause') };
 }
@@ -107,27 +106,6 @@ export function rebooting(context: WorkContext): StatusChange {
   if (facts.status.lockExpired)
     return fail(context, 'RebootTimedOut', `${missing} after lockTtl (${policy.spec.lockTtl})`);
   return wait({ reason: 'Boot', message: hasBooted ? missing : 'Waiting for the node to boot' });
-}
-
-function rebootInstead(context: WorkContext, cause: string): StatusChange {
-  const work = {
-    ...context.work,
-    actions: [{ type: 'Drain' as const }, { type: 'Reboot' as const }],
-    reason: `An action short of a reboot failed: ${cause}`,
-    ...{ claimed: undefined, orderedAt: undefined, drainForced: undefined },
-  };
-  return { ...beginDrain({ ...context, work }), order: undefined, rebootInstead: work.bootId };
-}
-
-export function applying(context: WorkContext): StatusChange {
-  const { facts, work, now } = context;
-  const { result, message } = claimResult(context);
-  const hasBooted = (bootIdOf(facts.node) ?? work.bootId) !== work.bootId;
-  if ((result === 'Succeeded' || hasBooted) && isUp(context)) return comeBack(context);
-  if (result === 'Failed' && !hasBooted) return rebootInstead(context, message);
-  const missing = result === 'Succeeded' || hasBooted ? 'the node to be Ready' : "the agent's result";
-  if (hasCome(work.deadline, now)) return rebootInstead(context, `timed out waiting for ${missing}`);
-  return wait({ reason: 'Agent', message: `Waiting for ${missing}` });
 }
 
 function lostAgain(context: WorkContext): StatusChange | undefined {
