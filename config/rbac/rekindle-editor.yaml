@@ -13,6 +13,12 @@ rules:
       - list
       - watch
   - apiGroups:
+      - ""
+    resources:
+      - pods
+    verbs:
+      - list
+  - apiGroups:
       - coordination.k8s.io
     resources:
       - leases
@@ -45,6 +51,12 @@ rules:
       - patch
       - update
       - watch
+  - apiGroups:
+      - policy
+    resources:
+      - poddisruptionbudgets
+    verbs:
+      - list
   - apiGroups:
       - rekindle.dev
     resources:

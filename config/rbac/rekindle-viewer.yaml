@@ -13,6 +13,12 @@ rules:
       - list
       - watch
   - apiGroups:
+      - ""
+    resources:
+      - pods
+    verbs:
+      - list
+  - apiGroups:
       - coordination.k8s.io
     resources:
       - leases
@@ -37,6 +43,12 @@ rules:
       - get
       - list
       - watch
+  - apiGroups:
+      - policy
+    resources:
+      - poddisruptionbudgets
+    verbs:
+      - list
   - apiGroups:
       - rekindle.dev
     resources:

@@ -10,6 +10,7 @@ import type {
   V1VolumeAttachmentSpec,
 } from '@kubernetes/client-node';
 import type { Json, KubeObject, Resource } from '../utils/kube-object.js';
+import type { LabelSelector } from './label-selector.js';
 
 export type Taint = Json<V1Taint>;
 export type Toleration = Json<V1Toleration>;
@@ -18,7 +19,7 @@ export type NodeCondition = Json<V1NodeCondition>;
 /** The part of a Node that we use. */
 export interface Node extends KubeObject {
   readonly spec?: Json<Pick<V1NodeSpec, 'taints' | 'unschedulable' | 'providerID'>>;
-  readonly status?: Json<Pick<V1NodeStatus, 'conditions'> & { nodeInfo?: Partial<V1NodeSystemInfo> }>;
+  readonly status?: Json<Pick<V1NodeStatus, 'conditions' | 'volumesInUse'> & { nodeInfo?: Partial<V1NodeSystemInfo> }>;
 }
 
 export interface Pod extends KubeObject {
@@ -64,7 +65,17 @@ export const configMaps: Resource<ConfigMap> = {
 };
 
 export interface Deployment extends KubeObject {
-  readonly spec?: { readonly replicas?: number };
+  readonly spec?: {
+    readonly replicas?: number;
+    readonly selector?: LabelSelector;
+    readonly strategy?: { readonly type?: string; readonly rollingUpdate?: { readonly maxSurge?: number | string } };
+    readonly template?: Pick<Pod, 'spec'>;
+  };
+  readonly status?: {
+    readonly observedGeneration?: number;
+    readonly replicas?: number;
+    readonly updatedReplicas?: number;
+  };
 }
 
 export const deployments: Resource<Deployment> = {

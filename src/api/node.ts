@@ -29,6 +29,8 @@ export function trimNode(node: Node): Node {
       conditions: ready && [
         { type: ready.type, status: ready.status, reason: ready.reason, lastTransitionTime: ready.lastTransitionTime },
       ],
+      // Only a drain needs them, and on other nodes they change all day.
+      volumesInUse: node.spec?.unschedulable ? node.status?.volumesInUse : undefined,
       nodeInfo: { bootID: bootIdOf(node) },
     },
   };

@@ -1,8 +1,9 @@
-import { nodes } from './builtin.js';
+import { nodes, pods } from './builtin.js';
 import { remediations, remediationTemplates } from './fencing-vocabulary.js';
 import { LEADER_LEASE } from './install.js';
 import { allow, type Permission } from './permission.js';
 import { nodeReboots, rebootPolicies } from './reboot-resources.js';
+import { disruptionBudgets } from './workloads.js';
 
 // None of these is aggregated into `view`, `edit` or `admin`: whoever may write a remediation in any one namespace can
 // switch off any node, and a remediation's plain options may hold a password.
@@ -11,6 +12,7 @@ const reading: readonly Permission[] = [
   ...[rebootPolicies, nodeReboots, remediations, remediationTemplates, nodes].map((resource) =>
     allow(resource, ['get', 'list', 'watch']),
   ),
+  ...[pods, disruptionBudgets].map((resource) => allow(resource, ['list'])),
   { apiGroups: ['coordination.k8s.io'], resources: ['leases'], verbs: ['get', 'list'], resourceNames: [LEADER_LEASE] },
 ];
 

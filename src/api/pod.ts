@@ -1,6 +1,8 @@
+import { managesSpecField } from '../utils/kube-object.js';
 import type { Pod, Taint, Toleration } from './builtin.js';
 
 const MIRROR_ANNOTATION = 'kubernetes.io/config.mirror';
+const CORDON_TAINT: Taint = { key: 'node.kubernetes.io/unschedulable', effect: 'NoSchedule' };
 
 export function isMirrorPod(pod: Pod): boolean {
   return pod.metadata.annotations?.[MIRROR_ANNOTATION] !== undefined;
@@ -24,6 +26,23 @@ export function tolerates({ key, operator, value, effect }: Toleration, taint: T
   if (effect && effect !== taint.effect) return false;
   if (key && key !== taint.key) return false;
   return operator === 'Exists' || (value ?? '') === (taint.value ?? '');
+}
+
+/** The name of the pod's Deployment. Its ReplicaSets are named after it and the hash of their template. */
+export function deploymentOf({ metadata }: Pod): string | undefined {
+  const owner = metadata.ownerReferences?.find(({ controller }) => controller);
+  const suffix = `-${metadata.labels?.['pod-template-hash'] ?? ''}`;
+  return owner?.kind === 'ReplicaSet' && owner.name.endsWith(suffix) ? owner.name.slice(0, -suffix.length) : undefined;
+}
+
+/** Whether its creator set `spec.nodeName`. The scheduler's binding is not recorded as a managed field. */
+function isPinned({ metadata }: Pod): boolean {
+  return metadata.managedFields?.some((entry) => managesSpecField(entry, 'nodeName')) ?? false;
+}
+
+/** Whether a pod like it can come to a cordoned node. */
+export function ignoresCordon(pod: Pod): boolean {
+  return isPinned(pod) || (pod.spec?.tolerations?.some((toleration) => tolerates(toleration, CORDON_TAINT)) ?? false);
 }
 
 /** What a drain, a blocker and `verify` need of a pod. */

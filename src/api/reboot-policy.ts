@@ -24,6 +24,13 @@ const drain = z.object({
   skipWaitForDeleteTimeout: duration
     .default('0s')
     .describe('Do not wait for a pod that is this long past its deletion time.'),
+  volumeTimeout: duration
+    .default('2m')
+    .describe('How long the volumes of evicted pods get to be unmounted. `0s`: until `timeout`.'),
+  surge: z
+    .boolean()
+    .default(false)
+    .describe('Give a Deployment whose budget allows no disruption one more pod, until its pod here has left.'),
   waitForPods: z
     .object({
       selectors: selectors.optional().describe('Pods that may finish first.'),

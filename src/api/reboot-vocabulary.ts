@@ -57,6 +57,10 @@ export type WaitReason =
   | 'PodsToFinish'
   | 'Eviction'
   | 'DisruptionBudget'
+  | 'Migration'
+  | 'NotMigratable'
+  | 'Surge'
+  | 'Volumes'
   | 'Boot'
   | 'Verify';
 

@@ -14,11 +14,18 @@ export interface ObjectRef {
   readonly namespace?: string;
 }
 
+export interface ManagedFields {
+  readonly manager?: string;
+  readonly time?: string;
+  readonly fieldsV1?: unknown;
+}
+
 /** The metadata of an object that the API server has stored. */
 export interface ObjectMeta extends ObjectRef {
   readonly uid: string;
   readonly resourceVersion: string;
   readonly creationTimestamp: string;
+  readonly generateName?: string;
   readonly generation?: number;
   readonly deletionTimestamp?: string;
   readonly deletionGracePeriodSeconds?: number;
@@ -26,7 +33,7 @@ export interface ObjectMeta extends ObjectRef {
   readonly annotations?: Readonly<Record<string, string>>;
   readonly finalizers?: readonly string[];
   readonly ownerReferences?: readonly OwnerReference[];
-  readonly managedFields?: readonly { readonly time?: string; readonly fieldsV1?: unknown }[];
+  readonly managedFields?: readonly ManagedFields[];
 }
 
 export interface KubeObject {
@@ -51,6 +58,10 @@ export function keyOf({ namespace, name }: ObjectRef): string {
 export function refOf(key: string): ObjectRef {
   const slash = key.indexOf('/');
   return slash < 0 ? { name: key } : { namespace: key.slice(0, slash), name: key.slice(slash + 1) };
+}
+
+export function managesSpecField({ fieldsV1 }: ManagedFields, field: string): boolean {
+  return `f:${field}` in ((fieldsV1 as { 'f:spec'?: object } | undefined)?.['f:spec'] ?? {});
 }
 
 /** Whether a Node or a Secret can be called this. */

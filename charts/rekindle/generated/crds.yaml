@@ -304,6 +304,15 @@ spec:
                       description: Do not wait for a pod that is this long past its deletion time.
                       type: string
                       pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                    volumeTimeout:
+                      default: 2m
+                      description: "How long the volumes of evicted pods get to be unmounted. `0s`: until `timeout`."
+                      type: string
+                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                    surge:
+                      default: false
+                      description: Give a Deployment whose budget allows no disruption one more pod, until its pod here has left.
+                      type: boolean
                     waitForPods:
                       description: Lets long jobs finish on the cordoned node, across windows.
                       type: object

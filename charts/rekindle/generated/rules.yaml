@@ -499,6 +499,12 @@ offered:
           - list
           - watch
       - apiGroups:
+          - ""
+        resources:
+          - pods
+        verbs:
+          - list
+      - apiGroups:
           - coordination.k8s.io
         resources:
           - leases
@@ -523,6 +529,12 @@ offered:
           - get
           - list
           - watch
+      - apiGroups:
+          - policy
+        resources:
+          - poddisruptionbudgets
+        verbs:
+          - list
       - apiGroups:
           - rekindle.dev
         resources:
@@ -550,6 +562,12 @@ offered:
           - list
           - watch
       - apiGroups:
+          - ""
+        resources:
+          - pods
+        verbs:
+          - list
+      - apiGroups:
           - coordination.k8s.io
         resources:
           - leases
@@ -582,6 +600,12 @@ offered:
           - patch
           - update
           - watch
+      - apiGroups:
+          - policy
+        resources:
+          - poddisruptionbudgets
+        verbs:
+          - list
       - apiGroups:
           - rekindle.dev
         resources:

@@ -6,23 +6,25 @@ import { parseTimestamp } from '../../utils/timestamp.js';
 import { matches } from '../selector.js';
 import type { Cause, Evictions, StatusFacts } from './facts.js';
 import { podNames } from './obstacles.js';
-import type { Policy } from './policy.js';
+import type { CompiledPolicy } from './policy.js';
 import { hasCome } from './time.js';
 
 const MAX_REFUSALS_SHOWN = 5;
 
-function isOfDaemonSet(pod: Pod, facts: StatusFacts): boolean {
+export type PodFacts = Pick<StatusFacts, 'node' | 'status' | 'pods' | 'orphanedPods' | 'ownPods'>;
+
+function isOfDaemonSet(pod: Pod, facts: PodFacts): boolean {
   return daemonSetOf(pod) !== undefined && !isFinished(pod) && !facts.orphanedPods.has(pod.metadata.uid);
 }
 
-function isSparedOwnPod(pod: Pod, { ownPods, status }: StatusFacts): boolean {
+function isSparedOwnPod(pod: Pod, { ownPods, status }: PodFacts): boolean {
   const own = ownPods.get(pod.metadata.uid);
   if (own !== 'Movable') return own === 'Stuck';
   // It tolerates the cordon, so its replacement may land here again. Creation times are cut to the second.
   return (parseTimestamp(pod.metadata.creationTimestamp) ?? 0) + SECOND > (parseTimestamp(status.work?.startedAt) ?? 0);
 }
 
-function isNotWorthWaitingFor({ metadata }: Pod, node: Node, { ms }: Policy, now: number): boolean {
+function isNotWorthWaitingFor({ metadata }: Pod, node: Node, { ms }: CompiledPolicy, now: number): boolean {
   if (metadata.deletionTimestamp === undefined) return false;
   // No kubelet will report its end, so it gets its grace period and no more.
   if (!isReady(node)) return hasCome(metadata.deletionTimestamp, now);
@@ -30,7 +32,7 @@ function isNotWorthWaitingFor({ metadata }: Pod, node: Node, { ms }: Policy, now
 }
 
 /** The pods that must be gone before the order, by the filters of `kubectl drain --force --ignore-daemonsets`. */
-export function podsToLeave(facts: StatusFacts, policy: Policy, now: number): Pod[] {
+export function podsToLeave(facts: PodFacts, policy: CompiledPolicy, now: number): Pod[] {
   return facts.pods.filter(
     (pod) =>
       (!policy.podsToDrain || matches(policy.podsToDrain, pod.metadata.labels)) &&

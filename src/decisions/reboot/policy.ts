@@ -40,6 +40,7 @@ function durationFields({ drain, verify, ...spec }: RebootPolicySpec) {
     drainDelay: ['drain.delay', drain.delay],
     drainTimeout: ['drain.timeout', drain.timeout],
     skipWaitForDelete: ['drain.skipWaitForDeleteTimeout', drain.skipWaitForDeleteTimeout],
+    volumeTimeout: ['drain.volumeTimeout', drain.volumeTimeout],
     waitForPods: ['drain.waitForPods.timeout', drain.waitForPods?.timeout ?? '0s'],
     rebootDelay: ['rebootDelay', spec.rebootDelay],
     rebootTimeout: ['rebootTimeout', spec.rebootTimeout],
