@@ -12,9 +12,10 @@ const IDLE_MS = 120_000;
 
 async function addAgent(lab: Lab, files: number): Promise<Machine> {
   const name = `watching-${files}`;
-  for (let index = 0; index < files; index++) lab.workspace.write(`${name}/${index}`, 'a'.repeat(FILE_BYTES));
+  for (let index = 0; index < files; index++)
+    lab.workspace.write(`machines/${name}/watched/${index}`, 'a'.repeat(FILE_BYTES));
   const args = ['--period', '10s', '--metrics-bind-address', `127.0.0.1:${await lab.workspace.ports.reserve()}`];
-  if (files > 0) args.push('--watch-path', lab.workspace.path(name));
+  if (files > 0) args.push('--watch-path', '/watched');
   await lab.api.create(nodeReboots, { metadata: { name }, spec: {} });
   const machine = await lab.addMachine(name, { agent: { args } });
   await lab.waitFor('a report', async () => (await lab.api.get(nodeReboots, { name }))?.status?.agent?.due === false);

@@ -69,6 +69,8 @@ agent:
   # An agent that is not privileged mounts a path that ends in a slash, and the parent folder of any other.
   watchPaths: []
   allowUnits: []
+  # True acts even while a package manager runs or an inhibitor blocks shutdown.
+  ignoreInhibitors: false
   # On the host.
   stateDir: /var/lib/rekindle
   logLevel: info
@@ -91,7 +93,7 @@ agent:
   # two pools.
   #   pools:
   #     ubuntu: { nodeSelector: { os: ubuntu } }
-  #     suse: { nodeSelector: { os: suse }, rebootCommand: transactional-update reboot }
+  #     flatcar: { nodeSelector: { os: flatcar }, rebootMethod: signal }
   pools: {}
 
 webhook:

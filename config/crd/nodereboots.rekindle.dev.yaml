@@ -147,6 +147,28 @@ spec:
                       items:
                         type: string
                         maxLength: 255
+                    busy:
+                      description: The package manager or inhibitor to wait for. Only on a node that is due.
+                      type: string
+                      maxLength: 1024
+                    busyError:
+                      description: Why the agent cannot tell whether the host is busy.
+                      type: string
+                      maxLength: 1024
+                    unitCheck:
+                      description: The outcome of checking `status.unitsToCheck` in this boot.
+                      type: object
+                      properties:
+                        workId:
+                          type: string
+                          maxLength: 128
+                          description: The work that asked for it.
+                        error:
+                          description: Unset if every unit has stayed up.
+                          type: string
+                          maxLength: 1024
+                      required:
+                        - workId
                     confirmed:
                       description: The last `status.work.id` for which the agent made a fresh check.
                       type: string
@@ -173,6 +195,12 @@ spec:
                           description: What went wrong.
                           type: string
                           maxLength: 1024
+                        deferred:
+                          description: "With `Failed`: the host was busy, so nothing was done."
+                          type: boolean
+                        checksUnits:
+                          description: This agent can check the units again after a reboot.
+                          type: boolean
                       required:
                         - orderId
                   required:
@@ -310,6 +338,10 @@ spec:
                     drainForced:
                       description: The drain timed out, and the work goes on regardless.
                       type: boolean
+                    busySince:
+                      description: When a busy host first held up the order.
+                      type: string
+                      format: date-time
                     requestId:
                       description: The request that the order answers.
                       type: string
@@ -480,6 +512,11 @@ spec:
                 rebootInstead:
                   description: A boot in which a lesser action failed, so that only a reboot will do.
                   type: string
+                unitsToCheck:
+                  description: The units of the lesser actions. If the node reboots instead, they must work afterwards.
+                  type: array
+                  items:
+                    type: string
                 seenReady:
                   description: The node has been Ready, so it is no longer joining.
                   type: boolean

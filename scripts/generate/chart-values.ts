@@ -49,6 +49,7 @@ const agent = {
   rebootSignal: z.int().min(1).max(64),
   watchPaths: z.array(hostPath),
   allowUnits: texts,
+  ignoreInhibitors: z.boolean(),
   stateDir: hostPath,
 };
 

@@ -34,6 +34,7 @@ class World {
   /** Runs before and after each call of a port. It may throw, or crash the agent. */
   hook = () => undefined;
   onAct = () => undefined;
+  onWatch = () => undefined;
   #processes = [];
   #ids = 0;
 
@@ -91,6 +92,8 @@ class World {
         checkPeriodMs: 10_000,
         bootId: async () => this.bootId,
         check: port('check', () => this.#check(port)),
+        busy: port('busy', () => (this.busy instanceof Error ? Promise.reject(this.busy) : this.busy)),
+        watchUnits: port('watch', (units, after) => this.onWatch(units, after)),
         reboot: port('act', (signal) => act('Reboot', signal)),
         apply: port('act', ({ type, unit }, signal) => act(`${type} ${unit}`, signal)),
       },
@@ -283,7 +286,59 @@ describe('an order', () => {
   });
 });
 
+describe('a busy host', () => {
+  it('causes no write while nothing is due, or while the rules want nothing done', async () => {
+    for (const need of [undefined, 'c1']) {
+      const world = await started({ need });
+      world.busy = 'apt';
+      world.set({});
+      await world.clock.advance(60_000);
+      expect(world.reports).toHaveLength(1);
+    }
+  });
+
+  it('is named in the same write as the need, until it is free', async () => {
+    const world = await started({ busy: 'apt' });
+    await world.clock.advance(60_000);
+    world.busy = undefined;
+    await world.clock.advance(10_000);
+    expect(world.reports.map(({ due, busy }) => [due, busy])).toEqual([
+      [true, 'apt'],
+      [true, undefined],
+    ]);
+  });
+
+  it.each([
+    { busy: 'apt', report: { busy: 'apt' } },
+    { busy: new Error('no /proc'), report: { busyError: 'no /proc' } },
+  ])('neither confirms nor claims, so an older controller does no harm: $report', async ({ busy, report }) => {
+    const world = await started({ need: undefined, busy });
+    world.set({ work: { id: 'w1', step: 'Confirming' } });
+    await world.order(REBOOT);
+    expect([world.report, world.acts]).toEqual([
+      { bootId: 'boot-1', due: false, allowedUnits: ['x.service'], ...report },
+      [],
+    ]);
+  });
+
+  it.each([[REBOOT], [RESTART]])('that is found after the claim puts the order off for good: %j', async (actions) => {
+    const world = await started();
+    world.once('after patch', () => (world.busy = 'apt'));
+    await world.order(actions);
+    world.busy = undefined;
+    await world.restart();
+    expect(world.report.claim).toMatchObject({ result: 'Failed', deferred: true, message: 'the host is busy: apt' });
+    expect(world.acts).toEqual([]);
+  });
+});
+
 describe('lesser actions', () => {
+  it('fail if a unit does not stay up, and leave the changes due', async () => {
+    const world = await started({ onWatch: fail('it fell') });
+    await world.order(RESTART);
+    expect(world.report).toMatchObject({ due: true, claim: { result: 'Failed', message: 'it fell' } });
+  });
+
   it('run in order, and their result comes in one write with what is left', async () => {
     const world = await started();
     world.hook = (point) => point === 'before save' && new Promise((resolve) => world.clock.after(10, resolve));

@@ -7,14 +7,18 @@ import { updateStatus } from '../kube/updates.js';
 import { type Result, WorkQueue } from '../kube/work-queue.js';
 import { SECOND } from '../utils/duration.js';
 import { sameJson } from '../utils/merge-patch.js';
+import { askIfBusy, awaitsWork, type Busy, whyBusy } from './busy.js';
 import { Checker } from './checker.js';
 import { awaitsStart, claimToReport, isReboot, whyNotClaim, whyNotResume } from './order-rules.js';
 import { Performer } from './performer.js';
 import type { AgentPorts, AgentSettings } from './ports.js';
 import { type Finding, reportOf } from './report.js';
+import { UnitChecker } from './unit-checker.js';
 
 // Two agents that were given the same node name would overwrite each other's reports as fast as they could.
 const WRITE_LIMIT = { count: 20, perMs: 10 * SECOND };
+// Asking whether the host is busy runs no command, so it need not wait for a slow check's period.
+const MAX_BUSY_PERIOD_MS = 30 * SECOND;
 
 /** Keeps `status.agent` of its node's NodeReboot true, and carries out each order at most once. */
 export class Agent {
@@ -25,6 +29,8 @@ export class Agent {
   readonly #queue: WorkQueue;
   readonly #checker: Checker;
   readonly #performer: Performer;
+  readonly #unitChecker: UnitChecker;
+  #busy: Busy = {};
   #confirmed: { readonly workId: string; readonly bootId: string } | undefined;
   #lastRefusal = '';
   #writeTimes: number[] = [];
@@ -42,6 +48,7 @@ export class Agent {
     const onChange = (): void => this.#queue.add(settings.nodeName);
     this.#checker = new Checker(ports, signal, onChange);
     this.#performer = new Performer(settings, ports, { checker: this.#checker, signal, onChange });
+    this.#unitChecker = new UnitChecker(ports, signal, onChange);
     this.#cache.onChange(onChange);
   }
 
@@ -63,17 +70,31 @@ export class Agent {
     if (!object || !finding) return {};
     const pauseMs = this.#writePauseMs();
     if (pauseMs > 0) return { requeueAt: this.#ports.clock.now() + pauseMs };
-    const { work, order, agent } = object.status ?? {};
-    // A report that is frozen would not show what the fresh check finds.
-    const mayConfirm = !this.#performer.frozenFinding;
-    if (mayConfirm && work?.step === 'Confirming' && this.#confirmedIn(finding.bootId) !== work.id) {
-      this.#confirmed = { workId: work.id, bootId: (await this.#checker.fresh()).bootId };
-    }
+    const { order, agent } = object.status ?? {};
+    const isAwaited = awaitsWork(object, finding);
+    await this.#look(object, finding, isAwaited);
     let current: NodeReboot | undefined = object;
     if (awaitsStart(agent?.claim, this.#performer.journal)) current = await this.#resume();
     else if (order) current = await this.#consider(object, order, finding);
     if (current) await this.#write(current, claimToReport(current.status ?? {}, this.#performer.journal));
-    return {};
+    const { clock, host } = this.#ports;
+    return isAwaited ? { requeueAt: clock.now() + Math.min(host.checkPeriodMs, MAX_BUSY_PERIOD_MS) } : {};
+  }
+
+  /** Finds out what the controller needs to know now, besides what is due. */
+  async #look({ status = {} }: NodeReboot, { bootId }: Finding, isAwaited: boolean): Promise<void> {
+    const { host, log } = this.#ports;
+    const { work } = status;
+    this.#unitChecker.follow(status, bootId);
+    // A report that is frozen would not show what the fresh check finds.
+    const mayConfirm = !this.#performer.frozenFinding && work?.step === 'Confirming';
+    const fresh = mayConfirm && this.#confirmedIn(bootId) !== work.id && (await this.#checker.fresh());
+    const before = whyBusy(this.#busy);
+    this.#busy = isAwaited ? await askIfBusy(host) : {};
+    const busy = whyBusy(this.#busy);
+    if (busy !== undefined && busy !== before) log.info({}, busy);
+    // With no confirmation, not even a controller that knows nothing of busy hosts drains this one.
+    if (fresh && busy === undefined) this.#confirmed = { workId: work.id, bootId: fresh.bootId };
   }
 
   /** Gives the object as it is afterwards. */
@@ -83,7 +104,7 @@ export class Agent {
     const acted = journal?.begun && journal.claim.orderId === order.id;
     if (acted || object.status?.agent?.claim?.orderId === order.id) return object;
     const finding = isReboot(order) ? latest : await this.#checker.fresh();
-    const refusal = whyNotClaim(order, finding, this.#ports.clock.now());
+    const refusal = whyNotClaim(order, finding, this.#ports.clock.now()) ?? whyBusy(this.#busy);
     if (refusal) this.#logRefusal(order, refusal);
     else performer.yieldTo(order);
     const claim = refusal || performer.busy ? undefined : await performer.prepare(order);
@@ -122,6 +143,8 @@ export class Agent {
     const { allowedUnits } = this.#settings;
     return {
       ...reportOf(finding),
+      ...this.#busy,
+      unitCheck: this.#unitChecker.result,
       allowedUnits: allowedUnits.length > 0 ? [...allowedUnits] : undefined,
       confirmed:
         this.#confirmedIn(finding.bootId) ?? (stored?.bootId === finding.bootId ? stored.confirmed : undefined),

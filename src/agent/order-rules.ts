@@ -16,6 +16,10 @@ export function isReboot({ actions }: Order): boolean {
   return actions.some(({ type }) => type === 'Reboot');
 }
 
+export function unitsOf({ actions }: Order): string[] {
+  return [...new Set(actions.flatMap(({ unit }) => unit ?? []))];
+}
+
 function isKnown({ type, unit, timeout }: PlannedAction, among: number): boolean {
   if (timeout !== undefined && parseDuration(timeout) === undefined) return false;
   if (type === 'Reload' || type === 'Restart') return unit !== undefined;

@@ -2,12 +2,13 @@ import type { Claim } from '../api/agent-report.js';
 import type { Order } from '../api/node-reboot.js';
 import { childController } from '../utils/abort.js';
 import { messageOf } from '../utils/errors.js';
+import { askIfBusy, whyBusy } from './busy.js';
 import type { Checker } from './checker.js';
-import { forbiddenUnit, INTERRUPTED, isReboot } from './order-rules.js';
-import type { AgentPorts, AgentSettings, Journal } from './ports.js';
+import { forbiddenUnit, INTERRUPTED, isReboot, unitsOf } from './order-rules.js';
+import { type AgentPorts, type AgentSettings, HostBusyError, type Journal } from './ports.js';
 import { type Finding, reportText } from './report.js';
 
-type Result = Pick<Claim, 'result' | 'message'>;
+type Result = Pick<Claim, 'result' | 'message' | 'deferred'>;
 
 interface Task {
   readonly order: Order;
@@ -23,6 +24,11 @@ export interface PerformerContext {
 
 function failed(cause: string): Result {
   return { result: 'Failed', message: reportText(cause) };
+}
+
+/** To a controller that does not know `deferred`, this is a failure, after which it repeats nothing by itself. */
+function deferred(cause: string): Result {
+  return { ...failed(cause), deferred: true };
 }
 
 /** Carries out one order at a time, and keeps the journal that stops it from doing so twice. */
@@ -67,7 +73,12 @@ export class Performer {
   async prepare(order: Order): Promise<Claim | undefined> {
     // An earlier attempt at the claim may still land, so its token stays.
     if (this.#journal?.claim.orderId === order.id) return this.#journal.claim;
-    const journal = { claim: { orderId: order.id, token: this.#ports.newId() }, reboot: isReboot(order), begun: false };
+    const claim = {
+      orderId: order.id,
+      token: this.#ports.newId(),
+      checksUnits: unitsOf(order).length > 0 || undefined,
+    };
+    const journal = { claim, reboot: isReboot(order), begun: false };
     return (await this.#saveOrFail(journal)) ? journal.claim : undefined;
   }
 
@@ -83,7 +94,7 @@ export class Performer {
     this.#ports.log.info({ order: order.id, actions: order.actions }, 'carrying out an order');
     const task = { order, finding, stop: childController(signal) };
     this.#task = task;
-    this.#ended = (isReboot(order) ? this.#reboot(task) : this.#apply(task)).then(async (result) => {
+    this.#ended = this.#carryOut(task).then(async (result) => {
       await this.#finish(result);
       task.stop.abort();
       onChange();
@@ -99,11 +110,19 @@ export class Performer {
     return this.#ended;
   }
 
+  async #carryOut(task: Task): Promise<Result> {
+    // The claim and the journal took time, in which a package manager may have started.
+    const busy = whyBusy(await askIfBusy(this.#ports.host));
+    if (busy !== undefined) return deferred(busy);
+    return isReboot(task.order) ? this.#reboot(task) : this.#apply(task);
+  }
+
   async #reboot({ stop }: Task): Promise<Result> {
     try {
       const cause = await this.#ports.host.reboot(stop.signal);
       return cause === undefined ? {} : failed(cause);
     } catch (error) {
+      if (error instanceof HostBusyError) return deferred(error.message);
       this.#ports.log.error({ error: messageOf(error) }, 'cannot tell whether the node is rebooting');
       return {};
     }
@@ -118,6 +137,7 @@ export class Performer {
         stop.signal.throwIfAborted();
         await this.#ports.host.apply(action, stop.signal);
       }
+      await this.#ports.host.watchUnits(unitsOf(order), 'actions', stop.signal);
       if (finding.need) await checker.markApplied(finding.need);
       return { result: 'Succeeded' };
     } catch (error) {
@@ -131,7 +151,8 @@ export class Performer {
     if (!this.#journal) return;
     const { log, journal: store } = this.#ports;
     const journal = { ...this.#journal, begun: true, claim: { ...this.#journal.claim, ...result } };
-    if (result.result) log[result.result === 'Failed' ? 'error' : 'info'](journal.claim, 'the order has ended');
+    const hasFailed = result.result === 'Failed' && !result.deferred;
+    if (result.result) log[hasFailed ? 'error' : 'info'](journal.claim, 'the order has ended');
     await store.save(journal).catch((error: unknown) => log.warn({ error: messageOf(error) }, 'cannot store a result'));
     this.#journal = journal;
     this.#task = undefined;

@@ -15,16 +15,23 @@ export interface Need {
   markApplied(): Promise<void>;
 }
 
+/** The host has refused a reboot because it is busy, and nothing has happened. */
+export class HostBusyError extends Error {}
+
 /** The machine. The agent never calls `check` and `markApplied` at the same time. */
 export interface Host {
   readonly checkPeriodMs: number;
   bootId(): Promise<string>;
   /** Undefined if nothing is due. Throws if it cannot tell. */
   check(bootId: string, signal: AbortSignal): Promise<Need | undefined>;
-  /** Gives a cause only if the reboot is certainly not happening. */
+  /** Names what must not be interrupted now, if anything. Throws if it cannot tell. */
+  busy(): Promise<string | undefined>;
+  /** Gives a cause, or throws a `HostBusyError`, only if the reboot is certainly not happening. */
   reboot(signal: AbortSignal): Promise<string | undefined>;
   /** Carries out a `DaemonReload`, `Reload` or `Restart` within its limit. Throws if that did not work. */
   apply(action: PlannedAction, signal: AbortSignal): Promise<void>;
+  /** Watches the units for a while. Throws if one does not stay up. */
+  watchUnits(units: readonly string[], after: 'actions' | 'boot', signal: AbortSignal): Promise<void>;
 }
 
 /** How far the agent got with its last order. */

@@ -31,6 +31,15 @@ export const agentReport = z.object({
     .max(REPORT_LIMITS.allowedUnits)
     .optional()
     .describe("The agent's `--allow-unit`."),
+  busy: text.optional().describe('The package manager or inhibitor to wait for. Only on a node that is due.'),
+  busyError: text.optional().describe('Why the agent cannot tell whether the host is busy.'),
+  unitCheck: z
+    .object({
+      workId: id.describe('The work that asked for it.'),
+      error: text.optional().describe('Unset if every unit has stayed up.'),
+    })
+    .optional()
+    .describe('The outcome of checking `status.unitsToCheck` in this boot.'),
   confirmed: id.optional().describe('The last `status.work.id` for which the agent made a fresh check.'),
   claim: z
     .object({
@@ -41,6 +50,8 @@ export const agentReport = z.object({
         .optional()
         .describe('Unset while it runs. A reboot never reports success.'),
       message: text.optional().describe('What went wrong.'),
+      deferred: z.boolean().optional().describe('With `Failed`: the host was busy, so nothing was done.'),
+      checksUnits: z.boolean().optional().describe('This agent can check the units again after a reboot.'),
     })
     .optional()
     .describe("The agent's claim on an order, made before it acts."),

@@ -52,6 +52,7 @@ const work = z.object({
   cordonedAt: timestamp.optional().describe('When the drain began.'),
   drainDeadline: timestamp.optional().describe('When the drain times out.'),
   drainForced: z.boolean().optional().describe('The drain timed out, and the work goes on regardless.'),
+  busySince: timestamp.optional().describe('When a busy host first held up the order.'),
   requestId: z.string().optional().describe('The request that the order answers.'),
   orderedAt: timestamp.optional().describe('When the order was given.'),
   claimed: z.boolean().optional().describe('The agent has taken the order, so it can no longer be withdrawn.'),
@@ -104,6 +105,10 @@ const status = z.object({
     .string()
     .optional()
     .describe('A boot in which a lesser action failed, so that only a reboot will do.'),
+  unitsToCheck: z
+    .array(z.string())
+    .optional()
+    .describe('The units of the lesser actions. If the node reboots instead, they must work afterwards.'),
   seenReady: z.boolean().optional().describe('The node has been Ready, so it is no longer joining.'),
   downSince: timestamp.optional().describe('Since when the node has not been Ready.'),
   lockExpired: z.boolean().optional().describe('It has been down for longer than `lockTtl`, and holds no slot.'),

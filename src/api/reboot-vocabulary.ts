@@ -38,6 +38,7 @@ export type WaitReason =
   | 'Failed'
   | 'CheckFailed'
   | 'Agent'
+  | 'HostBusy'
   | 'NodeNotReady'
   | 'NodeLeaving'
   | 'NodeLease'
@@ -64,7 +65,7 @@ export type WaitReason =
   | 'Boot'
   | 'Verify';
 
-export type FailureReason = 'RebootCommandFailed' | 'RebootTimedOut' | 'VerifyTimedOut';
+export type FailureReason = 'RebootCommandFailed' | 'RebootTimedOut' | 'VerifyTimedOut' | 'UnitFailed';
 
 export const RebootCondition = { Required: 'RebootRequired', Failed: 'Failed' } as const;
 export const PolicyCondition = { Valid: 'Valid', Paused: 'Paused', Halted: 'Halted' } as const;

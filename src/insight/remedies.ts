@@ -125,6 +125,7 @@ const ADVICE: Readonly<Partial<Record<WaitReason, Advice>>> = {
   Failed: failed,
   CheckFailed: agent,
   Agent: agent,
+  HostBusy: () => [['look', 'It goes on when the holder has finished. Follow it', ['rekindle', 'status', '--watch']]],
   NodeNotReady: describeNode,
   NodeLeaving: describeNode,
   NodeLease: ({ name }) => [

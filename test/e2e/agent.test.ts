@@ -103,8 +103,8 @@ it.concurrent('checks afresh to confirm, and shows a broken check in the status 
 });
 
 it.concurrent('reads and writes nothing while idle, not even after a restart', async () => {
-  const folder = lab.workspace.write('watched/big.conf', 'x'.repeat(2 ** 22)).replace('/big.conf', '');
-  const machine = await addMachine('idle', ['--watch-path', folder]);
+  lab.workspace.write('machines/idle/watched/big.conf', 'x'.repeat(2 ** 22));
+  const machine = await addMachine('idle', ['--watch-path', '/watched']);
   const { resourceVersion } = (await lab.api.get(nodeReboots, { name: 'idle' })).metadata;
   const bytesRead = () => Number(/rchar: (\d+)/.exec(readFileSync(`/proc/${machine.agent.pid}/io`, 'utf8'))[1]);
   await machine.agent.kill();

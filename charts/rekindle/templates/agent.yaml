@@ -27,6 +27,7 @@
 {{- end }}
 {{- end }}
 {{- $needsOsRelease := not (or $runsCommands $values.rebootSentinel) }}
+{{- $needsInhibitors := not (or $runsCommands $values.ignoreInhibitors (has "/run" $hostFolders) (has "/var/run" $hostFolders)) }}
 {{- $annotations := deepCopy ($values.podAnnotations | default dict) }}
 {{- if not (or $runsCommands (include "rekindle.since130" $)) }}
 {{- $_ := set $annotations "container.apparmor.security.beta.kubernetes.io/agent" "unconfined" }}
@@ -74,6 +75,9 @@ spec:
             - {{ include "rekindle.flag" (list $flag .) }}
             {{- end }}
             {{- end }}
+            {{- if $values.ignoreInhibitors }}
+            - --ignore-inhibitors
+            {{- end }}
             {{- range $values.watchPaths }}
             - {{ include "rekindle.flag" (list "watch-path" .) }}
             {{- end }}
@@ -112,6 +116,9 @@ spec:
             {{- if $needsOsRelease }}
             - { name: os-release, mountPath: /host/etc/os-release, readOnly: true }
             {{- end }}
+            {{- if $needsInhibitors }}
+            - { name: inhibitors, mountPath: /host/run/systemd/inhibit, readOnly: true }
+            {{- end }}
             {{- range $values.extraVolumeMounts }}
             - {{ toJson . }}
             {{- end }}
@@ -122,6 +129,9 @@ spec:
         {{- end }}
         {{- if $needsOsRelease }}
         - { name: os-release, hostPath: { path: /etc/os-release, type: File } }
+        {{- end }}
+        {{- if $needsInhibitors }}
+        - { name: inhibitors, hostPath: { path: /run/systemd/inhibit, type: DirectoryOrCreate } }
         {{- end }}
         {{- range $values.extraVolumes }}
         - {{ toJson . }}

@@ -170,7 +170,7 @@ describe('a reboot', () => {
   ])('whose command is $name', async ({ outcomes, stop, want }) => {
     const clock = new ManualClock();
     const agent = new AbortController();
-    const cause = rebootByCommand(['fake'], 0, { run: scripted(...outcomes).run, clock, log })(agent.signal);
+    const cause = rebootByCommand({ command: ['fake'] }, { run: scripted(...outcomes).run, clock, log })(agent.signal);
     await clock.advance(1000);
     if (stop) agent.abort();
     await clock.advance(60_000);
@@ -181,7 +181,7 @@ describe('a reboot', () => {
     const [go, done] = [join(folder, 'go'), join(folder, 'done')];
     const agent = new AbortController();
     const command = ['sh', '-c', `until [ -e ${go} ]; do sleep 0.05; done; touch ${done}`];
-    const cause = rebootByCommand(command, 60_000, { run: direct, clock: systemClock, log })(agent.signal);
+    const cause = rebootByCommand({ command, ...limit }, { run: direct, clock: systemClock, log })(agent.signal);
     agent.abort();
     expect(await cause).toBeUndefined();
     writeFileSync(go, '');

@@ -43,13 +43,19 @@ function resolveWithin(root: string, path: string): string {
   return join(root, done);
 }
 
-/** Where this process finds a path of the host. Throws if it would only find the image's. */
-export function locate({ root, throughPid1, mounts }: HostView, path: string): string {
+/** Where this process finds a path of the host. Undefined if it would only find the image's. */
+export function tryLocate({ root, throughPid1, mounts }: HostView, path: string): string | undefined {
   const local = resolveWithin(root ?? '/', path);
   if (!mounts || root === ROOT_OF_PID_1) return local;
   if (mounts.some((point) => local === point || local.startsWith(`${point}/`))) return local;
-  if (throughPid1 && root === undefined) return resolveWithin(ROOT_OF_PID_1, path);
-  throw new Error(`${dirname(local)} is not mounted from the host. Add a hostPath volume, or use --host-exec=nsenter.`);
+  return throughPid1 && root === undefined ? resolveWithin(ROOT_OF_PID_1, path) : undefined;
+}
+
+export function locate(view: HostView, path: string): string {
+  const local = tryLocate(view, path);
+  if (local !== undefined) return local;
+  const folder = dirname(resolveWithin(view.root ?? '/', path));
+  throw new Error(`${folder} is not mounted from the host. Add a hostPath volume, or use --host-exec=nsenter.`);
 }
 
 /** Undefined if it is larger than the limit. A pipe or a device is refused, never waited for. */

@@ -6,6 +6,7 @@ import { type CommandCheck, needsRestartingCheck, sentinelCommandCheck } from '.
 import { readSmallFile } from './host-files.js';
 import { recogniseSystem } from './os-release.js';
 import type { Run } from './run-command.js';
+import { unitWatch } from './unit-watch.js';
 import { systemctlActions } from './units.js';
 
 const FILE_PERIOD_MS = 10 * SECOND;
@@ -19,10 +20,12 @@ export interface HostSettings {
   readonly watchPaths: readonly string[];
   readonly periodMs?: number;
   readonly checkTimeoutMs: number;
+  readonly unitStableForMs: number;
 }
 
 export interface HostPorts extends TrackerPorts {
   readonly run: Run;
+  readonly busy: Host['busy'];
   readonly reboot: Host['reboot'];
 }
 
@@ -43,8 +46,10 @@ export function readBootId(path: string): string {
 
 /** The real machine: its files, its commands and systemd. */
 export class LinuxHost implements Host {
+  readonly busy: Host['busy'];
   readonly reboot: Host['reboot'];
   readonly apply: Host['apply'];
+  readonly watchUnits: Host['watchUnits'];
   readonly #settings: HostSettings;
   readonly #ports: HostPorts;
   readonly #tracker: ChangeTracker;
@@ -54,8 +59,10 @@ export class LinuxHost implements Host {
     this.#settings = settings;
     this.#ports = ports;
     this.#tracker = new ChangeTracker({ watchPaths: settings.watchPaths, timeoutMs: settings.checkTimeoutMs }, ports);
+    this.busy = ports.busy;
     this.reboot = ports.reboot;
     this.apply = systemctlActions(ports.run, ports.clock);
+    this.watchUnits = unitWatch(settings.unitStableForMs, ports.run, ports.clock);
   }
 
   get checkPeriodMs(): number {

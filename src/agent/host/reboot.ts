@@ -3,11 +3,21 @@ import { type Clock, sleep } from '../../utils/clock.js';
 import { SECOND } from '../../utils/duration.js';
 import { messageOf } from '../../utils/errors.js';
 import type { Logger } from '../../utils/logger.js';
-import type { Host } from '../ports.js';
+import { type Host, HostBusyError } from '../ports.js';
 import { describeOutcome, type Run } from './run-command.js';
 
 /** A shutdown can break the command that asked for it. Then the agent is soon stopped too. */
 const SHUTDOWN_GRACE_MS = 3 * SECOND;
+
+/** How logind refuses from systemd 257 on, and how `systemctl --check-inhibitors=yes` does. */
+const INHIBITED = /due to active block inhibitor|^Operation inhibited by /m;
+
+export interface RebootCommand {
+  readonly command: readonly string[];
+  readonly timeoutMs: number;
+  /** Then a refusal is a failure like any other, since the agent would not wait for its end. */
+  readonly ignoreInhibitors: boolean;
+}
 
 export interface RebootPorts {
   readonly run: Run;
@@ -28,7 +38,8 @@ async function isShuttingDown({ run, clock }: RebootPorts, signal: AbortSignal):
   );
 }
 
-export function rebootByCommand(command: readonly string[], timeoutMs: number, ports: RebootPorts): Host['reboot'] {
+export function rebootByCommand(how: RebootCommand, ports: RebootPorts): Host['reboot'] {
+  const { command, timeoutMs, ignoreInhibitors } = how;
   return async (signal) => {
     const waiting = childController(signal);
     // The agent's own stop only ends the wait: the command may be a script that is halfway through patching.
@@ -37,8 +48,10 @@ export function rebootByCommand(command: readonly string[], timeoutMs: number, p
     if (!outcome || (outcome.kind === 'exited' && outcome.code === 0)) return undefined;
     const cause = `the reboot command ${describeOutcome(outcome)}`;
     if (outcome.kind === 'unstarted') return cause;
-    if (outcome.kind === 'exited' && !endedBySignal(outcome.code) && !(await isShuttingDown(ports, signal)))
+    if (outcome.kind === 'exited' && !endedBySignal(outcome.code) && !(await isShuttingDown(ports, signal))) {
+      if (!ignoreInhibitors && INHIBITED.test(`${outcome.stderr}\n${outcome.stdout}`)) throw new HostBusyError(cause);
       return cause;
+    }
     ports.log.warn({ cause }, 'the node may be rebooting all the same');
     return undefined;
   };

@@ -6,8 +6,8 @@ import { describeOutcome, type Run } from './run-command.js';
 const DEFAULT_LIMIT_MS = 2 * MINUTE;
 /** systemd calls a simple service active as soon as it has forked, even if it then exits over its new configuration. */
 const SETTLE_MS = SECOND;
-const QUERY_LIMIT_MS = 10 * SECOND;
-const ON_ITS_WAY = /^(activating|reloading|refreshing)$/;
+export const QUERY_LIMIT_MS = 10 * SECOND;
+export const ON_ITS_WAY = /^(activating|reloading|refreshing)$/;
 
 export function systemctlActions(run: Run, clock: Clock): Host['apply'] {
   async function untilActive(unit: string, limitMs: number, deadline: number, signal: AbortSignal): Promise<void> {

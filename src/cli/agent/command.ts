@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { BindAddress } from '../../utils/http-server.js';
 import type { LogLevel } from '../../utils/logger.js';
-import { addressFlag, durationFlag, flag, listFlag, logLevelFlag } from '../flags.js';
+import { addressFlag, booleanFlag, durationFlag, flag, listFlag, logLevelFlag } from '../flags.js';
 
 export interface AgentFlags {
   readonly kubeconfig?: string;
@@ -18,6 +18,8 @@ export interface AgentFlags {
   readonly stateDir: string;
   readonly watchPath: readonly string[];
   readonly allowUnit: readonly string[];
+  readonly unitStableFor: number;
+  readonly ignoreInhibitors: boolean;
   readonly hostExec: 'direct' | 'nsenter';
   readonly hostRoot?: string;
   readonly metricsBindAddress: BindAddress | false;
@@ -40,6 +42,8 @@ export function agentCommand(program: Command): void {
     flag('--state-dir <folder>', "what must outlive the agent's restarts").default('/var/lib/rekindle'),
     listFlag('--watch-path <path>', "a file or folder whose changes are due, as the policy's rules say; repeatable"),
     listFlag('--allow-unit <unit>', 'a systemd unit that rules may reload or restart; repeatable'),
+    durationFlag('--unit-stable-for', 'how long a unit must stay up after an action; at most 1m', '30s'),
+    booleanFlag('--ignore-inhibitors', 'act even while a package manager runs or an inhibitor blocks shutdown'),
     flag('--host-exec <way>', 'how commands reach the host').choices(['direct', 'nsenter']).default('direct'),
     flag('--host-root <folder>', "where the host's / is mounted, for the sentinel and the watched paths"),
     addressFlag('--metrics-bind-address', 'serves /metrics and /healthz', ':8080'),

@@ -2,8 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Agent } from '../../agent/agent.js';
+import { busyCheck } from '../../agent/host/busy.js';
 import { type HostView, mountPoints, ROOT_OF_PID_1 } from '../../agent/host/host-files.js';
 import { LinuxHost, readBootId } from '../../agent/host/linux-host.js';
+import { Processes, sharesHostPids } from '../../agent/host/processes.js';
 import { rebootByCommand, rebootBySignal } from '../../agent/host/reboot.js';
 import { directRunner, throughNsenter } from '../../agent/host/run-command.js';
 import { stateFile } from '../../agent/host/state-file.js';
@@ -19,26 +21,45 @@ import { stopSignal } from '../stop-signal.js';
 import type { AgentFlags } from './command.js';
 import { type Settings, settingsOf } from './settings.js';
 
+function isInPod(flags: AgentFlags): boolean {
+  return !!process.env.KUBERNETES_SERVICE_HOST && !flags.kubeconfig && !process.env.KUBECONFIG;
+}
+
 function hostView(flags: AgentFlags, { sentinel, sentinelCommand }: Settings): HostView {
   const throughPid1 = flags.hostExec === 'nsenter';
-  const inPod = process.env.KUBERNETES_SERVICE_HOST && !flags.kubeconfig && !process.env.KUBECONFIG;
-  const mounts = inPod ? mountPoints(readFileSync('/proc/self/mountinfo', 'utf8')) : undefined;
+  const mounts = isInPod(flags) ? mountPoints(readFileSync('/proc/self/mountinfo', 'utf8')) : undefined;
   if (flags.hostRoot) return { root: resolve(flags.hostRoot), throughPid1, mounts };
   // The system to recognise is the one in which the commands run.
   return { root: throughPid1 && !sentinel && !sentinelCommand ? ROOT_OF_PID_1 : undefined, throughPid1, mounts };
 }
 
+/** Undefined if the agent sees only those of its own container. */
+function hostProcesses(flags: AgentFlags): Processes | undefined {
+  const processes = new Processes();
+  const ancestry = {
+    pid: process.pid,
+    parentPid: process.ppid,
+    nameOfPid1: processes.nameOf(1),
+    inPod: isInPod(flags),
+  };
+  return sharesHostPids(ancestry) ? processes : undefined;
+}
+
 function linuxHost(flags: AgentFlags, settings: Settings, log: Logger): Host {
-  if (process.pid === 1 && (flags.hostExec === 'nsenter' || flags.rebootMethod === 'signal')) {
+  const { ignoreInhibitors, rebootCommandTimeout: timeoutMs } = flags;
+  const processes = hostProcesses(flags);
+  if (!processes && (flags.hostExec === 'nsenter' || flags.rebootMethod === 'signal')) {
     throw new UserError("--host-exec=nsenter and --reboot-method=signal need the host's PID 1. Set hostPID: true.");
   }
   const run = flags.hostExec === 'nsenter' ? throughNsenter(directRunner(clock)) : directRunner(clock);
   const reboot =
     'command' in settings.reboot
-      ? rebootByCommand(settings.reboot.command, flags.rebootCommandTimeout, { run, clock, log })
+      ? rebootByCommand({ ...settings.reboot, timeoutMs, ignoreInhibitors }, { run, clock, log })
       : rebootBySignal(settings.reboot.signal, (pid, signal) => process.kill(pid, signal));
+  const view = hostView(flags, settings);
   return new LinuxHost(settings, {
-    view: hostView(flags, settings),
+    view,
+    busy: ignoreInhibitors ? () => Promise.resolve(undefined) : busyCheck({ view, processes, clock }),
     store: stateFile(join(flags.stateDir, 'baseline.json')),
     newId: randomUUID,
     ...{ run, reboot, clock, log },

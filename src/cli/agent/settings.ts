@@ -4,6 +4,7 @@ import type { HostSettings } from '../../agent/host/linux-host.js';
 import type { AgentSettings } from '../../agent/ports.js';
 import { REPORT_LIMITS } from '../../api/change.js';
 import { fullUnitName, isUnitName } from '../../api/unit-name.js';
+import { MINUTE } from '../../utils/duration.js';
 import { messageOf, UserError } from '../../utils/errors.js';
 import { isObjectName } from '../../utils/kube-object.js';
 import type { AgentFlags } from './command.js';
@@ -63,16 +64,23 @@ function watchPathsOf({ watchPath, stateDir, hostRoot }: AgentFlags): string[] {
   return paths.filter((path) => !paths.some((outer) => isWithin(path, outer)));
 }
 
-function rebootOf({ rebootMethod, rebootCommand, rebootSignal }: AgentFlags): Settings['reboot'] {
+function rebootOf({ rebootMethod, rebootCommand, rebootSignal, ignoreInhibitors }: AgentFlags): Settings['reboot'] {
   const signal = /^\d{1,2}$/.test(rebootSignal) ? Number(rebootSignal) : 0;
   if (signal < 1 || signal > 64) throw new UserError(`--reboot-signal: "${rebootSignal}" is not a number from 1 to 64`);
-  return rebootMethod === 'signal' ? { signal } : { command: commandOf('--reboot-command', rebootCommand) };
+  if (rebootMethod === 'signal') return { signal };
+  const command = commandOf('--reboot-command', rebootCommand);
+  // From version 257 on, systemd refuses even root while an inhibitor is held.
+  const mustInsist = ignoreInhibitors && /^(\S*\/)?systemctl reboot$/.test(command.join(' '));
+  return { command: mustInsist ? [...command, '--ignore-inhibitors'] : command };
 }
 
 /** Refuses now what would otherwise fail at night. An empty value, as a template gives, is one that was not given. */
 export function settingsOf(flags: AgentFlags, env: NodeJS.ProcessEnv): Settings {
   const { period, rebootSentinel, rebootSentinelCommand } = flags;
   if (period !== undefined && period < MIN_PERIOD_MS) throw new UserError('--period must be at least 10ms');
+  // The controller allows two minutes beyond the actions' own limits.
+  if (flags.unitStableFor > MINUTE)
+    throw new UserError("--unit-stable-for must be at most 1m. For longer, use the policy's verify.stableFor.");
   if (!flags.stateDir) throw new UserError('--state-dir is empty');
   return {
     nodeName: nodeNameOf([flags.nodeId, env.NODE_NAME].find(Boolean)),
@@ -83,6 +91,7 @@ export function settingsOf(flags: AgentFlags, env: NodeJS.ProcessEnv): Settings 
     watchPaths: watchPathsOf(flags),
     periodMs: period,
     checkTimeoutMs: flags.checkTimeout,
+    unitStableForMs: flags.unitStableFor,
     reboot: rebootOf(flags),
   };
 }

@@ -35,6 +35,7 @@ function bookkeeping(facts: StatusFacts, now: number): StatusChange {
     policy: policy?.name,
     rebootsInARow: plan && !reboots(plan) ? undefined : status.rebootsInARow,
     rebootInstead: mustRebootInstead(facts) ? status.rebootInstead : undefined,
+    unitsToCheck: status.work || mustRebootInstead(facts) ? status.unitsToCheck : undefined,
     history: withFences(status.history, remediations),
   };
 }

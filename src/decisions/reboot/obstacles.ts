@@ -119,12 +119,21 @@ export function checkFailure(facts: NodeFacts): Cause | undefined {
   return error === undefined ? undefined : { reason: 'CheckFailed', message: `The check failed: ${printable(error)}` };
 }
 
+export function busyHost(facts: NodeFacts): Cause | undefined {
+  const { busy, busyError } = reportOf(facts) ?? {};
+  if (busyError !== undefined)
+    return { reason: 'CheckFailed', message: `Cannot tell whether the host is busy: ${printable(busyError)}` };
+  return busy === undefined ? undefined : { reason: 'HostBusy', message: `The host is busy: ${printable(busy)}` };
+}
+
 /** Every reason why this node, taken by itself, may not be worked on now. The slot loop judges the rest of the fleet. */
 export function obstacles(facts: StartFacts, dueWork: DueWork, now: number): Cause[] {
   const { policy } = facts;
   return present([
     ...policyObstacles(policy),
     ...nodeObstacles(facts),
+    // Work in hand waits for the host, and is not given up.
+    !facts.status.work && busyHost(facts),
     ...pastObstacles(facts, dueWork, now),
     ...rivals(facts, now),
     kuredObstacle(facts, now),

@@ -5,6 +5,7 @@ import { DEFAULT_POLICY, type Policy } from './policy.js';
 import { timeOf } from './time.js';
 import { MARKS_TIMEOUT_MS } from './work/advance.js';
 import { STALE_POD_STATUS_MS } from './work/after-order.js';
+import { BUSY_PATIENCE_MS } from './work/busy-host.js';
 import { rebootAllowanceMs } from './work/escalation.js';
 
 // When a decision can change with time alone. A time too many costs one needless look; a missing one stalls a node.
@@ -53,6 +54,7 @@ function workDeadlines({ status: { work, downSince }, workPolicy, effectProblem,
     timeOf(work.deadline),
     timeOf(work.drainDeadline),
     timeOf(work.leaseUntil),
+    timeOf(work.busySince, BUSY_PATIENCE_MS),
     timeOf(work.backAt, STALE_POD_STATUS_MS),
     timeOf(work.stableSince, policy.ms.stableFor),
     timeOf(downSince, rebootAllowanceMs(policy)),

@@ -50,8 +50,8 @@ export class Machine {
   readonly name: string;
   readonly history: { readonly event: MachineEvent; readonly at: number }[] = [];
   readonly systemctlCalls: (readonly string[])[] = [];
-  /** `fail` exits with 1, `ignore` exits with 0 and does nothing, `hang` freezes the machine until a power cycle. */
-  onRebootCommand: 'reboot' | 'fail' | 'ignore' | 'hang' = 'reboot';
+  /** `fail` and `inhibited` exit with 1, `ignore` with 0. `hang` freezes the machine until a power cycle. */
+  onRebootCommand: 'reboot' | 'fail' | 'inhibited' | 'ignore' | 'hang' = 'reboot';
   /** By default every call succeeds and every unit is active. */
   onSystemctl: FakeProgram = (args) => (args.includes('is-active') ? { output: 'active' } : {});
   /** For a need that a reboot does not cure. */
@@ -266,6 +266,7 @@ export class Machine {
   #rebootCommand(): Outcome {
     this.#record('reboot-command');
     if (this.onRebootCommand === 'fail') return { code: 1, output: 'Failed to reboot system: Access denied' };
+    if (this.onRebootCommand === 'inhibited') return { code: 1, output: 'Denied due to active block inhibitor' };
     if (this.onRebootCommand === 'reboot') this.#after(SHUTDOWN_MS, () => this.#boot());
     if (this.onRebootCommand === 'hang') this.#after(SHUTDOWN_MS, () => this.#enter('hung'));
     return {};
@@ -277,7 +278,9 @@ export class Machine {
     const flags = [
       ...['--kubeconfig', this.path('kubeconfig'), '--node-id', this.name, '--period', '500ms'],
       ...['--boot-id-file', this.path('boot-id'), '--state-dir', dirname(this.path('state/file'))],
-      ...['--metrics-bind-address', '0', ...(ownCheck ? [] : ['--reboot-sentinel', this.path('reboot-required')])],
+      ...['--metrics-bind-address', '0', ...(ownCheck ? [] : ['--reboot-sentinel', '/reboot-required'])],
+      // The machine's folder is its `/`, so that the locks and inhibitors of the real one do not count.
+      ...['--host-root', dirname(this.path('boot-id'))],
       ...args,
       // These come last, so that no option can make the agent reboot the real machine.
       ...['--host-exec', 'direct', '--reboot-method', 'command', '--reboot-command', JSON.stringify(reboot)],
@@ -286,7 +289,11 @@ export class Machine {
       name: `agent-${this.name}`,
       command: process.execPath,
       args: ['--max-semi-space-size=1', EXECUTABLE, 'agent', ...flags],
-      env: { ...env, PATH: [dirname(reboot), env?.PATH ?? process.env.PATH].join(delimiter) },
+      env: {
+        REKINDLE_UNIT_STABLE_FOR: '1s',
+        ...env,
+        PATH: [dirname(reboot), env?.PATH ?? process.env.PATH].join(delimiter),
+      },
     });
   }
 }

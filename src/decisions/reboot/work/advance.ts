@@ -13,7 +13,7 @@ import { isLeaving } from '../neighbours.js';
 import { checkFailure, obstacles } from '../obstacles.js';
 import { deadlineAfter, hasCome } from '../time.js';
 import { afterBoot, noticeClaim, rebooting, verifying } from './after-order.js';
-import { applying } from './applying.js';
+import { applying, checkingUnits } from './applying.js';
 import {
   awaitingClaim,
   beforeDrain,
@@ -24,6 +24,7 @@ import {
   settling,
   waitingForPods,
 } from './before-order.js';
+import { noticeDeferral, unlessBusy } from './busy-host.js';
 import { isEscalationOf } from './escalation.js';
 import { abort, AGENT_TIMEOUT_MS, type StatusChange, isAtOrAfter, type WorkContext, wait } from './steps.js';
 
@@ -108,7 +109,8 @@ function prepare(context: WorkContext): StatusChange {
   const stop = reasonToStop(context, dueWork);
   if (stop) return abort(context, stop);
   if (facts.effectProblem !== undefined) return wait();
-  return nextPreparation({ ...context, dueWork, work: { ...work, actions: dueWork.actions } });
+  const preparation = { ...context, dueWork, work: { ...work, actions: dueWork.actions } };
+  return unlessBusy(preparation, nextPreparation(preparation));
 }
 
 function followUp(context: WorkContext): StatusChange {
@@ -118,7 +120,7 @@ function followUp(context: WorkContext): StatusChange {
   }
   if (work.step === 'AfterBoot') return afterBoot(context);
   if (work.step === 'Verifying') return verifying(context);
-  return reboots(work.actions) ? rebooting(context) : applying(context);
+  return checkingUnits(context) ?? (reboots(work.actions) ? rebooting(context) : applying(context));
 }
 
 function nextBackOff(
@@ -169,7 +171,7 @@ function finish(context: WorkContext): StatusChange {
 export function advance(context: WorkContext): StatusChange {
   const { facts, work } = context;
   if (work.step === 'Releasing') return facts.effectProblem === undefined ? finish(context) : wait();
-  const claim = noticeClaim(context);
+  const claim = noticeDeferral(context) ?? noticeClaim(context);
   if (claim) return claim;
   const end = reasonToAbandon(context);
   if (end) return abort(context, end);

@@ -1,6 +1,8 @@
 import { bootIdOf } from '../../../api/node.js';
+import { printable, shortList } from '../../../utils/text.js';
+import { reportOf } from '../due-work.js';
 import { hasCome } from '../time.js';
-import { claimResult, comeBack, isUp } from './after-order.js';
+import { claimResult, comeBack, fail, isUp } from './after-order.js';
 import { beginDrain } from './before-order.js';
 import { type StatusChange, wait, type WorkContext } from './steps.js';
 
@@ -14,7 +16,7 @@ function rebootInstead(context: WorkContext, cause: string): StatusChange {
   return { ...beginDrain({ ...context, work }), order: undefined, rebootInstead: work.bootId };
 }
 
-export function applying(context: WorkContext): StatusChange {
+function awaitResult(context: WorkContext): StatusChange {
   const { facts, work, now } = context;
   const { result, message } = claimResult(context);
   const hasBooted = (bootIdOf(facts.node) ?? work.bootId) !== work.bootId;
@@ -23,4 +25,30 @@ export function applying(context: WorkContext): StatusChange {
   const missing = result === 'Succeeded' || hasBooted ? 'the node to be Ready' : "the agent's result";
   if (hasCome(work.deadline, now)) return rebootInstead(context, `timed out waiting for ${missing}`);
   return wait({ reason: 'Agent', message: `Waiting for ${missing}` });
+}
+
+export function applying(context: WorkContext): StatusChange {
+  const { agent, order, unitsToCheck } = context.facts.status;
+  // An older agent would never answer.
+  const canCheck = agent?.claim?.orderId === order?.id && agent?.claim?.checksUnits;
+  if (unitsToCheck || !canCheck) return awaitResult(context);
+  return { unitsToCheck: context.work.actions.flatMap(({ unit }) => unit ?? []) };
+}
+
+/**
+ * A reboot does not mend a bad file. So a node whose actions ended in one stays cordoned, and keeps its slot, until their
+ * units have stayed up. Undefined if there is nothing to wait for.
+ */
+export function checkingUnits(context: WorkContext): StatusChange | undefined {
+  const { facts, work, now } = context;
+  const units = facts.status.unitsToCheck;
+  if (!units || (bootIdOf(facts.node) ?? work.bootId) === work.bootId || !isUp(context)) return undefined;
+  const check = reportOf(facts)?.unitCheck;
+  if (check?.workId === work.id) {
+    if (check.error === undefined) return undefined;
+    return fail(context, 'UnitFailed', `A unit does not work after the reboot: ${printable(check.error)}`);
+  }
+  if (hasCome(work.deadline, now))
+    return fail(context, 'UnitFailed', `The agent has not checked ${shortList(units)} since the reboot`);
+  return wait({ reason: 'Agent', message: `Waiting for the agent to see ${shortList(units)} stay up` });
 }

@@ -41,6 +41,8 @@ function hostOf(machine: Computer, process: Process): Host {
       machine.checkBrokenSince === undefined
         ? Promise.resolve(needOf(machine))
         : Promise.reject(new Error('exit status 2')),
+    busy: () => Promise.resolve(undefined),
+    watchUnits: () => Promise.resolve(),
     reboot: () => {
       const author = process.author('reboot');
       return takes(process, 50, () => machine.rebootCommand(author));
