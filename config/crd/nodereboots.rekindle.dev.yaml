@@ -520,8 +520,11 @@ spec:
                 seenReady:
                   description: The node has been Ready, so it is no longer joining.
                   type: boolean
+                seenNetwork:
+                  description: It has been Ready without `NetworkUnavailable`, so that condition now counts as an outage.
+                  type: boolean
                 downSince:
-                  description: Since when the node has not been Ready.
+                  description: Since when the node has been down.
                   type: string
                   format: date-time
                 lockExpired:

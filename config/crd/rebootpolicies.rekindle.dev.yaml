@@ -116,6 +116,10 @@ spec:
                   x-kubernetes-int-or-string: true
                   minimum: 0
                   pattern: ^([1-9]?[0-9]|100)%$
+                countCordoned:
+                  default: false
+                  description: A node that somebody else has cordoned, or holds a medik8s Lease on, takes a slot.
+                  type: boolean
                 topologyKey:
                   description: A Node label. Work in one of its domains at a time, counted over all nodes.
                   type: string

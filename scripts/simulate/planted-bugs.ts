@@ -158,7 +158,7 @@ export const PLANTED_BUGS: Readonly<Record<string, PlantedBug>> = {
   'ignores-dead-nodes': {
     rule: 'S5',
     file: 'src/decisions/reboot/availability.ts',
-    right: "if (isDown) return 'NotReady';",
+    right: "if (isDown) return hasLostNetwork(facts) ? 'NetworkUnavailable' : 'NotReady';",
     wrong: '',
   },
   'ignores-fences': {

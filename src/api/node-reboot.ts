@@ -110,7 +110,11 @@ const status = z.object({
     .optional()
     .describe('The units of the lesser actions. If the node reboots instead, they must work afterwards.'),
   seenReady: z.boolean().optional().describe('The node has been Ready, so it is no longer joining.'),
-  downSince: timestamp.optional().describe('Since when the node has not been Ready.'),
+  seenNetwork: z
+    .boolean()
+    .optional()
+    .describe('It has been Ready without `NetworkUnavailable`, so that condition now counts as an outage.'),
+  downSince: timestamp.optional().describe('Since when the node has been down.'),
   lockExpired: z.boolean().optional().describe('It has been down for longer than `lockTtl`, and holds no slot.'),
   returnedAt: timestamp
     .optional()

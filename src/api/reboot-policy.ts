@@ -62,6 +62,10 @@ export const rebootPolicySpec = z.object({
   maxNotReady: intOrString(z.int().min(0), z.string().regex(/^([1-9]?[0-9]|100)%$/))
     .optional()
     .describe('Start nothing while more of the whole cluster than this is down.'),
+  countCordoned: z
+    .boolean()
+    .default(false)
+    .describe('A node that somebody else has cordoned, or holds a medik8s Lease on, takes a slot.'),
   topologyKey: z
     .string()
     .max(317)

@@ -1,6 +1,6 @@
 import type { Node } from '../api/builtin.js';
 import type { NodeReboot, NodeRebootStatus } from '../api/node-reboot.js';
-import { isControlPlane } from '../api/node.js';
+import { isQuorumMember } from '../api/node.js';
 import type { RebootPolicy, RebootPolicySpec } from '../api/reboot-policy.js';
 import { IGNORE_LABEL, type WaitReason } from '../api/reboot-vocabulary.js';
 import { type Estimate, estimate, type WorkType } from '../decisions/forecast-estimate.js';
@@ -160,7 +160,7 @@ export function outlook({ policies, records, nodes }: ForecastInput, now: number
     const record = statuses.get(name);
     if (!record?.status) return [];
     const { status } = record;
-    const node = { name, labels, policy: status.policy, controlPlane: isControlPlane(object) };
+    const node = { name, labels, policy: status.policy, controlPlane: isQuorumMember(object) };
     return [{ node, record, status, lane: lanes.get(status.policy ?? '') }];
   });
   const due = members.filter(({ status }) => status.dueSince ?? status.work ?? status.failure);

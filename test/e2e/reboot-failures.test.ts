@@ -57,6 +57,7 @@ it.concurrent('frees the slot of a Node that is deleted in mid-reboot, and a new
   await untilDone(next.name);
   await lab.addNode(gone.name, { labels: { pool: 'gone' } });
   const { history, work, dueSince } = await until(gone.name, { phase: 'Idle' });
+  // The clean reboot since has ended the row of failures.
   expect([history, work, dueSince, (await policyStatus('gone')).failures]).toEqual([
     undefined,
     undefined,

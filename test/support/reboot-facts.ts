@@ -10,11 +10,17 @@ export function policyOf(spec: object = {}, name = 'all'): Policy {
   return { ...compilePolicy({ metadata: { name }, spec }), paused: false, halted: false };
 }
 
-export function nodeOf(name: string, { ready = 'True', bootId = 'first', spec = {}, ...metadata } = {}): Node {
+/** `network` is the status of the condition NetworkUnavailable. */
+export function nodeOf(
+  name: string,
+  { ready = 'True', network = '', bootId = 'first', spec = {}, ...metadata } = {},
+): Node {
+  const conditions = [{ type: 'Ready', status: ready, lastTransitionTime: at(0) }];
+  if (network) conditions.push({ type: 'NetworkUnavailable', status: network, lastTransitionTime: at(0) });
   return {
     metadata: { name, uid: `uid-${name}`, creationTimestamp: '2026-01-01T00:00:00Z', ...metadata },
     spec,
-    status: { nodeInfo: { bootID: bootId }, conditions: [{ type: 'Ready', status: ready, lastTransitionTime: at(0) }] },
+    status: { nodeInfo: { bootID: bootId }, conditions },
   };
 }
 
@@ -24,7 +30,7 @@ export function podOf(name: string, { phase = 'Running', spec = {}, ...metadata 
 
 /** A fleet of policy `all` in which these nodes are down. */
 export function fleetOf(...down: { name: string; labels?: object }[]): Facts['fleet'] {
-  const common = { policy: 'all', controlPlane: false, undisturbed: false, down: true, slotReason: 'NotReady' };
+  const common = { policy: 'all', quorums: [], undisturbed: false, down: true, slotReason: 'NotReady' };
   const notable = new Map(down.map((node) => [node.name, { ...common, ...node }]));
   return { size: 10, notable, policySizes: new Map([['all', 10]]) };
 }

@@ -119,6 +119,10 @@ spec:
                   x-kubernetes-int-or-string: true
                   minimum: 0
                   pattern: ^([1-9]?[0-9]|100)%$
+                countCordoned:
+                  default: false
+                  description: A node that somebody else has cordoned, or holds a medik8s Lease on, takes a slot.
+                  type: boolean
                 topologyKey:
                   description: A Node label. Work in one of its domains at a time, counted over all nodes.
                   type: string
@@ -1228,8 +1232,11 @@ spec:
                 seenReady:
                   description: The node has been Ready, so it is no longer joining.
                   type: boolean
+                seenNetwork:
+                  description: It has been Ready without `NetworkUnavailable`, so that condition now counts as an outage.
+                  type: boolean
                 downSince:
-                  description: Since when the node has not been Ready.
+                  description: Since when the node has been down.
                   type: string
                   format: date-time
                 lockExpired:

@@ -1,6 +1,6 @@
 import { retryPolicyOf } from '../../api/fencing-spec.js';
 import { FAR_NAMESPACES } from '../../api/fencing-vocabulary.js';
-import { isControlPlane } from '../../api/node.js';
+import { isQuorumMember } from '../../api/node.js';
 import type { Facts, Recent, Settings } from '../../decisions/fencing/facts.js';
 import { concernsCluster } from '../../decisions/fencing/pending.js';
 import type { State } from '../../decisions/fencing/state.js';
@@ -35,7 +35,7 @@ export function observe({ services, tracked, objects }: Run, state: State, recen
     peers: index.peersOf(tracked, state.nodeName ?? ''),
     othersDeletedAt: index.lastPodDeletionOfOthers(remediation),
     cluster: concernsCluster(state, node, settings)
-      ? { peers: index.peersOf(tracked), controlPlane: [...nodes.values()].filter(isControlPlane) }
+      ? { peers: index.peersOf(tracked), members: [...nodes.values()].filter(isQuorumMember) }
       : undefined,
   };
 }

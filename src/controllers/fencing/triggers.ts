@@ -1,6 +1,6 @@
 import type { Node } from '../../api/builtin.js';
 import { FencingAnnotation, type WaitReason } from '../../api/fencing-vocabulary.js';
-import { bootIdOf, isControlPlane, isReady } from '../../api/node.js';
+import { bootIdOf, isQuorumMember, isReady, quorumsOf } from '../../api/node.js';
 import type { Remediation } from '../../api/remediation.js';
 import { targetNodeName } from '../../api/remediation-state.js';
 import { awaitsConfirmation } from '../../decisions/fencing/peers.js';
@@ -93,14 +93,7 @@ function ourAnnotations(node: Node | undefined): string[] {
 
 function whatMatters(node: Node | undefined): unknown {
   return (
-    node && [
-      node.metadata.uid,
-      isReady(node),
-      bootIdOf(node),
-      isControlPlane(node),
-      node.spec?.taints,
-      ourAnnotations(node),
-    ]
+    node && [node.metadata.uid, isReady(node), bootIdOf(node), quorumsOf(node), node.spec?.taints, ourAnnotations(node)]
   );
 }
 
@@ -114,6 +107,6 @@ export function followNodes({ nodes, index }: Services, queues: Queues): void {
       if (isGone || (before && isReady(before) && isConfirmedOff(tracked, now))) tracked.interrupt?.abort();
       queues.remediations.add(tracked.remediation.metadata.uid);
     }
-    if ([now, before].some((node) => node && isControlPlane(node))) wakeOthers(index, queues.remediations, undefined);
+    if ([now, before].some((node) => node && isQuorumMember(node))) wakeOthers(index, queues.remediations, undefined);
   });
 }

@@ -1,10 +1,11 @@
 import type { Node } from '../../api/builtin.js';
-import type { NodeReboot } from '../../api/node-reboot.js';
+import type { NodeReboot, Work } from '../../api/node-reboot.js';
 import type { RebootPolicy } from '../../api/reboot-policy.js';
 import { NODE_LEASE } from '../../api/reboot-vocabulary.js';
 import { targetNodeName } from '../../api/remediation-state.js';
 import type { Remediation, RemediationTemplate } from '../../api/remediation.js';
 import type { NodeFacts } from '../../decisions/reboot/facts.js';
+import { foreignLease, isScaledDown } from '../../decisions/reboot/neighbours.js';
 import type { Cache } from '../../kube/cache.js';
 import type { Lease } from '../../kube/lease.js';
 import { sleep } from '../../utils/clock.js';
@@ -48,6 +49,8 @@ export class ClusterView {
   readonly daemonSets: Cache<KubeObject>;
   readonly policies: Policies;
   readonly #remediationsByNode = new Map<string, readonly Remediation[]>();
+  /** The UIDs of the Nodes that went in mid-work with an autoscaler's taint. */
+  readonly #scaledDown = new Set<string | undefined>();
 
   constructor(leading: Leading, environment: Environment) {
     this.nodes = leading.nodes;
@@ -87,10 +90,15 @@ export class ClusterView {
   watchNodes(listener: (node: string) => void): void {
     this.remediations.onChange((key, now, before) => this.#index(key, now, before).forEach((node) => listener(node)));
     this.nodes.onChange((name, now, before) => {
+      const wentInWork = before && before.metadata.uid !== now?.metadata.uid && this.workWithoutNode(name);
+      if (wentInWork && isScaledDown(before)) this.#scaledDown.add(before.metadata.uid);
       // A kubelet reports every few minutes, mostly with nothing that the cache keeps.
       if (!sameJson(withoutVersion(now), withoutVersion(before))) listener(name);
     });
-    this.reboots.onChange((name) => listener(name));
+    this.reboots.onChange((name, now, before) => {
+      if (before && !now?.status?.work) this.#scaledDown.delete(ownerUid(before));
+      listener(name);
+    });
     this.leases.onChange((_key, now, before) => listener((now ?? before)?.metadata.name.replace(/^node-/, '') ?? ''));
   }
 
@@ -118,7 +126,20 @@ export class ClusterView {
       policy: this.policies.followedBy(node),
       workPolicy: this.policies.get(reboot?.status?.work?.policy),
       remediations: this.remediationsOf(name).filter(({ status }) => isOfThisNode(status?.fencing?.nodeUid)),
+      foreignLease: foreignLease(this.leaseOf(name)?.spec),
     };
+  }
+
+  /** Work whose Node is gone, and whose end is not on record yet. */
+  workWithoutNode(name: string): Work | undefined {
+    const reboot = this.reboots.get(name);
+    const owner = reboot && ownerUid(reboot);
+    return owner === undefined || owner === this.nodes.get(name)?.metadata.uid ? undefined : reboot?.status?.work;
+  }
+
+  /** Whether an autoscaler removed its Node. Of a Node that went before this term, nobody can tell. */
+  wasScaledDown(reboot: NodeReboot): boolean {
+    return this.#scaledDown.has(ownerUid(reboot));
   }
 
   /** Gives the nodes concerned. */

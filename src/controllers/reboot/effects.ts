@@ -1,7 +1,7 @@
 import { type Node, nodes, pods } from '../../api/builtin.js';
 import { FencingAnnotation, remediations } from '../../api/fencing-vocabulary.js';
 import type { NodeReboot } from '../../api/node-reboot.js';
-import { CONTROL_PLANE_LABELS, isControlPlane } from '../../api/node.js';
+import { QUORUM_LABELS, quorumsOf } from '../../api/node.js';
 import { trimPod } from '../../api/pod.js';
 import { nodeReboots, rebootPolicies } from '../../api/reboot-resources.js';
 import { WORK_FINALIZER } from '../../api/reboot-vocabulary.js';
@@ -111,10 +111,9 @@ async function readLive(
   if (node?.metadata.uid !== uid || !policy) throw new Error(`Node ${name} or its policy is gone`);
   view.nodes.remember(node);
   view.policyObjects.remember(policy);
-  if (isControlPlane(node)) {
-    const found = await Promise.all(CONTROL_PLANE_LABELS.map((labelSelector) => list(api, nodes, { labelSelector })));
-    for (const member of found.flat()) view.nodes.remember(member);
-  }
+  const roles = quorumsOf(node).flatMap((quorum) => QUORUM_LABELS[quorum]);
+  const members = await Promise.all(roles.map((labelSelector) => list(api, nodes, { labelSelector })));
+  for (const member of members.flat()) view.nodes.remember(member);
   return { pods: livePods, at: clock.now() };
 }
 

@@ -1,5 +1,6 @@
 import { availabilityOf } from '../../decisions/reboot/availability.js';
-import { type Availability, type Fleet, isNotable, starting } from '../../decisions/reboot/fleet.js';
+import type { NodeFacts } from '../../decisions/reboot/facts.js';
+import { type Availability, type Fleet, isNotable, outliving, starting } from '../../decisions/reboot/fleet.js';
 import { availabilityChangesAt } from '../../decisions/reboot/wake.js';
 import type { Clock } from '../../utils/clock.js';
 import { MINUTE } from '../../utils/duration.js';
@@ -83,7 +84,7 @@ export class FleetIndex {
       const facts = this.#view.factsOf(name);
       if (!facts || !this.isReserved(name)) this.#reservations.delete(name);
       const reservedUntil = this.#reservations.get(name);
-      const availability = facts && availabilityOf(facts, now);
+      const availability = this.#availabilityOf(name, facts, now);
       this.#store(name, availability && reservedUntil !== undefined ? starting(availability) : availability);
       const expiry = Math.min(facts ? availabilityChangesAt(facts, now) : Infinity, reservedUntil ?? Infinity);
       if (Number.isFinite(expiry)) this.#expiries.set(name, expiry);
@@ -91,6 +92,13 @@ export class FleetIndex {
       this.#firstExpiry = Math.min(this.#firstExpiry, expiry);
     }
     this.#stale.clear();
+  }
+
+  /** The next node must not start before a deleted one's failure has been counted. */
+  #availabilityOf(name: string, facts: NodeFacts | undefined, now: number): Availability | undefined {
+    const availability = facts && availabilityOf(facts, now);
+    const work = this.#view.workWithoutNode(name);
+    return work ? outliving(name, work.policy, availability) : availability;
   }
 
   #store(name: string, availability: Availability | undefined): void {

@@ -2,11 +2,13 @@ import { type Node, nodes } from '../../api/builtin.js';
 import type { NodeReboot } from '../../api/node-reboot.js';
 import { nodeReboots } from '../../api/reboot-resources.js';
 import { WORK_FINALIZER } from '../../api/reboot-vocabulary.js';
+import { withoutNode } from '../../decisions/reboot/deleted-node.js';
 import { isConflict } from '../../kube/api-error.js';
 import { updateObject, withoutFinalizer } from '../../kube/updates.js';
 import type { OwnerReference } from '../../utils/kube-object.js';
 import { ownerUid } from './cluster-view.js';
 import type { Ports } from './ports.js';
+import { storeStatus } from './store-status.js';
 
 export function nodeOwner({ metadata: { name, uid } }: Node): OwnerReference {
   return { apiVersion: 'v1', kind: 'Node', name, uid };
@@ -29,11 +31,16 @@ async function adopt({ api, view }: Ports, reboot: NodeReboot, node: Node): Prom
   if (adopted) view.reboots.remember(adopted);
 }
 
-async function discard({ api, view }: Ports, reboot: NodeReboot): Promise<void> {
+async function discard(ports: Ports, reboot: NodeReboot): Promise<void> {
+  const { api, view, clock } = ports;
   // Our copy of the Nodes may simply be behind.
   const node = await api.get(nodes, { name: reboot.metadata.name });
   if (node) view.nodes.remember(node);
   if (node?.metadata.uid === ownerUid(reboot)) return;
+  // The finalizer has kept it from the garbage collector, so that any leader can count its failure.
+  if (reboot.status?.work) {
+    return storeStatus(ports, reboot, withoutNode(reboot.status, view.wasScaledDown(reboot), clock.now()));
+  }
   await api.delete(nodeReboots, reboot.metadata, { uid: reboot.metadata.uid });
   await updateObject(api, nodeReboots, reboot, (current) => withoutFinalizer(current, WORK_FINALIZER));
 }

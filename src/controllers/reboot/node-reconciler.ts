@@ -1,21 +1,18 @@
 import { nodes } from '../../api/builtin.js';
-import type { NodeReboot, NodeRebootStatus } from '../../api/node-reboot.js';
+import type { NodeReboot } from '../../api/node-reboot.js';
 import { nodeReboots } from '../../api/reboot-resources.js';
 import type { Evictions } from '../../decisions/reboot/facts.js';
-import { newWorkEntries } from '../../decisions/reboot/history.js';
 import { after, firstProgress, next } from '../../decisions/reboot/next.js';
 import { isEscalation } from '../../decisions/reboot/work/escalation.js';
 import { isConflict } from '../../kube/api-error.js';
-import { updateStatus } from '../../kube/updates.js';
 import type { Result } from '../../kube/work-queue.js';
 import { deleteRemediations, perform } from './effects.js';
-import { eventsBetween } from './events.js';
 import { ensureNodeReboot } from './lifecycle.js';
 import { giveUpNodeLease } from './node-lease.js';
 import { observe, observeStart } from './observe.js';
-import { recordOutcome } from './policy-status.js';
 import type { Ports } from './ports.js';
 import type { SlotLoop } from './slot-loop.js';
+import { storeStatus } from './store-status.js';
 
 /** What one reconcile of a node leaves for the next. */
 interface Memory {
@@ -95,20 +92,12 @@ export class NodeReconciler {
             evictions: progress.evictions,
           };
         case 'store':
-          await this.#store(reboot, decision.status);
+          await storeStatus(this.#ports, reboot, decision.status);
           progress = after(progress, { kind: 'store' });
           break;
         case 'effect':
           progress = after(progress, await perform(this.#ports, { node: facts.node, reboot }, decision.effect));
       }
     }
-  }
-
-  async #store(reboot: NodeReboot, status: NodeRebootStatus): Promise<void> {
-    const { api, view, events } = this.#ports;
-    const before = reboot.status ?? {};
-    for (const entry of newWorkEntries(before, status)) await recordOutcome(this.#ports, reboot.metadata.name, entry);
-    view.reboots.remember(await updateStatus(api, nodeReboots, reboot, status));
-    for (const event of eventsBetween(before, status)) events.record(nodeReboots, reboot, event);
   }
 }

@@ -4,7 +4,6 @@ import { daemonSetOf } from '../../api/pod.js';
 import { CONTROLLER_POD_LABELS, WORK_FINALIZER } from '../../api/reboot-vocabulary.js';
 import { couldRunOn } from '../../decisions/reboot/drain.js';
 import type { DrainFacts, StartFacts } from '../../decisions/reboot/facts.js';
-import { foreignLease } from '../../decisions/reboot/neighbours.js';
 import type { Facts, Progress } from '../../decisions/reboot/next.js';
 import { keyOf } from '../../utils/kube-object.js';
 import { readFeeds } from './feeds.js';
@@ -23,7 +22,6 @@ export function observeStart(ports: Ports, name: string): StartFacts | undefined
     ...facts,
     ...readings,
     dryRun,
-    foreignLease: foreignLease(view.leaseOf(name)?.spec),
     kuredLocks: kured.locks(),
   };
 }

@@ -1,5 +1,5 @@
 import type { Node } from '../../api/builtin.js';
-import { bootIdOf, isControlPlane, isReady } from '../../api/node.js';
+import { bootIdOf, isReady, type Quorum, quorumsOf } from '../../api/node.js';
 import { formatDuration } from '../../utils/duration.js';
 import { shortList } from '../../utils/text.js';
 import { toSecondTimestamp } from '../../utils/timestamp.js';
@@ -9,7 +9,8 @@ import { isActive, type Wait } from './state.js';
 
 export interface AdmissionFacts {
   readonly target: Node;
-  readonly controlPlane: readonly Node[];
+  /** Of every quorum. */
+  readonly members: readonly Node[];
   /** All other remediations. */
   readonly peers: readonly Peer[];
   readonly brakes: Brakes;
@@ -31,13 +32,15 @@ function isGoingDown(node: Node, peers: readonly Peer[]): boolean {
   });
 }
 
-function quorumWait({ target, controlPlane, peers }: AdmissionFacts): Wait | undefined {
-  if (!isControlPlane(target) || !isReady(target)) return undefined;
-  const others = controlPlane.filter((node) => node.metadata.uid !== target.metadata.uid);
+function quorumWait({ target, members, peers }: AdmissionFacts, quorum: Quorum): Wait | undefined {
+  if (!isReady(target)) return undefined;
+  const others = members.filter(
+    (node) => quorumsOf(node).includes(quorum) && node.metadata.uid !== target.metadata.uid,
+  );
   const up = others.filter((node) => isReady(node) && !isGoingDown(node, peers)).length;
   if (2 * up > others.length + 1) return undefined;
   const message =
-    `${target.metadata.name} is a Ready control-plane node, and without it only ${up} of ${others.length + 1} ` +
+    `${target.metadata.name} is a Ready ${quorum} node, and without it only ${up} of ${others.length + 1} ` +
     'would be Ready. Waiting for a majority of the others, or for it to stop being Ready.';
   return { reason: 'ControlPlaneQuorum', message };
 }
@@ -55,7 +58,9 @@ export function admissionWait(facts: AdmissionFacts): Wait | undefined {
     const message = `--max-concurrent-fences is ${brakes.maxConcurrent}. Waiting for the fence of ${busy}.`;
     return { reason: 'ConcurrentFenceLimit', message };
   }
-  return quorumWait(facts);
+  return quorumsOf(target)
+    .map((quorum) => quorumWait(facts, quorum))
+    .find(Boolean);
 }
 
 /** `starts` are the times at which other remediations began to fence the node. */

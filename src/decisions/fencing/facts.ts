@@ -118,7 +118,7 @@ export interface Facts extends Timing {
   /** The other remediations of this node. */
   readonly peers: readonly Peer[];
   /** All other remediations and the control-plane nodes. Set only where `concernsCluster` asks for them. */
-  readonly cluster?: { readonly peers: readonly Peer[]; readonly controlPlane: readonly Node[] };
+  readonly cluster?: { readonly peers: readonly Peer[]; readonly members: readonly Node[] };
   /** Monotonic. When another remediation, which may be gone, last deleted pods of the node whose names are reused. */
   readonly othersDeletedAt?: number;
   readonly memory: Memory;

@@ -2,7 +2,7 @@ import type { Node } from '../../api/builtin.js';
 import { describeFaults, type Fault } from '../../api/fault.js';
 import { UNSUPPORTED_ACTION } from '../../api/fencing-spec.js';
 import { REMEDIATION_TAINT } from '../../api/fencing-vocabulary.js';
-import { bootIdOf, isControlPlane } from '../../api/node.js';
+import { bootIdOf, isQuorumMember } from '../../api/node.js';
 import { targetNodeName } from '../../api/remediation-state.js';
 import { toTimestamp } from '../../utils/timestamp.js';
 import type { ClusterVersion } from '../cluster-version.js';
@@ -23,7 +23,7 @@ export const DRY_RUN: Wait = {
 /** Whether the decisions need `facts.cluster`, which is too costly to gather for every fence. */
 export function concernsCluster(state: State, node: Node | undefined, { brakes, controllerNode }: Settings): boolean {
   if (controllerNode !== undefined && controllerNode === state.nodeName) return true;
-  return state.phase === 'Pending' && (brakes.maxConcurrent > 0 || (node !== undefined && isControlPlane(node)));
+  return state.phase === 'Pending' && (brakes.maxConcurrent > 0 || (node !== undefined && isQuorumMember(node)));
 }
 
 export function strategyFor(version: ClusterVersion | undefined): State['strategy'] {
@@ -76,7 +76,7 @@ export function whilePending(facts: Facts): Decision {
   if (!node || !main) {
     return store(refused(facts, [{ path: 'status.fencing.levels', message: 'names no device' }]).state);
   }
-  const wait = admissionWait({ target: node, brakes: settings.brakes, peers, controlPlane: [], ...cluster });
+  const wait = admissionWait({ target: node, brakes: settings.brakes, peers, members: [], ...cluster });
   if (recent.startChecks) return admit(facts, node, recent.startChecks, wait);
   // Those who queue behind a brake are woken often, and should cost no requests.
   if (wait && wait.reason === state.waiting?.reason) return waitFor(state, wait);

@@ -80,7 +80,7 @@ it.each([
   { name: 'has failed, and has since made way for a fence', state: { failures: 1 }, waits: true },
 ])('a new fence waits for a power-on that $name: $waits', ({ state, waits }) => {
   const peers = [{ state: { phase: 'PoweringOn', nodeName: 'n', switched: [unsure], ...state } }];
-  const wait = admissionWait({ target: nodeWith(), controlPlane: [], peers, brakes: facts().settings.brakes });
+  const wait = admissionWait({ target: nodeWith(), members: [], peers, brakes: facts().settings.brakes });
   expect(wait?.reason).toBe(waits ? 'OtherRemediationActive' : undefined);
 });
 

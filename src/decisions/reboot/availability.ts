@@ -1,12 +1,14 @@
 import type { Node } from '../../api/builtin.js';
-import { bootIdOf, isControlPlane, isReady, readyCondition } from '../../api/node.js';
+import { bootIdOf, isReady, quorumsOf, readyCondition } from '../../api/node.js';
 import { IGNORE_LABEL } from '../../api/reboot-vocabulary.js';
 import { isUnfinished } from '../../api/remediation-state.js';
 import { MINUTE } from '../../utils/duration.js';
 import { parseTimestamp } from '../../utils/timestamp.js';
+import { failureOnDeletion } from './deleted-node.js';
 import type { NodeFacts } from './facts.js';
 import type { Availability, SlotReason } from './fleet.js';
-import { isLeaving } from './neighbours.js';
+import { hasLostNetwork, isInService } from './in-service.js';
+import { isLeaving, isScaledDown } from './neighbours.js';
 import { hasCome } from './time.js';
 
 export const JOINING_MS = 15 * MINUTE;
@@ -47,6 +49,20 @@ function isInGap({ status, policy }: NodeFacts, now: number): boolean {
   return status.downSince !== undefined || (status.returnedAt !== undefined && !hasCome(status.returnedAt, now, gapMs));
 }
 
+/** Work ends only once our own cordon is gone, so any that is left is somebody else's. */
+function takenByOthers(facts: NodeFacts, now: number): SlotReason | undefined {
+  const { node, policy, foreignLease } = facts;
+  if (!policy?.spec.countCordoned || isJoining(facts, now)) return undefined;
+  if (node.spec?.unschedulable) return 'Cordoned';
+  return foreignLease && !hasCome(foreignLease.until, now) ? 'NodeLease' : undefined;
+}
+
+/** A Node that is being removed keeps its slot only until its policy has counted the failure. */
+function countsInBudget({ node, status }: NodeFacts): boolean {
+  if (isIgnored(node) || isScaledDown(node)) return false;
+  return !isLeaving(node) || failureOnDeletion(status) !== undefined;
+}
+
 function slotReasonOf(facts: NodeFacts, isDown: boolean, isFenced: boolean, now: number): SlotReason | undefined {
   const { status } = facts;
   // The stored flag decides, not the clock: the policy must have counted the failure before the slot is free.
@@ -54,22 +70,22 @@ function slotReasonOf(facts: NodeFacts, isDown: boolean, isFenced: boolean, now:
   if (status.work) return 'InProgress';
   if (isDown && isUnlockedSince(facts, status.downSince, now)) return undefined;
   if (isFenced) return 'Fencing';
-  if (isDown) return 'NotReady';
-  return isInGap(facts, now) ? 'LockReleaseDelay' : undefined;
+  if (isDown) return hasLostNetwork(facts) ? 'NetworkUnavailable' : 'NotReady';
+  return isInGap(facts, now) ? 'LockReleaseDelay' : takenByOthers(facts, now);
 }
 
 export function availabilityOf(facts: NodeFacts, now: number): Availability {
   const { node, status } = facts;
-  const counts = !isIgnored(node) && !isLeaving(node);
-  const down = counts && !isReady(node) && !isJoining(facts, now);
+  const counts = countsInBudget(facts);
+  const down = counts && !isInService(facts) && !isJoining(facts, now);
   const isFenced = isBeingFenced(facts, now);
   return {
     name: node.metadata.name,
     labels: node.metadata.labels,
     policy: facts.policy?.name,
     workPolicy: status.work?.policy,
-    controlPlane: isControlPlane(node),
-    undisturbed: isReady(node) && !status.work && !isFenced,
+    quorums: quorumsOf(node),
+    undisturbed: isInService(facts) && !status.work && !isFenced,
     down,
     slotReason: counts ? slotReasonOf(facts, down, isFenced, now) : undefined,
     waitingSince: status.work ? undefined : parseTimestamp(status.dueSince),

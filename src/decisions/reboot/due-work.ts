@@ -1,12 +1,13 @@
 import type { PlannedAction } from '../../api/action.js';
 import type { AgentReport } from '../../api/agent-report.js';
 import type { RebootRequest } from '../../api/node-reboot.js';
-import { bootIdOf, isReady } from '../../api/node.js';
+import { bootIdOf } from '../../api/node.js';
 import { MINUTE } from '../../utils/duration.js';
 import { printable } from '../../utils/text.js';
 import { parseTimestamp } from '../../utils/timestamp.js';
 import { planForNode } from '../plan/plan.js';
 import type { NodeFacts } from './facts.js';
+import { isInService } from './in-service.js';
 import { isSound } from './policy.js';
 
 const DRAIN_AND_REBOOT: readonly PlannedAction[] = [{ type: 'Drain' }, { type: 'Reboot' }];
@@ -51,7 +52,7 @@ export function mustRebootInstead({ node, status }: NodeFacts): boolean {
 }
 
 export function isLeftBroken(facts: NodeFacts): boolean {
-  return mustRebootInstead(facts) && !isReady(facts.node);
+  return mustRebootInstead(facts) && !isInService(facts);
 }
 
 export function dueWorkOf(facts: NodeFacts): DueWork | undefined {

@@ -22,6 +22,7 @@ export interface NodeFacts {
   readonly policy?: Policy;
   readonly workPolicy?: Policy;
   readonly remediations: readonly Remediation[];
+  readonly foreignLease?: ForeignLock;
 }
 
 /** What else decides whether a node, taken by itself, may be worked on. */
@@ -35,7 +36,6 @@ export interface StartFacts extends NodeFacts {
   readonly alerts: readonly string[];
   /** The pods or Prometheus have just been asked, and have not answered yet. Nothing moves on meanwhile. */
   readonly loading: boolean;
-  readonly foreignLease?: ForeignLock;
   readonly kuredLocks: readonly ForeignLock[];
 }
 

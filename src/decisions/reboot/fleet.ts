@@ -1,6 +1,8 @@
+import type { Quorum } from '../../api/node.js';
 import type { Phase } from '../../api/reboot-vocabulary.js';
 
-export type SlotReason = 'InProgress' | 'Fencing' | 'NotReady' | 'LockReleaseDelay';
+export type SlotReason =
+  'InProgress' | 'Fencing' | 'NotReady' | 'NetworkUnavailable' | 'LockReleaseDelay' | 'Cordoned' | 'NodeLease';
 
 /** What one node means to the others. */
 export interface Availability {
@@ -9,8 +11,8 @@ export interface Availability {
   readonly policy?: string;
   /** It may differ from `policy`; the node then counts against both. */
   readonly workPolicy?: string;
-  readonly controlPlane: boolean;
-  /** Ready, and neither being worked on nor being fenced. */
+  readonly quorums: readonly Quorum[];
+  /** In service, and neither being worked on nor being fenced. */
   readonly undisturbed: boolean;
   /** It counts toward `maxNotReady`. */
   readonly down: boolean;
@@ -30,8 +32,8 @@ export interface Fleet {
 }
 
 /** Whether it can keep another node waiting. */
-export function isNotable({ slotReason, down, undisturbed, controlPlane }: Availability): boolean {
-  return slotReason !== undefined || down || (controlPlane && !undisturbed);
+export function isNotable({ slotReason, down, undisturbed, quorums }: Availability): boolean {
+  return slotReason !== undefined || down || (quorums.length > 0 && !undisturbed);
 }
 
 export function usesSlotOf(policy: string, node: Availability): boolean {
@@ -41,4 +43,9 @@ export function usesSlotOf(policy: string, node: Availability): boolean {
 /** How a node counts from the moment that a slot is reserved for it. */
 export function starting(node: Availability): Availability {
   return { ...node, slotReason: 'InProgress', undisturbed: false, waitingSince: undefined };
+}
+
+/** How work counts that has outlived its Node, until its end is on record. `successor` is a new Node of that name. */
+export function outliving(name: string, workPolicy: string, successor: Availability | undefined): Availability {
+  return starting({ name, quorums: [], undisturbed: false, down: false, ...successor, workPolicy });
 }

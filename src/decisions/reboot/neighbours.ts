@@ -32,9 +32,13 @@ export function foreignLease(lease: LeaseTerms | undefined): ForeignLock | undef
   return { description, until: leaseEnd(lease) };
 }
 
+/** An autoscaler is removing it. */
+export function isScaledDown(node: Node): boolean {
+  return node.spec?.taints?.some(({ key }) => BEING_REMOVED_TAINTS.includes(key)) ?? false;
+}
+
 export function isLeaving(node: Node): boolean {
-  const isDoomed = node.spec?.taints?.some(({ key }) => BEING_REMOVED_TAINTS.includes(key)) ?? false;
-  return isDoomed || node.metadata.deletionTimestamp !== undefined;
+  return isScaledDown(node) || node.metadata.deletionTimestamp !== undefined;
 }
 
 const singleLock = z.object({ nodeID: z.string(), created: z.string().optional(), TTL: z.number().optional() });

@@ -24,8 +24,8 @@ function play(spec: object, more = {}) {
     }
     throw new Error('it does not come to rest');
   };
-  const boot = (ready = 'True', bootId = 'second') => ({
-    node: { ...facts.node, status: nodeOf('a', { bootId, ready }).status },
+  const boot = (ready = 'True', bootId = 'second', network = '') => ({
+    node: { ...facts.node, status: nodeOf('a', { bootId, ready, network }).status },
   });
   const claim = () => after(0, {}, { claim: { orderId: facts.status.order.id } });
   return { first: after(0), after, boot, claim };
@@ -258,4 +258,46 @@ it.each([
   const { claim, after } = play({ rules }, { status: { agent } });
   claim();
   expect(after(HOUR).order.actions).toMatchObject([{ type: want }]);
+});
+
+describe('NetworkUnavailable', () => {
+  it('fails a reboot that it outlasts, and is no cause for a power cycle', () => {
+    const { claim, after, boot } = play({ escalation: { fenceTemplate: { name: 'ipmi' } } });
+    claim();
+    expect(after(MINUTE, boot('True', 'second', 'True'), NEW_BOOT).phase).toBe('Rebooting');
+    const { failure, work } = after(HOUR);
+    expect([failure.message, work.escalation]).toEqual([expect.stringContaining('NetworkUnavailable'), undefined]);
+    expect(last(after(0, boot('True', 'second', 'False'))).reason).toBe('ReturnedLate');
+  });
+
+  it('holds nothing up on a node that has always had it', () => {
+    const { claim, after, boot } = play({}, { node: nodeOf('a', { network: 'True' }) });
+    claim();
+    expect(last(after(MINUTE, boot('True', 'second', 'True'), NEW_BOOT)).reason).toBe('Rebooted');
+  });
+
+  it('is passed over after an unlock, until it has been false again', () => {
+    const { after, boot } = play({}, { status: { agent: { bootId: 'first', due: false } } });
+    const network = (unavailable: string) => boot('True', 'first', unavailable);
+    expect(after(HOUR, network('True')).downSince).toBe(at(HOUR));
+    expect(after(HOUR, { spec: { unlockedAt: at(2 * HOUR) } }).downSince).toBeUndefined();
+    after(HOUR, network('False'));
+    expect(after(HOUR, network('True')).downSince).toBe(at(4 * HOUR));
+  });
+});
+
+it.each([
+  { name: 'after the claim', isClaimed: true, taints: [], want: 'Failed NodeDeleted' },
+  { name: 'before the claim', isClaimed: false, taints: [], want: 'Aborted NodeLeaving' },
+  {
+    name: 'from an autoscaler',
+    isClaimed: true,
+    taints: [{ key: 'karpenter.sh/disrupted' }],
+    want: 'Aborted NodeLeaving',
+  },
+])('a deletion timestamp $name ends the work as $want', ({ isClaimed, taints, want }) => {
+  const { claim, after } = play({});
+  if (isClaimed) claim();
+  const { outcome, reason } = last(after(0, { node: nodeOf('a', { deletionTimestamp: at(0), spec: { taints } }) }));
+  expect(`${outcome} ${reason}`).toBe(want);
 });

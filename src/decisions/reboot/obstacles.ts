@@ -1,6 +1,5 @@
 import type { Pod } from '../../api/builtin.js';
 import { describeFaults } from '../../api/fault.js';
-import { isReady } from '../../api/node.js';
 import { isFinished } from '../../api/pod.js';
 import { IGNORE_LABEL, KuredAnnotation } from '../../api/reboot-vocabulary.js';
 import { isUnfinished } from '../../api/remediation-state.js';
@@ -11,6 +10,7 @@ import { matches } from '../selector.js';
 import { isIgnored } from './availability.js';
 import { type DueWork, dueWorkOf, mustRebootInstead, rebootLoop, reportOf } from './due-work.js';
 import type { Cause, StartFacts, NodeFacts } from './facts.js';
+import { isInService, whyDown } from './in-service.js';
 import { isLeaving } from './neighbours.js';
 import type { PodSelector, Policy } from './policy.js';
 import { hasCome } from './time.js';
@@ -69,7 +69,8 @@ function nodeObstacles(facts: NodeFacts): MaybeCause[] {
     isIgnored(node) && { reason: 'Ignored', message: `The node is labelled ${IGNORE_LABEL}=true` },
     isLeaving(node) && { reason: 'NodeLeaving', message: 'The Node is being removed' },
     // After a failed restart, the reboot is the cure for not being Ready.
-    !isReady(node) && !mustRebootInstead(facts) && { reason: 'NodeNotReady', message: 'The node is not Ready' },
+    !isInService(facts) &&
+      !mustRebootInstead(facts) && { reason: 'NodeNotReady', message: `The node ${whyDown(facts)}` },
     !reportOf(facts) && { reason: 'Agent', message: 'No agent has reported from this boot of the node' },
   ];
 }

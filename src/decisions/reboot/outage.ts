@@ -1,24 +1,32 @@
 import type { NodeRebootStatus } from '../../api/node-reboot.js';
-import { isReady, readyCondition } from '../../api/node.js';
+import { isNetworkUnavailable, isReady, readyCondition } from '../../api/node.js';
 import { parseTimestamp, toTimestamp } from '../../utils/timestamp.js';
-import { isJoining } from './availability.js';
+import { isJoining, isUnlockedSince } from './availability.js';
 import type { NodeFacts } from './facts.js';
+import { hasLostNetwork, isInService } from './in-service.js';
 import { hasCome } from './time.js';
 
-type Outage = Pick<NodeRebootStatus, 'seenReady' | 'downSince' | 'lockExpired' | 'returnedAt'>;
+type Outage = Pick<NodeRebootStatus, 'seenReady' | 'seenNetwork' | 'downSince' | 'lockExpired' | 'returnedAt'>;
+
+function startOfOutage({ node, status }: NodeFacts, now: number): number {
+  if (isReady(node)) return now;
+  // The node's own clock may be wrong: its outage began no earlier than its last return, or than our order.
+  const known = [readyCondition(node)?.lastTransitionTime, status.returnedAt, status.work?.orderedAt];
+  return Math.min(Math.max(...known.map((each) => parseTimestamp(each) ?? 0)) || now, now);
+}
 
 /** Keeps its own start of an outage, because the condition's moves whenever False turns into Unknown or back. */
 export function trackOutage(facts: NodeFacts, now: number): Outage {
   const { node, status } = facts;
-  if (isReady(node)) {
+  // An unlock says that the condition is wrong, as one is that a removed network plugin has left behind.
+  const isExcused = hasLostNetwork(facts) && isUnlockedSince(facts, status.downSince, now);
+  if (isInService(facts) || isExcused) {
     const returnedAt = status.downSince === undefined ? status.returnedAt : toTimestamp(now);
-    return { seenReady: true, downSince: undefined, lockExpired: undefined, returnedAt };
+    const seenNetwork = !isNetworkUnavailable(node) || undefined;
+    return { seenReady: true, seenNetwork, downSince: undefined, lockExpired: undefined, returnedAt };
   }
   if (isJoining(facts, now)) return {};
-  // The node's own clock may be wrong: its outage began no earlier than its last return, or than our order.
-  const known = [readyCondition(node)?.lastTransitionTime, status.returnedAt, status.work?.orderedAt];
-  const began = Math.max(...known.map((each) => parseTimestamp(each) ?? 0)) || now;
-  const downSince = status.downSince ?? toTimestamp(Math.min(began, now));
+  const downSince = status.downSince ?? toTimestamp(startOfOutage(facts, now));
   const ttlMs = (facts.workPolicy ?? facts.policy)?.ms.lockTtl ?? 0;
   return { downSince, lockExpired: (ttlMs > 0 && hasCome(downSince, now, ttlMs)) || undefined };
 }

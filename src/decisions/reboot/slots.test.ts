@@ -7,13 +7,18 @@ import { isNotable } from './fleet.js';
 import { allocate } from './slots.js';
 
 const CONTROL_PLANE = 'node-role.kubernetes.io/control-plane';
+const ETCD = 'node-role.kubernetes.io/etcd';
 const work = (policy: string) => ({ id: 'w', policy, step: 'Evicting', actions: [] });
 
 /** The nodes that get a slot, from plain descriptions of a fleet. */
 function grant(members, specs: readonly object[]) {
   const policies = specs.map((spec, index) => policyOf(spec, `p${index}`));
-  const nodes = members.map(({ pool = 0, zone, controlPlane, state, since = 0 }, index) => {
-    const labels = { ...(zone && { zone }), ...(controlPlane && { [CONTROL_PLANE]: '' }) };
+  const nodes = members.map(({ pool = 0, zone, controlPlane, etcd, state, since = 0 }, index) => {
+    const labels = {
+      ...(zone && { zone }),
+      ...(controlPlane && { [CONTROL_PLANE]: '' }),
+      ...(etcd && { [ETCD]: 'true' }),
+    };
     const node = nodeOf(`n${index}`, { labels, ready: state === 'down' ? 'Unknown' : 'True' });
     const dueSince = state === 'due' || state === 'blocked' ? at(since) : undefined;
     const status = { seenReady: true, dueSince, work: state === 'busy' ? work(`p${pool}`) : undefined };
@@ -37,6 +42,7 @@ describe('over random fleets', () => {
     pool: fc.nat(2),
     zone: often('east', 'west', 'west', undefined),
     controlPlane: often(false, true, true),
+    etcd: often(false, true, true),
     state: often('due', 'idle', 'idle', 'blocked', 'blocked', 'down', 'busy', 'fenced'),
     since: fc.nat(5),
   });
@@ -61,7 +67,8 @@ describe('over random fleets', () => {
       budget: others.filter(({ pool }) => pool === node.pool).length + 1 > slots,
       topology: specs[node.pool].topologyKey && others.some(({ zone }) => zone !== node.zone),
       health: members.filter(({ state }) => state === 'down').length > share(maxNotReady, members.length),
-      quorum: node.controlPlane && others.some(({ controlPlane }) => controlPlane),
+      controlPlane: node.controlPlane && others.some(({ controlPlane }) => controlPlane),
+      etcd: node.etcd && others.some(({ etcd }) => etcd),
     }).flatMap(([rule, isBroken]) => (isBroken ? rule : []));
   }
 
@@ -95,7 +102,25 @@ describe('a node uses a slot', () => {
   const down = (more = {}) => nodeOf('a', { ready: 'False', ...more });
   const young = { creationTimestamp: at(0) };
   const gap = policyOf({ lockReleaseDelay: '5m' });
+  const counting = policyOf({ countCordoned: true });
+  const cordoned = { spec: { unschedulable: true } };
+  const foreignLease = { description: 'held', until: NOON + MINUTE };
+  const claimed = { work: { ...work('all'), step: 'Ordered', claimed: true } };
+  const deleted = { deletionTimestamp: at(0) };
   it.each([
+    { name: 'not for a cordon', node: nodeOf('a', cordoned), foreignLease, want: undefined },
+    { name: 'for a cordon with countCordoned', node: nodeOf('a', cordoned), policy: counting, want: 'Cordoned' },
+    { name: 'not if it joins cordoned', node: down({ ...young, ...cordoned }), policy: counting, want: undefined },
+    { name: "for another's Lease", policy: counting, foreignLease, want: 'NodeLease' },
+    { name: 'not once that Lease is over', policy: counting, foreignLease, later: MINUTE, want: undefined },
+    { name: 'until its deletion has been counted', node: down(deleted), status: claimed, want: 'InProgress' },
+    {
+      name: 'if it lost its network',
+      node: nodeOf('a', { network: 'True' }),
+      status: { seenNetwork: true },
+      want: 'NetworkUnavailable',
+    },
+    { name: 'not if it never had one', node: nodeOf('a', { network: 'True' }), want: undefined },
     { name: 'while it is down', node: down(), want: 'NotReady' },
     { name: 'not while it is joining', node: down(young), want: undefined },
     { name: 'if it was Ready once', node: down(young), status: { seenReady: true }, want: 'NotReady' },

@@ -10,7 +10,10 @@ const SLOT_WORDS: Readonly<Record<SlotReason, string>> = {
   InProgress: 'in progress',
   Fencing: 'being fenced',
   NotReady: 'not Ready',
+  NetworkUnavailable: 'without its network',
   LockReleaseDelay: 'within lockReleaseDelay',
+  Cordoned: 'cordoned',
+  NodeLease: "under another program's Lease",
 };
 
 interface Question {
@@ -54,13 +57,15 @@ function clusterHealth({ policy, fleet, withNames }: Question): Cause | undefine
   return { reason: 'MaxNotReady', message: withNames ? `${message}: ${shortList(down)}` : message };
 }
 
-function controlPlane({ node, fleet }: Question): Cause | undefined {
-  if (!node.controlPlane) return undefined;
-  const others = [...fleet.notable.values()].filter(
-    (other) => other.controlPlane && !other.undisturbed && other.name !== node.name,
-  );
-  if (others.length === 0) return undefined;
-  return { reason: 'ControlPlane', message: `Another control-plane node is unavailable: ${describe(others)}` };
+function quorum({ node, fleet }: Question): Cause | undefined {
+  for (const role of node.quorums) {
+    const others = [...fleet.notable.values()].filter(
+      (other) => other.quorums.includes(role) && !other.undisturbed && other.name !== node.name,
+    );
+    if (others.length > 0)
+      return { reason: 'ControlPlane', message: `Another ${role} node is unavailable: ${describe(others)}` };
+  }
+  return undefined;
 }
 
 /** Every reason why the rest of the fleet leaves no room for this node. */
@@ -70,13 +75,13 @@ export function refusals(node: Availability, policy: CompiledPolicy, fleet: Flee
     ({ name, slotReason }) => slotReason && (name !== node.name || slotReason === 'LockReleaseDelay'),
   );
   const question = { node, policy, fleet, occupants, withNames };
-  return [budget, topology, clusterHealth, controlPlane].flatMap((rule) => rule(question) ?? []);
+  return [budget, topology, clusterHealth, quorum].flatMap((rule) => rule(question) ?? []);
 }
 
-/** The longest waiting node goes first, and control-plane nodes go last. */
+/** The longest waiting node goes first, and the members of a quorum go last. */
 function byTurn(a: Availability, b: Availability): number {
   return (
-    Number(a.controlPlane) - Number(b.controlPlane) ||
+    Number(a.quorums.length > 0) - Number(b.quorums.length > 0) ||
     (a.waitingSince ?? 0) - (b.waitingSince ?? 0) ||
     compareText(a.name, b.name)
   );
@@ -104,7 +109,7 @@ export function allocate({ waiting, policies, startable }: Candidates, before: F
   const answers = new Map<string, readonly Cause[]>();
   const ask = (node: Availability, policy: CompiledPolicy): readonly Cause[] => {
     const withNames = (places.get(policy.name) ?? 0) < WAITERS_TOLD_NAMES;
-    if (withNames || node.controlPlane || node.slotReason) return refusals(node, policy, fleet, withNames);
+    if (withNames || node.quorums.length > 0 || node.slotReason) return refusals(node, policy, fleet, withNames);
     const key = `${policy.name} ${domainOf(node, policy) ?? '/'}`;
     const answer = answers.get(key) ?? refusals(node, policy, fleet, false);
     answers.set(key, answer);

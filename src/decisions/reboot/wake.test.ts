@@ -21,7 +21,7 @@ const policy = fc.constantFrom(
   ...[
     {},
     { schedule: { windows: [{ start: '11:00', end: '12:20' }] }, lockTtl: '17m' },
-    { schedule: { windows: [{ start: '12:20', end: '14:00' }] }, lockReleaseDelay: '7m' },
+    { schedule: { windows: [{ start: '12:20', end: '14:00' }] }, lockReleaseDelay: '7m', countCordoned: true },
     { drain: { skipWaitForDeleteTimeout: '3m' }, verify: { podSelectors: ['app=web'] } },
     { verify: { stableFor: '4m' }, escalation: { fenceTemplate: { name: 'ipmi' } }, rebootTimeout: '11m' },
   ].map((spec) => policyOf(spec)),
@@ -43,6 +43,7 @@ const anyFacts = fc
     policy,
     node: fc.record({
       ready: fc.constantFrom('True', 'True', 'False'),
+      spec: fc.constantFrom(true, true, true, false).map((unschedulable) => ({ unschedulable })),
       creationTimestamp: fc.constantFrom(at(0), '2026-01-01T00:00:00Z'),
     }),
     spec: fc.record({ unlockedAt: seldom(time) }),
@@ -60,7 +61,7 @@ const anyFacts = fc
     return factsOf({
       ...more,
       granted: false,
-      node: nodeOf('a', { ...node, spec: { unschedulable: true } }),
+      node: nodeOf('a', node),
       status: { ...status, agent: { bootId: 'first', due: true } },
       pods: [{ ...podOf('web', { labels: { app: 'web' }, deletionTimestamp }), status: ready }],
       kuredLocks: kuredLock ? [kuredLock] : [],

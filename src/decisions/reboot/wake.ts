@@ -26,12 +26,13 @@ function joiningEndsAt({ node, status }: NodeFacts): number {
 
 /** For `availabilityOf`. */
 export function availabilityChangesAt(facts: NodeFacts, now: number): number {
-  const { node, spec, status, policy, remediations } = facts;
+  const { node, spec, status, policy, remediations, foreignLease } = facts;
   const fences = remediations.flatMap(({ status }) => status?.fencing ?? []);
   return firstAfter(now, [
     joiningEndsAt(facts),
     timeOf(spec.unlockedAt),
     timeOf(status.returnedAt, policy?.ms.lockReleaseDelay),
+    timeOf(foreignLease?.until),
     ...fences.filter(({ bootId }) => bootId === bootIdOf(node)).map(({ fencedAt }) => timeOf(fencedAt, STALE_READY_MS)),
   ]);
 }

@@ -1,7 +1,7 @@
 import { nodes } from '../../../src/api/builtin.js';
 import { remediations } from '../../../src/api/fencing-vocabulary.js';
 import type { NodeReboot } from '../../../src/api/node-reboot.js';
-import { isControlPlane, isReady } from '../../../src/api/node.js';
+import { isQuorumMember, isReady } from '../../../src/api/node.js';
 import type { RebootPolicy } from '../../../src/api/reboot-policy.js';
 import { nodeReboots, rebootPolicies } from '../../../src/api/reboot-resources.js';
 import { keyOf } from '../../../src/utils/kube-object.js';
@@ -108,7 +108,7 @@ export function lackOfRoom(evidence: Evidence, name: string, policy: RebootPolic
 export function quorumRisk(evidence: Evidence, name: string, { readSince, watchedSince }: Author): string | undefined {
   const members = evidence.store
     .all(nodes)
-    .filter(isControlPlane)
+    .filter(isQuorumMember)
     .map(({ metadata }) => metadata.name);
   const isLost = (other: string): boolean =>
     isDown(evidence, other, readSince) || isWorkedOn(evidence, other, watchedSince);

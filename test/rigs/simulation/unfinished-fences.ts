@@ -1,7 +1,7 @@
 import { nodes } from '../../../src/api/builtin.js';
 import { findCondition } from '../../../src/api/conditions.js';
 import { remediations } from '../../../src/api/fencing-vocabulary.js';
-import { isControlPlane, isReady } from '../../../src/api/node.js';
+import { isQuorumMember, isReady } from '../../../src/api/node.js';
 import type { Remediation } from '../../../src/api/remediation.js';
 import type { Stage } from './stage.js';
 import type { World } from './world/world.js';
@@ -11,7 +11,7 @@ const nodeOf = ({ status }: Remediation): string => status?.fencing?.nodeName ??
 
 /** A member that has been fenced may only look Ready. */
 function isNeededForQuorum({ store }: World, target: string): boolean {
-  const members = store.all(nodes).filter(isControlPlane);
+  const members = store.all(nodes).filter(isQuorumMember);
   const fenced = store
     .all(remediations)
     .filter(({ status }) => status?.fencing?.startedAt ?? status?.fencing?.fencedAt)

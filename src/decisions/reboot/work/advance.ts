@@ -6,10 +6,11 @@ import { sameJson } from '../../../utils/merge-patch.js';
 import { truncate } from '../../../utils/text.js';
 import { toTimestamp } from '../../../utils/timestamp.js';
 import { isUnlockedSince } from '../availability.js';
+import { failureOnDeletion } from '../deleted-node.js';
 import { checkedPlan, drains, isLeftBroken, type DueWork, dueWorkOf, pendingRequest, reboots } from '../due-work.js';
 import type { Cause, StatusFacts } from '../facts.js';
 import { withEntries, workEntry } from '../history.js';
-import { isLeaving } from '../neighbours.js';
+import { isLeaving, isScaledDown } from '../neighbours.js';
 import { checkFailure, obstacles } from '../obstacles.js';
 import { deadlineAfter, hasCome } from '../time.js';
 import { afterBoot, noticeClaim, rebooting, verifying } from './after-order.js';
@@ -26,7 +27,7 @@ import {
 } from './before-order.js';
 import { noticeDeferral, unlessBusy } from './busy-host.js';
 import { isEscalationOf } from './escalation.js';
-import { abort, AGENT_TIMEOUT_MS, type StatusChange, isAtOrAfter, type WorkContext, wait } from './steps.js';
+import { abort, AGENT_TIMEOUT_MS, endWork, type StatusChange, isAtOrAfter, type WorkContext, wait } from './steps.js';
 
 export const MARKS_TIMEOUT_MS = 30 * SECOND;
 /** After these, trying again at once would only disturb the node again. */
@@ -173,6 +174,8 @@ export function advance(context: WorkContext): StatusChange {
   if (work.step === 'Releasing') return facts.effectProblem === undefined ? finish(context) : wait();
   const claim = noticeDeferral(context) ?? noticeClaim(context);
   if (claim) return claim;
+  const lost = isLeaving(facts.node) && !isScaledDown(facts.node) && failureOnDeletion(facts.status);
+  if (lost) return endWork(context, lost);
   const end = reasonToAbandon(context);
   if (end) return abort(context, end);
   return work.claimed ? followUp(context) : prepare(context);

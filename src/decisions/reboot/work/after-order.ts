@@ -1,5 +1,5 @@
 import type { Pod } from '../../../api/builtin.js';
-import { bootIdOf, isReady } from '../../../api/node.js';
+import { bootIdOf } from '../../../api/node.js';
 import { isFinished, isPodReady } from '../../../api/pod.js';
 import type { FailureReason } from '../../../api/reboot-vocabulary.js';
 import { isUnfinished } from '../../../api/remediation-state.js';
@@ -10,6 +10,7 @@ import { matches } from '../../selector.js';
 import { reboots } from '../due-work.js';
 import type { Cause } from '../facts.js';
 import { failureEntryId, withEntries, workEntry } from '../history.js';
+import { isInService, whyDown } from '../in-service.js';
 import { podNames } from '../obstacles.js';
 import { isSound } from '../policy.js';
 import { deadlineAfter, hasCome } from '../time.js';
@@ -77,9 +78,9 @@ export function comeBack(context: WorkContext): StatusChange {
   return { ...(hasGates ? enter(back, 'AfterBoot') : beginVerifying(back)), order: undefined, failure: undefined };
 }
 
-/** Ready, with no fence that is under way or whose taints we still have to take away. */
+/** In service, with no fence that is under way or whose taints we still have to take away. */
 export function isUp({ facts }: WorkContext): boolean {
-  return isReady(facts.node) && !facts.remediations.some((each) => isUnfinished(each) || isEscalation(each));
+  return isInService(facts) && !facts.remediations.some((each) => isUnfinished(each) || isEscalation(each));
 }
 
 export function claimResult({ facts: { status } }: WorkContext): { result?: string; message: string } {
@@ -98,7 +99,7 @@ export function rebooting(context: WorkContext): StatusChange {
     if (!isUp(context) && policy.spec.escalation) return failAndEscalate(context, 'RebootCommandFailed', message);
     return endWork(context, { outcome: 'Failed', reason: 'RebootCommandFailed', message });
   }
-  const missing = hasBooted ? 'The node has booted but is not Ready' : 'The node has no new boot';
+  const missing = hasBooted ? `The node has booted but ${whyDown(facts)}` : 'The node has no new boot';
   if (hasCome(work.deadline, now)) {
     return failAndEscalate(context, 'RebootTimedOut', `${missing} after rebootTimeout (${policy.spec.rebootTimeout})`);
   }
@@ -148,7 +149,7 @@ function unverifiedPods(context: WorkContext): string[] {
 function unverified(context: WorkContext): string[] {
   const { facts, policy } = context;
   return [
-    ...(isUp(context) ? [] : ['The node is not Ready']),
+    ...(isUp(context) ? [] : [`The node ${whyDown(facts)}`]),
     ...(isSound(policy, 'spec.verify') ? [] : [`verify of policy ${policy.name} cannot be evaluated`]),
     ...(facts.effectProblem === undefined ? [] : [facts.effectProblem]),
     ...unverifiedPods(context),

@@ -1,0 +1,16 @@
+import type { NodeReboot, NodeRebootStatus } from '../../api/node-reboot.js';
+import { nodeReboots } from '../../api/reboot-resources.js';
+import { newWorkEntries } from '../../decisions/reboot/history.js';
+import { updateStatus } from '../../kube/updates.js';
+import { eventsBetween } from './events.js';
+import { recordOutcome } from './policy-status.js';
+import type { Ports } from './ports.js';
+
+/** Writes a node's status, with what follows from it for its policy's failures and for events. */
+export async function storeStatus(ports: Ports, reboot: NodeReboot, status: NodeRebootStatus): Promise<void> {
+  const { api, view, events } = ports;
+  const before = reboot.status ?? {};
+  for (const entry of newWorkEntries(before, status)) await recordOutcome(ports, reboot.metadata.name, entry);
+  view.reboots.remember(await updateStatus(api, nodeReboots, reboot, status));
+  for (const event of eventsBetween(before, status)) events.record(nodeReboots, reboot, event);
+}
