@@ -5,7 +5,7 @@ import { IGNORE_LABEL, KuredAnnotation } from '../../api/reboot-vocabulary.js';
 import { isUnfinished } from '../../api/remediation-state.js';
 import { keyOf } from '../../utils/kube-object.js';
 import { printable, shortList, truncate } from '../../utils/text.js';
-import { toSecondTimestamp } from '../../utils/timestamp.js';
+import { localTime } from '../calendar/local-time.js';
 import { matches } from '../selector.js';
 import { isIgnored } from './availability.js';
 import { type DueWork, dueWorkOf, mustRebootInstead, rebootLoop, reportOf } from './due-work.js';
@@ -13,7 +13,7 @@ import type { Cause, StartFacts, NodeFacts } from './facts.js';
 import { isInService, whyDown } from './in-service.js';
 import { isLeaving } from './neighbours.js';
 import type { PodSelector, Policy } from './policy.js';
-import { hasCome } from './time.js';
+import { hasCome, timeOf } from './time.js';
 
 type MaybeCause = Cause | false | undefined;
 
@@ -43,7 +43,8 @@ export function openUntil({ calendar }: Policy, dueWork: Pick<DueWork, 'request'
 export function scheduleObstacle(policy: Policy, dueWork: DueWork, now: number): Cause | undefined {
   if (!policy.calendar || openUntil(policy, dueWork, now) !== undefined) return undefined;
   const next = policy.calendar.periodAt(now);
-  const opens = next ? `the next window opens at ${toSecondTimestamp(next.start)}` : 'no window lies ahead';
+  const { timeZone } = policy.spec.schedule;
+  const opens = next ? `the next window opens at ${localTime(next.start, timeZone)}` : 'no window lies ahead';
   const freeze = policy.calendar.freezeAt(now);
   if (freeze) return { reason: 'Freeze', message: `Frozen from ${freeze.from} until ${freeze.until}; ${opens}` };
   return { reason: 'Window', message: `Outside the windows of policy ${policy.name}; ${opens}` };
@@ -77,6 +78,7 @@ function nodeObstacles(facts: NodeFacts): MaybeCause[] {
 
 function pastObstacles(facts: NodeFacts, dueWork: DueWork, now: number): MaybeCause[] {
   const { failure, backOff, history } = facts.status;
+  const timeZone = facts.policy?.spec.schedule.timeZone;
   const failed = rebootLoop(facts, dueWork) ?? (dueWork.request ? undefined : failure?.message);
   const isNewRequest = dueWork.request && dueWork.request.id !== history?.findLast(({ policy }) => policy)?.requestId;
   return [
@@ -85,7 +87,7 @@ function pastObstacles(facts: NodeFacts, dueWork: DueWork, now: number): MaybeCa
       !isNewRequest &&
       !hasCome(backOff.until, now) && {
         reason: 'BackOff',
-        message: `${backOff.message}. The next attempt is at ${backOff.until.replace(/\.\d+/, '')}`,
+        message: `${backOff.message}. The next attempt is at ${localTime(timeOf(backOff.until), timeZone)}`,
       },
   ];
 }
