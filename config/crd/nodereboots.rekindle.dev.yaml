@@ -42,6 +42,12 @@ spec:
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
+        - name: Down
+          type: date
+          jsonPath: .status.downSince
+        - name: Agent
+          type: string
+          jsonPath: .status.conditions[?(@.type=="AgentRunning")].reason
       schema:
         openAPIV3Schema:
           description: The reboot state of one Node. The controller keeps one for each Node, with its name and owned by it.
@@ -173,6 +179,9 @@ spec:
                       description: The last `status.work.id` for which the agent made a fresh check.
                       type: string
                       maxLength: 128
+                    probe:
+                      description: Set by the controller when the agent's pod has gone. An agent that still runs removes it.
+                      type: boolean
                     claim:
                       description: The agent's claim on an order, made before it acts.
                       type: object
@@ -535,7 +544,7 @@ spec:
                   type: string
                   format: date-time
                 conditions:
-                  description: "`RebootRequired` and `Failed`."
+                  description: "`RebootRequired`, `Failed` and `AgentRunning`."
                   type: array
                   items:
                     type: object

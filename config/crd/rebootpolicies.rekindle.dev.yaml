@@ -48,6 +48,9 @@ spec:
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
+        - name: Selection
+          type: string
+          jsonPath: .status.conditions[?(@.type=="SelectsNodes")].reason
       schema:
         openAPIV3Schema:
           description: Which nodes may be rebooted, when, and how many at once. With no policy nothing is rebooted.
@@ -667,7 +670,7 @@ spec:
                   description: The last value seen in the annotation `rekindle.dev/resume`.
                   type: string
                 conditions:
-                  description: "`Valid`, `Paused` and `Halted`."
+                  description: "`Valid`, `Paused`, `Halted` and `SelectsNodes`."
                   type: array
                   items:
                     type: object

@@ -41,6 +41,10 @@ export const agentReport = z.object({
     .optional()
     .describe('The outcome of checking `status.unitsToCheck` in this boot.'),
   confirmed: id.optional().describe('The last `status.work.id` for which the agent made a fresh check.'),
+  probe: z
+    .boolean()
+    .optional()
+    .describe("Set by the controller when the agent's pod has gone. An agent that still runs removes it."),
   claim: z
     .object({
       orderId: id.describe('The order that the agent has taken on.'),

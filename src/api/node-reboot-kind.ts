@@ -15,5 +15,7 @@ export const nodeRebootKind: KindDefinition = {
     { name: 'Hold', type: 'boolean', jsonPath: '.spec.hold' },
     { name: 'Message', type: 'string', jsonPath: '.status.waitingFor[0].message', priority: 1 },
     { name: 'Age', type: 'date', jsonPath: '.metadata.creationTimestamp' },
+    { name: 'Down', type: 'date', jsonPath: '.status.downSince' },
+    { name: 'Agent', type: 'string', jsonPath: '.status.conditions[?(@.type=="AgentRunning")].reason' },
   ],
 };

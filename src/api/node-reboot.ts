@@ -119,7 +119,7 @@ const status = z.object({
   returnedAt: timestamp
     .optional()
     .describe('When it was last back from work or an outage. `lockReleaseDelay` counts from here.'),
-  conditions: conditions.optional().describe('`RebootRequired` and `Failed`.'),
+  conditions: conditions.optional().describe('`RebootRequired`, `Failed` and `AgentRunning`.'),
   history: z.array(historyEntry).optional().describe('The last ten reboots, lesser actions and fences, oldest first.'),
 });
 

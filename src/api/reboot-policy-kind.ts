@@ -17,5 +17,6 @@ export const rebootPolicyKind: KindDefinition = {
     { name: 'Halted', type: 'string', jsonPath: '.status.conditions[?(@.type=="Halted")].status' },
     { name: 'Next window', type: 'string', jsonPath: '.status.nextWindow.start', priority: 1 },
     { name: 'Age', type: 'date', jsonPath: '.metadata.creationTimestamp' },
+    { name: 'Selection', type: 'string', jsonPath: '.status.conditions[?(@.type=="SelectsNodes")].reason' },
   ],
 };

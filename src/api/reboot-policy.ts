@@ -153,7 +153,7 @@ const status = z.object({
     .describe('The failures since the last success.'),
   haltedAt: timestamp.optional().describe('Set when `maxFailures` is reached, until `rekindle resume`.'),
   handledResume: z.string().optional().describe('The last value seen in the annotation `rekindle.dev/resume`.'),
-  conditions: conditions.optional().describe('`Valid`, `Paused` and `Halted`.'),
+  conditions: conditions.optional().describe('`Valid`, `Paused`, `Halted` and `SelectsNodes`.'),
 });
 
 export type RebootPolicySpec = z.output<typeof rebootPolicySpec>;

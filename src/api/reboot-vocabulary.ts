@@ -67,8 +67,13 @@ export type WaitReason =
 
 export type FailureReason = 'RebootCommandFailed' | 'RebootTimedOut' | 'VerifyTimedOut' | 'UnitFailed';
 
-export const RebootCondition = { Required: 'RebootRequired', Failed: 'Failed' } as const;
-export const PolicyCondition = { Valid: 'Valid', Paused: 'Paused', Halted: 'Halted' } as const;
+export const RebootCondition = { Required: 'RebootRequired', Failed: 'Failed', AgentRunning: 'AgentRunning' } as const;
+export const PolicyCondition = {
+  Valid: 'Valid',
+  Paused: 'Paused',
+  Halted: 'Halted',
+  SelectsNodes: 'SelectsNodes',
+} as const;
 
 /** On a RebootPolicy: any value but `false` pauses it. */
 export const PAUSED_ANNOTATION = 'rekindle.dev/paused';
@@ -108,3 +113,4 @@ export const CONTROLLER_POD_LABELS = {
   'app.kubernetes.io/name': 'rekindle',
   'app.kubernetes.io/component': 'controller',
 } as const;
+export const AGENT_POD_SELECTOR = 'app.kubernetes.io/name=rekindle,app.kubernetes.io/component=agent';

@@ -47,6 +47,13 @@ const CASES = {
     },
     ...{ quiet: '59m', fires: '60m', labels: { policy: 'p' } },
   },
+  RekindleAgentsMissing: {
+    series: {
+      'rekindle_node_agent_missing{node="a",policy="p",reason="PodNotReady"}': '1x9 stale',
+      'rekindle_node_agent_missing{node="a",policy="p",reason="PodGone"}': '_x10 1x30',
+    },
+    ...{ quiet: '29m', fires: '30m', labels: { policy: 'p' } },
+  },
   RekindleMachineLeftOff: {
     series: {
       'rekindle_fence_machine_off{node="a",cause="power_unknown"}': '1 1 1 stale',

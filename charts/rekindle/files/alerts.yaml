@@ -44,6 +44,13 @@ groups:
         annotations:
           summary: Agents cannot tell whether a reboot is due.
           description: '{{ $value }} nodes may be missing their reboots. `rekindle status` shows the errors.'
+      - alert: RekindleAgentsMissing
+        expr: count without (instance, pod, node, reason) (rekindle_node_agent_missing)
+        for: 30m
+        labels: { severity: warning }
+        annotations:
+          summary: Nodes have no live agent, so they are never rebooted.
+          description: '{{ $value }} nodes of {{ $labels.policy }} are affected. `rekindle status` shows them as NoAgent.'
 
   - name: rekindle-fencing
     rules:

@@ -51,6 +51,9 @@ spec:
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
+        - name: Selection
+          type: string
+          jsonPath: .status.conditions[?(@.type=="SelectsNodes")].reason
       schema:
         openAPIV3Schema:
           description: Which nodes may be rebooted, when, and how many at once. With no policy nothing is rebooted.
@@ -670,7 +673,7 @@ spec:
                   description: The last value seen in the annotation `rekindle.dev/resume`.
                   type: string
                 conditions:
-                  description: "`Valid`, `Paused` and `Halted`."
+                  description: "`Valid`, `Paused`, `Halted` and `SelectsNodes`."
                   type: array
                   items:
                     type: object
@@ -754,6 +757,12 @@ spec:
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
+        - name: Down
+          type: date
+          jsonPath: .status.downSince
+        - name: Agent
+          type: string
+          jsonPath: .status.conditions[?(@.type=="AgentRunning")].reason
       schema:
         openAPIV3Schema:
           description: The reboot state of one Node. The controller keeps one for each Node, with its name and owned by it.
@@ -885,6 +894,9 @@ spec:
                       description: The last `status.work.id` for which the agent made a fresh check.
                       type: string
                       maxLength: 128
+                    probe:
+                      description: Set by the controller when the agent's pod has gone. An agent that still runs removes it.
+                      type: boolean
                     claim:
                       description: The agent's claim on an order, made before it acts.
                       type: object
@@ -1247,7 +1259,7 @@ spec:
                   type: string
                   format: date-time
                 conditions:
-                  description: "`RebootRequired` and `Failed`."
+                  description: "`RebootRequired`, `Failed` and `AgentRunning`."
                   type: array
                   items:
                     type: object

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { setFlagsFromString } from 'node:v8';
 import { DEFAULT_NAMESPACE, LEADER_LEASE } from '../../api/install.js';
+import { agentController } from '../../controllers/agents/controller.js';
 import type { Controller, Environment } from '../../controllers/context.js';
 import { deviceCheckController } from '../../controllers/device-checks/controller.js';
 import { fencingController } from '../../controllers/fencing/controller.js';
@@ -89,6 +90,7 @@ export async function runController(flags: ControllerFlags): Promise<void> {
   const controllers: Controller[] = [
     rebootController(environment, { kuredDaemonSet: flags.kuredDaemonset }),
     ...fencingFromFlags(environment, flags),
+    agentController(environment),
     metricsController(environment),
     notificationController(environment, networkSender(systemClock, process.env)),
   ];

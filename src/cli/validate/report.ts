@@ -31,3 +31,7 @@ export function locateFaults(manifest: Manifest, faults: readonly Fault[]): Loca
 export function faultLine({ file, line, field, message }: LocatedFault): string {
   return printable([line === undefined ? file : `${file}:${line}`, field, message].filter(Boolean).join(': '));
 }
+
+export function warningLine(warning: LocatedFault): string {
+  return faultLine({ ...warning, message: `warning: ${warning.message}` });
+}

@@ -2,6 +2,7 @@ import { findCondition } from '../../api/conditions.js';
 import type { NodeReboot } from '../../api/node-reboot.js';
 import type { RebootPolicy, RebootPolicyStatus } from '../../api/reboot-policy.js';
 import { PHASES, PolicyCondition } from '../../api/reboot-vocabulary.js';
+import { missingAgent } from '../../decisions/agent-presence.js';
 import { SECOND } from '../../utils/duration.js';
 import { parseTimestamp } from '../../utils/timestamp.js';
 import type { GaugeOf, Sample } from './gauges.js';
@@ -99,6 +100,15 @@ export const STATE_GAUGES: readonly StateGauge[] = [
     'Attempts in a row after which a node had to pause.',
     ['reason'],
     ({ backOff }) => (backOff ? [[{ reason: backOff.reason }, backOff.attempts]] : []),
+  ),
+  nodeGauge(
+    'rekindle_node_agent_missing',
+    '1 for a Ready node of a policy that has no live agent.',
+    ['reason'],
+    (status) => {
+      const missing = missingAgent(status);
+      return missing ? [[{ reason: missing.reason }, 1]] : [];
+    },
   ),
   policyGauge('rekindle_policy_valid', '1 if the policy can be used.', (status) =>
     isTrue(status, PolicyCondition.Valid),

@@ -31,6 +31,7 @@ export async function reconcilePolicy(ports: Ports, name: string): Promise<Resul
   const policy = ports.view.policies.get(name);
   if (!object || !policy) return {};
   const now = ports.clock.now();
-  await write(ports, object, nextPolicyStatus(object, policy, ports.index.all(), now));
+  const cluster = { fleet: ports.index.all(), policies: ports.view.policies.all };
+  await write(ports, object, nextPolicyStatus(object, policy, cluster, now));
   return { requeueAt: Math.min(windowChangesAt(policy, now), ports.index.wakeAt) };
 }

@@ -4,6 +4,7 @@ import { bootIdOf } from '../../api/node.js';
 import { type Phase, RebootCondition } from '../../api/reboot-vocabulary.js';
 import { isUnfinished } from '../../api/remediation-state.js';
 import { toTimestamp } from '../../utils/timestamp.js';
+import { missingAgent } from '../agent-presence.js';
 import { isUnlockedSince } from './availability.js';
 import {
   checkedPlan,
@@ -113,6 +114,8 @@ function requiredCondition(facts: StatusFacts): ConditionUpdate {
   const failed = checkFailure(facts);
   if (failed) return { type, status: 'Unknown', ...failed };
   if (!reportOf(facts)) return { type, status: 'Unknown', reason: 'NoReport', message: 'No report from this boot' };
+  const missing = missingAgent(facts.status);
+  if (missing) return { type, status: 'Unknown', reason: 'NoAgent', message: missing.message };
   return { type, status: 'False', reason: 'NotDue', message: 'Nothing is due' };
 }
 

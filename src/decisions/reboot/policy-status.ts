@@ -7,6 +7,7 @@ import { toSecondTimestamp } from '../../utils/timestamp.js';
 import { currentTally, type Tally } from './failures.js';
 import { type Availability, usesSlotOf } from './fleet.js';
 import { type Policy, slotCount } from './policy.js';
+import { selectionOf } from './shadowing.js';
 import { hasCome } from './time.js';
 
 const MAX_HOLDERS_SHOWN = 20;
@@ -47,7 +48,7 @@ function conditionsOf(policy: Policy, tally: Tally): ConditionUpdate[] {
 export function nextPolicyStatus(
   object: RebootPolicy,
   policy: Policy,
-  fleet: readonly Availability[],
+  { fleet, policies }: { readonly fleet: readonly Availability[]; readonly policies: readonly Policy[] },
   now: number,
 ): RebootPolicyStatus {
   const members = fleet.filter((node) => node.policy === policy.name);
@@ -68,7 +69,7 @@ export function nextPolicyStatus(
     slotHolders: shown.length > 0 ? shown : undefined,
     nextWindow: nextWindow(policy, now),
     ...tally,
-    conditions: conditionsOf(policy, tally).reduce(
+    conditions: [...conditionsOf(policy, tally), selectionOf(policy, policies, fleet)].reduce(
       (conditions, update) => withCondition(conditions, { ...update, observedGeneration }, now),
       object.status?.conditions,
     ),

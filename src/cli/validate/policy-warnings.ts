@@ -1,0 +1,20 @@
+import type { RebootPolicy } from '../../api/reboot-policy.js';
+import { compilePolicy } from '../../decisions/reboot/policy.js';
+import { uselessPolicies } from '../../decisions/reboot/shadowing.js';
+import type { Manifest } from '../../utils/manifests.js';
+import { type LocatedFault, locateFaults } from './report.js';
+
+export interface PolicyManifest {
+  readonly manifest: Manifest;
+  readonly object: RebootPolicy;
+}
+
+/** The policies are taken to be those of one cluster. */
+export function policyWarnings(manifests: readonly PolicyManifest[]): LocatedFault[] {
+  const all = manifests.map(({ manifest, object }) => ({ manifest, policy: compilePolicy(object) }));
+  const useless = uselessPolicies(all.map(({ policy }) => policy));
+  return all.flatMap(({ manifest, policy }) => {
+    const message = useless.get(policy);
+    return message === undefined ? [] : locateFaults(manifest, [{ path: 'spec.nodeSelector', message }]);
+  });
+}
