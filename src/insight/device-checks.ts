@@ -5,6 +5,7 @@ import type { NodeReport } from '../api/remediation-status.js';
 import { devicesOf, isFault } from '../decisions/device-checks/reports.js';
 import { type UnknownNode, unknownNodes } from '../decisions/device-checks/unknown-nodes.js';
 import { keyOf } from '../utils/kube-object.js';
+import { hintFor } from './device-hints.js';
 import { compareNames } from './wording.js';
 
 // These are what `fence check -o json` prints, so their fields are public.
@@ -13,6 +14,8 @@ export interface NodeVerdict extends Omit<NodeReport, 'node'> {
   readonly name: string;
   /** False if the main device or a fallback has a fault. A device that could not be asked is not a fault. */
   readonly ok: boolean;
+  /** What a device's error probably means. */
+  readonly hint?: string;
 }
 
 export interface TemplateVerdict {
@@ -39,7 +42,9 @@ function nodeVerdict(name: string, { node: then, ...report }: NodeReport, node: 
     const message = 'The device says off, but the node is Ready: it may belong to another machine';
     return { name, ...report, message, ok: false };
   }
-  return { name, ...report, ok: !devicesOf(report).some(([, { result }]) => isFault(result)) };
+  const devices = devicesOf(report).map(([, device]) => device);
+  const hint = devices.map(({ message }) => hintFor(message)).find(Boolean);
+  return { name, ...report, ok: !devices.some(({ result }) => isFault(result)), hint };
 }
 
 export function verdicts(templates: readonly RemediationTemplate[], nodes: readonly Node[]): Verdicts {

@@ -4,30 +4,37 @@ import { bootIdOf, isReady } from '../api/node.js';
 import type { RebootPolicy } from '../api/reboot-policy.js';
 import { targetNodeName } from '../api/remediation-state.js';
 import type { Remediation } from '../api/remediation.js';
+import { compilePolicy } from '../decisions/reboot/policy.js';
+import { shadowedOn } from '../decisions/reboot/shadowing.js';
 import { nodeSummary, type NodeSummary, withHolderNames } from './overview.js';
 
 /** The objects that bear on one node. */
 export interface ExplainInput {
   readonly node: Node;
   readonly record: NodeReboot;
-  readonly policy?: RebootPolicy;
+  readonly policies: readonly RebootPolicy[];
   /** Those of other nodes are passed over. */
   readonly remediations: readonly Remediation[];
   /** Of the nodes in the policy's `status.slotHolders`. */
   readonly holders: readonly NodeReboot[];
 }
 
-export interface Situation extends Pick<ExplainInput, 'node' | 'record' | 'policy'> {
+export interface Situation extends Pick<ExplainInput, 'node' | 'record'> {
   readonly name: string;
+  readonly policy?: RebootPolicy;
+  /** Of other policies that select the node. */
+  readonly warnings: readonly string[];
   readonly summary: NodeSummary;
   readonly holders: readonly NodeSummary[];
 }
 
-export function situationOf({ node, record, policy, remediations, holders }: ExplainInput): Situation {
-  const { name } = node.metadata;
+export function situationOf({ node, record, policies, remediations, holders }: ExplainInput): Situation {
+  const { name, labels } = node.metadata;
+  const policy = policies.find(({ metadata }) => metadata.name === record.status?.policy);
+  const warnings = policy ? shadowedOn(labels, compilePolicy(policy), policies.map(compilePolicy)) : [];
   const fences = remediations.filter((remediation) => targetNodeName(remediation) === name);
-  const summary = withHolderNames(nodeSummary(record, fences), policy?.status);
-  return { name, node, record, policy, summary, holders: holders.map((holder) => nodeSummary(holder)) };
+  const summary = withHolderNames(nodeSummary(record, fences, node), policy?.status);
+  return { name, node, record, policy, warnings, summary, holders: holders.map((holder) => nodeSummary(holder)) };
 }
 
 export function nodeState(node: Node): string {
@@ -41,6 +48,7 @@ export function nodeState(node: Node): string {
 
 export function agentState({ record, node, summary }: Situation): string | undefined {
   const agent = record.status?.agent;
+  if (summary.missingAgent) return summary.missingAgent.message;
   if (!agent) return 'has never reported';
   if (agent.bootId !== bootIdOf(node)) return 'has not reported in this boot';
   return summary.checkError && `its check fails: ${summary.checkError}`;

@@ -1,13 +1,16 @@
+import type { Node } from '../api/builtin.js';
 import { findCondition } from '../api/conditions.js';
-import { FencingCondition } from '../api/fencing-vocabulary.js';
 import type { NodeReboot, NodeRebootStatus } from '../api/node-reboot.js';
 import type { RebootPolicy, RebootPolicyStatus } from '../api/reboot-policy.js';
-import { type Phase, PolicyCondition } from '../api/reboot-vocabulary.js';
-import { mayBeOff, targetNodeName } from '../api/remediation-state.js';
+import { type Phase, PolicyCondition, RebootCondition } from '../api/reboot-vocabulary.js';
+import { targetNodeName } from '../api/remediation-state.js';
 import type { Remediation } from '../api/remediation.js';
-import { keyOf } from '../utils/kube-object.js';
+import { missingAgent } from '../decisions/agent-presence.js';
+import { isLeftOff } from '../decisions/fencing/left-off.js';
 import { compareText, shortList } from '../utils/text.js';
 import { isDownAgain } from './earlier-outage.js';
+import { type FenceSummary, fenceSummary, isLeftUnfenced } from './fence-summary.js';
+import { LEFT_OFF, type NodeState, stateOf } from './node-state.js';
 import { compareNames } from './wording.js';
 import { openRequest, type Stoppage, stoppagesOf } from './work-state.js';
 
@@ -21,6 +24,8 @@ export interface Cause {
 export interface NodeSummary {
   readonly name: string;
   readonly phase: Phase;
+  /** The phase, or a word for a trouble that the phase does not show. */
+  readonly state: NodeState;
   /** When the phase began, or for work in hand, its step. */
   readonly since?: string;
   readonly policy?: string;
@@ -33,22 +38,11 @@ export interface NodeSummary {
   readonly waitingFor: readonly Cause[];
   readonly failure?: Cause;
   readonly checkError?: string;
+  readonly missingAgent?: Cause & { readonly since: string };
+  /** Set if a remediation that is now deleted has left the machine off. */
+  readonly power?: string;
   readonly fences?: readonly FenceSummary[];
   readonly lastRebootAt?: string;
-}
-
-export interface FenceSummary {
-  /** `namespace/name`. */
-  readonly remediation: string;
-  readonly state: 'InProgress' | 'Waiting' | 'Succeeded' | 'Failed';
-  readonly since: string;
-  readonly reason: string;
-  readonly message: string;
-  readonly mayBeOff: boolean;
-  /** What is known of the power, if the fence has ended and the machine is not seen on. */
-  readonly power?: string;
-  /** The node came back after this fence ended, and is down again. The result says nothing about the new outage. */
-  readonly downAgain?: true;
 }
 
 export interface PolicySummary extends Pick<
@@ -70,38 +64,8 @@ export interface ClusterState {
   readonly policies: readonly RebootPolicy[];
   readonly records: readonly NodeReboot[];
   readonly remediations: readonly Remediation[];
-}
-
-function powerOf({ status }: Remediation, { downSince }: NodeRebootStatus): string | undefined {
-  const poweredOn = findCondition(status?.conditions, FencingCondition.poweredOn);
-  const isBack = status?.fencing?.phase === 'Finished' && downSince === undefined;
-  return poweredOn?.status === 'True' || isBack ? undefined : poweredOn?.message;
-}
-
-function fenceSummary(remediation: Remediation, status: NodeRebootStatus): FenceSummary {
-  const { conditions, fencing } = remediation.status ?? {};
-  const succeeded = findCondition(conditions, FencingCondition.succeeded);
-  const waiting = findCondition(conditions, FencingCondition.waiting);
-  const common = {
-    remediation: keyOf(remediation.metadata),
-    since: remediation.metadata.creationTimestamp,
-    mayBeOff: mayBeOff(remediation),
-    downAgain: isDownAgain(remediation, status) || undefined,
-  };
-  if (succeeded && succeeded.status !== 'Unknown') {
-    const state = succeeded.status === 'True' ? 'Succeeded' : 'Failed';
-    const power = common.downAgain ? undefined : powerOf(remediation, status);
-    return { ...common, state, reason: succeeded.reason, message: succeeded.message, power };
-  }
-  if (waiting?.status === 'True')
-    return { ...common, state: 'Waiting', reason: waiting.reason, message: waiting.message };
-  const reason = fencing?.phase ?? 'Pending';
-  return {
-    ...common,
-    state: 'InProgress',
-    reason,
-    message: fencing?.lastError ? `${reason}, after: ${fencing.lastError}` : reason,
-  };
+  /** At least those that are down. */
+  readonly nodes?: readonly Node[];
 }
 
 function needOf(record: NodeReboot): string | undefined {
@@ -124,14 +88,30 @@ function phaseSince(
   return byPhase[phase] ?? status.work?.stepSince;
 }
 
+function troubles(
+  status: NodeRebootStatus,
+  remediations: readonly Remediation[],
+  node: Node | undefined,
+): Pick<NodeSummary, 'state' | 'missingAgent' | 'power'> {
+  const missing = missingAgent(status);
+  const current = remediations.filter((remediation) => !isDownAgain(remediation, status));
+  const facts = { phase: status.phase ?? 'Idle', isDown: status.downSince !== undefined, hasAgent: !missing };
+  return {
+    state: stateOf({ ...facts, remediations: current, node }),
+    missingAgent: missing && { reason: missing.reason, message: missing.message, since: missing.lastTransitionTime },
+    power: node && isLeftOff(node) ? LEFT_OFF : undefined,
+  };
+}
+
 /** `remediations` are the node's own. */
-export function nodeSummary(record: NodeReboot, remediations: readonly Remediation[] = []): NodeSummary {
+export function nodeSummary(record: NodeReboot, remediations: readonly Remediation[] = [], node?: Node): NodeSummary {
   const { status = {} } = record;
   const fences = remediations.length > 0 ? remediations.map((each) => fenceSummary(each, status)) : undefined;
   const { phase = 'Idle', policy, downSince, dueSince, work, failure } = status;
   return {
     name: record.metadata.name,
     phase,
+    ...troubles(status, remediations, node),
     since: phaseSince(status, fences?.[0]),
     policy,
     held: record.spec?.hold === true,
@@ -165,24 +145,20 @@ export function withHolderNames(node: NodeSummary, policy: RebootPolicyStatus | 
 export function trimRecord({ metadata, spec, status }: NodeReboot): NodeReboot {
   const { name, uid, resourceVersion, creationTimestamp } = metadata;
   const history = status?.history?.filter(({ type, backAt }) => type === 'Reboot' && backAt).slice(-1);
+  const conditions = status?.conditions?.filter(({ type }) => type === RebootCondition.AgentRunning);
   return {
     metadata: { name, uid, resourceVersion, creationTimestamp },
     spec,
-    status: { ...status, history, conditions: undefined },
+    status: { ...status, history, conditions },
   };
 }
 
-/** The node is down again, and no remediation is about the new outage. */
-export function isLeftUnfenced(fences: readonly FenceSummary[] | undefined): boolean {
-  return fences?.every(({ downAgain }) => downAgain) ?? false;
-}
-
 /** 0 needs a person most. */
-function urgency({ phase, fences, downSince, checkError, held }: NodeSummary): number {
+function urgency({ phase, state, fences, downSince, checkError, held }: NodeSummary): number {
   if (phase === 'Failed' || fences?.some(({ state }) => state === 'Failed') || isLeftUnfenced(fences)) return 0;
   if (phase !== 'Idle' && phase !== 'Pending') return 1;
   if (downSince !== undefined || fences) return 2;
-  if (phase === 'Pending') return 3;
+  if (state === 'NoAgent' || phase === 'Pending') return 3;
   return checkError !== undefined || held ? 4 : 5;
 }
 
@@ -220,20 +196,24 @@ function policyWarnings(policy: RebootPolicy): string[] {
     Halted: `Policy ${metadata.name} has halted after failures on ${failed}. Find the cause, then resume it.`,
     Paused: undefined,
   };
-  return stoppagesOf(policy).flatMap((stoppage) => wording[stoppage] ?? []);
+  const selection = findCondition(status?.conditions, PolicyCondition.SelectsNodes);
+  return [
+    ...stoppagesOf(policy).flatMap((stoppage) => wording[stoppage] ?? []),
+    ...(selection?.status === 'False' ? [selection.message] : []),
+  ];
 }
 
-function powerWarnings(remediations: readonly Remediation[]): string[] {
-  const off = remediations
+function powerWarnings({ remediations, nodes = [] }: ClusterState): string[] {
+  const abandoned = remediations
     .filter(({ status }) => status?.fencing?.switched?.some(({ restore }) => restore === 'Abandoned'))
     .map((remediation) => targetNodeName(remediation) ?? remediation.metadata.name);
-  return off.length > 0 ? [`Fencing could not switch ${shortList(off)} on again. Do that by hand.`] : [];
+  const off = new Set([...abandoned, ...nodes.filter(isLeftOff).map(({ metadata }) => metadata.name)]);
+  return off.size > 0 ? [`Fencing could not switch ${shortList(off)} on again. Do that by hand.`] : [];
 }
 
-export function overview(
-  { policies, records, remediations }: ClusterState,
-  warnings: readonly (string | undefined)[],
-): Overview {
+export function overview(cluster: ClusterState, warnings: readonly (string | undefined)[]): Overview {
+  const { policies, records, remediations } = cluster;
+  const nodes = new Map(cluster.nodes?.map((node) => [node.metadata.name, node]));
   const fences = new Map<string | undefined, Remediation[]>();
   for (const remediation of remediations) {
     const node = targetNodeName(remediation);
@@ -241,10 +221,12 @@ export function overview(
   }
   const absent = policies.length === 0 ? 'There is no RebootPolicy, so nothing is rebooted.' : undefined;
   return {
-    warnings: [...warnings, absent, ...policies.flatMap(policyWarnings), ...powerWarnings(remediations)].filter(
+    warnings: [...warnings, absent, ...policies.flatMap(policyWarnings), ...powerWarnings(cluster)].filter(
       (text) => text !== undefined,
     ),
     policies: policies.map(policySummary).sort((a, b) => compareNames(a.name, b.name)),
-    nodes: records.map((record) => nodeSummary(record, fences.get(record.metadata.name))).sort(byUrgency),
+    nodes: records
+      .map((record) => nodeSummary(record, fences.get(record.metadata.name), nodes.get(record.metadata.name)))
+      .sort(byUrgency),
   };
 }

@@ -16,7 +16,7 @@ function commands({
 }) {
   const waitingFor = reasons.map((reason) => ({ reason, message: '' }));
   const phase = reasons.length > 0 ? 'Pending' : 'Idle';
-  const record = { metadata: { name: 'a' }, spec, status: { phase, policy: 'p', waitingFor, ...status } };
+  const record = { metadata: { name: 'a' }, spec, status: { phase, policy: 'p', agent: {}, waitingFor, ...status } };
   const node = { metadata: { name: 'a', annotations }, status: { conditions: [{ type: 'Ready', status: ready }] } };
   const situation = { name: 'a', node, record, summary: { ...nodeSummary(record), fences }, holders, policy };
   return remedies(situation).map(({ words }) => commandWriter(flags)(...words));
@@ -26,6 +26,7 @@ const fence = (state: string) => [{ remediation: 'ns/a-1', state }];
 
 it.each([
   { name: 'an idle node', want: 'rekindle reboot a' },
+  { name: 'an idle node with no agent', status: { agent: undefined }, want: expect.stringContaining('get pods') },
   { name: 'a hold', reasons: ['Held'], want: 'rekindle release a' },
   { name: 'a halt', reasons: ['Halted'], want: 'rekindle resume p' },
   {
@@ -80,7 +81,7 @@ it.each([
     want: "rekindle release a --kubeconfig '/my files/config' --context prod",
   },
 ])('ends with the command for $name', ({ want, ...situation }) => {
-  expect(commands(situation).at(-1)).toBe(want);
+  expect(commands(situation).at(-1)).toEqual(want);
 });
 
 it('gives one request for all that a request can override', () => {

@@ -3,8 +3,8 @@ import { isReady } from '../api/node.js';
 import { GATE_PREFIX, IGNORE_LABEL, KuredAnnotation, NODE_LEASE, type WaitReason } from '../api/reboot-vocabulary.js';
 import { refOf } from '../utils/kube-object.js';
 import { sameJson } from '../utils/merge-patch.js';
-import type { Situation } from './explanation.js';
-import { type FenceSummary, isLeftUnfenced } from './overview.js';
+import { agentState, type Situation } from './explanation.js';
+import { type FenceSummary, isLeftUnfenced } from './fence-summary.js';
 import { openRequest } from './work-state.js';
 
 type Words = readonly ['rekindle' | 'kubectl', ...string[]];
@@ -193,7 +193,6 @@ function aboutFence({ name, node, summary }: Situation, { remediation, state, do
 
 function whenNothingWaits(situation: Situation): readonly Suggestion[] {
   const { summary, node, name, holders } = situation;
-  if (summary.checkError !== undefined) return agent(situation);
   if (!isReady(node)) {
     const counts = holders.some((holder) => holder.name === name);
     return [
@@ -202,8 +201,9 @@ function whenNothingWaits(situation: Situation): readonly Suggestion[] {
     ];
   }
   if (summary.phase !== 'Idle') return watch(situation);
-  return summary.held
-    ? endHold(situation)
+  if (summary.held) return endHold(situation);
+  return agentState(situation) !== undefined
+    ? agent(situation)
     : [['act', 'Nothing is due. To reboot it anyway', ['rekindle', 'reboot', name]]];
 }
 
@@ -216,6 +216,7 @@ export function remedies(situation: Situation): Remedy[] {
     ...reasons.flatMap((reason) =>
       Object.hasOwn(ADVICE, reason) ? (ADVICE[reason as WaitReason]?.(situation) ?? []) : [],
     ),
+    ...(summary.missingAgent ? agent(situation) : []),
     ...(summary.fences ?? []).flatMap((fence) => aboutFence(situation, fence)),
   ];
   const all = suggestions.length > 0 ? suggestions : whenNothingWaits(situation);

@@ -4,7 +4,7 @@ import { DATABASE } from '../../lab/demo/cluster.js';
 import { isOutOfService, type Observer, type Sighting } from '../../lab/demo/observer.js';
 import { seconds } from '../../lab/demo/scene.js';
 import type { Machine } from '../../lab/machine/machine.js';
-import { phaseSpan } from '../status/view.js';
+import { stateSpan } from '../status/view.js';
 import { headings, type Line, type Span, type Tone } from '../terminal/layout.js';
 import type { Screen } from '../terminal/screen.js';
 
@@ -46,7 +46,7 @@ function machineRow({ name, state }: Machine, observer: Observer): Span[] {
     { text: name },
     { text: state, tone: ({ running: 'green', booting: 'yellow', hung: 'red', off: 'red' } as const)[state] },
     nodeSpan(observer.nodes.get(name)),
-    phaseSpan(observer.nodeReboots.get(name)?.status?.phase ?? 'Idle'),
+    stateSpan(observer.nodeReboots.get(name)?.status?.phase ?? 'Idle'),
     { text: [...new Set(apps)].sort().map(count).join(', ') },
   ];
 }

@@ -13,8 +13,9 @@ import { explanationView } from './view.js';
 
 async function observe({ api }: Session, target: Target): Promise<Situation> {
   const policyName = target.record.status?.policy;
-  const [policy, all = []] = await Promise.all([
+  const [policy, policies, all = []] = await Promise.all([
     policyName === undefined ? undefined : api.get(rebootPolicies, { name: policyName }),
+    listIfAllowed(api, rebootPolicies),
     listIfAllowed(api, remediations),
   ]);
   const records = await Promise.all(
@@ -22,7 +23,7 @@ async function observe({ api }: Session, target: Target): Promise<Situation> {
   );
   return situationOf({
     ...target,
-    policy,
+    policies: policies ?? (policy ? [policy] : []),
     remediations: all,
     holders: records.filter((record) => record !== undefined),
   });
@@ -37,11 +38,12 @@ export function explain(word: string, flags: ClusterFlags): Promise<void> {
     const silence = controllerWarning(leaders, now);
     if (silence) warn(silence);
     const advice = remedies(situation).map(({ purpose, words }) => ({ purpose, command: session.command(...words) }));
-    const { summary, policy, record } = situation;
+    const { summary, policy, record, warnings } = situation;
     const data = {
       ...summary,
       slotHolders: policy?.status?.slotHolders,
       history: record.status?.history,
+      warnings,
       remedies: advice,
     };
     await report(session, data, (width) => explanationView(situation, advice, { now, width }));

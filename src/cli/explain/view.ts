@@ -2,7 +2,7 @@ import type { HistoryEntry } from '../../api/node-reboot.js';
 import { agentState, nodeState, type Situation } from '../../insight/explanation.js';
 import { age, roughly } from '../../insight/wording.js';
 import { parseTimestamp } from '../../utils/timestamp.js';
-import { fenceSpan, phaseSpan } from '../status/view.js';
+import { fenceSpans, powerSpan, stateSince, stateSpan } from '../status/view.js';
 import { type Cell, headings, type Line, paragraph, sections, table } from '../terminal/layout.js';
 
 const HISTORY_ROWS = 3;
@@ -15,16 +15,18 @@ function facts(situation: Situation, now: number): Cell[][] {
   const rows: [string, Cell | false | undefined][] = [
     ['Node', nodeState(node)],
     ['Policy', summary.policy ?? 'none'],
+    ...situation.warnings.map((text): [string, Cell] => ['Warning', { text, tone: 'yellow' }]),
     ['Due', need && `${need}${dueSince ? ` (for ${age(dueSince, now)})` : ''}`],
     ['Plan', summary.plan?.join(', ')],
     ['Step', step && `${step}${deadline && deadline > now ? `, for at most ${roughly(deadline - now)} more` : ''}`],
     ['Hold', summary.held && 'yes'],
     ['Agent', agentState(situation)],
     ['Failure', failure && { text: `${failure.reason}: ${failure.message}`, tone: 'red' }],
-    ...fences.flatMap((fence): [string, Cell][] => [
-      ['Fence', fenceSpan(fence, fences)],
-      ...(fence.power === undefined ? [] : [['Power', { text: fence.power, tone: 'yellow' }] satisfies [string, Cell]]),
+    ...fences.flatMap((fence): [string, Cell | undefined][] => [
+      ['Fence', fenceSpans(fence, fences)],
+      ['Power', powerSpan(fence.power)],
     ]),
+    ['Power', powerSpan(summary.power)],
   ];
   return rows.flatMap(([name, value]) => (value ? [[{ text: `${name}:`, tone: 'dim' }, value]] : []));
 }
@@ -45,10 +47,11 @@ export function explanationView(
     .slice(width === Infinity ? 0 : -HISTORY_ROWS)
     .map((entry) => historyRow(entry, now));
   const waits = summary.waitingFor.map(({ reason, message }): Cell[] => [{ text: reason, tone: 'yellow' }, message]);
-  const duration = summary.phase !== 'Idle' && summary.since ? `, for ${age(summary.since, now)}` : '';
+  const since = summary.state === 'Idle' ? undefined : stateSince(summary);
+  const duration = since ? `, for ${age(since, now)}` : '';
   return sections(
     [
-      [{ text: name, tone: 'bold' }, ' is ', phaseSpan(summary.phase), duration],
+      [{ text: name, tone: 'bold' }, ' is ', stateSpan(summary.state), duration],
       ...table(facts(situation, now), width),
     ],
     history.length > 0 ? table([headings('HISTORY', 'WHAT', 'OUTCOME', 'TOOK', 'DETAIL'), ...history], width) : [],

@@ -7,11 +7,15 @@ import { age, counted } from '../../insight/wording.js';
 
 const MAX_ROWS = 20;
 
-function row({ name, ok, result, message = '', fallbacks = {} }: NodeVerdict): Cell[] {
+function row({ name, ok, result, message = '', fallbacks = {}, hint = '' }: NodeVerdict): Cell[] {
   const describe = ([path, device]: [string, DeviceReport]): string =>
     `${path}: ${device.result}${device.message ? `: ${device.message}` : ''}`;
   const tone = ok ? (result === 'On' ? 'green' : 'yellow') : 'red';
-  return [name, { text: result, tone }, [message, ...Object.entries(fallbacks).map(describe)]];
+  return [
+    name,
+    { text: result, tone },
+    [message, ...Object.entries(fallbacks).map(describe), { text: hint, tone: 'yellow' }],
+  ];
 }
 
 interface ViewOptions {

@@ -1,8 +1,13 @@
-import { nodes } from '../../api/builtin.js';
+import { type Node, nodes } from '../../api/builtin.js';
 import { remediations } from '../../api/fencing-vocabulary.js';
+import type { NodeReboot } from '../../api/node-reboot.js';
+import { trimNode } from '../../api/node.js';
 import { nodeReboots, rebootPolicies } from '../../api/reboot-resources.js';
 import { controllerWarning } from '../../insight/controller-health.js';
 import { overview, type Overview, trimRecord } from '../../insight/overview.js';
+import type { KubeApi } from '../../kube/api.js';
+import { hasStatus } from '../../kube/api-error.js';
+import { list } from '../../kube/list.js';
 import { sleep } from '../../utils/clock.js';
 import { SECOND } from '../../utils/duration.js';
 import type { KubeObject } from '../../utils/kube-object.js';
@@ -15,7 +20,8 @@ import type { Line } from '../terminal/layout.js';
 import type { StatusFlags } from './command.js';
 import { changeLine, statusView } from './view.js';
 
-const LEASE_REFRESH_MS = 15 * SECOND;
+const REFRESH_MS = 15 * SECOND;
+const MAX_SINGLE_READS = 100;
 
 function among<T extends KubeObject>(objects: Iterable<T>, chosen: Iterable<KubeObject> | undefined): T[] {
   const names = chosen && new Set([...chosen].map(({ metadata }) => metadata.name));
@@ -27,6 +33,19 @@ function viewOf(session: Session, seen: Overview, { all }: StatusFlags): (width:
   return (width) => statusView(seen, { now: clock.now(), width, all, wide: output === 'wide' }, command);
 }
 
+/** A Node says if its machine was left off. Nodes are large, so as a rule only those that are down are read. */
+async function downNodes(api: KubeApi, records: Iterable<NodeReboot>): Promise<Node[]> {
+  const down = [...records].filter(({ status }) => status?.downSince !== undefined);
+  try {
+    if (down.length > MAX_SINGLE_READS) return await list(api, nodes, {}, { trim: trimNode });
+    const found = await Promise.all(down.map(({ metadata: { name } }) => api.get(nodes, { name })));
+    return found.filter((node) => node !== undefined);
+  } catch (error) {
+    if (hasStatus(error, 403)) return [];
+    throw error;
+  }
+}
+
 async function readOnce({ api, clock }: Session, { selector }: StatusFlags): Promise<Overview> {
   const [records, policies, fences = [], leaders, chosen] = await Promise.all([
     listAll(api, nodeReboots, {}, { trim: trimRecord }),
@@ -36,7 +55,9 @@ async function readOnce({ api, clock }: Session, { selector }: StatusFlags): Pro
     selector === undefined ? undefined : nodesWithLabels(api, selector),
   ]);
   const state = { records: among(records, chosen), policies, remediations: fences };
-  return overview(state, [controllerWarning(leaders, clock.now())]);
+  return overview({ ...state, nodes: chosen ?? (await downNodes(api, records)) }, [
+    controllerWarning(leaders, clock.now()),
+  ]);
 }
 
 async function* readForEver(session: Session, { selector }: StatusFlags): AsyncGenerator<Overview> {
@@ -50,17 +71,22 @@ async function* readForEver(session: Session, { selector }: StatusFlags): AsyncG
   ]);
   const outage = outageWarning(session, [records, policies]);
   let silence: string | undefined;
+  let down = await downNodes(api, records.values());
   for (let checkedAt = -Infinity; ;) {
-    if (clock.monotonic() - checkedAt > LEASE_REFRESH_MS) {
+    if (clock.monotonic() - checkedAt > REFRESH_MS) {
       checkedAt = clock.monotonic();
       // Not awaited, so that an outage is shown at once. The caches report it.
       leaderLeases(api).then(
         (found) => (silence = controllerWarning(found, clock.now())),
         () => undefined,
       );
+      downNodes(api, records.values()).then(
+        (found) => (down = found),
+        () => undefined,
+      );
     }
     const state = { records: among(records.values(), chosen?.values()), policies: [...policies.values()] };
-    yield overview({ ...state, remediations: [...(fences?.values() ?? [])] }, [outage() ?? silence]);
+    yield overview({ ...state, remediations: [...(fences?.values() ?? [])], nodes: down }, [outage() ?? silence]);
     await sleep(clock, SECOND / 2);
   }
 }

@@ -18,8 +18,8 @@ const policy = (status = {}) => ({
   status: { nodes: 5, due: 1, slots: 2, unavailable: 2, nextWindow: { open: true, end: ago(-200) }, ...status },
 });
 
-function view(records, { policies = [policy()], remediations = [], ...options } = {}) {
-  const seen = overview({ records, policies, remediations }, []);
+function view(records, { policies = [policy()], remediations = [], nodes, ...options } = {}) {
+  const seen = overview({ records, policies, remediations, nodes }, []);
   return plainText(statusView(seen, { now: NOW, width: 80, ...options }, commandWriter({}))).replace(/ +$/gm, '');
 }
 
@@ -39,13 +39,13 @@ workers  Active  5      1    2 of 2      closes in 3h20m
 
 NODE     PHASE    FOR    DETAIL
 node-1   Failed   3m     RebootTimedOut: No new boot
-node-2   Idle     12m    Not Ready
+node-2   Down     12m    Not Ready
 node-3   Pending  1h30m  Budget: All slots of policy workers are held by node-1
                          (in progress), node-2 (not Ready)
 node-9   Idle     -      Held
 node-10  Idle     -
 
-5 nodes: 3 Idle, 1 Pending, 1 Failed
+5 nodes: 2 Idle, 1 Pending, 1 Failed, 1 Down
 What would free one: rekindle explain node-1`);
 });
 
@@ -83,4 +83,84 @@ it.each([
 ])('judges the controller by renewals $renewals minutes ago', ({ renewals, want }) => {
   const leases = renewals.map((minutes) => ({ metadata: {}, spec: { renewTime: ago(minutes) } }));
   expect(controllerWarning(leases, NOW)).toEqual(want);
+});
+
+const down = { phase: 'Idle', downSince: ago(12) };
+const fence = (succeeded: string, fencing: object, poweredOn = { status: 'False', message: 'Not on.' }) => ({
+  metadata: { namespace: 'ns', name: 'a', creationTimestamp: ago(10) },
+  status: {
+    conditions: [
+      { type: 'Succeeded', status: succeeded, reason: 'Because', message: 'So it ended.' },
+      { type: 'PoweredOn', ...poweredOn },
+    ],
+    fencing: { nodeName: 'a', phase: 'Finished', finishedAt: ago(9), ...fencing },
+  },
+});
+const switched = (power: string, restore: string) => ({ switched: [{ power, restore }] });
+const leftOff = { metadata: { name: 'a', annotations: { 'rekindle.dev/left-off': '{}' } } };
+
+it.each([
+  { name: 'a dead node', status: down, want: /^a +Down +12m +Not Ready/m },
+  {
+    name: 'a dead node that is due',
+    status: { ...pending('NodeNotReady', 'x'), downSince: ago(12) },
+    want: /^a +Down +12m/m,
+  },
+  {
+    name: 'a machine that is meant to stay off',
+    ...{
+      status: down,
+      remediations: [fence('True', { leaveOff: true, fencedAt: ago(9), ...switched('Off', 'Never') })],
+    },
+    want: /^a +Off .*Power: Not on/m,
+  },
+  {
+    name: 'a machine that does not come on',
+    status: { ...down, phase: 'Fencing' },
+    remediations: [fence('True', { phase: 'PoweringOn', failures: 2, ...switched('Off', 'Owed') })],
+    want: /^a +Off .*Power: Not on/m,
+  },
+  {
+    name: 'a machine that a deleted remediation left off',
+    status: down,
+    nodes: [leftOff],
+    want: /^! .* a on again[^]*^a +Off .*by hand/m,
+  },
+  {
+    name: 'a fence that failed, and still owes a power-on',
+    status: { ...down, phase: 'Fencing' },
+    remediations: [fence('False', { phase: 'PoweringOn', ...switched('Unknown', 'Owed') })],
+    want: /^a +FenceFailed .*The fence failed[^]*1 node: 1 FenceFailed/m,
+  },
+  {
+    name: 'a node that is cut off from its storage',
+    ...{
+      status: down,
+      remediations: [fence('True', { method: 'Fabric', leaveOff: true, ...switched('Off', 'Never') })],
+    },
+    want: /^a +Down /m,
+  },
+  {
+    name: 'a node that is back after a failed fence',
+    ...{ status: { phase: 'Idle' }, remediations: [fence('False', switched('Unknown', 'Abandoned'))] },
+    want: /^a +Idle /m,
+  },
+  { name: 'a node in its reboot', status: { ...down, phase: 'Rebooting' }, want: /^a +Rebooting /m },
+])('has the right word for $name', ({ status, want, ...more }) => {
+  expect(view([record('a', status)], { ...more, width: Infinity })).toMatch(want);
+});
+
+it.each([20, 400])('keeps the end of a message of %i sentences at 80 columns', (sentences) => {
+  const message = `${'A pod is in the way. '.repeat(sentences)}Retry at 22:00`;
+  const lines = view([record('a', pending('BackOff', message))]).split('\n');
+  expect(lines.join(' ').replace(/ +/g, ' ')).toContain('Retry at 22:00');
+  expect(Math.max(...lines.map(({ length }) => length))).toBeLessThanOrEqual(80);
+  expect(lines.length).toBeLessThan(24);
+});
+
+it('adds a hint to what an IPMI agent says of a wrong password', () => {
+  const lastError =
+    'fence_ipmilan off exited with 1: Failed: Unable to obtain correct plug status or plug is not available';
+  const remediations = [fence('Unknown', { phase: 'PoweringOff', lastError })];
+  expect(view([record('a', down)], { remediations, width: Infinity })).toContain('wrong user name or password');
 });

@@ -1,7 +1,6 @@
-import { PHASES, type Phase } from '../../api/reboot-vocabulary.js';
+import { type FenceSummary, isLeftUnfenced } from '../../insight/fence-summary.js';
+import { NODE_STATES, type NodeState } from '../../insight/node-state.js';
 import {
-  type FenceSummary,
-  isLeftUnfenced,
   isUneventful,
   type NodeSummary,
   type Overview,
@@ -26,7 +25,7 @@ import {
 const MAX_ROWS = 20;
 const FEW_ROWS = 10;
 /** In a table on a terminal. `explain` and `-o wide` give the whole text. */
-const MAX_DETAIL_LENGTH = 200;
+const MAX_DETAIL_LENGTH = 500;
 
 export interface ViewOptions {
   readonly now: number;
@@ -35,16 +34,27 @@ export interface ViewOptions {
   readonly all?: boolean;
 }
 
-export function phaseSpan(phase: Phase): Span {
-  const tones: Partial<Record<Phase, Tone>> = { Idle: 'dim', Pending: 'yellow', Fencing: 'red', Failed: 'red' };
-  return { text: phase, tone: tones[phase] ?? 'green' };
+const TROUBLES: readonly NodeState[] = ['Fencing', 'Failed', 'FenceFailed', 'Off', 'Down', 'NoAgent'];
+
+export function stateSpan(state: NodeState): Span {
+  const tones: Partial<Record<NodeState, Tone>> = { Idle: 'dim', Pending: 'yellow' };
+  return { text: state, tone: TROUBLES.includes(state) ? 'red' : (tones[state] ?? 'green') };
 }
 
-/** `all` are the fences of its node. */
-export function fenceSpan(
-  { remediation, state, message, downAgain }: FenceSummary,
-  all: readonly FenceSummary[],
-): Span {
+export function stateSince({ state, phase, since, downSince, missingAgent }: NodeSummary): string | undefined {
+  return state === phase ? since : (downSince ?? missingAgent?.since ?? since);
+}
+
+export function powerSpan(text: string | undefined, prefix = ''): Span | undefined {
+  return text === undefined ? undefined : { text: prefix + text, tone: 'yellow' };
+}
+
+/** A message ends with what to do or when, so it is its middle that goes. */
+function shortened(text: string, limit: number): string {
+  return text.length <= limit ? text : `${truncate(text, limit / 2)} ${text.slice(-limit / 2).replace(/^\S* /, '')}`;
+}
+
+function fenceSpan({ remediation, state, message, downAgain }: FenceSummary, all: readonly FenceSummary[]): Span {
   if (downAgain && !isLeftUnfenced(all)) return { text: `Earlier outage: ${remediation}`, tone: 'dim' };
   if (downAgain) {
     const advice = `To fence it, delete remediation ${remediation} and create another`;
@@ -54,16 +64,41 @@ export function fenceSpan(
   return { text: `${words[state]}: ${message}`, tone: state === 'Failed' ? 'red' : undefined };
 }
 
+/** `all` are the fences of its node. */
+export function fenceSpans(fence: FenceSummary, all: readonly FenceSummary[]): Span[] {
+  const { hint, downAgain } = fence;
+  return [fenceSpan(fence, all), ...(hint && !downAgain ? [{ text: hint, tone: 'yellow' } as const] : [])];
+}
+
+function outageDetails({ fences = [], power }: NodeSummary): (Span | undefined)[] {
+  return [
+    ...fences.flatMap((fence) => [...fenceSpans(fence, fences), powerSpan(fence.power, 'Power: ')]),
+    powerSpan(power, 'Power: '),
+  ];
+}
+
+function agentDetails({ missingAgent, checkError, waitingFor }: NodeSummary): (Span | false | undefined)[] {
+  const isSaid = (text: string): boolean => waitingFor.some(({ message }) => message.includes(text));
+  return [
+    missingAgent && !isSaid(missingAgent.message) && { text: `Agent: ${missingAgent.message}`, tone: 'red' },
+    checkError !== undefined &&
+      !waitingFor.some(({ reason }) => reason === 'CheckFailed') && {
+        text: `CheckFailed: ${checkError}`,
+        tone: 'yellow',
+      },
+  ];
+}
+
 function details(node: NodeSummary): Span[] {
-  const { failure, fences = [], waitingFor, checkError, downSince, phase, held, need } = node;
+  const { failure, waitingFor, downSince, phase, held, need } = node;
   const waitsFor = (reason: string): boolean => waitingFor.some((cause) => cause.reason === reason);
   const isResting = phase === 'Idle' || phase === 'Pending';
   const said: (Span | false | undefined)[] = [
     failure && !waitsFor('Failed') && { text: `${failure.reason}: ${failure.message}`, tone: 'red' },
-    ...fences.map((fence) => fenceSpan(fence, fences)),
+    ...outageDetails(node),
     isResting && downSince !== undefined && !waitsFor('NodeNotReady') && { text: 'Not Ready', tone: 'red' },
     ...waitingFor.map(({ reason, message }) => ({ text: `${reason}: ${message}` })),
-    checkError !== undefined && !waitsFor('CheckFailed') && { text: `CheckFailed: ${checkError}`, tone: 'yellow' },
+    ...agentDetails(node),
     held && !waitsFor('Held') && { text: 'Held' },
   ];
   const spans = said.filter((span) => typeof span === 'object');
@@ -73,7 +108,7 @@ function details(node: NodeSummary): Span[] {
 /** For output that cannot be redrawn. It holds no age, so it changes only when the node does. */
 export function changeLine(node: NodeSummary): Line {
   return [
-    `${node.name}  ${node.phase}  ${details(node)
+    `${node.name}  ${node.state}  ${details(node)
       .map(({ text }) => text)
       .join('; ')}`,
   ];
@@ -84,10 +119,10 @@ export function nodeTable(nodes: readonly NodeSummary[], { now, width, wide }: V
   const limit = width === Infinity ? Infinity : MAX_DETAIL_LENGTH;
   const rows = nodes.map((node): Cell[] => [
     node.name,
-    phaseSpan(node.phase),
-    age(node.since, now) || '-',
+    stateSpan(node.state),
+    age(stateSince(node), now) || '-',
     ...(wide ? [node.policy, age(node.lastRebootAt, now), node.plan?.join(', ')].map((text) => text || '-') : []),
-    details(node).map(({ text, tone }) => ({ text: truncate(text, limit), tone })),
+    details(node).map(({ text, tone }) => ({ text: shortened(text, limit), tone })),
   ]);
   return table(
     [headings('NODE', 'PHASE', 'FOR', ...(wide ? ['POLICY', 'REBOOTED', 'PLAN'] : []), 'DETAIL'), ...rows],
@@ -123,15 +158,15 @@ function groupTable(nodes: readonly NodeSummary[], width: number): Line[] {
     const reasons = [
       ...new Set(details(node).flatMap(({ text, tone }) => (tone === 'dim' ? [] : text.split(':', 1)))),
     ].join(', ');
-    const group = groups.get(`${node.phase} ${reasons}`) ?? { first: node, reasons, count: 0 };
-    groups.set(`${node.phase} ${reasons}`, group);
+    const group = groups.get(`${node.state} ${reasons}`) ?? { first: node, reasons, count: 0 };
+    groups.set(`${node.state} ${reasons}`, group);
     group.count++;
   }
   const rows = [...groups.values()]
     .sort((a, b) => b.count - a.count || compareText(a.reasons, b.reasons))
     .map(({ first, reasons, count }) => [
       String(count),
-      phaseSpan(first.phase),
+      stateSpan(first.state),
       `${reasons} (${count > 1 ? 'such as ' : ''}${first.name})`,
     ]);
   return rows.length > 0 ? table([headings('MORE', 'PHASE', 'DETAIL'), ...rows], width) : [];
@@ -139,9 +174,9 @@ function groupTable(nodes: readonly NodeSummary[], width: number): Line[] {
 
 function totals(nodes: readonly NodeSummary[]): string {
   if (nodes.length === 0) return 'No nodes. If there should be some, check that the controller is running.';
-  const counts = PHASES.flatMap((phase) => {
-    const { length } = nodes.filter((node) => node.phase === phase);
-    return length > 0 ? `${length} ${phase}` : [];
+  const counts = NODE_STATES.flatMap((state) => {
+    const { length } = nodes.filter((node) => node.state === state);
+    return length > 0 ? `${length} ${state}` : [];
   });
   return `${counted(nodes.length, 'node')}: ${counts.join(', ')}`;
 }
@@ -161,7 +196,8 @@ export function statusView(
   const { width } = options;
   const shown = shownCount(nodes, options);
   const stuck = nodes.find(
-    ({ waitingFor, failure, fences }) => waitingFor.some(({ reason }) => reason !== 'Boot') || (failure ?? fences),
+    ({ state, waitingFor, fences }) =>
+      waitingFor.some(({ reason }) => reason !== 'Boot') || TROUBLES.includes(state) || fences,
   );
   const policyOf = (node: NodeSummary): PolicySummary | undefined => policies.find(({ name }) => name === node.policy);
   const rows = nodes.slice(0, shown).map((node) => withHolderNames(node, policyOf(node)));

@@ -1,0 +1,47 @@
+import type { Node } from '../api/builtin.js';
+import { PHASES } from '../api/reboot-vocabulary.js';
+import type { Remediation } from '../api/remediation.js';
+import { isLeftOff } from '../decisions/fencing/left-off.js';
+import { readOutcome } from '../decisions/fencing/status.js';
+
+/** The word that people see for a node. It is the phase, unless that would hide a trouble. */
+export const NODE_STATES = [...PHASES, 'FenceFailed', 'Off', 'Down', 'NoAgent'] as const;
+export type NodeState = (typeof NODE_STATES)[number];
+
+export const LEFT_OFF = 'A fence could not switch the machine on again. Do that by hand.';
+
+export interface StateFacts {
+  readonly phase: NodeState;
+  readonly isDown: boolean;
+  readonly hasAgent: boolean;
+  /** Those of the present outage. */
+  readonly remediations: readonly Remediation[];
+  readonly node?: Node;
+}
+
+function hasFailed({ status }: Remediation): boolean {
+  return readOutcome(status).failure !== undefined;
+}
+
+/** Not for the moment between the `off` and the `on` of a fence that goes well. */
+function keepsMachineOff({ status }: Remediation): boolean {
+  const { phase, method, proof, failures, switched = [] } = status?.fencing ?? {};
+  const hasEnded = phase === 'Finished' || (phase === 'PoweringOn' && !!failures);
+  if (!hasEnded) return false;
+  if (proof === 'Person') return true;
+  return method !== 'Fabric' && switched.some(({ power, wrongMachine }) => power === 'Off' && !wrongMachine);
+}
+
+function isOff(remediations: readonly Remediation[], node: Node | undefined): boolean {
+  return remediations.some(keepsMachineOff) || (node !== undefined && isLeftOff(node));
+}
+
+export function stateOf({ phase, isDown, hasAgent, remediations, node }: StateFacts): NodeState {
+  const isOut = isDown || phase === 'Fencing';
+  // A later remediation, such as a person's confirmation, may have taken over.
+  if (isOut && remediations.length > 0 && remediations.every(hasFailed)) return 'FenceFailed';
+  if (isOut && isOff(remediations, node)) return 'Off';
+  if (phase !== 'Idle' && phase !== 'Pending') return phase;
+  if (isDown) return 'Down';
+  return hasAgent ? phase : 'NoAgent';
+}
