@@ -63,7 +63,7 @@ spec:
                 agent:
                   type: string
                   pattern: fence_.+
-                  description: The fence agent, such as `fence_ipmilan`.
+                  description: The fence agent, such as `fence_ipmilan`, or the built-in `fence_rekindle_redfish`.
                 sharedparameters:
                   description: Options for every node, such as `--username`. A value may hold `{{.NodeName}}`.
                   type: object
@@ -124,7 +124,7 @@ spec:
                             agent:
                               type: string
                               pattern: fence_.+
-                              description: The fence agent, such as `fence_ipmilan`.
+                              description: The fence agent, such as `fence_ipmilan`, or the built-in `fence_rekindle_redfish`.
                             sharedparameters:
                               description: Options for every node, such as `--username`. A value may hold `{{.NodeName}}`.
                               type: object

@@ -55,7 +55,7 @@ spec:
                         agent:
                           type: string
                           pattern: fence_.+
-                          description: The fence agent, such as `fence_ipmilan`.
+                          description: The fence agent, such as `fence_ipmilan`, or the built-in `fence_rekindle_redfish`.
                         sharedparameters:
                           description: Options for every node, such as `--username`. A value may hold `{{.NodeName}}`.
                           type: object
@@ -116,7 +116,7 @@ spec:
                                     agent:
                                       type: string
                                       pattern: fence_.+
-                                      description: The fence agent, such as `fence_ipmilan`.
+                                      description: The fence agent, such as `fence_ipmilan`, or the built-in `fence_rekindle_redfish`.
                                     sharedparameters:
                                       description: Options for every node, such as `--username`. A value may hold `{{.NodeName}}`.
                                       type: object

@@ -1,5 +1,7 @@
-# Redfish, then both power feeds if the BMC is dead too. The Secret redfish holds --username and --password, and the
-# Secret pdu holds --community.
+# Redfish, then both power feeds if the BMC is dead too. The Secret pdu holds --community. The Secret redfish holds
+# the BMCs' login, and the certificate of the authority that signed theirs:
+#   kubectl create secret generic redfish -n rekindle-system --from-literal=--username=admin \
+#     --from-file=--password=FILE --from-file=--ca-certificate=ca.pem
 apiVersion: fence-agents-remediation.medik8s.io/v1alpha1
 kind: FenceAgentsRemediationTemplate
 metadata:
@@ -8,14 +10,12 @@ metadata:
 spec:
   template:
     spec:
-      agent: fence_redfish
+      agent: fence_rekindle_redfish
       remediationStrategy: Automatic
       retrycount: 2
       sharedSecretName: redfish
       sharedparameters:
         --ip: '{{.NodeName}}.bmc.example.com'
-        # For BMCs with self-signed certificates. Better, give the controller your CA in REQUESTS_CA_BUNDLE.
-        --ssl-insecure: ''
       fallbacks:
         - devices:
             - agent: fence_apc_snmp

@@ -9,7 +9,7 @@ const device = z.object({
   agent: z
     .string()
     .regex(/fence_.+/, 'must be the name of a fence agent, such as fence_ipmilan')
-    .describe('The fence agent, such as `fence_ipmilan`.'),
+    .describe('The fence agent, such as `fence_ipmilan`, or the built-in `fence_rekindle_redfish`.'),
   sharedparameters: textMap
     .optional()
     .describe('Options for every node, such as `--username`. A value may hold `{{.NodeName}}`.'),

@@ -31,6 +31,12 @@ function plainValue(value: string): string {
   return UUID.test(text) ? text.toLowerCase() : text;
 }
 
+/** The Redfish drivers take a port after the host, and prefer it. */
+function hostAndPort({ ip, ipport = '' }: Options): { ip?: string; port: string } {
+  const [, host = ip, port = ipport] = /^\s*([^:]+|\[.+\]):(\d+)\s*$/.exec(ip ?? '') ?? [];
+  return { ip: host, port: plainValue(port) };
+}
+
 /** Prepares once for options with these names, since a spec may give them for thousands of nodes. */
 export function locator(names: readonly string[], rules: OptionRules): (options: Options) => Location {
   const defaultOf = (name: string): string | undefined => rules.metadata && findOption(name, rules.metadata)?.default;
@@ -40,9 +46,9 @@ export function locator(names: readonly string[], rules: OptionRules): (options:
     .sort()
     .map((name) => ({ name, usual: defaultOf(name) }));
   return (options) => {
-    const port = plainValue(options.ipport ?? '');
+    const { ip, port } = hostAndPort(options);
     const suffix = port === '' || port === defaultPort || STANDARD_PORTS.has(port) ? '' : `:${port}`;
-    const host = options.ip === undefined ? undefined : plainHost(options.ip.trim()) + suffix;
+    const host = ip === undefined ? undefined : plainHost(ip.trim()) + suffix;
     let device = host ?? rules.agent + suffix;
     for (const { name, usual } of others) {
       const value = plainValue(options[name] ?? '');

@@ -36,6 +36,8 @@ export interface Device extends DeviceTraits {
   readonly location: Location;
   /** Each value that `plug` lists. */
   readonly plugs: readonly string[];
+  /** That of the node, by which a driver can tell its machine from others behind the same address. */
+  readonly systemUuid?: string;
 }
 
 export interface Refusal {
@@ -44,7 +46,7 @@ export interface Refusal {
   readonly isUncovered?: boolean;
   /** The device is sound, but another node has its address too. */
   readonly isShared?: boolean;
-  /** The device is sound, but its agent lacks something where the controller runs. */
+  /** The device is sound, but its agent lacks something: a program where the controller runs, or an option. */
   readonly cannotRun?: boolean;
   /** With `isShared`: the device all the same, so that a check can tell the other node too. */
   readonly pinned?: PinnedDevice;
@@ -133,6 +135,13 @@ function secretsOf(pinned: PinnedDevice, { sharedSecret, nodeSecret }: DeviceSou
   );
 }
 
+function agentRefusal(path: string, options: Device['options'], { agent, metadata }: Target): Refusal | undefined {
+  const unmet = unmetRequirement(agent, options, metadata);
+  if (unmet) return { faults: [{ path, message: unmet }], cannotRun: true };
+  const problem = metadata.problem?.(options);
+  return problem ? { faults: [{ path, message: `${agent} ${problem}` }], cannotRun: true } : undefined;
+}
+
 /** Joins the pinned options with those in the Secrets, and refuses what could switch another machine. */
 export function resolveDevice(pinned: PinnedDevice, sources: DeviceSources, target: Target): Device | Refusal {
   const { path, agent } = pinned;
@@ -154,8 +163,8 @@ export function resolveDevice(pinned: PinnedDevice, sources: DeviceSources, targ
   const isFabric = onlyCutsNetwork(agent, byName);
   const action = isFabric || (values.get('action')?.value || sources.defaultAction) === 'off' ? 'off' : 'reboot';
   const metadata = isFabric ? { ...target.metadata, isFabric } : target.metadata;
-  const unmet = unmetRequirement(agent, byName, metadata);
-  if (unmet) return { faults: [{ path: `${field}.agent`, message: unmet }], cannotRun: true };
+  const refusal = agentRefusal(`${field}.agent`, byName, { ...target, metadata });
+  if (refusal) return refusal;
   const procedure = chooseProcedure({ agent, action, method: byName.method }, metadata);
   if (typeof procedure === 'string') return { faults: [{ path: `${field}.agent`, message: procedure }] };
 

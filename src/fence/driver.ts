@@ -35,3 +35,6 @@ export interface FenceDriver {
    */
   open(devices: readonly Device[], request: SessionRequest): Promise<DeviceSession | undefined>;
 }
+
+/** A built-in driver. Its metadata stands apart, because specs are checked where no driver runs. */
+export type SessionOpener = Pick<FenceDriver, 'open'>;

@@ -7,6 +7,10 @@ export interface AgentOption {
   readonly aliases: readonly string[];
   readonly isFlag: boolean;
   readonly default?: string;
+  /** Its value may hold line breaks. No option of a process may, since it reads one from each line. */
+  readonly hasLines?: boolean;
+  /** What a built-in driver finds wrong with a value. The answer never holds the value. */
+  readonly problem?: (value: string) => string | undefined;
 }
 
 /** What an agent says about itself. */
@@ -15,6 +19,8 @@ export interface AgentMetadata {
   readonly actions: readonly string[];
   /** It cuts the machine off from storage or the network, and does not switch its power. */
   readonly isFabric: boolean;
+  /** What a built-in driver finds wrong with all of a device's options together, worded to follow its name. */
+  readonly problem?: (options: Readonly<Record<string, string>>) => string | undefined;
   /** What it finds where it is installed. */
   readonly installation?: {
     /** The options, such as `telnet_path`, whose default names a program that is not there. */

@@ -36,7 +36,7 @@ const GUARDS = [
 ] as const;
 const CREDENTIAL = /passw|secret|token|credential|community|apikey|_key$|accesskey|^hexadecimal_kg$/i;
 const TUNING = /timeout|retr(y|ies)|sleep|separator|^(action|delay|power_wait|method|quiet|verbose.*|debug_file)$/;
-const LOGIN = /^(username|auth|cipher|privlvl|identity_file|command_prompt|snmp_.*|ssl_.*)$/;
+const LOGIN = /^(username|auth|cipher|privlvl|identity_file|command_prompt|snmp_.*|ssl_.*|ca_certificate)$/;
 /** Agents paste these into the command line of ssh, telnet or snmpget, where a word with a dash is an option. */
 const PASTED = /^(ip|ipport|username|identity_file)$/;
 
@@ -77,7 +77,8 @@ export function optionName(key: string, { metadata }: OptionRules): string | und
 export function unknownOptionMessage(key: string, { agent, metadata }: OptionRules): string {
   const start = plainName(key).toLowerCase();
   const [similar, ...more] = metadata?.options.filter(({ aliases }) => aliases.some((a) => a.startsWith(start))) ?? [];
-  const hint = similar && more.length === 0 ? `Did you mean ${similar.longOption}?` : `See \`${agent} --help\`.`;
+  const help = agent.startsWith('fence_rekindle_') ? 'See docs/devices.md.' : `See \`${agent} --help\`.`;
+  const hint = similar && more.length === 0 ? `Did you mean ${similar.longOption}?` : help;
   return `${agent} has no option "${shownKey(key)}". ${hint}`;
 }
 
@@ -107,7 +108,10 @@ function meaningProblem(name: string, value: string, option: AgentOption | undef
 export function optionProblem(name: string, value: string, rules: OptionRules): string | undefined {
   const option = rules.metadata && findOption(name, rules.metadata);
   if (option?.isFlag && FALSE.test(value)) return undefined;
-  return guardProblem(name, rules) ?? textProblem(value) ?? meaningProblem(name, value, option);
+  const line = option?.hasLines ? value.replace(/[\n\r]/g, ' ') : value;
+  return (
+    guardProblem(name, rules) ?? textProblem(line) ?? meaningProblem(name, value, option) ?? option?.problem?.(value)
+  );
 }
 
 /** The value as the agent must get it; undefined if the option is to be left out. */

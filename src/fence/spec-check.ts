@@ -5,6 +5,7 @@ import { parseDuration } from '../utils/duration.js';
 import { isObjectName } from '../utils/kube-object.js';
 import { isHypervisor } from './agents/catalog.js';
 import { unmetRequirement } from './agents/requirements.js';
+import { builtInMetadata } from './built-in.js';
 import { type AgentMetadata, MetadataError, type MetadataLookup } from './metadata.js';
 import { agentNameProblem, chooseProcedure } from './method.js';
 import { inputOptions, mergeSettings, nodeSettings, type Settings, sharedSettings } from './option-sources.js';
@@ -16,7 +17,7 @@ export interface SpecCheckOptions {
   readonly path?: string;
   /** From `parseClusterVersion`. Unset: any strategy passes. */
   readonly clusterVersion?: { readonly major: number; readonly minor: number; readonly hasOutOfServiceTaint: boolean };
-  /** Such as `new InstalledAgents(clock).metadata`. Unset: the names of agents and options are not checked. */
+  /** Such as `new InstalledAgents(clock).metadata`. Unset: only the options of built-in drivers are checked. */
   readonly metadata?: MetadataLookup;
   /** From `--allow-fence-option`. */
   readonly allowedOptions?: readonly string[];
@@ -135,9 +136,9 @@ async function deviceFaults(device: DeviceSpec, place: Place, options: SpecCheck
   const tooMany = sizeFaults(device, field);
   if (tooMany.length > 0) return tooMany;
   // An agent that is slow to answer is not the spec's fault.
-  const found = options.metadata
-    ? await findAgent(agent, options.metadata).catch(() => undefined)
-    : agentNameProblem(agent);
+  const found =
+    builtInMetadata(agent) ??
+    (options.metadata ? await findAgent(agent, options.metadata).catch(() => undefined) : agentNameProblem(agent));
   const metadata = typeof found === 'string' ? undefined : found;
   const rules = { agent: shownKey(agent), metadata, allowedOptions: options.allowedOptions ?? [] };
   return [

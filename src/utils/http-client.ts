@@ -22,6 +22,8 @@ export interface HttpOptions extends TlsOptions {
   readonly agent?: RequestOptions['agent'];
   /** The caller's time-out. It also ends the body of the reply. */
   readonly signal: AbortSignal;
+  /** Called when a new TLS connection is up, which may be long after the call. If it throws, nothing is sent. */
+  readonly beforeSending?: () => void;
 }
 
 /** The server had closed a pooled connection. The request may have arrived all the same. */
@@ -42,7 +44,10 @@ export function connectionPool(server: URL, limits: { maxIdle: number; idleMs: n
  * Sends one request, once, and resolves with the head of the reply. Read its body with `readBounded`.
  * A redirect is a reply like any other, so credentials reach no server but this one.
  */
-export function httpRequest(url: URL, { body, signal, ...options }: HttpOptions): Promise<IncomingMessage> {
+export function httpRequest(
+  url: URL,
+  { body, signal, beforeSending, ...options }: HttpOptions,
+): Promise<IncomingMessage> {
   return new Promise((resolve, reject) => {
     signal.throwIfAborted();
     const length = body === undefined ? undefined : { 'content-length': Buffer.byteLength(body) };
@@ -68,7 +73,16 @@ export function httpRequest(url: URL, { body, signal, ...options }: HttpOptions)
       const isStale = request.reusedSocket && ['ECONNRESET', 'EPIPE'].includes(codeOf(cause) ?? '');
       reject(isStale ? new StaleConnectionError(cause.message, { cause }) : cause);
     });
-    request.end(body);
+    const send = (): void => {
+      try {
+        beforeSending?.();
+        request.end(body);
+      } catch (cause) {
+        request.destroy(new Error('the request was called off', { cause }));
+      }
+    };
+    if (beforeSending) request.on('socket', (socket) => socket.once('secureConnect', send));
+    else request.end(body);
   });
 }
 

@@ -7,6 +7,7 @@ import { unmetRequirement } from '../../src/fence/agents/requirements.js';
 import type { AgentMetadata } from '../../src/fence/metadata.js';
 import { chooseProcedure } from '../../src/fence/method.js';
 import { isCredential, optionName, optionProblem } from '../../src/fence/options.js';
+import { REDFISH_AGENT, REDFISH_METADATA } from '../../src/fence/redfish/options.js';
 import { checkRemediationSpec } from '../../src/fence/spec-check.js';
 import { projectPath } from '../../src/lab/project.js';
 import { systemClock } from '../../src/utils/clock.js';
@@ -70,6 +71,13 @@ it.each([
     installation: { missingPrograms, isInPodNetwork: true },
   });
   expect(unmet).toEqual(needs && expect.stringContaining(`needs /usr/bin/${needs},`));
+});
+
+it('gives the built-in Redfish driver every option of fence_redfish, in every spelling', () => {
+  const rules = { agent: REDFISH_AGENT, metadata: REDFISH_METADATA, allowedOptions: [] };
+  const theirs = all.get('fence_redfish')!.options.filter(({ name }) => !['help', 'version'].includes(name));
+  const misread = theirs.flatMap(({ name, aliases }) => aliases.filter((alias) => optionName(alias, rules) !== name));
+  expect([theirs.length > 20, misread]).toEqual([true, []]);
 });
 
 it('knows every spelling of a password for a credential', () => {

@@ -3,10 +3,9 @@ import { beforeAll, describe, expect, it } from '@jest/globals';
 import { nodes, volumeAttachments } from '../../src/api/builtin.js';
 import { list } from '../../src/kube/list.js';
 import type { Controller } from '../../src/lab/controller.js';
-import { issueCertificate } from '../../src/webhook/certificate.js';
+import { BMC_LOGIN, redfishBmc } from '../support/redfish-bmc.js';
 import { ALL_TAINTS, fencing, ipmi, NO_SCHEDULE, ONE_CYCLE } from './support/fencing.js';
 import { BMC_PASSWORD, consistently, IPMI_OPTIONS, useLab, workloadManifest } from './support/lab.js';
-import { redfishMock } from './support/redfish.js';
 
 const lab = useLab({ nodeMonitorGraceSeconds: 3600 });
 const far = fencing(lab);
@@ -191,20 +190,16 @@ describe('with real agents', () => {
     },
   );
 
-  it.concurrent('cycles a machine over Redfish', async () => {
-    const bmc = await redfishMock(await issueCertificate('localhost', Date.now() + 86_400_000), 'root: pass "word" ');
-    await far.addTarget('redfish');
-    await far.setSecret('redfish', {
-      '--username': 'root',
-      '--password': ' pass "word" ',
-      '--ipport': String(bmc.port),
-    });
-    const sharedparameters = { '--ip': '127.0.0.1', '--ssl-insecure': '' };
+  it.concurrent.each(['fence_redfish', 'fence_rekindle_redfish'])('cycles a machine with %s', async (agent) => {
+    const [bmc, name] = [await redfishBmc(), agent.replaceAll('_', '-')];
+    await far.addTarget(name);
+    const trust = agent === 'fence_redfish' ? { '--ssl-insecure': '' } : { '--ca-certificate': bmc.cert };
+    await far.setSecret(name, { ...BMC_LOGIN, ...trust, '--ipport': String(bmc.port) });
 
-    await far.create('redfish', { agent: 'fence_redfish', sharedparameters, nodeSecretNames: { redfish: 'redfish' } });
+    await far.create(name, { agent, sharedparameters: { '--ip': 'localhost' }, nodeSecretNames: { [name]: name } });
 
-    await far.finished('redfish');
-    expect([bmc.resets, await far.pods('redfish')]).toEqual([['ForceOff', 'On'], []]);
+    await far.finished(name);
+    expect([bmc.system.switches, await far.pods(name)]).toEqual([['ForceOff', 'On'], []]);
     bmc.close();
   });
 

@@ -1421,7 +1421,7 @@ spec:
                 agent:
                   type: string
                   pattern: fence_.+
-                  description: The fence agent, such as `fence_ipmilan`.
+                  description: The fence agent, such as `fence_ipmilan`, or the built-in `fence_rekindle_redfish`.
                 sharedparameters:
                   description: Options for every node, such as `--username`. A value may hold `{{.NodeName}}`.
                   type: object
@@ -1482,7 +1482,7 @@ spec:
                             agent:
                               type: string
                               pattern: fence_.+
-                              description: The fence agent, such as `fence_ipmilan`.
+                              description: The fence agent, such as `fence_ipmilan`, or the built-in `fence_rekindle_redfish`.
                             sharedparameters:
                               description: Options for every node, such as `--username`. A value may hold `{{.NodeName}}`.
                               type: object
@@ -1847,7 +1847,7 @@ spec:
                         agent:
                           type: string
                           pattern: fence_.+
-                          description: The fence agent, such as `fence_ipmilan`.
+                          description: The fence agent, such as `fence_ipmilan`, or the built-in `fence_rekindle_redfish`.
                         sharedparameters:
                           description: Options for every node, such as `--username`. A value may hold `{{.NodeName}}`.
                           type: object
@@ -1908,7 +1908,7 @@ spec:
                                     agent:
                                       type: string
                                       pattern: fence_.+
-                                      description: The fence agent, such as `fence_ipmilan`.
+                                      description: The fence agent, such as `fence_ipmilan`, or the built-in `fence_rekindle_redfish`.
                                     sharedparameters:
                                       description: Options for every node, such as `--username`. A value may hold `{{.NodeName}}`.
                                       type: object

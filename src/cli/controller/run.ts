@@ -13,6 +13,7 @@ import { rebootController } from '../../controllers/reboot/controller.js';
 import { processesThatFit, resourcesAtHand } from '../../fence/agents/capacity.js';
 import { agentDriver } from '../../fence/agents/driver.js';
 import { InstalledAgents } from '../../fence/agents/installed.js';
+import { withBuiltInDrivers } from '../../fence/built-in.js';
 import { KubeClient } from '../../kube/client.js';
 import { loadConnection } from '../../kube/connection.js';
 import { type ElectionTiming, LeaderElection, unelectedTerm } from '../../kube/leader-election.js';
@@ -61,7 +62,8 @@ function fencingFromFlags(environment: Environment, flags: ControllerFlags): Con
   const { clock } = environment;
   const agents = new InstalledAgents(clock);
   const maxProcesses = flags.maxFenceProcesses || processesThatFit(resourcesAtHand());
-  const devices = { driver: agentDriver(agents, { clock, maxProcesses }), allowedOptions: flags.allowFenceOption };
+  const driver = withBuiltInDrivers(agentDriver(agents, { clock, maxProcesses }), { clock });
+  const devices = { driver, allowedOptions: flags.allowFenceOption };
   const brakes = { maxConcurrent, maxPerNode, perNodePeriodMs: maxFencesPerNodePeriod };
   return [
     fencingController(environment, { ...devices, brakes, farNamespaces: flags.farNamespace }),

@@ -1,0 +1,63 @@
+import type { SwitchResult } from '../../api/fence-results.js';
+import { childController } from '../../utils/abort.js';
+import type { Clock } from '../../utils/clock.js';
+import { type Applicant, Scheduler } from '../agents/scheduler.js';
+import type { Device } from '../device.js';
+import type { DeviceSession, SessionOpener } from '../driver.js';
+import { type Call, type CallLimits, withCall } from './call.js';
+import { changePower, OFF, ON, powerOf } from './power.js';
+import { findSystem, readSystem, type System } from './system.js';
+
+function sessionOf(limits: CallLimits, close: () => void): DeviceSession {
+  /** A session looks for each device's system once. */
+  const paths = new Map<Device, string>();
+  const read = async (call: Call, device: Device): Promise<System> => {
+    const path = paths.get(device);
+    const system = await (path === undefined ? findSystem(call, device.systemUuid) : readSystem(call, path));
+    paths.set(device, system.path);
+    return system;
+  };
+  const change = async (device: Device, action: 'off' | 'on'): Promise<SwitchResult> => {
+    const result = await withCall(device, action, limits, async (call) => {
+      if (action === 'off') await call.pause(call.settings.delayMs, '--delay to pass');
+      await changePower(call, await read(call, device), action === 'off' ? OFF : ON);
+    });
+    return 'failure' in result ? { ok: false, ...result } : { ok: true };
+  };
+  return {
+    fence: (device) => change(device, 'off'),
+    powerOn: (device) => change(device, 'on'),
+    async status(device) {
+      const result = await withCall(device, 'status', limits, async (call) => powerOf(await read(call, device)));
+      return 'failure' in result ? { power: 'Unknown', ...result } : { power: result.value };
+    },
+    close,
+  };
+}
+
+/** Fences over Redfish from within this process. */
+export function redfishDriver(clock: Clock): SessionOpener {
+  // A session costs one connection for each device, so there is room for all. Only a check ever gives way.
+  const scheduler = new Scheduler(clock, Infinity);
+  return {
+    open: (devices, request) =>
+      new Promise((resolve) => {
+        const session = childController(request.signal);
+        const close = (): void => session.abort();
+        const applicant: Applicant = {
+          ...{ priority: request.priority, size: devices.length, isAnswering: true, canProbe: false, lateness: 0 },
+          hosts: devices.map(({ location, address }) => location.host ?? address),
+          onAdmitted: () => resolve(sessionOf({ ...request, clock, signal: session.signal }, close)),
+          // Later, because the scheduler is in the middle of a decision.
+          onInterrupted: () => queueMicrotask(close),
+          onHostBusy: request.onHostBusy,
+        };
+        session.signal.addEventListener('abort', () => {
+          resolve(undefined);
+          scheduler.remove(applicant);
+        });
+        if (session.signal.aborted) resolve(undefined);
+        else scheduler.add(applicant);
+      }),
+  };
+}
