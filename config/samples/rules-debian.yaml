@@ -1,5 +1,6 @@
 # Cautious rules for Debian and Ubuntu nodes that run containerd and a kubelet under systemd. Any change that is not
-# named here, such as a new kernel, libc6, systemd or dbus, still means drain and reboot.
+# named here, such as a new kernel, libc6, systemd or dbus, still means drain and reboot. Do not cover the package
+# linux-base: Ubuntu lists a new kernel under that name.
 #
 # The agent needs:
 #   --watch-path=/etc/containerd --watch-path=/var/lib/kubelet/config.yaml
@@ -32,8 +33,3 @@ spec:
     - files: ['/var/lib/kubelet/config.yaml']
       changes: [Modified]
       actions: [{ type: Drain }, { type: Restart, unit: kubelet.service }]
-
-    # linux-base holds scripts that run while a kernel is installed, and nothing that stays in memory. A kernel that
-    # comes with it is listed under its own name, and reboots.
-    - packages: ['linux-base']
-      actions: [{ type: None }]

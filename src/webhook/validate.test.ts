@@ -32,6 +32,12 @@ it('accepts an empty policy, and names every fault of a bad one', async () => {
   ]);
 });
 
+it('accepts a rule that swallows a kernel, with a warning', async () => {
+  const rules = [{ packages: ['linux-base'], actions: [{ type: 'None' }] }];
+  const warnings = [expect.stringContaining('spec.rules[0].packages[0]: covers linux-base')];
+  expect(await review(POLICY, { spec: { rules } })).toEqual({ faults: [], warnings });
+});
+
 it('names every fault of a remediation and of a template by its own path', async () => {
   expect(paths(await review(REMEDIATION, { spec }))).toEqual(FIELDS.map((field) => `spec.${field}`));
   expect(paths(await review(TEMPLATE, { spec: { template: { spec } } }))).toEqual(

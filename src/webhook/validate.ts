@@ -9,6 +9,7 @@ import type { Remediation, RemediationSpec, RemediationTemplate } from '../api/r
 import { remediationKind, remediationTemplateKind } from '../api/remediation-kinds.js';
 import { WEBHOOK_TIMEOUT_SECONDS } from '../api/webhook.js';
 import { type ClusterVersion, parseClusterVersion } from '../decisions/cluster-version.js';
+import { ruleWarnings } from '../decisions/plan/warnings.js';
 import { compilePolicy } from '../decisions/reboot/policy.js';
 import type { MetadataLookup } from '../fence/metadata.js';
 import { checkRemediationSpec } from '../fence/spec-check.js';
@@ -83,8 +84,11 @@ function withSchema(
   };
 }
 
-const checkPolicy: Check = (spec) =>
-  refused(compilePolicy({ metadata: { name: '' }, spec: spec as RebootPolicy['spec'] }).faults);
+const checkPolicy: Check = (given) => {
+  const { faults, spec } = compilePolicy({ metadata: { name: '' }, spec: given as RebootPolicy['spec'] });
+  if (faults.length > 0) return refused(faults);
+  return { faults, warnings: ruleWarnings(spec.rules).map((warning) => describeFaults([warning])) };
+};
 
 const checkRemediation = withSchema(remediationKind, (object, ports, nodeName) =>
   checkFencing((object as Remediation).spec, 'spec', ports, nodeName),

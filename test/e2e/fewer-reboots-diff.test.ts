@@ -24,6 +24,7 @@ const files = {
   'two.yaml': `${policy('a', '{units: [a], actions: [{type: DaemonReload}]}')}---\n${policy('b', '{units: [b], actions: [{type: None}]}')}`,
   'typo.yaml': policy('a', '{files: [/a], change: [Added], actions: [{type: None}]}'),
   'contradiction.yaml': policy('a', '{files: [/a], actions: [{type: None}, {type: Drain}]}'),
+  'kernel.yaml': policy('a', '{packages: [linux-base], actions: [{type: None}]}'),
   'relative.yaml': policy('a', '{files: [a], actions: [{type: None}]}'),
 };
 for (const [name, text] of Object.entries(files)) {
@@ -60,6 +61,12 @@ it('tells nothing, live and reboot apart by the exit code', async () => {
   expect([same.code, live.code, reboot.code]).toEqual([0, 2, 3]);
   expect(JSON.parse(live.stdout).actions).toEqual([{ type: 'Drain' }, { type: 'Restart', unit: 'containerd.service' }]);
   expect(reboot.stdout).toMatch(/\/etc\/ \[2Jfstab +no rule: Reboot/);
+});
+
+it('warns of a rule that swallows a kernel, which the sample has not', async () => {
+  const [kernel, sample] = await Promise.all([diff('old same --policy kernel.yaml'), diff('old same')]);
+  expect([kernel.code, sample.stderr]).toEqual([0, '']);
+  expect(kernel.stderr).toContain('warning: spec.rules[0].packages[0]: covers linux-base');
 });
 
 it('compares MachineConfigs', async () => {

@@ -46,7 +46,7 @@ it.concurrent('restarts in the window with no eviction, once for each upgrade, a
 
 it.concurrent('drains, restarts for a watched file, and keeps the slot until the node is Ready', async () => {
   const file = lab.workspace.write('machines/drained-0/etc/containerd/config.toml', 'one');
-  const rules = [{ files: ['/etc/containerd/**'], actions: [RESTART, { type: 'DaemonReload' }, DRAIN] }];
+  const rules = [{ files: ['/etc/containerd/**'], actions: [{ type: 'DaemonReload' }, RESTART, DRAIN] }];
   const machine = await node('drained', { rules }, ['--allow-unit', 'containerd', '--watch-path', '/etc/containerd']);
   const seen = [];
   machine.onSystemctl = async ([verb]) => {
@@ -90,10 +90,10 @@ it.concurrent.each([
 });
 
 it.concurrent('does nothing for a harmless change, and reboots for a unit that the host does not allow', async () => {
-  const rules = [{ packages: ['linux-base'], actions: [{ type: 'None' }] }, ...runcRule([RESTART]).rules];
+  const rules = [{ packages: ['tzdata'], actions: [{ type: 'None' }] }, ...runcRule([RESTART]).rules];
   const machine = await node('strict', { rules }, []);
-  machine.requireReboot('linux-base');
-  await until(machine.name, { agent: { changes: [{ name: 'linux-base' }] }, phase: 'Idle' });
+  machine.requireReboot('tzdata');
+  await until(machine.name, { agent: { changes: [{ name: 'tzdata' }] }, phase: 'Idle' });
   await consistently(async () => expect(await status(machine.name)).toMatchObject({ phase: 'Idle' }), 1500);
 
   machine.requireReboot('runc');

@@ -1,8 +1,10 @@
 import type { PlannedAction } from '../../api/action.js';
 import type { FileChange } from '../../api/change.js';
+import { describeFaults } from '../../api/fault.js';
 import type { Rule } from '../../api/rules.js';
 import { plan, type Plan } from '../../decisions/plan/plan.js';
-import { printData } from '../output.js';
+import { ruleWarnings } from '../../decisions/plan/warnings.js';
+import { printData, warn } from '../output.js';
 import { type Cell, headings, type Line, sections, table } from '../terminal/layout.js';
 import { Screen } from '../terminal/screen.js';
 import type { DiffFlags } from './command.js';
@@ -38,6 +40,7 @@ function describePlan({ actions, changes }: Plan<FileChange>, rules: readonly Ru
 export async function runDiff(before: string, after: string, flags: DiffFlags): Promise<void> {
   const rules = await readRules(flags.policy, flags.policyName);
   const result = plan(await changesBetween(before, after), rules);
+  for (const warning of ruleWarnings(rules)) warn(describeFaults([warning]));
   const actions = result.actions.map(({ type, unit }) => ({ type, unit }));
   const screen = new Screen();
   if (flags.output) await printData({ actions, changes: result.changes }, flags.output);

@@ -1,5 +1,7 @@
+import { readFileSync } from 'node:fs';
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
+import YAML from 'yaml';
 import { rules as schema } from '../../api/rules.js';
 import { plan, planForNode, ruleFaults } from './plan.js';
 
@@ -30,14 +32,32 @@ describe('plan', () => {
     {
       name: 'Drain first, DaemonReload next, the rest in the order of the rules',
       changes: both,
-      rules: [rule('/b', 'Restart z', 'DaemonReload'), rule('/a', 'Reload y', 'Drain', 'DaemonReload', 'Restart z')],
+      rules: [rule('/b', 'Restart z'), rule('/a', 'DaemonReload', 'Reload y', 'Drain')],
       want: ['Drain', 'DaemonReload', 'Restart z', 'Reload y'],
+    },
+    {
+      name: "a later rule's own order holds",
+      changes: both,
+      rules: [rule('/a', 'Restart daemon'), rule('/b', 'Restart generator', 'Restart daemon')],
+      want: ['Restart generator', 'Restart daemon'],
+    },
+    {
+      name: 'a DaemonReload that follows a unit comes there too',
+      changes: both,
+      rules: [rule('/*', 'Restart generator', 'DaemonReload', 'Restart x')],
+      want: ['DaemonReload', 'Restart generator', 'DaemonReload', 'Restart x'],
+    },
+    {
+      name: 'orders that contradict each other',
+      changes: both,
+      rules: [rule('/a', 'Restart x', 'Restart y'), rule('/b', 'Reload y', 'Restart x.service')],
+      want: REBOOT,
     },
     {
       name: 'a Restart absorbs an earlier Reload, however the unit is spelt',
       changes: both,
       rules: [rule('/a', 'Reload x', 'Restart y'), rule('/b', 'Restart x.service')],
-      want: ['Restart y', 'Restart x.service'],
+      want: ['Restart x.service', 'Restart y'],
     },
     {
       name: 'a Restart absorbs a later Reload',
@@ -54,6 +74,11 @@ describe('plan', () => {
     },
   ])('$name', ({ changes, rules, want }) => {
     expect(planned(changes, rules)).toEqual(want);
+  });
+
+  it("reboots for Ubuntu's new kernel with the sample's rules", () => {
+    const { rules } = YAML.parse(readFileSync('config/samples/rules-debian.yaml', 'utf8')).spec;
+    expect(planned([pack('linux-base')], rules)).toEqual(REBOOT);
   });
 
   it('tells additions from removals', () => {
@@ -117,6 +142,20 @@ describe('for any rules and changes', () => {
       return after.includes('Reboot') || planned(some, given).every(kept);
     };
     fc.assert(fc.property(rules, changes, change, holds), options);
+  });
+
+  it('every rule that applies finds its own actions in its own order', () => {
+    const holds = (given, some) => {
+      const result = plan(some, schema.parse(given));
+      const steps = result.actions.map(({ type, unit }) => unit ?? type);
+      const isInOrder = (index) => {
+        const own = given[index].actions.map(({ type, unit }) => unit ?? type);
+        let at = 0;
+        return own.every((step) => step === 'Drain' || step === 'None' || (at = steps.indexOf(step, at)) >= 0);
+      };
+      return steps.includes('Reboot') || result.changes.flatMap(({ rules }) => rules).every(isInOrder);
+    };
+    fc.assert(fc.property(rules, changes, holds), options);
   });
 
   it('the order of the changes does not matter', () => {

@@ -3,8 +3,8 @@ import type { AgentReport } from '../../api/agent-report.js';
 import type { Change } from '../../api/change.js';
 import type { Rule } from '../../api/rules.js';
 import { fullUnitName } from '../../api/unit-name.js';
-import { parseDuration } from '../../utils/duration.js';
 import { covers } from './coverage.js';
+import { inOrder } from './order.js';
 
 export { ruleFaults } from './coverage.js';
 
@@ -18,34 +18,11 @@ function drainAndReboot(): PlannedAction[] {
   return [{ type: 'Drain' }, { type: 'Reboot' }];
 }
 
-function limitMs(timeout = '0s'): number {
-  const ms = parseDuration(timeout) ?? 0;
-  return ms === 0 ? Infinity : ms;
-}
-
-/** One action for two that concern the same unit, with the longer of their limits. */
-function merge(first: PlannedAction | undefined, second: PlannedAction): PlannedAction {
-  if (!first) return second;
-  const { timeout } = limitMs(second.timeout) > limitMs(first.timeout) ? second : first;
-  return { ...(first.type === 'Restart' ? first : second), timeout };
-}
-
 function actionsOf(rules: readonly Rule[]): PlannedAction[] {
-  const asked = rules.flatMap(({ actions, timeout }) => actions.map((action) => ({ ...action, timeout })));
-  if (asked.some(({ type }) => type === 'Reboot')) return drainAndReboot();
-  let daemonReload: PlannedAction | undefined;
-  const byUnit = new Map<string, PlannedAction>();
-  for (const { type, unit = '', timeout } of asked) {
-    if (type === 'DaemonReload') daemonReload = merge(daemonReload, { type, timeout });
-    if (type !== 'Reload' && type !== 'Restart') continue;
-    const key = fullUnitName(unit);
-    const earlier = byUnit.get(key);
-    // A restart keeps its own place in the order, not that of the reload that it absorbs.
-    if (earlier?.type === 'Reload' && type === 'Restart') byUnit.delete(key);
-    byUnit.set(key, merge(earlier, { type, unit, timeout }));
-  }
-  const drain: PlannedAction[] = asked.some(({ type }) => type === 'Drain') ? [{ type: 'Drain' }] : [];
-  return [...drain, ...(daemonReload ? [daemonReload] : []), ...byUnit.values()];
+  const asked = new Set(rules.flatMap(({ actions }) => actions.map(({ type }) => type)));
+  const { actions, stuck } = inOrder(rules);
+  if (asked.has('Reboot') || stuck.length > 0) return drainAndReboot();
+  return asked.has('Drain') ? [{ type: 'Drain' }, ...actions] : actions;
 }
 
 /** The least disruptive actions that the rules call safe for all the changes. The rules must be free of `ruleFaults`. */

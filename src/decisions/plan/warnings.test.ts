@@ -1,0 +1,29 @@
+import { expect, it } from '@jest/globals';
+import { rules as schema } from '../../api/rules.js';
+import { ruleWarnings } from './warnings.js';
+
+const rule = (type, ...packages) => ({ packages, actions: [{ type }] });
+const warned = (...rules) => ruleWarnings(schema.parse(rules)).map(({ path, message }) => `${path}: ${message}`);
+
+it.each(['linux-base', '*', 'linux-*', 'linux-image-*-aws', 'kernel*', 'kernel-default', '{runc,linux-lts}'])(
+  'warns that %s swallows a kernel',
+  (pattern) => {
+    expect(warned(rule('Drain', 'runc', pattern))).toEqual([
+      expect.stringMatching(/^spec.rules\[0\].packages\[1\]: covers \S+, which stands for a new kernel/),
+    ]);
+  },
+);
+
+it('does not warn of other packages, or where another rule reboots for the kernel', () => {
+  expect(warned(rule('None', 'linux-libc-dev', 'linux-headers-*', 'kernel-tools', 'lib*'))).toEqual([]);
+  expect(warned(rule('None', '*'), rule('Reboot', 'linux*', '*kernel*'))).toEqual([]);
+  expect(warned(rule('None', '*'), rule('Reboot', 'linux-image-*'))).toEqual([expect.stringContaining('linux-base')]);
+});
+
+it('warns of orders that contradict each other', () => {
+  const restarts = (...units) => ({ files: ['/a'], actions: units.map((unit) => ({ type: 'Restart', unit })) });
+  expect(warned(restarts('a', 'b'), restarts('a', 'c', 'b'))).toEqual([]);
+  expect(warned(restarts('a', 'b'), restarts('b', 'a'))).toEqual([
+    expect.stringContaining('no order of a.service, b.service suits every rule'),
+  ]);
+});

@@ -1,0 +1,41 @@
+import type { Fault } from '../../api/fault.js';
+import type { Rule } from '../../api/rules.js';
+import { shortList } from '../../utils/text.js';
+import { covers } from './coverage.js';
+import { globMatcher } from './glob.js';
+import { inOrder } from './order.js';
+
+/** A name of each form under which a distribution lists a new kernel. Ubuntu lists nothing but `linux-base` for some. */
+const KERNELS = [
+  ...['linux-base', 'linux-image-amd64', 'linux-image-6.8.0-45-generic', 'linux-modules-6.8.0-45-generic'],
+  ...['linux-generic', 'linux', 'linux-lts', 'kernel', 'kernel-core', 'kernel-default', 'kernel-uek'],
+  ...['proxmox-kernel-6.8', 'pve-kernel-5.15', 'raspberrypi-kernel'],
+];
+/** For patterns that name a version or a flavour, and so match none of those. */
+const KERNEL_PATTERN =
+  /^(linux-(image|modules|generic|virtual|aws|azure|gcp|oracle)|kernel-(core|default|modules|rt|uek|\d)|(proxmox|pve)-kernel-\d)/;
+
+function reboots({ actions }: Rule): boolean {
+  return actions.some(({ type }) => type === 'Reboot');
+}
+
+function swallowedKernel(pattern: string, rules: readonly Rule[]): string | undefined {
+  const names = [...KERNELS.filter(globMatcher([pattern])), ...(KERNEL_PATTERN.test(pattern) ? [pattern] : [])];
+  return names.find(
+    (name) => !rules.some((rule) => reboots(rule) && covers(rule, { kind: 'Package', name, change: 'Modified' })),
+  );
+}
+
+/** What is allowed, but hardly meant. The rules must be free of `ruleFaults`. */
+export function ruleWarnings(rules: readonly Rule[] = []): Fault[] {
+  const kernels = rules.flatMap((rule, index) =>
+    (reboots(rule) ? [] : (rule.packages ?? [])).flatMap((pattern, place) => {
+      const name = swallowedKernel(pattern, rules);
+      const message = `covers ${name ?? ''}, which stands for a new kernel: it would never boot. Leave it out, or add a Reboot rule for it`;
+      return name === undefined ? [] : { path: `spec.rules[${index}].packages[${place}]`, message };
+    }),
+  );
+  const { stuck } = inOrder(rules);
+  const message = `no order of ${shortList(stuck)} suits every rule. Where those rules apply together, the node reboots`;
+  return stuck.length > 0 ? [...kernels, { path: 'spec.rules', message }] : kernels;
+}
