@@ -33,7 +33,9 @@ function needOf(machine: Computer): Need | undefined {
 
 function hostOf(machine: Computer, process: Process): Host {
   const { bootId } = machine;
-  const { random } = process.world;
+  const { world } = process;
+  const { random } = world;
+  const misbehaves = (): boolean => world.isStormy && random.chance(world.weather.badHosts / 2);
   return {
     checkPeriodMs: 45 * SECOND,
     bootId: () => Promise.resolve(bootId),
@@ -41,8 +43,12 @@ function hostOf(machine: Computer, process: Process): Host {
       machine.checkBrokenSince === undefined
         ? Promise.resolve(needOf(machine))
         : Promise.reject(new Error('exit status 2')),
-    busy: () => Promise.resolve(undefined),
-    watchUnits: () => Promise.resolve(),
+    busy: () => {
+      const isBusy = misbehaves();
+      if (isBusy) world.count('busy hosts');
+      return Promise.resolve(isBusy ? 'apt holds its lock' : undefined);
+    },
+    watchUnits: () => takes(process, 5 * SECOND, () => (misbehaves() ? new Error('the unit crashed') : undefined)),
     reboot: () => {
       const author = process.author('reboot');
       return takes(process, 50, () => machine.rebootCommand(author));
