@@ -8,6 +8,9 @@ export type CommandCheck = (signal: AbortSignal) => Promise<string | undefined>;
 // `sh -c '! missing-program'` exits with 0.
 const SHELL_FOUND_NOTHING = /^\S*sh: .*(not found|No such file or directory|Permission denied)\s*$/m;
 
+// In the words of dnf 4 and of dnf 5.
+const NO_SUCH_SUBCOMMAND = /No such command|Unknown argument "needs-restarting"/;
+
 /** It exits with 1 for "reboot", which is also dnf's code for any error, so its words must agree. */
 function readNeedsRestarting(outcome: Outcome): string | undefined {
   if (outcome.kind === 'exited' && outcome.code === 0) return undefined;
@@ -30,9 +33,11 @@ export function needsRestartingCheck(run: Run, timeoutMs: number): CommandCheck 
     if (outcome.kind !== 'unstarted') return readNeedsRestarting(outcome);
     // The program is in a package of its own, but dnf may have the plugin.
     const plugin = await run(['dnf', 'needs-restarting', '-r'], inEnglish(timeoutMs, signal));
-    if (plugin.kind !== 'unstarted') return readNeedsRestarting(plugin);
+    const lacksPlugin = plugin.kind === 'exited' && NO_SUCH_SUBCOMMAND.test(plugin.stderr);
+    if (plugin.kind !== 'unstarted' && !lacksPlugin) return readNeedsRestarting(plugin);
     throw new Error(
-      `needs-restarting ${outcome.cause}. Install dnf-utils on the host, and use --host-exec=nsenter in a pod.`,
+      `needs-restarting ${outcome.cause}. Install dnf-utils on the host, and use --host-exec=nsenter in a pod. ` +
+        'On an image-based system, pass --reboot-sentinel=/run/reboot-required.',
     );
   };
 }

@@ -7,6 +7,7 @@ import { eventually } from '../../lab/wait.js';
 import { systemClock } from '../../utils/clock.js';
 import { createLogger } from '../../utils/logger.js';
 import { ManualClock } from '../../../test/support/manual-clock.js';
+import { HostBusyError } from '../ports.js';
 import { needsRestartingCheck, sentinelCommandCheck } from './check-command.js';
 import { rebootByCommand, rebootBySignal } from './reboot.js';
 import { directRunner, throughNsenter } from './run-command.js';
@@ -175,6 +176,26 @@ describe('a reboot', () => {
     if (stop) agent.abort();
     await clock.advance(60_000);
     expect(await cause).toBe(want);
+  });
+
+  it('keeps systemd from turning it into a soft reboot, which has no new boot ID', async () => {
+    const file = join(folder, 'soft');
+    const command = ['sh', '-c', `echo "$SYSTEMCTL_SKIP_AUTO_SOFT_REBOOT" >${file}`];
+    await rebootByCommand({ command, ...limit }, { run: direct, clock: systemClock, log })(signal);
+    expect(readFileSync(file, 'utf8')).toBe('1\n');
+  });
+
+  it.each([
+    { ignoreInhibitors: false, want: 'busy' },
+    { ignoreInhibitors: true, want: expect.stringContaining('block inhibitor') },
+  ])('that logind refuses is put off, unless inhibitors are ignored: $ignoreInhibitors', async ({ want, ...how }) => {
+    const clock = new ManualClock();
+    const refused = exited(1, '', 'Call to Reboot failed: Operation denied due to active block inhibitor');
+    const { run } = scripted(refused, exited(0, 'running'));
+    const cause = rebootByCommand({ command: ['fake'], ...how }, { run, clock, log })(signal);
+    const ended = cause.catch((error) => error instanceof HostBusyError && 'busy');
+    await clock.advance(60_000);
+    expect(await ended).toEqual(want);
   });
 
   it("leaves its command running at the agent's stop", async () => {

@@ -256,6 +256,24 @@ describe('with no sentinel given', () => {
     await expect(check(hostWith({}))).rejects.toThrow('does not know how "nixos" asks for a reboot');
   });
 
+  it.each([
+    { release: 'ID=fedora\nVARIANT_ID=coreos', error: /^needs-restarting was not found.*--reboot-sentinel=/ },
+    { release: 'ID=fedora', dnf: 'Unknown argument "needs-restarting"', error: /^needs-restarting was not found/ },
+    { release: 'ID=azurelinux', error: 'does not know how "azurelinux" asks' },
+  ])('lets a sentinel that exists win over a check that fails: $release', async ({ release, dnf, error }) => {
+    write('/etc/os-release', release);
+    const missing = async ([program]) =>
+      program === 'dnf' && dnf
+        ? { kind: 'exited', code: 2, stdout: '', stderr: dnf }
+        : { kind: 'unstarted', cause: 'was not found' };
+    const host = hostWith({}, { run: missing });
+    await expect(check(host)).rejects.toThrow(error);
+    write(SENTINEL, '');
+    expect(await due(host)).toEqual([UNEXPLAINED]);
+    await apply(host);
+    await expect(check(host)).rejects.toThrow(error);
+  });
+
   it("does not take a pod's image for the host", async () => {
     write('/etc/os-release', 'ID=debian');
     await expect(check(hostWith({}, { view: { root, mounts: [] } }))).rejects.toThrow('is not mounted from the host');

@@ -1,11 +1,12 @@
 import { MINUTE, SECOND } from '../../utils/duration.js';
 import { messageOf } from '../../utils/errors.js';
 import type { Host, Need } from '../ports.js';
-import { ChangeTracker, type TrackerPorts } from './change-tracker.js';
+import { ChangeTracker, type Sources, type TrackerPorts } from './change-tracker.js';
 import { type CommandCheck, needsRestartingCheck, sentinelCommandCheck } from './check-command.js';
 import { readSmallFile } from './host-files.js';
-import { recogniseSystem } from './os-release.js';
+import { recogniseSystem, USUAL_SENTINEL } from './os-release.js';
 import type { Run } from './run-command.js';
+import { readSentinel } from './sentinel.js';
 import { unitWatch } from './unit-watch.js';
 import { systemctlActions } from './units.js';
 
@@ -74,8 +75,22 @@ export class LinuxHost implements Host {
   }
 
   async check(bootId: string, signal: AbortSignal): Promise<Need | undefined> {
-    const { sentinels, command } = (this.#probes ??= this.#chooseProbes());
-    return this.#tracker.check(bootId, { sentinels, request: await command?.(signal) }, signal);
+    let sources: Sources;
+    try {
+      const { sentinels, command } = (this.#probes ??= this.#chooseProbes());
+      sources = { sentinels, request: await command?.(signal) };
+    } catch (error) {
+      const need = await this.#needDespiteError(bootId, signal).catch(() => undefined);
+      if (need) return need;
+      throw error;
+    }
+    return this.#tracker.check(bootId, sources, signal);
+  }
+
+  /** The usual sentinel is believed even on a system whose own sign cannot be read. Its absence says nothing there. */
+  async #needDespiteError(bootId: string, signal: AbortSignal): Promise<Need | undefined> {
+    if (this.#settings.sentinelCommand || !(await readSentinel(this.#ports.view, USUAL_SENTINEL))) return undefined;
+    return this.#tracker.check(bootId, { sentinels: [USUAL_SENTINEL] }, signal);
   }
 
   #chooseProbes(): Probes {

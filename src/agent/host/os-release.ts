@@ -8,12 +8,15 @@ export interface Signs {
 }
 
 // Watched on every system, so that touching it always asks for a reboot.
-const USUAL = '/run/reboot-required';
+export const USUAL_SENTINEL = '/run/reboot-required';
 
 const FAMILIES: readonly (readonly [RegExp, Signs])[] = [
-  [/^(debian|ubuntu|raspbian|flatcar)$/, { sentinels: [USUAL], needsRestarting: false }],
-  [/^(rhel|fedora|centos|rocky|almalinux|ol|amzn)$/, { sentinels: [USUAL], needsRestarting: true }],
-  [/^(suse|sles|sle-micro|sl-micro|opensuse.*)$/, { sentinels: [USUAL, '/run/reboot-needed'], needsRestarting: false }],
+  [/^(debian|ubuntu|raspbian|flatcar)$/, { sentinels: [USUAL_SENTINEL], needsRestarting: false }],
+  [/^(rhel|fedora|centos|rocky|almalinux|ol|amzn)$/, { sentinels: [USUAL_SENTINEL], needsRestarting: true }],
+  [
+    /^(suse|sles|sle-micro|sl-micro|opensuse.*)$/,
+    { sentinels: [USUAL_SENTINEL, '/run/reboot-needed'], needsRestarting: false },
+  ],
 ];
 
 const ADVICE = 'Pass --reboot-sentinel or --reboot-sentinel-command.';

@@ -9,6 +9,9 @@ import { describeOutcome, type Run } from './run-command.js';
 /** A shutdown can break the command that asked for it. Then the agent is soon stopped too. */
 const SHUTDOWN_GRACE_MS = 3 * SECOND;
 
+/** With a root in /run/nextroot, `systemctl reboot` would restart user space alone, and keep the boot ID. */
+const FULL_REBOOT = { SYSTEMCTL_SKIP_AUTO_SOFT_REBOOT: '1' };
+
 /** How logind refuses from systemd 257 on, and how `systemctl --check-inhibitors=yes` does. */
 const INHIBITED = /due to active block inhibitor|^Operation inhibited by /m;
 
@@ -43,7 +46,10 @@ export function rebootByCommand(how: RebootCommand, ports: RebootPorts): Host['r
   return async (signal) => {
     const waiting = childController(signal);
     // The agent's own stop only ends the wait: the command may be a script that is halfway through patching.
-    const outcome = await Promise.race([ports.run(command, { timeoutMs }), untilAborted(waiting.signal)]);
+    const outcome = await Promise.race([
+      ports.run(command, { timeoutMs, env: FULL_REBOOT }),
+      untilAborted(waiting.signal),
+    ]);
     waiting.abort();
     if (!outcome || (outcome.kind === 'exited' && outcome.code === 0)) return undefined;
     const cause = `the reboot command ${describeOutcome(outcome)}`;

@@ -45,7 +45,7 @@ export function agentCommand(program: Command): void {
     durationFlag('--unit-stable-for', 'how long a unit must stay up after an action; at most 1m', '30s'),
     booleanFlag('--ignore-inhibitors', 'act even while a package manager runs or an inhibitor blocks shutdown'),
     flag('--host-exec <way>', 'how commands reach the host').choices(['direct', 'nsenter']).default('direct'),
-    flag('--host-root <folder>', "where the host's / is mounted, for the sentinel and the watched paths"),
+    flag('--host-root <folder>', "where the host's / is mounted, for the sentinel, the watched paths and locks"),
     addressFlag('--metrics-bind-address', 'serves /metrics and /healthz', ':8080'),
     logLevelFlag(),
   ];

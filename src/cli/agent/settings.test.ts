@@ -61,3 +61,14 @@ it('gives words or a clear error for any command', () => {
   const unit = fc.constantFrom(...'a "\'\\$|;\n\0é', 'b'.repeat(20_000));
   fc.assert(fc.property(fc.string({ unit }), holds), { seed: 1, numRuns: 300 });
 });
+
+it.each([
+  { command: 'systemctl reboot', want: ['systemctl', 'reboot', '--ignore-inhibitors'] },
+  { command: 'my-script reboot', want: ['my-script', 'reboot'] },
+])('passes --ignore-inhibitors on to systemctl alone: $command', ({ command, want }) => {
+  expect(settings(['--ignore-inhibitors', '--reboot-command', command]).reboot).toEqual({ command: want });
+});
+
+it('refuses to watch a unit for longer than the controller waits', () => {
+  expect(() => settings(['--unit-stable-for', '61s'])).toThrow('--unit-stable-for must be at most 1m');
+});

@@ -70,7 +70,11 @@ function withoutWork(before: StatusFacts, now: number): StatusFacts {
   const facts = changed(before, { failure: lastingFailure(before, now) });
   const dueWork = dueWorkOf(facts);
   if (!dueWork) return changed(facts, notDue(facts));
-  const counted = changed(facts, { relapses: countRelapses(facts, dueWork, now) });
+  const { dueSince, waitingFor, rebootsInARow } = facts.status;
+  const relapses = countRelapses(facts, dueWork, now);
+  // A check that fails unless there is a sentinel never says "not due". A need that comes long after the work is new.
+  const isNewNeed = (dueSince ?? relapses) === undefined && waitingFor?.some(({ reason }) => reason === 'CheckFailed');
+  const counted = changed(facts, { relapses, rebootsInARow: isNewNeed ? undefined : rebootsInARow });
   return changed(counted, waiting(counted, dueWork, now));
 }
 

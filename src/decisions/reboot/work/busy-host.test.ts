@@ -110,6 +110,18 @@ describe('a busy host', () => {
   });
 });
 
+it('reboots again and again for a sentinel on a host whose check fails without one', () => {
+  const step = play();
+  let bootId = 'first';
+  for (const next of ['second', 'third', 'fourth']) {
+    const ordered = step({ bootId, due: true, error: undefined }, { laterMs: 24 * HOUR });
+    expect(ordered.phase).toBe('Rebooting');
+    step(claimOf(ordered));
+    bootId = next;
+    step({ bootId, due: undefined, error: 'no needs-restarting' }, { bootId });
+  }
+});
+
 describe('after a failed restart and the reboot', () => {
   function rebooted(checksUnits) {
     const step = play(RESTART);
