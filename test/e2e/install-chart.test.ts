@@ -73,6 +73,16 @@ it('gives each pool its own DaemonSet, with the shared settings where it has non
 });
 
 it.each([
+  { agent: { rebootMethod: 'signal' }, folders: ['/run'] },
+  { agent: { rebootMethod: 'signal', rebootSentinel: '/srv/due' }, folders: ['/srv', '/run/systemd/inhibit'] },
+  { agent: { rebootMethod: 'signal', rebootSentinel: '/srv/due', ignoreInhibitors: true }, folders: ['/srv'] },
+])("shows an unprivileged agent the host's inhibitors, unless it ignores them: $agent", async ({ agent, folders }) => {
+  const [{ containers, volumes }] = await agentPods(agent);
+  const paths = volumes.filter(({ name }) => !['state', 'os-release'].includes(name)).map((each) => each.hostPath.path);
+  expect([paths, containers[0].args.includes('--ignore-inhibitors')]).toEqual([folders, 'ignoreInhibitors' in agent]);
+});
+
+it.each([
   { agent: {}, privileged: true },
   { agent: { rebootMethod: 'signal' }, privileged: undefined },
   { agent: { rebootMethod: 'signal', rebootSentinelCommand: 'check' }, privileged: true },

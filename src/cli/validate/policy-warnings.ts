@@ -1,4 +1,5 @@
 import type { RebootPolicy } from '../../api/reboot-policy.js';
+import { ruleWarnings } from '../../decisions/plan/warnings.js';
 import { compilePolicy } from '../../decisions/reboot/policy.js';
 import { uselessPolicies } from '../../decisions/reboot/shadowing.js';
 import type { Manifest } from '../../utils/manifests.js';
@@ -15,6 +16,7 @@ export function policyWarnings(manifests: readonly PolicyManifest[]): LocatedFau
   const useless = uselessPolicies(all.map(({ policy }) => policy));
   return all.flatMap(({ manifest, policy }) => {
     const message = useless.get(policy);
-    return message === undefined ? [] : locateFaults(manifest, [{ path: 'spec.nodeSelector', message }]);
+    const ofSelector = message === undefined ? [] : [{ path: 'spec.nodeSelector', message }];
+    return locateFaults(manifest, [...ofSelector, ...ruleWarnings(policy.spec.rules)]);
   });
 }
