@@ -16,14 +16,16 @@ export function shownName(path: string): string {
   return path === '-' ? '<stdin>' : path;
 }
 
+/** A file's text, or standard input for `-`. Throws only `ManifestError`. */
+export async function readText(path: string): Promise<string> {
+  try {
+    return decodeText(await readBounded(path === '-' ? process.stdin : createReadStream(path), MAX_FILE_BYTES));
+  } catch (error) {
+    throw new ManifestError(shownName(path), undefined, FILE_PROBLEMS[codeOf(error) ?? ''] ?? messageOf(error));
+  }
+}
+
 /** The objects in a YAML or JSON file, or on standard input for `-`. Throws only `ManifestError`. */
 export async function readManifests(path: string): Promise<Manifest[]> {
-  const file = shownName(path);
-  let text;
-  try {
-    text = decodeText(await readBounded(path === '-' ? process.stdin : createReadStream(path), MAX_FILE_BYTES));
-  } catch (error) {
-    throw new ManifestError(file, undefined, FILE_PROBLEMS[codeOf(error) ?? ''] ?? messageOf(error));
-  }
-  return parseManifests(text, file);
+  return parseManifests(await readText(path), shownName(path));
 }

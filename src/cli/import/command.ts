@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import { DEFAULT_NAMESPACE } from '../../api/install.js';
 import type { ImportOptions } from '../../importers/kured/import-kured.js';
 import { contextFlag, kubeconfigFlag, switchFlag } from '../cluster/flags.js';
 import { flag } from '../flags.js';
@@ -17,10 +18,47 @@ function collectVariable(text: string, earlier: ReadonlyMap<string, string> | un
   return new Map(earlier).set(text.slice(0, equals), text.slice(equals + 1));
 }
 
+export interface BmcFlags {
+  readonly name: string;
+  readonly namespace: string;
+  readonly agent: string;
+  readonly caCertificate?: string;
+  readonly sslInsecure?: boolean;
+  readonly option?: ReadonlyMap<string, string>;
+  readonly showPasswords?: boolean;
+  readonly output?: DataFormat;
+}
+
+function bmcsCommand(parent: Command): void {
+  parent
+    .command('bmcs')
+    .description('print fence templates and their Secrets for an inventory of BMCs')
+    .argument(
+      '<file>',
+      'CSV with the columns node and address, and any of username, password, agent and port; - for standard input',
+    )
+    .addOption(flag('--name <name>', 'for the template and its Secrets').default('bmcs'))
+    .addOption(flag('-n, --namespace <namespace>', "the controller's namespace").default(DEFAULT_NAMESPACE))
+    .addOption(flag('--agent <agent>', 'for rows that name none: redfish, ipmi or a fence agent').default('redfish'))
+    .addOption(flag('--ca-certificate <file>', "the authority that signed the Redfish BMCs' certificates, in PEM"))
+    .addOption(switchFlag('--ssl-insecure', "do not verify the Redfish BMCs' certificates"))
+    .addOption(flag('--option <name=value>', 'an option for every agent; repeatable').argParser(collectVariable))
+    .addOption(switchFlag('--show-passwords', 'print the Secrets even to a terminal'))
+    .addOption(outputFlag(['yaml', 'json']))
+    .addHelpText(
+      'after',
+      examples(
+        ['Set up Redfish', 'rekindle import bmcs bmcs.csv --ca-certificate ca.pem | kubectl apply --server-side -f -'],
+        ['Look at a template for IPMI', 'rekindle import bmcs bmcs.csv --agent ipmi --option cipher=17'],
+      ),
+    )
+    .action(async (file: string, flags: BmcFlags) => (await import('./bmcs.js')).runImportBmcs(file, flags));
+}
+
 export function importCommand(program: Command): void {
-  program
-    .command('import')
-    .description("turn another tool's configuration into rekindle's")
+  const parent = program.command('import').description("turn another tool's configuration into rekindle's");
+  bmcsCommand(parent);
+  parent
     .command('kured')
     .description('print a RebootPolicy that behaves as your kured does')
     .argument(
