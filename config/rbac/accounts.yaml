@@ -3,6 +3,9 @@ apiVersion: v1
 kind: Namespace
 metadata:
   name: rekindle-system
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
 ---
 apiVersion: v1
 kind: ServiceAccount

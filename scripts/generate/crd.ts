@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { KindDefinition } from '../../src/api/kind.js';
 import { groupOf } from '../../src/api/permission.js';
+import { NEVER_PRUNED } from './never-pruned.js';
 
 export type JsonSchema = z.core.JSONSchema.JSONSchema;
 
@@ -33,7 +34,7 @@ export function customResourceDefinition(definition: KindDefinition): object {
   return {
     apiVersion: 'apiextensions.k8s.io/v1',
     kind: 'CustomResourceDefinition',
-    metadata: { name: crdName(definition) },
+    metadata: { name: crdName(definition), annotations: NEVER_PRUNED },
     spec: {
       group: groupOf(resource),
       names: { kind, listKind: `${kind}List`, plural, singular: kind.toLowerCase(), shortNames },

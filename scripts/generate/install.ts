@@ -8,6 +8,7 @@ import { agentPermissions } from '../../src/api/reboot-permissions.js';
 import { webhookConfiguration, webhookPermissions } from '../../src/api/webhook.js';
 import { agentConfinement } from './admission.js';
 import { crdName, customResourceDefinition } from './crd.js';
+import { NEVER_PRUNED } from './never-pruned.js';
 import { mergeRules } from './rbac.js';
 
 function merged(parts: readonly Permissions[]): Permissions {
@@ -31,8 +32,7 @@ function chartRules(): object {
 
 /** Path to objects. A chart can read nothing outside its own folder, so it gets copies. */
 export function installManifests(): Record<string, readonly object[]> {
-  // Deleting a CRD deletes every object of its kind.
-  const annotations = { 'helm.sh/resource-policy': 'keep', 'argocd.argoproj.io/sync-options': 'Delete=false' };
+  const annotations = { 'helm.sh/resource-policy': 'keep', ...NEVER_PRUNED };
   const webhook = [webhookConfiguration(DEFAULT_NAMESPACE)];
   return {
     'charts/rekindle/generated/crds.yaml': kinds.map((kind) => ({

@@ -3,6 +3,7 @@ import type { Permission } from '../../src/api/permission.js';
 import { agentPermissions } from '../../src/api/reboot-permissions.js';
 import { controllerPermissions, offeredRoles } from '../../src/api/permissions.js';
 import { compareText } from '../../src/utils/text.js';
+import { NEVER_PRUNED } from './never-pruned.js';
 
 const apiVersion = 'rbac.authorization.k8s.io/v1';
 
@@ -38,7 +39,7 @@ function serviceAccount(name: string): object {
 export function rbacManifests(): Record<string, object[]> {
   return {
     'accounts.yaml': [
-      { apiVersion: 'v1', kind: 'Namespace', metadata: { name: DEFAULT_NAMESPACE } },
+      { apiVersion: 'v1', kind: 'Namespace', metadata: { name: DEFAULT_NAMESPACE, annotations: NEVER_PRUNED } },
       serviceAccount(CONTROLLER_NAME),
       serviceAccount(AGENT_NAME),
     ],

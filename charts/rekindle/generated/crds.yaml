@@ -5,7 +5,8 @@ metadata:
   name: rebootpolicies.rekindle.dev
   annotations:
     helm.sh/resource-policy: keep
-    argocd.argoproj.io/sync-options: Delete=false
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   group: rekindle.dev
   names:
@@ -717,7 +718,8 @@ metadata:
   name: nodereboots.rekindle.dev
   annotations:
     helm.sh/resource-policy: keep
-    argocd.argoproj.io/sync-options: Delete=false
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   group: rekindle.dev
   names:
@@ -1360,7 +1362,8 @@ metadata:
   name: fenceagentsremediations.fence-agents-remediation.medik8s.io
   annotations:
     helm.sh/resource-policy: keep
-    argocd.argoproj.io/sync-options: Delete=false
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   group: fence-agents-remediation.medik8s.io
   names:
@@ -1794,7 +1797,8 @@ metadata:
   name: fenceagentsremediationtemplates.fence-agents-remediation.medik8s.io
   annotations:
     helm.sh/resource-policy: keep
-    argocd.argoproj.io/sync-options: Delete=false
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   group: fence-agents-remediation.medik8s.io
   names:
