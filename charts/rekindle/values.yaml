@@ -126,6 +126,10 @@ networkPolicy:
   # Egress rules. They must allow the API server, DNS and the fence devices. Empty: no limit.
   controllerEgress: []
 
+openshift:
+  # Lets the agent's pods use the SecurityContextConstraints `privileged`. Without it OpenShift starts none of them.
+  enabled: false
+
 cleanup:
   # Before `helm uninstall` removes anything, a Job runs `rekindle cleanup`. Turn it off for `helm template` and other
   # tools that know no hooks: they would run the Job at the install, which stops the controller.

@@ -79,6 +79,7 @@ const values = section({
   alerts: section({ ...toggle, labels: textMap }),
   dashboard: section({ ...toggle, labels: textMap }),
   networkPolicy: section({ ...toggle, metricsFrom: pieces, controllerEgress: pieces }),
+  openshift: section(toggle),
   cleanup: section(toggle),
 });
 

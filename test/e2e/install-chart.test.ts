@@ -6,6 +6,7 @@ import { CONTROLLER_POD_LABELS } from '../../src/api/reboot-vocabulary.js';
 import { DEFAULT_KUBERNETES_VERSION, kubernetesPrograms } from '../../src/lab/install/kubernetes.js';
 import { outputOf } from '../../src/lab/programs.js';
 import { projectPath } from '../../src/lab/project.js';
+import { HELM_VERSION, OLD_HELM_VERSION } from '../rigs/install/helm.js';
 import { CHART, helm, objectsOf } from './support/helm.js';
 
 async function render(values = {}, version = DEFAULT_KUBERNETES_VERSION) {
@@ -128,4 +129,47 @@ it.each([
   { version: '1.30.0-gke.1', policies: 1 },
 ])('confines agents where the cluster can: $version', async ({ version, policies }) => {
   expect(ofKind(await render({}, version), 'ValidatingAdmissionPolicy')).toHaveLength(policies);
+});
+
+it.each([
+  { version: OLD_HELM_VERSION, flags: [], policies: 1 },
+  { version: HELM_VERSION, flags: [], policies: 1 },
+  { version: OLD_HELM_VERSION, flags: ['--kube-version=1.29.4'], policies: 0 },
+  { version: OLD_HELM_VERSION, flags: ['--kube-version=1.28'], policies: 0 },
+  { version: HELM_VERSION, flags: ['--kube-version=1.29.0'], policies: 0 },
+  // As Argo CD calls it.
+  { version: OLD_HELM_VERSION, flags: ['--kube-version=1.29', '--api-versions=apps/v1/DaemonSet'], policies: 0 },
+])('leaves agents unconfined only for a cluster known to be old: Helm $version $flags', async (row) => {
+  const objects = objectsOf(await helm(['template', CHART, ...row.flags], { version: row.version }));
+  expect(ofKind(objects, 'ValidatingAdmissionPolicy')).toHaveLength(row.policies);
+});
+
+it("keeps Argo CD and Flux from deleting what would take users' objects along", async () => {
+  const kubectl = join(await kubernetesPrograms(DEFAULT_KUBERNETES_VERSION), 'kubectl');
+  const kustomized = objectsOf(await outputOf(kubectl, ['kustomize', projectPath('config/default')]));
+  const holders = [...kustomized, ...(await render({ crds: { install: true } }))].filter(({ kind }) =>
+    ['Namespace', 'CustomResourceDefinition'].includes(kind),
+  );
+  expect(holders.length).toBeGreaterThan(8);
+  for (const { metadata } of holders) {
+    expect(metadata).toMatchObject({
+      annotations: {
+        'argocd.argoproj.io/sync-options': 'Prune=false,Delete=false',
+        'kustomize.toolkit.fluxcd.io/prune': 'disabled',
+      },
+    });
+  }
+});
+
+it("has the role that OpenShift's MachineHealthCheck collects", async () => {
+  const label = 'rbac.ext-remediation/aggregate-to-ext-remediation';
+  const collected = ofKind(await render(), 'ClusterRole').filter(({ metadata }) => metadata.labels[label] === 'true');
+  expect(collected.flatMap(({ rules }) => rules)).toMatchObject([
+    { resources: ['fenceagentsremediations'], verbs: expect.arrayContaining(['get', 'create', 'delete']) },
+    { resources: ['fenceagentsremediationtemplates'], verbs: expect.arrayContaining(['get']) },
+  ]);
+});
+
+it('builds the image from one exact version of Node.js', () => {
+  expect(readFileSync(projectPath('Dockerfile'), 'utf8')).toMatch(/^ARG BASE=node:\d+\.\d+\.\d+-/m);
 });

@@ -85,6 +85,24 @@ describe('the chart', () => {
     expect(created).toBe('pod/rekindle-controller\npod/rekindle-cleanup\n');
   });
 
+  it("lets the agent, and no other, use OpenShift's privileged constraint on request", async () => {
+    const mayUse = async (account: string) => {
+      const resource = { group: 'security.openshift.io', resource: 'securitycontextconstraints', name: 'privileged' };
+      const spec = {
+        user: `system:serviceaccount:${NAMESPACE}:${account}`,
+        resourceAttributes: { ...resource, namespace: NAMESPACE, verb: 'use' },
+      };
+      const review = JSON.stringify({ apiVersion: 'authorization.k8s.io/v1', kind: 'SubjectAccessReview', spec });
+      return lab.kubectl(['create', '-f', '-', '--output=jsonpath={.status.allowed}'], review);
+    };
+    expect(await mayUse('rekindle-agent')).toBe('false');
+
+    await release(['upgrade', 'rekindle', CHART], { ...VALUES, openshift: { enabled: true } });
+
+    await lab.eventually(async () => expect(await mayUse('rekindle-agent')).toBe('true'));
+    expect(await mayUse('rekindle-controller')).toBe('false');
+  });
+
   it('updates the CRDs on an upgrade', async () => {
     const crd = ['crd', 'nodereboots.rekindle.dev'];
     const removal = [{ op: 'remove', path: '/spec/names/shortNames' }];

@@ -89,9 +89,20 @@ securityContext:
 {{ printf "--%s=%v" (first .) (last .) | replace "$" "$$" | toJson }}
 {{- end }}
 
+{{/*
+The version of Kubernetes to render for. With no cluster and no --kube-version, Helm 3.N reports 1.(N+15).0, which up to
+Helm 3.14 would leave out the admission policy without a word. Only a cluster lists the kinds of its APIs.
+*/}}
+{{- define "rekindle.kubeVersion" -}}
+{{- $reported := .Capabilities.KubeVersion.Version -}}
+{{- $helmMinor := regexFind `^v?3\.[0-9]+` .Capabilities.HelmVersion.Version | splitList "." | last -}}
+{{- $isGuess := and (eq $reported (printf "v1.%d.0" (add $helmMinor 15))) (not (.Capabilities.APIVersions.Has "apps/v1/DaemonSet")) -}}
+{{- $isGuess | ternary "v1.30.0" $reported -}}
+{{- end }}
+
 {{/* Not empty from the version on that has admission policies, tokens that name their node, and appArmorProfile. */}}
 {{- define "rekindle.since130" -}}
-{{- if semverCompare ">=1.30.0-0" .Capabilities.KubeVersion.Version }}true{{ end -}}
+{{- if semverCompare ">=1.30.0-0" (include "rekindle.kubeVersion" .) }}true{{ end -}}
 {{- end }}
 
 {{/* The user's variables, and ours for Node.js unless they set that. Takes values and semiSpaceMib. */}}

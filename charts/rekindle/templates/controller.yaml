@@ -27,7 +27,7 @@ spec:
         - topologyKey: kubernetes.io/hostname
           maxSkew: 1
           whenUnsatisfiable: DoNotSchedule
-          {{- if semverCompare ">=1.26.0-0" .Capabilities.KubeVersion.Version }}
+          {{- if semverCompare ">=1.26.0-0" (include "rekindle.kubeVersion" $) }}
           nodeTaintsPolicy: Honor
           {{- end }}
           labelSelector:
@@ -96,7 +96,7 @@ kind: PodDisruptionBudget
 {{ include "rekindle.metadata" (dict "root" $ "name" "rekindle-controller") }}
 spec:
   maxUnavailable: 1
-  {{- if semverCompare ">=1.27.0-0" .Capabilities.KubeVersion.Version }}
+  {{- if semverCompare ">=1.27.0-0" (include "rekindle.kubeVersion" $) }}
   unhealthyPodEvictionPolicy: AlwaysAllow
   {{- end }}
   selector:

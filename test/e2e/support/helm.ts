@@ -9,12 +9,13 @@ export const CHART = projectPath('charts/rekindle');
 interface HelmOptions {
   readonly kubeconfig?: string;
   readonly values?: object;
+  readonly version?: string;
 }
 
 /** Its standard output. Throws with its error output if it fails. */
-export async function helm(args: readonly string[], { kubeconfig = '/dev/null', values }: HelmOptions = {}) {
+export async function helm(args: readonly string[], { kubeconfig = '/dev/null', values, version }: HelmOptions = {}) {
   const words = [...args, `--kubeconfig=${kubeconfig}`, ...(values ? ['--values=-'] : [])];
-  return outputOf(await helmProgram(), words, { input: JSON.stringify(values), env: labEnvironment() });
+  return outputOf(await helmProgram({}, version), words, { input: JSON.stringify(values), env: labEnvironment() });
 }
 
 export function objectsOf(manifest: string) {
