@@ -1,5 +1,5 @@
 # The default target serves the controller and the agent. `--target agent` leaves out the fence agents.
-ARG BASE=node:24-bookworm-slim
+ARG BASE=node:24.22.0-bookworm-slim
 
 FROM ${BASE} AS build
 WORKDIR /src
