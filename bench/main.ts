@@ -32,7 +32,8 @@ const command = new Command('npm run bench --')
   .parse();
 
 const settings = { ...command.opts<Omit<Settings, 'signal'>>(), signal: stopSignal() };
-await ensureSystemPrograms(FENCING_PROGRAMS, installer(settings));
+const dummyAgent = { program: 'fence_dummy', apt: ['fence-agents-dummy|fence-agents'] };
+await ensureSystemPrograms([...FENCING_PROGRAMS, dummyAgent], installer(settings));
 console.log(`Node.js ${process.version} on ${availableParallelism()} cores of ${cpus()[0]?.model ?? 'a processor'}`);
 for (const [name, part] of Object.entries(PARTS)) {
   if (command.args.length > 0 && !command.args.includes(name)) continue;

@@ -1,4 +1,4 @@
-import { helmProgram } from '../test/rigs/install/helm.js';
+import { HELM_VERSION, helmProgram, OLD_HELM_VERSION } from '../test/rigs/install/helm.js';
 import {
   DEFAULT_KUBERNETES_VERSION,
   kubernetesPrograms,
@@ -8,12 +8,20 @@ import { prometheusPrograms } from '../test/rigs/install/prometheus.js';
 import { ensureSystemPrograms, FENCING_PROGRAMS } from '../src/lab/install/system-packages.js';
 import { messageOf } from '../src/utils/errors.js';
 
+/** The tests read the metadata of them all. The one that is looked for comes with no smaller package that we install. */
+const EVERY_FENCE_AGENT = {
+  program: 'fence_apc',
+  apt: ['fence-agents'],
+  dnf: ['fence-agents-all'],
+  zypper: ['fence-agents'],
+};
+
 // Everything that the tests need, so that no test spends its time limit on a download.
 try {
-  await ensureSystemPrograms(FENCING_PROGRAMS);
+  await ensureSystemPrograms([...FENCING_PROGRAMS, EVERY_FENCE_AGENT]);
   await prometheusPrograms();
   for (const version of [DEFAULT_KUBERNETES_VERSION, OLD_KUBERNETES_VERSION]) await kubernetesPrograms(version);
-  await helmProgram();
+  for (const version of [HELM_VERSION, OLD_HELM_VERSION]) await helmProgram({}, version);
 } catch (error) {
   console.error(`error: ${messageOf(error)}`);
   process.exit(1);

@@ -7,14 +7,13 @@ import { DEFAULT_NAMESPACE } from '../api/install.js';
 import { KubeClient } from '../kube/client.js';
 import { loadConnection } from '../kube/connection.js';
 import { list } from '../kube/list.js';
-import { UserError } from '../utils/errors.js';
 import type { AuditedRequest } from './audit.js';
 import { ControlPlane, type ControlPlaneOptions, DEFAULT_GRACE_SECONDS } from './control-plane.js';
 import { Controller, type ControllerOptions } from './controller.js';
 import { labEnvironment } from './daemon.js';
 import { DEFAULT_KUBERNETES_VERSION, kubernetesPrograms } from './install/kubernetes.js';
 import type { InstallOptions } from './install/progress.js';
-import { ensureSystemPrograms, FENCING_PROGRAMS } from './install/system-packages.js';
+import { ensureSystemPrograms, FENCING_PROGRAMS, requireLinux } from './install/system-packages.js';
 import { Machine, type MachineOptions, type MachineRoom } from './machine/machine.js';
 import { PodRunner } from './machine/pod-runner.js';
 import {
@@ -57,7 +56,7 @@ export class Lab {
   #controllerCount = 0;
 
   static async start(options: LabOptions = {}): Promise<Lab> {
-    if (process.platform !== 'linux') throw new UserError('the lab needs Linux. Use a Linux VM or container.');
+    requireLinux();
     const programs = await kubernetesPrograms(options.kubernetesVersion ?? DEFAULT_KUBERNETES_VERSION, options);
     const workspace = new Workspace(options.signal);
     try {
