@@ -5,6 +5,18 @@ import { useLab } from './support/lab.js';
 
 const lab = useLab({ workloads: false });
 
+const SERVICE_MONITORS = {
+  apiVersion: 'apiextensions.k8s.io/v1',
+  kind: 'CustomResourceDefinition',
+  metadata: { name: 'servicemonitors.monitoring.coreos.com' },
+  spec: {
+    group: 'monitoring.coreos.com',
+    names: { kind: 'ServiceMonitor', plural: 'servicemonitors' },
+    scope: 'Namespaced',
+    versions: [{ name: 'v1', served: true, storage: true, schema: { openAPIV3Schema: { type: 'object' } } }],
+  },
+};
+
 function kured(name: string, container: object, annotations = {}) {
   const labels = { app: name };
   const pod = {
@@ -42,6 +54,11 @@ it('turns a running kured into a policy that the cluster accepts', async () => {
   );
   expect((await lab.rekindle(['import', 'kured'])).stderr).toContain('default/storage, default/workers');
 
+  const monitor = { name: 'workers', namespace: 'default', labels: { release: 'prometheus' } };
+  await lab.apply(SERVICE_MONITORS);
+  await lab.eventually(() =>
+    lab.apply({ apiVersion: 'monitoring.coreos.com/v1', kind: 'ServiceMonitor', metadata: monitor }),
+  );
   const valuesFile = lab.workspace.path('values.yaml');
   const result = await lab.rekindle(['import', 'kured', '--daemonset', 'default/workers', '--values-out', valuesFile]);
   expect(result).toMatchObject({ code: 0, stderr: expect.stringContaining('kured is paused by hand') });
@@ -49,6 +66,7 @@ it('turns a running kured into a policy that the cluster accepts', async () => {
   expect(YAML.parse(readFileSync(valuesFile, 'utf8'))).toMatchObject({
     agent: { enabled: true, nodeSelector: { pool: 'workers' }, period: '5m' },
     controller: { kuredDaemonSet: 'default/workers' },
+    serviceMonitor: { enabled: true, labels: monitor.labels },
   });
 
   await lab.kubectl(['apply', '--validate=strict', '-f', '-'], result.stdout);

@@ -32,10 +32,10 @@ const SHAPES = {
   nodeSelector: 'map',
   tolerations: 'list',
 };
-const READ_KEYS = [...Object.keys(SHAPES), 'affinity', 'nameOverride', 'fullnameOverride', 'dsAnnotations'];
+const READ_KEYS = [...Object.keys(SHAPES), 'affinity', 'nameOverride', 'fullnameOverride', 'dsAnnotations', 'metrics'];
 const POD_KEYS = [
   ...['image', 'revisionHistoryLimit', 'updateStrategy', 'maxUnavailable', 'podAnnotations', 'podLabels', 'rbac'],
-  ...['serviceAccount', 'podSecurityPolicy', 'containerSecurityContext', 'resources', 'hostNetwork', 'metrics'],
+  ...['serviceAccount', 'podSecurityPolicy', 'containerSecurityContext', 'resources', 'hostNetwork'],
   ...['service', 'livenessProbe', 'readinessProbe', 'priorityClassName', 'initContainers', 'volumes', 'volumeMounts'],
   ...['enabled', 'global'],
 ];
@@ -191,6 +191,7 @@ export function fromChart(release: Release, context: ImportContext): Installatio
     name: daemonSetName(release),
     namespace,
     annotations: fieldsOf(values.dsAnnotations),
+    metrics: fieldsOf(values.metrics),
     isFromChart: true,
     mountsSentinel: configuration[HOST_PATH_KEY] !== false,
     secretVariables,

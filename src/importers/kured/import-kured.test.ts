@@ -50,6 +50,18 @@ const application = (helm: object) => ({
   },
 });
 
+const applicationSet = (generators: object[], helm: object, chart = 'kured') => ({
+  kind: 'ApplicationSet',
+  metadata: { name: 'fleet', namespace: 'argocd' },
+  spec: {
+    generators,
+    template: {
+      metadata: { name: '{{cluster}}-kured' },
+      spec: { source: { chart, helm: { releaseName: 'kured', ...helm } }, destination: { namespace: 'ops' } },
+    },
+  },
+});
+
 it("keeps kured's defaults where ours differ", async () => {
   expect(await imported(daemonSet([]))).toEqual({
     name: 'kured',
@@ -422,6 +434,82 @@ describe('GitOps objects', () => {
   });
 });
 
+describe('an ApplicationSet', () => {
+  const helm = { values: 'configuration:\n  timeZone: {{ .zone }}' };
+  const list = (...elements: object[]) => ({ list: { elements } });
+  const [oslo, lima] = [
+    { cluster: 'a', zone: 'Europe/Oslo' },
+    { cluster: 'b', zone: 'America/Lima' },
+  ];
+
+  it.each([
+    { name: 'its one element', generators: [list(oslo)] },
+    { name: 'elements that agree', generators: [list(oslo, { ...oslo, cluster: 'c' })] },
+    { name: 'the element that --var chooses', generators: [list(lima, oslo)], vars: { cluster: 'a' } },
+    { name: 'a list in a matrix', generators: [{ matrix: { generators: [{ clusters: {} }, list(oslo)] } }] },
+    { name: '--var', generators: [{ clusters: {} }], vars: { '.zone': 'Europe/Oslo' } },
+    {
+      name: "kured's element among those of other charts",
+      generators: [list({ ...lima, app: { chart: 'web' } }, { ...oslo, app: { chart: 'kured' } })],
+      chart: '{{.app.chart}}',
+    },
+  ])('takes its parameters from $name', async ({ generators, chart, vars }) => {
+    expect(await imported(applicationSet(generators, helm, chart), { vars })).toMatchObject({
+      spec: { schedule: { timeZone: 'Europe/Oslo' } },
+      controller: { kuredDaemonSet: 'ops/kured' },
+      errors: [],
+    });
+  });
+
+  it.each([
+    { name: 'elements differ', generators: [list(oslo, lima)], helm },
+    { name: 'another generator may differ', generators: [list(oslo), { clusters: {} }], helm },
+    { name: 'all values are one parameter', generators: [{ git: {} }], helm: { values: '{{.zone}}' } },
+  ])('asks for a parameter where $name', async ({ generators, helm }) => {
+    const { spec, errors } = await imported(applicationSet(generators, helm));
+    expect([spec, errors[0]]).toEqual([undefined, expect.stringContaining('--var .zone=VALUE')]);
+  });
+
+  it.each([
+    { origin: 'spec.templatePatch', more: { templatePatch: 'spec: {}' } },
+    { origin: 'spec.generators', more: { generators: [{ list: { elements: [oslo], template: { spec: { a: 1 } } } }] } },
+  ])('warns that $origin may change the template', async ({ origin, more }) => {
+    const set = applicationSet([list(oslo)], helm);
+    expect((await imported({ ...set, spec: { ...set.spec, ...more } })).warnings).toEqual(saying(origin));
+  });
+});
+
+describe('scraping', () => {
+  const labels = { release: 'prometheus' };
+  const monitor = (name: string) => ({
+    kind: 'ServiceMonitor',
+    metadata: { name, labels: { ...labels, 'app.kubernetes.io/managed-by': 'Helm', 'helm.sh/chart': 'kured-5' } },
+    spec: { endpoints: [{ interval: '30s' }] },
+  });
+
+  it.each([
+    { name: "the chart's values", input: { metrics: { create: true, labels, interval: '30s' } } },
+    { name: 'a ServiceMonitor beside the DaemonSet', input: [daemonSet([]), monitor('web'), monitor('kured')] },
+  ])('is carried over from $name', async ({ input }) => {
+    const { serviceMonitor, warnings } = await imported(input);
+    expect(serviceMonitor).toEqual({ enabled: true, labels, interval: '30s' });
+    expect(warnings.join()).not.toContain('metrics');
+  });
+
+  it.each([{ input: { metrics: { create: false, labels } } }, { input: [daemonSet([]), monitor('web')] }])(
+    'stays off if it was off',
+    async ({ input }) => {
+      expect(await imported(input)).not.toHaveProperty('serviceMonitor');
+    },
+  );
+
+  it('warns of what our chart cannot take', async () => {
+    const result = await imported({ metrics: { create: true, interval: '1d', namespace: 'mon', scrapeTimeout: '5s' } });
+    expect(result.serviceMonitor).toEqual({ enabled: true });
+    expect(result.warnings).toEqual(saying('interval', 'namespace', 'scrapeTimeout'));
+  });
+});
+
 describe('secrets', () => {
   const fromSecret = (name: string) => ({ name, valueFrom: { secretKeyRef: { name: 'chat', key: 'hook' } } });
   const secret = {
@@ -519,6 +607,8 @@ it('gives a policy, errors or its own exception for any input', async () => {
     fields,
     fields.map((spec) => release(spec)),
     fields.map(application),
+    fc.tuple(tree, fields).map(([elements, helm]) => applicationSet([{ list: { elements } }], helm)),
+    tree.map((metrics) => ({ metrics })),
     args.map((words) => daemonSet(words)),
   );
   const holds = (input: unknown) =>

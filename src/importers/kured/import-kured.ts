@@ -3,12 +3,14 @@ import { UserError } from '../../utils/errors.js';
 import { keyOf, refOf } from '../../utils/kube-object.js';
 import { fieldsOf } from '../../utils/merge-patch.js';
 import { shortList } from '../../utils/text.js';
-import { fromChart, kuredValuesIn } from './chart.js';
+import { checkApplicationSet, withApplication } from './application-set.js';
+import { fromChart, kuredValuesIn, type Release } from './chart.js';
 import { fromDaemonSet, kuredContainerOf } from './daemon-set.js';
 import { at, type Fields, layered, textAt, textOf } from './fields.js';
 import { Findings } from './findings.js';
 import type { ImportContext, Installation } from './installation.js';
 import { fromApplication, fromHelmRelease, isKuredHelmRelease, kuredSourceOf } from './releases.js';
+import { metricsIn } from './scraping.js';
 import { translate, type Translation } from './translate.js';
 import { substituted } from './variables.js';
 
@@ -41,6 +43,8 @@ function describesKured(object: unknown): boolean {
       return isKuredHelmRelease(object);
     case 'Application':
       return kuredSourceOf(object) !== undefined;
+    case 'ApplicationSet':
+      return kuredSourceOf(at(object, 'application')) !== undefined;
     default:
       return false;
   }
@@ -104,23 +108,38 @@ function contextFor(objects: readonly unknown[], kured: unknown, options: Import
   };
 }
 
-function installationOf(kured: unknown, context: ImportContext, { daemonset }: ImportOptions): Installation {
+function releaseOf(kured: unknown, context: ImportContext): Release {
+  switch (textAt(kured, 'kind')) {
+    case 'HelmRelease':
+      return fromHelmRelease(kured, context);
+    case 'Application':
+      return fromApplication(kured, context);
+    case 'ApplicationSet':
+      checkApplicationSet(kured, context);
+      return fromApplication(at(kured, 'application'), context);
+    default:
+      return { values: context.looseValues.map((values) => kuredValuesIn(values) ?? {}).reduce(layered) };
+  }
+}
+
+function installationOf(
+  objects: readonly unknown[],
+  kured: unknown,
+  context: ImportContext,
+  { daemonset }: ImportOptions,
+): Installation {
   const kind = textAt(kured, 'kind');
   if (kind === 'DaemonSet') {
     if (context.looseValues.length > 0)
       context.findings.warn('Helm values', 'are left out, because there is a DaemonSet');
-    return fromDaemonSet(kured, context);
+    return { ...fromDaemonSet(kured, context), metrics: metricsIn(objects, kured) };
   }
   if (!kind && context.looseValues.length === 0) {
     throw new UserError(
-      'found no kured here. Give its Helm values, HelmRelease, Argo CD Application or DaemonSet, or no file to read the cluster.',
+      'found no kured here. Give its Helm values, HelmRelease, Argo CD Application or ApplicationSet, or DaemonSet, or no file to read the cluster.',
     );
   }
-  const plain = (): { values: Fields } => ({
-    values: context.looseValues.map((values) => kuredValuesIn(values) ?? {}).reduce(layered),
-  });
-  const read = kind === 'HelmRelease' ? fromHelmRelease : fromApplication;
-  const installation = fromChart(kind ? read(kured, context) : plain(), context);
+  const installation = fromChart(releaseOf(kured, context), context);
   return daemonset && !(installation.name && installation.namespace)
     ? { ...installation, ...refOf(daemonset) }
     : installation;
@@ -128,10 +147,13 @@ function installationOf(kured: unknown, context: ImportContext, { daemonset }: I
 
 /** Finds the one kured among the documents, and translates it. Throws a `UserError` if there is none, or several. */
 export function importKured(documents: readonly unknown[], options: ImportOptions = {}): ImportResult {
-  const objects = options.isLive ? documents : documents.map((value) => substituted(value, options.var ?? new Map()));
+  const variables = options.var ?? new Map<string, string>();
+  const filledIn = (value: unknown): unknown =>
+    at(value, 'kind') === 'ApplicationSet' ? withApplication(value, variables) : substituted(value, variables);
+  const objects = options.isLive ? documents : documents.map(filledIn);
   const kured = chooseKured(objects, options.daemonset);
   const context = contextFor(objects, kured, options);
-  const translation = translate(installationOf(kured, context, options), context, options.name);
+  const translation = translate(installationOf(objects, kured, context, options), context, options.name);
   const { findings } = context;
   if (findings.errors.size === 0) {
     const { faults } = checkAlone(translation.policy);

@@ -28,6 +28,8 @@ export interface Installation {
   readonly namespace?: string;
   /** Those of the DaemonSet, which carries the lock. */
   readonly annotations?: Fields;
+  /** Of the shape of the chart's value `metrics`. */
+  readonly metrics?: Fields;
   /** The chart tells kured where its DaemonSet is, with flags that `args` leaves out. */
   readonly isFromChart?: boolean;
   /** The chart mounts the sentinel's folder at `/sentinel`, and has the host's path in its values. */

@@ -8,6 +8,7 @@ import type { ImportContext, Installation } from './installation.js';
 import type { KuredFlag } from './kured-flags.js';
 import { importPlacement } from './placement.js';
 import { importSchedule } from './schedule.js';
+import { importScraping } from './scraping.js';
 import { importNotifications, importPrometheus } from './services.js';
 import { Settings } from './settings.js';
 import { askFor, unfilledIn } from './variables.js';
@@ -15,7 +16,11 @@ import { askFor, unfilledIn } from './variables.js';
 export interface Translation {
   readonly policy: Fields;
   /** For rekindle's chart. */
-  readonly values: { readonly agent: Fields; readonly controller?: { readonly kuredDaemonSet: string } };
+  readonly values: {
+    readonly agent: Fields;
+    readonly controller?: { readonly kuredDaemonSet: string };
+    readonly serviceMonitor?: Fields;
+  };
 }
 
 const WHY_LEFT_OUT: readonly (readonly [RegExp, string])[] = [
@@ -119,12 +124,17 @@ export function translate(installation: Installation, context: ImportContext, gi
   });
   const agent = { enabled: true, ...placement.agent, ...importAgent(settings, installation, openMs) };
   const kuredDaemonSet = lockHolder(settings, installation, context);
+  const serviceMonitor = importScraping(installation.metrics, context);
   // The chart tells each agent its node.
   for (const flag of settings.leftOver().filter((other) => other !== 'node-id')) {
     settings.warn(flag, WHY_LEFT_OUT.find(([pattern]) => pattern.test(flag))?.[1] ?? 'is not carried over');
   }
   return {
     policy: { apiVersion: rebootPolicies.apiVersion, kind: rebootPolicies.kind, metadata: { name }, spec },
-    values: { agent, ...(kuredDaemonSet && { controller: { kuredDaemonSet } }) },
+    values: {
+      agent,
+      ...(kuredDaemonSet && { controller: { kuredDaemonSet } }),
+      ...(serviceMonitor && { serviceMonitor }),
+    },
   };
 }
