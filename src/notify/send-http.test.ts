@@ -27,6 +27,9 @@ function send({
 
 const passing = (status, retryAfterMs?) => ({ problem: `the receiver answered ${status}`, retry: true, retryAfterMs });
 const SLACK_API = 'slack://xoxb:1-2-s3cret@C1';
+const CONNECTOR = 'org.webhook.office.com/webhookb2/s3cret';
+const connectorError = (status) =>
+  `Webhook message delivery failed with error: Microsoft Teams endpoint returned HTTP error ${status} with ContextId s3cret`;
 
 it.each([
   { name: 'any 2xx is delivery', status: 202, want: undefined },
@@ -60,6 +63,33 @@ it.each([
     body: '{"ok":false,"error":"xoxb-1-2-s3cret"}',
     want: { problem: 'the receiver answered 200 (not ok)', retry: false },
   },
+  ...[
+    `https://${CONNECTOR}`,
+    `teams+https://${CONNECTOR}`,
+    `generic://${CONNECTOR}`,
+    'https://outlook.office.com/webhook/s3cret',
+  ].map((form) => ({
+    name: `a Teams connector's throttling with status 200, at ${form}`,
+    form,
+    status: 200,
+    body: connectorError(429),
+    want: passing(429),
+  })),
+  {
+    name: "a Teams connector's refusal with status 200",
+    form: `https://${CONNECTOR}`,
+    status: 200,
+    body: connectorError(403),
+    want: { problem: 'the receiver answered 403; check the URL and its token', retry: false },
+  },
+  {
+    name: "a Teams connector's other failure with status 200",
+    form: `https://${CONNECTOR}`,
+    status: 200,
+    body: 'Invalid webhook URL /s3cret',
+    want: { problem: expect.stringMatching(/^the receiver answered 200 \(not delivered.*workflow\)$/), retry: false },
+  },
+  { name: "a Teams connector's receipt", form: `https://${CONNECTOR}`, status: 200, body: '1', want: undefined },
 ])('$name', async ({ form, status, headers, body, want }) => {
   receiver.answer = (response) => response.writeHead(status, headers).end(body);
   expect(await send({ form })).toEqual(want);

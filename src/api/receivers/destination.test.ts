@@ -120,6 +120,17 @@ const FORMS = [
     body: 'token=s3cret&user=uSeRkEy&device=a%2Cb&priority=1&message=%E2%8F%B3+Draining+node+a',
   },
   {
+    url: 'pushover://shoutrrr:s3cret@uSeRkEy/?priority=2',
+    to: 'https://api.pushover.net/1/messages.json',
+    headers: { 'content-type': 'application/x-www-form-urlencoded' },
+    body: 'token=s3cret&user=uSeRkEy&message=%E2%8F%B3+Draining+node+a',
+  },
+  {
+    url: 'hangouts://chat.googleapis.com/v1/spaces/S/messages?key=k&token=s3cret',
+    to: 'https://chat.googleapis.com/v1/spaces/S/messages?key=k&token=s3cret',
+    body: { text },
+  },
+  {
     url: 'googlechat://chat.googleapis.com/v1/spaces/S/messages?key=k&token=s3cret%3D',
     to: 'https://chat.googleapis.com/v1/spaces/S/messages?key=k&token=s3cret%3D',
     body: { text },
@@ -268,7 +279,7 @@ const BAD = [
   ['gotify://push/s3cret?priority=s3cret', 'needs a whole number for the option priority'],
   ['ntfy://s3cret', 'must have the form ntfy://'],
   ['ntfy://ada:s3cret%@ntfy/nodes', 'write a literal % as %25'],
-  ['pushover://:s3cret@user?priority=2', 'needs one of -2, -1, 0, 1 for the option priority'],
+  ['pushover://:s3cret@user?priority=high', 'needs a whole number for the option priority'],
   ['generic://example.com/?@Key=s3cret%0D%0AHost:%20other', 'has a header that cannot be sent'],
   ['generic://example.com/?@Content-Length=s3cret', 'has a header that cannot be sent'],
   ['generic://example.com/?template=s3cret', 'needs one of json for the option template'],

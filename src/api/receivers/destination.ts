@@ -11,7 +11,7 @@ import { pushover } from './services/pushover.js';
 import { rocketchat } from './services/rocketchat.js';
 import { slack, slackWebhook } from './services/slack.js';
 import { smtp } from './services/smtp.js';
-import { teams } from './services/teams.js';
+import { teams, withConnectorReplies } from './services/teams.js';
 import { telegram } from './services/telegram.js';
 import { webhook } from './services/webhook.js';
 
@@ -35,7 +35,7 @@ function https(url: URL): Composer {
 const SERVICES = new Map<string, Service>(
   Object.entries({
     ...{ https, http: webhook, slack, discord, telegram, mattermost, rocketchat, gotify, ntfy, pushover, smtp },
-    ...{ googlechat: googleChat, teams, 'teams+https': teams, 'teams+http': teams },
+    ...{ googlechat: googleChat, hangouts: googleChat, teams, 'teams+https': teams, 'teams+http': teams },
     ...{ generic, 'generic+https': generic, 'generic+http': generic },
   }),
 );
@@ -62,5 +62,6 @@ export function parseDestination(bytes: Uint8Array): Composer {
     throw new UrlError(`must start with one of these and "://": ${known.join(', ')}`);
   }
   if (!URL.canParse(text)) throw new UrlError('cannot be parsed; in a password, write / ? # as %2F %3F %23');
-  return service(new URL(text));
+  const compose = service(new URL(text));
+  return (message) => compose(message).map(withConnectorReplies);
 }

@@ -9,6 +9,8 @@ export interface HttpRequest {
   readonly body: string;
   /** Finds in a reply what its status does not tell. The words returned are shown, so they must hold no secret. */
   readonly refusal?: (body: string) => string | undefined;
+  /** Finds the real status in a reply that has a wrong one. */
+  readonly statusIn?: (body: string) => number | undefined;
 }
 
 export interface MailRequest {
