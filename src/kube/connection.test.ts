@@ -1,13 +1,12 @@
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { createServer as createHttpServer } from 'node:http';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:https';
-import { connect } from 'node:net';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { afterAll, describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import YAML from 'yaml';
+import { httpTunnel } from '../../test/support/tunnels.js';
 import { UserError } from '../utils/errors.js';
 import { issueCertificate } from '../webhook/certificate.js';
 import { KubeClient } from './client.js';
@@ -19,7 +18,9 @@ const base64 = (text: string) => Buffer.from(text).toString('base64');
 
 // It answers with what it learned of its client.
 const server = createServer({ ...ours, requestCert: true, rejectUnauthorized: false }, (request, response) =>
-  response.end(JSON.stringify({ ...request.headers, names: request.socket.getPeerCertificate().subjectaltname })),
+  response
+    .writeHead(request.headers.authorization === 'Bearer revoked' ? 401 : 200)
+    .end(JSON.stringify({ ...request.headers, names: request.socket.getPeerCertificate().subjectaltname })),
 );
 await once(server.listen(0, '127.0.0.1'), 'listening');
 const url = `https://127.0.0.1:${server.address().port}`;
@@ -83,6 +84,28 @@ describe('a kubeconfig', () => {
       user: { exec: { apiVersion: 'auth/v1', command: './plugin', args: ['x'], env: [{ name: 'Y', value: 'y' }] } },
       want: { authorization: 'Bearer x-y-auth/v1' },
     },
+    {
+      name: "a plugin's certificate",
+      user: {
+        exec: {
+          command: 'printf',
+          args: ['%s', JSON.stringify({ status: { clientCertificateData: other.cert, clientKeyData: other.key } })],
+        },
+      },
+      want: { names: 'DNS:other.test' },
+    },
+    {
+      name: 'a token, and not its plugin',
+      user: { token: 'own', exec: { command: 'false' } },
+      want: { authorization: 'Bearer own' },
+    },
+    {
+      name: 'an auth-provider',
+      user: {
+        'auth-provider': { name: 'gcp', config: { 'access-token': 'provided', expiry: '2099-01-01T00:00:00Z' } },
+      },
+      want: { authorization: 'Bearer provided' },
+    },
   ])('logs in with $name', async ({ user, want }) => {
     write('token', '\ufefffrom-file\r\n');
     write('pki/client.crt', other.cert);
@@ -94,25 +117,56 @@ describe('a kubeconfig', () => {
   it.each([
     { script: 'echo please log in >&2; exit 1', want: 'please log in' },
     { script: 'echo s3cret', want: 'its output is not JSON' },
+    { script: 'echo {}', want: 'it gave neither a token nor a certificate' },
   ])('says of a failed plugin: $want', async ({ script, want }) => {
     const call = seenByServer(config({ exec: { command: 'sh', args: ['-c', script] } }));
     await expect(call).rejects.toThrow(new RegExp(`^the credential plugin of the kubeconfig failed: ${want}$`));
   });
 
+  it.each([
+    { name: 'lasts', statuses: [{ token: 'a' }], runs: 1 },
+    {
+      name: 'has expired',
+      statuses: [{ token: 'a', expirationTimestamp: '2020-01-01T00:00:00Z' }, { token: 'b' }],
+      runs: 2,
+    },
+    { name: 'is refused', statuses: [{ token: 'revoked' }, { token: 'b' }], runs: 2 },
+  ])('runs its plugin $runs times for a login that $name', async ({ statuses, runs }) => {
+    const replies = write('replies', statuses.map((status) => `${JSON.stringify({ status })}\n`).join(''));
+    const args = ['-c', 'echo >>"$1"; sed -n "$(wc -l <"$1")p" "$0"', replies, write('runs', '')];
+    const connection = await load(config({ exec: { command: 'sh', args } }));
+    const call = () => {
+      const client = new KubeClient(connection);
+      return client.version().finally(() => client.close());
+    };
+
+    await Promise.allSettled([call(), call()]);
+
+    expect(await call()).toMatchObject({ authorization: `Bearer ${statuses.at(-1).token}` });
+    expect(readFileSync(join(folder, 'runs'), 'utf8')).toHaveLength(runs);
+  });
+
   it('leads through its proxy', async () => {
-    const asked: string[] = [];
-    const proxy = createHttpServer().on('connect', (request, socket) => {
-      asked.push(request.url!);
-      const onward = connect(server.address().port, '127.0.0.1', () => socket.write('HTTP/1.1 200 OK\r\n\r\n'));
-      socket
-        .on('error', () => onward.destroy())
-        .pipe(onward.on('error', () => socket.destroy()))
-        .pipe(socket);
-    });
-    await once(proxy.listen(0, '127.0.0.1'), 'listening');
-    const through = config(undefined, { 'proxy-url': `http://127.0.0.1:${proxy.address().port}` });
-    expect(await seenByServer(through).finally(() => proxy.close())).toMatchObject({ authorization: 'Bearer s3cret' });
-    expect(asked).toEqual([new URL(url).host]);
+    const proxy = await httpTunnel(server.address().port);
+    const through = config(undefined, { 'proxy-url': proxy.url });
+    const misnamed = config(undefined, { 'proxy-url': proxy.url, 'tls-server-name': 'wrong.test' });
+    expect(await seenByServer(through)).toMatchObject({ authorization: 'Bearer s3cret' });
+    expect(proxy.asked).toEqual([new URL(url).host]);
+    await expect(seenByServer(misnamed).finally(proxy.close)).rejects.toThrow(/through its proxy: .*does not match/);
+  });
+
+  it.each([
+    { caller: 'command', NO_PROXY: '', proxied: true },
+    { caller: 'completion', NO_PROXY: '', proxied: true },
+    { caller: 'command', NO_PROXY: '192.0.2.0/24', proxied: false },
+    { caller: 'command', NO_PROXY: '*', cluster: { 'proxy-url': 'http://own:3128' }, proxied: true },
+    { caller: 'service', NO_PROXY: '', proxied: false },
+    { caller: undefined, NO_PROXY: '', proxied: false },
+  ])('with HTTPS_PROXY, $caller and NO_PROXY=$NO_PROXY is proxied: $proxied', async (row) => {
+    const kubeconfig = write('config', config(undefined, { server: 'https://192.0.2.7', ...row.cluster }));
+    const env = { HTTPS_PROXY: 'proxy:3128', NO_PROXY: row.NO_PROXY };
+    const connection = await loadConnection({ kubeconfig, caller: row.caller }, env);
+    expect(connection.sendThroughProxy !== undefined).toBe(row.proxied);
   });
 
   it('has the server checked unless it says not to', async () => {
@@ -136,6 +190,8 @@ describe('a kubeconfig', () => {
     { content: config().replace('user: u', 'user: x'), want: 'no user named "x" (it has u)' },
     { content: config({}, { server: 'api.test:6443' }), want: 'its server is not an https:// URL' },
     { content: config({}, { 'certificate-authority-data': 'DATA+OMITTED' }), want: 'is not a certificate' },
+    { content: config({}, { 'proxy-url': 'ftp://ada:s3cret@proxy' }), want: 'its proxy-url is not an http://' },
+    { content: config({ exec: { command: 'x', interactiveMode: 'always' } }), want: 'its interactiveMode must be' },
     { content: config({ tokenFile: 'absent' }), want: 'its tokenFile cannot be read: ENOENT' },
     { content: config({ token: 's3cret\nmore' }), want: 'its token is not one line' },
     { content: config({ 'client-key-data': base64(ours.key) }), want: 'needs both' },

@@ -1,11 +1,12 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
+import type { IncomingMessage } from 'node:http';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { UserError } from '../utils/errors.js';
 import type { HttpOptions, TlsOptions } from '../utils/http-client.js';
 
-export type Credentials = TlsOptions & Pick<HttpOptions, 'agent'> & Required<Pick<HttpOptions, 'headers'>>;
+export type Credentials = TlsOptions & Required<Pick<HttpOptions, 'headers'>>;
 
 export interface Connection {
   readonly server: URL;
@@ -13,11 +14,23 @@ export interface Connection {
   readonly namespace?: string;
   /** Reads afresh on each call: tokens and certificates are rotated. */
   credentials(): Promise<Credentials>;
+  /** Is told of credentials that the server has refused. */
+  readonly onRefused?: (credentials: Credentials) => void;
+  /** Unset: the server is reached directly. */
+  readonly sendThroughProxy?: (options: HttpOptions) => Promise<IncomingMessage>;
 }
+
+/**
+ * Only a `command` lets a credential plugin use the terminal. A `service`, which is the controller or an agent, does not
+ * take `HTTPS_PROXY` for the API server: it is set for notifications and fence agents.
+ */
+export type Caller = 'command' | 'completion' | 'service';
 
 export interface ConnectionChoice {
   readonly kubeconfig?: string;
   readonly context?: string;
+  /** Default: `service`. */
+  readonly caller?: Caller;
 }
 
 const SERVICE_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
@@ -47,7 +60,7 @@ function kubeconfigFiles(kubeconfig: string | undefined, env: NodeJS.ProcessEnv)
 
 /** From `--kubeconfig`, else `KUBECONFIG`, else the pod's service account, else `~/.kube/config`. Never a guess. */
 export async function loadConnection(
-  { kubeconfig, context }: ConnectionChoice,
+  { kubeconfig, context, caller = 'service' }: ConnectionChoice,
   env = process.env,
 ): Promise<Connection> {
   const files = kubeconfigFiles(kubeconfig, env);
@@ -61,5 +74,9 @@ export async function loadConnection(
   }
   // Imported late: in a pod, which is where the agent runs, no YAML parser is needed.
   const { kubeconfigConnection } = await import('./kubeconfig.js');
-  return kubeconfigConnection(files, context);
+  return kubeconfigConnection(files, {
+    context,
+    isAttended: caller === 'command',
+    proxyVariables: caller === 'service' ? {} : env,
+  });
 }

@@ -5,6 +5,7 @@ import { createSecureContext } from 'node:tls';
 import { decodeText } from '../utils/decode-text.js';
 import { messageOf, UserError } from '../utils/errors.js';
 import { fieldsOf } from '../utils/merge-patch.js';
+import type { ProxyVariables } from '../utils/proxy.js';
 import { readBounded } from '../utils/read-bounded.js';
 import { shortList } from '../utils/text.js';
 import type { Connection, Credentials } from './connection.js';
@@ -115,25 +116,66 @@ function checkCredentials({ ca, cert, key, headers }: Credentials): void {
 }
 
 /** As in kubectl, a command with a slash in it starts from the kubeconfig's folder. */
-function withResolvedCommand({ fields, file }: Entry): Fields {
+function execOf({ fields, file }: Entry): Fields {
   const exec = fieldsOf(fields.exec);
-  if (typeof exec.command !== 'string' || !exec.command.includes('/')) return fields;
-  return { ...fields, exec: { ...exec, command: resolve(dirname(file), exec.command) } };
+  if (typeof exec.command !== 'string' || !exec.command.includes('/')) return exec;
+  return { ...exec, command: resolve(dirname(file), exec.command) };
 }
 
-async function credentialSource(cluster: Entry, user: Entry): Promise<Connection['credentials']> {
+/** The cluster as a credential plugin is told of it. */
+function clusterInfo(cluster: Entry, { ca }: Credentials): Fields {
+  const { extensions } = cluster.fields;
+  const forPlugin = (Array.isArray(extensions) ? extensions : [])
+    .map(fieldsOf)
+    .find(({ name }) => name === 'client.authentication.k8s.io/exec');
+  const shared = ['server', 'tls-server-name', 'insecure-skip-tls-verify', 'proxy-url', 'disable-compression'];
+  return {
+    ...Object.fromEntries(shared.map((name) => [name, cluster.fields[name] || undefined])),
+    'certificate-authority-data': typeof ca === 'string' ? Buffer.from(ca).toString('base64') : undefined,
+    config: forPlugin?.extension ?? null,
+  };
+}
+
+async function loginOf(
+  server: URL,
+  { cluster, user }: { cluster: Entry; user: Entry },
+  isAttended: boolean,
+): Promise<Pick<Connection, 'credentials' | 'onRefused'>> {
   const read = (): Promise<Credentials> => staticCredentials(cluster, user);
-  checkCredentials(await read());
-  if (!user.fields.exec && !user.fields['auth-provider'] && !cluster.fields['proxy-url']) return read;
-  const { withPlugins } = await import('./kubeconfig-plugins.js');
-  return withPlugins(cluster.fields, withResolvedCommand(user), read);
+  const first = await read();
+  checkCredentials(first);
+  // As in kubectl, no plugin runs for a user who has a token, a password or a certificate.
+  if (user.fields.exec && !first.headers.authorization && !first.cert) {
+    const { ExecPlugin } = await import('./exec-plugin.js');
+    const plugin = new ExecPlugin({ exec: execOf(user), cluster: clusterInfo(cluster, first), isAttended });
+    return { credentials: async () => plugin.addTo(await read()), onRefused: (refused) => plugin.forget(refused) };
+  }
+  if (!user.fields['auth-provider']) return { credentials: read };
+  const provide = (await import('./kubeconfig-library.js')).authProvider(server, user.fields['auth-provider']);
+  return { credentials: async () => provide(await read()) };
+}
+
+async function routeOf(
+  server: URL,
+  cluster: Entry,
+  variables: ProxyVariables,
+): Promise<Connection['sendThroughProxy']> {
+  const proxyUrl = textOf(cluster, 'proxy-url');
+  if (!proxyUrl && !variables.HTTPS_PROXY && !variables.https_proxy) return undefined;
+  return (await import('./proxy-route.js')).proxyRoute(server, proxyUrl, variables);
+}
+
+interface KubeconfigUse {
+  readonly context: string | undefined;
+  readonly isAttended: boolean;
+  readonly proxyVariables: ProxyVariables;
 }
 
 /** Several files merge as in kubectl: the first to define a name wins. */
-export async function kubeconfigConnection(files: readonly string[], contextName?: string): Promise<Connection> {
+export async function kubeconfigConnection(files: readonly string[], use: KubeconfigUse): Promise<Connection> {
   try {
     const documents = await Promise.all(files.map(readDocument));
-    const name = contextName ?? documents.map((document) => textOf(document, 'current-context')).find(Boolean);
+    const name = use.context ?? documents.map((document) => textOf(document, 'current-context')).find(Boolean);
     if (!name) throw new Error('it has no current-context');
     const context = find(documents, 'context', name);
     const cluster = find(documents, 'cluster', textOf(context, 'cluster'));
@@ -141,10 +183,12 @@ export async function kubeconfigConnection(files: readonly string[], contextName
     const user = userName ? find(documents, 'user', userName) : { fields: {}, file: context.file };
     const server = textOf(cluster, 'server') ?? '';
     if (!/^https?:\/\//i.test(server) || !URL.canParse(server)) throw new Error('its server is not an https:// URL');
+    const url = new URL(server);
     return {
-      server: new URL(server),
+      server: url,
       namespace: textOf(context, 'namespace'),
-      credentials: await credentialSource(cluster, user),
+      ...(await loginOf(url, { cluster, user }, use.isAttended)),
+      sendThroughProxy: await routeOf(url, cluster, use.proxyVariables),
     };
   } catch (cause) {
     throw new UserError(`cannot use kubeconfig ${files.join(', ')}: ${messageOf(cause)}`, { cause });

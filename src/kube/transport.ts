@@ -57,14 +57,14 @@ export class Transport {
   async open(request: HttpRequest, signal: AbortSignal): Promise<IncomingMessage> {
     signal.throwIfAborted();
     const credentials = await this.#currentCredentials(signal);
-    const { server } = this.#connection;
+    const { server, sendThroughProxy, onRefused } = this.#connection;
+    const send = sendThroughProxy ?? ((options) => httpRequest(server, { ...options, agent: this.#pool }));
     const body = request.body === undefined ? undefined : JSON.stringify(request.body);
     const contentType = request.method === 'PATCH' ? 'application/merge-patch+json' : 'application/json';
     signal.throwIfAborted();
     try {
-      const response = await httpRequest(server, {
+      const response = await send({
         ...credentials,
-        agent: credentials.agent ?? this.#pool,
         method: request.method,
         path: server.pathname.replace(/\/$/, '') + request.path,
         headers: {
@@ -76,7 +76,10 @@ export class Transport {
         body,
         signal,
       });
-      if (response.statusCode === 401) this.#credentials = undefined;
+      if (response.statusCode === 401) {
+        this.#credentials = undefined;
+        onRefused?.(credentials);
+      }
       return response;
     } catch (cause) {
       if (cause instanceof StaleConnectionError) {
@@ -84,7 +87,8 @@ export class Transport {
         // Only a read is sent again: a write may have arrived.
         if (request.method === 'GET' && !signal.aborted) return this.open(request, signal);
       }
-      throw new Error(`cannot reach the API server at ${server.origin}: ${messageOf(cause)}`, { cause });
+      const way = sendThroughProxy ? ' through its proxy' : '';
+      throw new Error(`cannot reach the API server at ${server.origin}${way}: ${messageOf(cause)}`, { cause });
     }
   }
 

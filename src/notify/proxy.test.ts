@@ -7,8 +7,8 @@ import { Receiver } from '../../test/support/receiver.js';
 import { post } from '../api/receivers/request.js';
 import { systemClock } from '../utils/clock.js';
 import { DAY } from '../utils/duration.js';
+import { ProxyError, proxyFor, requestThrough } from '../utils/proxy.js';
 import { issueCertificate } from '../webhook/certificate.js';
-import { ProxyError, proxyFor, requestThrough } from './proxy.js';
 import { networkSender } from './send.js';
 
 it.each([

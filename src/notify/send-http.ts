@@ -4,10 +4,10 @@ import type { Clock } from '../utils/clock.js';
 import { SECOND } from '../utils/duration.js';
 import { httpRequest } from '../utils/http-client.js';
 import { fieldsOf } from '../utils/merge-patch.js';
+import { ProxyError, proxyFor, type ProxyVariables, requestThrough } from '../utils/proxy.js';
 import { readBounded } from '../utils/read-bounded.js';
 import type { Failure, SendOptions } from './attempt.js';
 import { networkFailure } from './network-failure.js';
-import { ProxyError, proxyFor, type ProxyVariables, requestThrough } from './proxy.js';
 
 const MAX_REPLY_BYTES = 64 * 1024;
 
@@ -40,6 +40,15 @@ function advice(status: number): string {
   return [401, 403, 404, 410].includes(status) ? '; check the URL and its token' : '';
 }
 
+function failureIn(request: HttpRequest, response: IncomingMessage, body: string, now: number): Failure | undefined {
+  const status = request.statusIn?.(body) ?? response.statusCode ?? 0;
+  const refusal = request.refusal?.(body);
+  if (status >= 200 && status < 300 && !refusal) return undefined;
+  const problem = `the receiver answered ${status}${refusal ? ` (${refusal})` : ''}${advice(status)}`;
+  const retry = status >= 500 || status === 429 || status === 408;
+  return { problem, retry, retryAfterMs: retry ? retryAfterMs(response, body, now) : undefined };
+}
+
 export async function sendHttp(request: HttpRequest, options: HttpSendOptions): Promise<Failure | undefined> {
   let response: IncomingMessage;
   try {
@@ -47,12 +56,7 @@ export async function sendHttp(request: HttpRequest, options: HttpSendOptions): 
   } catch (error) {
     return error instanceof ProxyError ? { problem: error.message, retry: true } : networkFailure(error);
   }
-  const status = response.statusCode ?? 0;
-  // The status has decided already, so a body that breaks off or never ends is no reason to send again.
+  // The message has arrived, so a body that breaks off or never ends is no reason to send again.
   const body = await readBounded(response, MAX_REPLY_BYTES).then(String, () => '');
-  const refusal = request.refusal?.(body);
-  if (status >= 200 && status < 300 && !refusal) return undefined;
-  const problem = `the receiver answered ${status}${refusal ? ` (${refusal})` : ''}${advice(status)}`;
-  const retry = status >= 500 || status === 429 || status === 408;
-  return { problem, retry, retryAfterMs: retry ? retryAfterMs(response, body, options.clock.now()) : undefined };
+  return failureIn(request, response, body, options.clock.now());
 }

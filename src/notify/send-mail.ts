@@ -3,6 +3,7 @@ import { connect, isIP, type Socket } from 'node:net';
 import { createTransport } from 'nodemailer';
 import type { MailRequest } from '../api/receivers/request.js';
 import { codeOf } from '../utils/errors.js';
+import { checkServerIdentity } from '../utils/server-identity.js';
 import type { Failure, SendOptions } from './attempt.js';
 import { networkFailure } from './network-failure.js';
 
@@ -28,7 +29,7 @@ async function converse(request: MailRequest, connection: Socket, ca: string | u
   const transport = createTransport({
     ...{ host, port, connection, name: request.clientHost },
     ...{ secure: tls === 'implicit', requireTLS: tls === 'required', ignoreTLS: tls === 'never' },
-    tls: { ca, servername: isIP(host) ? undefined : host },
+    tls: { ca, servername: isIP(host) ? undefined : host, checkServerIdentity },
     authMethod: login?.method,
     auth:
       login?.method === 'XOAUTH2'

@@ -1,8 +1,8 @@
 import { childController } from '../utils/abort.js';
 import type { Clock } from '../utils/clock.js';
 import { formatDuration, SECOND } from '../utils/duration.js';
+import type { ProxyVariables } from '../utils/proxy.js';
 import type { Send } from './attempt.js';
-import type { ProxyVariables } from './proxy.js';
 import { sendHttp } from './send-http.js';
 import { sendMail } from './send-mail.js';
 

@@ -2,6 +2,7 @@ import http, { type IncomingMessage } from 'node:http';
 import https, { type RequestOptions } from 'node:https';
 import { SECOND } from './duration.js';
 import { codeOf } from './errors.js';
+import { checkServerIdentity } from './server-identity.js';
 
 const TCP_KEEP_ALIVE_MS = 10 * SECOND;
 
@@ -37,6 +38,8 @@ export function connectionPool(server: URL, limits: { maxIdle: number; idleMs: n
     keepAliveMsecs: TCP_KEEP_ALIVE_MS,
     maxFreeSockets: limits.maxIdle,
     timeout: limits.idleMs,
+    // On the pool, because Node.js keeps no connection for a request that brings a check of its own.
+    checkServerIdentity,
   });
 }
 
@@ -52,6 +55,7 @@ export function httpRequest(
     signal.throwIfAborted();
     const length = body === undefined ? undefined : { 'content-length': Buffer.byteLength(body) };
     const request = (url.protocol === 'http:' ? http : https).request(url, {
+      ...(!options.agent && { checkServerIdentity }),
       ...options,
       agent: options.agent ?? false,
       headers: { 'user-agent': 'rekindle', ...options.headers, ...length },

@@ -27,11 +27,6 @@ export function originOf(url: URL, secure = true): string {
   return new URL(origin).origin;
 }
 
-/** Without the brackets of an IPv6 address. */
-export function hostOf({ hostname }: URL): string {
-  return hostname.replace(/^\[|\]$/g, '');
-}
-
 export function basicAuth({ username, password }: URL): { authorization?: string } {
   if (!username && !password) return {};
   return {

@@ -54,7 +54,9 @@ function withAdvice(error: unknown): unknown {
 }
 
 export async function inSession(flags: ClusterFlags, work: (session: Session) => Promise<void>): Promise<void> {
-  const connection = await loadConnection(flags);
+  const connection = await loadConnection({ ...flags, caller: 'command' });
+  // A person may take longer to log in than a request may.
+  await connection.credentials();
   const api = new KubeClient(connection);
   const ended = childController();
   const [screen, aside] = [new Screen(process.stdout), new Screen(process.stderr)];

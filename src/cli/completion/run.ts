@@ -20,7 +20,8 @@ async function namesInCluster({ argument, values }: Expectation): Promise<string
   if (!resource) return [];
   const { REKINDLE_KUBECONFIG, REKINDLE_CONTEXT } = process.env;
   const kubeconfig = values.get('kubeconfig') ?? REKINDLE_KUBECONFIG;
-  const api = new KubeClient(await loadConnection({ kubeconfig, context: values.get('context') ?? REKINDLE_CONTEXT }));
+  const context = values.get('context') ?? REKINDLE_CONTEXT;
+  const api = new KubeClient(await loadConnection({ kubeconfig, context, caller: 'completion' }));
   try {
     const objects = await list(api, resource, { namespace: values.get('namespace') }, { timeoutMs: 3 * SECOND });
     // A shell puts these on its command line as they are.

@@ -1,6 +1,7 @@
+import { hostOf } from '../../../utils/server-identity.js';
 import { oneLine, plainText } from '../plain-text.js';
 import type { Composer, MailRequest } from '../request.js';
-import { decodePart, hostOf, Options, originOf, UrlError, wrongForm } from '../service-url.js';
+import { decodePart, Options, originOf, UrlError, wrongForm } from '../service-url.js';
 
 const FORM = 'smtp://[USER:PASSWORD@]HOST[:PORT]/?from=ADDRESS&to=ADDRESS,ADDRESS';
 const OPTIONS = [

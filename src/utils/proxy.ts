@@ -1,9 +1,8 @@
 import type { IncomingMessage } from 'node:http';
 import { BlockList, isIP } from 'node:net';
-import { checkServerIdentity } from 'node:tls';
 import { HttpsProxyAgent } from 'https-proxy-agent';
-import { hostOf } from '../api/receivers/service-url.js';
-import { type HttpOptions, httpRequest } from '../utils/http-client.js';
+import { type HttpOptions, httpRequest } from './http-client.js';
+import { checkServerIdentity, hostOf } from './server-identity.js';
 
 export type ProxyVariables = Readonly<Record<string, string | undefined>>;
 
@@ -31,8 +30,8 @@ function isExempt(target: URL, entry: string): boolean {
   return isIP(host) ? isInRange(host, name) : `.${host}`.endsWith(`.${name.replace(/^\*?\./, '')}`);
 }
 
-/** From `HTTPS_PROXY` and `NO_PROXY`. Plain HTTP is for receivers close by, and always goes direct. */
-export function proxyFor(target: URL, variables: ProxyVariables): URL | undefined {
+/** From `HTTPS_PROXY` and `NO_PROXY`. Plain HTTP is for servers close by, and always goes direct. */
+export function proxyVariableFor(target: URL, variables: ProxyVariables): string | undefined {
   const read = (name: string): string => (variables[name] || variables[name.toLowerCase()] || '').trim();
   const proxy = read('HTTPS_PROXY');
   if (!proxy || target.protocol !== 'https:') return undefined;
@@ -40,16 +39,22 @@ export function proxyFor(target: URL, variables: ProxyVariables): URL | undefine
     .toLowerCase()
     .split(/[\s,]+/);
   if ([...NEVER_PROXIED, ...entries].some((entry) => entry && isExempt(target, entry))) return undefined;
-  const url = proxy.includes('://') ? proxy : `http://${proxy}`;
+  return proxy.includes('://') ? proxy : `http://${proxy}`;
+}
+
+/** The same, if it is a proxy that `requestThrough` can use. */
+export function proxyFor(target: URL, variables: ProxyVariables): URL | undefined {
+  const url = proxyVariableFor(target, variables);
+  if (url === undefined) return undefined;
   if (!/^https?:/i.test(url) || !URL.canParse(url)) throw new ProxyError('HTTPS_PROXY is not an HTTP or HTTPS URL');
   return new URL(url);
 }
 
 /** As `httpRequest`, through a tunnel that ends when the signal aborts. */
 export function requestThrough(proxy: URL, target: URL, options: HttpOptions): Promise<IncomingMessage> {
-  const agent = new HttpsProxyAgent(proxy, { signal: options.signal });
+  const agent = new HttpsProxyAgent(proxy, { signal: options.signal, checkServerIdentity });
   return new Promise((resolve, reject) => {
-    // The library would pass the proxy's refusal on as if the receiver had sent it.
+    // The library would pass the proxy's refusal on as if the target had sent it.
     agent.on('proxyConnect', ({ statusCode }: { statusCode: number }) => {
       if (statusCode !== 200) reject(new ProxyError(`the proxy answered ${statusCode}`));
     });
@@ -57,7 +62,8 @@ export function requestThrough(proxy: URL, target: URL, options: HttpOptions): P
       ...options,
       agent,
       // For a target that is an IP address, the library would check the certificate against the proxy's name.
-      checkServerIdentity: (_name, certificate) => checkServerIdentity(hostOf(target), certificate),
+      checkServerIdentity: (_name, certificate) =>
+        checkServerIdentity(options.servername ?? hostOf(target), certificate),
     }).then(resolve, reject);
   });
 }
