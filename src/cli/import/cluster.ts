@@ -6,6 +6,14 @@ import { hasStatus } from '../../kube/api-error.js';
 import { list } from '../../kube/list.js';
 import { UserError } from '../../utils/errors.js';
 import { keyOf, type KubeObject, refOf, type Resource } from '../../utils/kube-object.js';
+import { listIfAllowed } from '../cluster/session.js';
+
+const serviceMonitors: Resource = {
+  apiVersion: 'monitoring.coreos.com/v1',
+  kind: 'ServiceMonitor',
+  plural: 'servicemonitors',
+  namespaced: true,
+};
 
 async function getIfAllowed(
   api: KubeApi,
@@ -40,7 +48,7 @@ async function withSources(api: KubeApi, daemonSet: KubeObject): Promise<object[
   return [{ ...daemonSet, kind: daemonSets.kind }, ...sources.flat()];
 }
 
-/** Each DaemonSet of kured, or the one named, with the ConfigMaps and Secrets that its settings come from. */
+/** Each DaemonSet of kured, or the one named, with the ConfigMaps and Secrets that its settings come from, and the ServiceMonitors. */
 export async function readCluster(api: KubeApi, wanted: string | undefined): Promise<object[]> {
   const all = await list(api, daemonSets, { namespace: refOf(wanted ?? '').namespace });
   const found = all.filter((object) => kuredContainerOf(object) && (!wanted || keyOf(object.metadata) === wanted));
@@ -49,5 +57,9 @@ export async function readCluster(api: KubeApi, wanted: string | undefined): Pro
       `this cluster has no DaemonSet ${wanted ? `${wanted} ` : ''}that runs kured. Give a file, or choose another --context.`,
     );
   }
-  return (await Promise.all(found.map((daemonSet) => withSources(api, daemonSet)))).flat();
+  const monitors = (await listIfAllowed(api, serviceMonitors)) ?? [];
+  return [
+    ...(await Promise.all(found.map((daemonSet) => withSources(api, daemonSet)))).flat(),
+    ...monitors.map((monitor) => ({ ...monitor, kind: serviceMonitors.kind })),
+  ];
 }

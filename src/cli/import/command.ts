@@ -63,7 +63,7 @@ export function importCommand(program: Command): void {
     .description('print a RebootPolicy that behaves as your kured does')
     .argument(
       '[file...]',
-      'Helm values, a HelmRelease, an Argo CD Application or a DaemonSet, and what it refers to; - for standard input (default: the cluster)',
+      'Helm values, a HelmRelease, an Argo CD Application or ApplicationSet, or a DaemonSet, and what it refers to; - for standard input (default: the cluster)',
     )
     .addOption(flag('--values-out <file>', "write values for rekindle's chart, with the agent's settings"))
     .addOption(flag('--var <name=value>', 'the value of a variable; repeatable').argParser(collectVariable))
