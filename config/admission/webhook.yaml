@@ -22,6 +22,15 @@ webhooks:
           - CREATE
           - UPDATE
       - apiGroups:
+          - rekindle.dev
+        apiVersions:
+          - v1alpha1
+        resources:
+          - healthpolicies
+        operations:
+          - CREATE
+          - UPDATE
+      - apiGroups:
           - fence-agents-remediation.medik8s.io
         apiVersions:
           - v1alpha1
@@ -45,6 +54,8 @@ webhooks:
           operator: NotIn
           values:
             - node-healthcheck-controller
+        - key: rekindle.dev/health-fence
+          operator: DoesNotExist
     admissionReviewVersions:
       - v1
     sideEffects: None

@@ -90,6 +90,10 @@ spec:
                       type: boolean
                   required:
                     - id
+                release:
+                  description: Any text. Each new value ends a quarantine and forgets the repairs.
+                  type: string
+                  maxLength: 253
                 unlockedAt:
                   description: Abandon work begun before this time. The node's present outage stops counting.
                   type: string
@@ -228,6 +232,7 @@ spec:
                     - Verifying
                     - Fencing
                     - Failed
+                    - Quarantined
                 policy:
                   description: The policy that this node follows.
                   type: string
@@ -249,6 +254,7 @@ spec:
                           - Reload
                           - Restart
                           - Reboot
+                          - Fence
                       unit:
                         description: The systemd unit of a `Reload` or `Restart`.
                         type: string
@@ -283,7 +289,10 @@ spec:
                       description: The agent repeats it in `status.agent.confirmed`.
                     policy:
                       type: string
-                      description: The policy that granted the slot.
+                      description: The policy that granted the slot. Empty for the repair of a node that has none.
+                    repair:
+                      description: A HealthPolicy asked for it.
+                      type: boolean
                     bootId:
                       type: string
                       description: The boot in which the work began.
@@ -300,6 +309,7 @@ spec:
                               - Reload
                               - Restart
                               - Reboot
+                              - Fence
                           unit:
                             description: The systemd unit of a `Reload` or `Restart`.
                             type: string
@@ -450,6 +460,7 @@ spec:
                               - Reload
                               - Restart
                               - Reboot
+                              - Fence
                           unit:
                             description: The systemd unit of a `Reload` or `Restart`.
                             type: string
@@ -461,6 +472,9 @@ spec:
                         required:
                           - type
                       description: What the agent is to do, in order.
+                    repair:
+                      description: It is for a condition of the node, not for changes on it.
+                      type: boolean
                     changesId:
                       description: "For actions short of a reboot: the changes that they were planned for."
                       type: string
@@ -513,6 +527,238 @@ spec:
                 handledRequest:
                   description: The last `spec.request.id` for which an order was claimed.
                   type: string
+                handledRepair:
+                  description: The same for `status.health.repair.id`.
+                  type: string
+                health:
+                  description: What a HealthPolicy has found, and what it is doing about it.
+                  type: object
+                  properties:
+                    policy:
+                      description: The HealthPolicy that this node follows.
+                      type: string
+                    waitingFor:
+                      description: What happens next, or why nothing does.
+                      type: object
+                      properties:
+                        reason:
+                          type: string
+                          description: One word, for programs.
+                        message:
+                          type: string
+                          description: For people.
+                      required:
+                        - reason
+                        - message
+                    silence:
+                      description: Set while its Lease stands still.
+                      type: object
+                      properties:
+                        since:
+                          type: string
+                          format: date-time
+                          description: About when the node last renewed its Lease.
+                        renewTime:
+                          description: That renewal, by the node's clock.
+                          type: string
+                      required:
+                        - since
+                    illness:
+                      description: Set while it has a condition that calls for repairs.
+                      type: object
+                      properties:
+                        type:
+                          type: string
+                          description: The condition of the Node.
+                        status:
+                          type: string
+                        since:
+                          type: string
+                          format: date-time
+                          description: When the controller first saw it.
+                        tried:
+                          description: How many of its `repairs` have been tried.
+                          type: integer
+                          minimum: 0
+                        deadline:
+                          description: If the condition still holds then, the next repair follows.
+                          type: string
+                          format: date-time
+                        skipped:
+                          description: Why the last repair could not be carried out.
+                          type: string
+                      required:
+                        - type
+                        - status
+                        - since
+                    repair:
+                      description: The repair that is asked for. It is carried out like `spec.request`.
+                      type: object
+                      properties:
+                        id:
+                          type: string
+                          description: The request that the work answers.
+                        actions:
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              type:
+                                type: string
+                                enum:
+                                  - Drain
+                                  - DaemonReload
+                                  - Reload
+                                  - Restart
+                                  - Reboot
+                                  - Fence
+                              unit:
+                                description: The systemd unit of a `Reload` or `Restart`.
+                                type: string
+                                maxLength: 255
+                              timeout:
+                                description: The limit on this action.
+                                type: string
+                                pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                            required:
+                              - type
+                          description: What is to be done, in order.
+                        reason:
+                          type: string
+                          description: For the history.
+                        bootId:
+                          type: string
+                          description: The boot in which it was asked for.
+                        ignoreSchedule:
+                          description: Overrides windows and freezes.
+                          type: boolean
+                      required:
+                        - id
+                        - actions
+                        - reason
+                        - bootId
+                    fence:
+                      description: Our FenceAgentsRemediation, until the node is back.
+                      type: object
+                      properties:
+                        id:
+                          type: string
+                          description: For a `Fence` among the `repairs` of a condition, the id of that repair.
+                        namespace:
+                          type: string
+                        name:
+                          type: string
+                        bootId:
+                          type: string
+                          description: The boot that is being fenced.
+                        renewTime:
+                          description: The last renewal that was seen before it.
+                          type: string
+                        inputs:
+                          description: A digest of the template and the versions of its Secrets.
+                          type: string
+                        leaseUntil:
+                          type: string
+                          format: date-time
+                          description: How long we hold the medik8s node Lease.
+                        created:
+                          description: It is never created twice.
+                          type: boolean
+                        cycled:
+                          description: It may have switched the machine, so no second one follows.
+                          type: boolean
+                      required:
+                        - id
+                        - namespace
+                        - name
+                        - bootId
+                        - leaseUntil
+                    lastFence:
+                      description: The name of the last one that is no longer needed.
+                      type: string
+                    retry:
+                      description: The last fence switched nothing, and the next one waits.
+                      type: object
+                      properties:
+                        attempts:
+                          type: integer
+                          minimum: 1
+                        at:
+                          type: string
+                          format: date-time
+                        inputs:
+                          description: As in `fence`. If they change, it is tried again at once.
+                          type: string
+                        message:
+                          type: string
+                          description: Why the last one failed.
+                      required:
+                        - attempts
+                        - at
+                        - message
+                    repairs:
+                      description: The repairs that count toward `maxRepairs`.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          id:
+                            type: string
+                          type:
+                            type: string
+                            enum:
+                              - Restart
+                              - Reboot
+                              - Fence
+                          at:
+                            type: string
+                            format: date-time
+                        required:
+                          - id
+                          - type
+                          - at
+                    quarantine:
+                      description: The node is cordoned, and counts as down, until `rekindle release`.
+                      type: object
+                      properties:
+                        since:
+                          type: string
+                          format: date-time
+                        message:
+                          type: string
+                          description: Why.
+                        fenced:
+                          description: It has had its last fence.
+                          type: boolean
+                      required:
+                        - since
+                        - message
+                    handledRelease:
+                      description: The last value seen in `spec.release`.
+                      type: string
+                    dryRuns:
+                      description: What `dryRun` has held back in the last seven days.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          at:
+                            type: string
+                            format: date-time
+                          repair:
+                            type: string
+                            enum:
+                              - Restart
+                              - Reboot
+                              - Fence
+                            description: What would have been done.
+                          message:
+                            type: string
+                            description: Why.
+                        required:
+                          - at
+                          - repair
+                          - message
                 rebootsInARow:
                   description: Reboots since the agent last said that nothing is due.
                   type: integer
@@ -618,6 +864,9 @@ spec:
                       requestId:
                         description: The request that it answered.
                         type: string
+                      repair:
+                        description: A HealthPolicy asked for it.
+                        type: boolean
                       startedAt:
                         type: string
                         format: date-time

@@ -118,6 +118,20 @@ rules:
   - apiGroups:
       - rekindle.dev
     resources:
+      - healthpolicies
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - rekindle.dev
+    resources:
+      - healthpolicies/status
+    verbs:
+      - patch
+  - apiGroups:
+      - rekindle.dev
+    resources:
       - nodereboots
     verbs:
       - create

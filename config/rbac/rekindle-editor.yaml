@@ -60,6 +60,18 @@ rules:
   - apiGroups:
       - rekindle.dev
     resources:
+      - healthpolicies
+    verbs:
+      - create
+      - delete
+      - get
+      - list
+      - patch
+      - update
+      - watch
+  - apiGroups:
+      - rekindle.dev
+    resources:
       - nodereboots
     verbs:
       - get

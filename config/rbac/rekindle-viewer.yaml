@@ -52,6 +52,14 @@ rules:
   - apiGroups:
       - rekindle.dev
     resources:
+      - healthpolicies
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - rekindle.dev
+    resources:
       - nodereboots
     verbs:
       - get

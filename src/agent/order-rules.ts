@@ -33,7 +33,8 @@ export function whyNotClaim(order: Order, { bootId, need }: Finding, now: number
   if (!order.actions.every((action) => isKnown(action, order.actions.length))) {
     return 'this version of the agent does not know its actions';
   }
-  if (!isReboot(order) && (!need || need.id !== order.changesId)) return 'it was planned for other changes';
+  if (!isReboot(order) && !order.repair && (!need || need.id !== order.changesId))
+    return 'it was planned for other changes';
   return undefined;
 }
 

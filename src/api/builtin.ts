@@ -19,7 +19,11 @@ export type NodeCondition = Json<V1NodeCondition>;
 /** The part of a Node that we use. */
 export interface Node extends KubeObject {
   readonly spec?: Json<Pick<V1NodeSpec, 'taints' | 'unschedulable' | 'providerID'>>;
-  readonly status?: Json<Pick<V1NodeStatus, 'conditions' | 'volumesInUse'> & { nodeInfo?: Partial<V1NodeSystemInfo> }>;
+  readonly status?: Json<
+    Pick<V1NodeStatus, 'conditions' | 'volumesInUse' | 'addresses' | 'daemonEndpoints'> & {
+      nodeInfo?: Partial<V1NodeSystemInfo>;
+    }
+  >;
 }
 
 export interface Pod extends KubeObject {

@@ -1,3 +1,4 @@
+import { healthPolicyKind } from './health-policy-kind.js';
 import type { KindDefinition } from './kind.js';
 import { nodeRebootKind } from './node-reboot-kind.js';
 import { rebootPolicyKind } from './reboot-policy-kind.js';
@@ -6,6 +7,7 @@ import { remediationKind, remediationTemplateKind } from './remediation-kinds.js
 /** Every kind that we define. */
 export const kinds: readonly KindDefinition[] = [
   rebootPolicyKind,
+  healthPolicyKind,
   nodeRebootKind,
   remediationKind,
   remediationTemplateKind,

@@ -3,6 +3,7 @@ import type { KubeObject } from '../utils/kube-object.js';
 import { plannedAction } from './action.js';
 import { agentReport } from './agent-report.js';
 import { conditions, timestamp } from './fields.js';
+import { nodeHealth } from './node-health.js';
 import { PHASES, STEPS } from './reboot-vocabulary.js';
 
 const request = z.object({
@@ -19,6 +20,11 @@ const request = z.object({
 const spec = z.object({
   hold: z.boolean().optional().describe('Leave this node alone.'),
   request: request.optional().describe('Asks for a reboot. It never overrides a pause, a hold or the budget.'),
+  release: z
+    .string()
+    .max(253)
+    .optional()
+    .describe('Any text. Each new value ends a quarantine and forgets the repairs.'),
   unlockedAt: timestamp
     .optional()
     .describe("Abandon work begun before this time. The node's present outage stops counting."),
@@ -36,12 +42,14 @@ const order = z.object({
   bootId: z.string().describe('The boot that it is for.'),
   expiresAt: timestamp.describe('The agent does not claim it after this.'),
   actions: actions.describe('What the agent is to do, in order.'),
+  repair: z.boolean().optional().describe('It is for a condition of the node, not for changes on it.'),
   changesId: z.string().optional().describe('For actions short of a reboot: the changes that they were planned for.'),
 });
 
 const work = z.object({
   id: z.string().describe('The agent repeats it in `status.agent.confirmed`.'),
-  policy: z.string().describe('The policy that granted the slot.'),
+  policy: z.string().describe('The policy that granted the slot. Empty for the repair of a node that has none.'),
+  repair: z.boolean().optional().describe('A HealthPolicy asked for it.'),
   bootId: z.string().describe('The boot in which the work began.'),
   actions: actions.describe('The plan being carried out.'),
   reason: z.string().describe('Why the node was due.'),
@@ -77,6 +85,7 @@ const historyEntry = cause.extend({
   outcome,
   policy: z.string().optional().describe('The policy that granted the slot.'),
   requestId: z.string().optional().describe('The request that it answered.'),
+  repair: z.boolean().optional().describe('A HealthPolicy asked for it.'),
   startedAt: timestamp,
   cordonedAt: timestamp.optional(),
   orderedAt: timestamp.optional(),
@@ -99,6 +108,8 @@ const status = z.object({
     .optional()
     .describe('The last attempt was given up, and the next one waits.'),
   handledRequest: z.string().optional().describe('The last `spec.request.id` for which an order was claimed.'),
+  handledRepair: z.string().optional().describe('The same for `status.health.repair.id`.'),
+  health: nodeHealth.optional().describe('What a HealthPolicy has found, and what it is doing about it.'),
   rebootsInARow: z.int().min(0).optional().describe('Reboots since the agent last said that nothing is due.'),
   relapses: z.int().min(0).optional().describe('Times in a row that it fell due within 15 minutes of its last work.'),
   rebootInstead: z

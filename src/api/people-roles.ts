@@ -1,5 +1,6 @@
 import { nodes, pods } from './builtin.js';
 import { remediations, remediationTemplates } from './fencing-vocabulary.js';
+import { healthPolicies } from './health-vocabulary.js';
 import { LEADER_LEASE } from './install.js';
 import { allow, type Permission } from './permission.js';
 import { nodeReboots, rebootPolicies } from './reboot-resources.js';
@@ -9,7 +10,7 @@ import { disruptionBudgets } from './workloads.js';
 // switch off any node, and a remediation's plain options may hold a password.
 
 const reading: readonly Permission[] = [
-  ...[rebootPolicies, nodeReboots, remediations, remediationTemplates, nodes].map((resource) =>
+  ...[rebootPolicies, healthPolicies, nodeReboots, remediations, remediationTemplates, nodes].map((resource) =>
     allow(resource, ['get', 'list', 'watch']),
   ),
   ...[pods, disruptionBudgets].map((resource) => allow(resource, ['list'])),
@@ -23,7 +24,7 @@ export const editorRole = {
   rules: [
     ...reading,
     allow(nodeReboots, ['update', 'patch']),
-    ...[rebootPolicies, remediations, remediationTemplates].map((resource) =>
+    ...[rebootPolicies, healthPolicies, remediations, remediationTemplates].map((resource) =>
       allow(resource, ['create', 'update', 'patch', 'delete']),
     ),
   ],

@@ -1,5 +1,6 @@
 import { nodes } from './builtin.js';
 import { externalRemediationRole, fencingPermissions } from './fencing-permissions.js';
+import { healthPermissions } from './health-permissions.js';
 import { editorRole, viewerRole } from './people-roles.js';
 import { allow, type Permission, type Permissions } from './permission.js';
 import { rebootPermissions } from './reboot-permissions.js';
@@ -15,6 +16,7 @@ export const controllerPermissions: readonly Permissions[] = [
   runtimePermissions,
   rebootPermissions,
   fencingPermissions,
+  healthPermissions,
   webhookPermissions,
 ];
 

@@ -7,6 +7,7 @@ export const PHASES = [
   'Verifying',
   'Fencing',
   'Failed',
+  'Quarantined',
 ] as const;
 export type Phase = (typeof PHASES)[number];
 
@@ -32,6 +33,7 @@ export type WaitReason =
   | 'Halted'
   | 'Held'
   | 'Ignored'
+  | 'Quarantined'
   | 'Window'
   | 'Freeze'
   | 'BackOff'
@@ -75,7 +77,7 @@ export const PolicyCondition = {
   SelectsNodes: 'SelectsNodes',
 } as const;
 
-/** On a RebootPolicy: any value but `false` pauses it. */
+/** On a RebootPolicy or a HealthPolicy: any value but `false` pauses it. */
 export const PAUSED_ANNOTATION = 'rekindle.dev/paused';
 /** On a RebootPolicy: each new value ends a halt and forgets the failures. */
 export const RESUME_ANNOTATION = 'rekindle.dev/resume';

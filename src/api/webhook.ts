@@ -2,6 +2,7 @@ import type { V1ValidatingWebhook } from '@kubernetes/client-node';
 import type { Json, KubeObject, Resource } from '../utils/kube-object.js';
 import { secrets } from './builtin.js';
 import { remediations, remediationTemplates } from './fencing-vocabulary.js';
+import { HEALTH_FENCE_LABEL, healthPolicies } from './health-vocabulary.js';
 import { allow, groupOf, type Permissions } from './permission.js';
 import { rebootPolicies } from './reboot-resources.js';
 
@@ -36,18 +37,19 @@ export interface WebhookManifest {
 /** What an install creates. It has no `caBundle`: the controller, or whoever issues the certificate, fills that in. */
 export function webhookConfiguration(namespace: string): WebhookManifest {
   const service = { namespace, name: WEBHOOK_SERVICE, port: WEBHOOK_SERVICE_PORT, path: WEBHOOK_PATH };
-  const rules = [rebootPolicies, remediations, remediationTemplates].map((resource) => ({
+  const rules = [rebootPolicies, healthPolicies, remediations, remediationTemplates].map((resource) => ({
     apiGroups: [groupOf(resource)],
     apiVersions: [resource.apiVersion.replace(/^.*\//, '')],
     resources: [resource.plural],
     operations: ['CREATE', 'UPDATE'],
   }));
-  // NodeHealthCheck writes when a node has died, so its remediations must never wait for a replica on that node.
+  // Health checkers write when a node has died, so their remediations must never wait for a replica on that node.
   const notFromHealthCheck = {
     key: 'app.kubernetes.io/part-of',
     operator: 'NotIn',
     values: ['node-healthcheck-controller'],
   };
+  const notFromHealthPolicy = { key: HEALTH_FENCE_LABEL, operator: 'DoesNotExist' };
   return {
     apiVersion: webhookConfigurations.apiVersion,
     kind: webhookConfigurations.kind,
@@ -57,7 +59,7 @@ export function webhookConfiguration(namespace: string): WebhookManifest {
         name: 'validate.rekindle.dev',
         clientConfig: { service },
         rules,
-        objectSelector: { matchExpressions: [notFromHealthCheck] },
+        objectSelector: { matchExpressions: [notFromHealthCheck, notFromHealthPolicy] },
         admissionReviewVersions: ['v1'],
         sideEffects: 'None',
         failurePolicy: 'Ignore',

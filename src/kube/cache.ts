@@ -59,7 +59,7 @@ export class Cache<T extends KubeObject> {
   #pausedAt = 0;
   #listAgainAt: number | undefined;
   #lastEnd: WatchEnd | undefined;
-  #listed = false;
+  #lists = 0;
   #problem: string | undefined = 'not listed yet';
 
   constructor(source: CacheSource<T>, ports: CachePorts) {
@@ -71,7 +71,12 @@ export class Cache<T extends KubeObject> {
 
   /** True once the first list is in. Before that, absence means nothing. */
   get listed(): boolean {
-    return this.#listed;
+    return this.#lists > 0;
+  }
+
+  /** How many lists have come in. Each but the first follows a break in the watch. */
+  get lists(): number {
+    return this.#lists;
   }
 
   /** Why the copy may be out of date. Undefined while the watch is open. */
@@ -157,7 +162,7 @@ export class Cache<T extends KubeObject> {
     }
     this.#mustList = false;
     this.#pausedAt = clock.monotonic();
-    this.#listed = true;
+    this.#lists++;
     this.#markListed();
   }
 

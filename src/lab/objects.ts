@@ -1,6 +1,7 @@
 import type { V1PodSpec } from '@kubernetes/client-node';
 import type { Json } from '../utils/kube-object.js';
 import { toSecondTimestamp } from '../utils/timestamp.js';
+import { LOOPBACK } from './ports.js';
 
 type Labels = Readonly<Record<string, string>>;
 
@@ -45,9 +46,13 @@ export function readyConditions(status: ReadyStatus): readonly { type: string; s
 export function nodeManifest(
   name: string,
   { labels, annotations }: NodeOptions,
-  { bootId, ready }: { readonly bootId: string; readonly ready: ReadyStatus },
+  { bootId, ready, port }: { readonly bootId: string; readonly ready: ReadyStatus; readonly port?: number },
 ): Manifest & { readonly status: object } {
   const capacity = { cpu: '16', memory: '64Gi', pods: '250' };
+  const endpoint = port !== undefined && {
+    addresses: [{ type: 'InternalIP', address: LOOPBACK }],
+    daemonEndpoints: { kubeletEndpoint: { Port: port } },
+  };
   return {
     apiVersion: 'v1',
     kind: 'Node',
@@ -57,7 +62,13 @@ export function nodeManifest(
       annotations: { 'volumes.kubernetes.io/controller-managed-attach-detach': 'true', ...annotations },
     },
     spec: {},
-    status: { capacity, allocatable: capacity, conditions: readyConditions(ready), nodeInfo: { bootID: bootId } },
+    status: {
+      capacity,
+      allocatable: capacity,
+      conditions: readyConditions(ready),
+      nodeInfo: { bootID: bootId },
+      ...endpoint,
+    },
   };
 }
 

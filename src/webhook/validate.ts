@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { describeFaults, type Fault } from '../api/fault.js';
 import { FencingAnnotation } from '../api/fencing-vocabulary.js';
+import { healthPolicyKind } from '../api/health-policy-kind.js';
+import type { HealthPolicy } from '../api/health-policy.js';
 import type { KindDefinition } from '../api/kind.js';
 import { groupOf } from '../api/permission.js';
 import type { RebootPolicy } from '../api/reboot-policy.js';
@@ -9,6 +11,7 @@ import type { Remediation, RemediationSpec, RemediationTemplate } from '../api/r
 import { remediationKind, remediationTemplateKind } from '../api/remediation-kinds.js';
 import { WEBHOOK_TIMEOUT_SECONDS } from '../api/webhook.js';
 import { type ClusterVersion, parseClusterVersion } from '../decisions/cluster-version.js';
+import { compileHealthPolicy } from '../decisions/health/policy.js';
 import { ruleWarnings } from '../decisions/plan/warnings.js';
 import { compilePolicy } from '../decisions/reboot/policy.js';
 import type { MetadataLookup } from '../fence/metadata.js';
@@ -90,6 +93,9 @@ const checkPolicy: Check = (given) => {
   return { faults, warnings: ruleWarnings(spec.rules).map((warning) => describeFaults([warning])) };
 };
 
+const checkHealthPolicy: Check = (spec) =>
+  refused(compileHealthPolicy({ metadata: { name: '' }, spec: spec as HealthPolicy['spec'] }).faults);
+
 const checkRemediation = withSchema(remediationKind, (object, ports, nodeName) =>
   checkFencing((object as Remediation).spec, 'spec', ports, nodeName),
 );
@@ -102,6 +108,7 @@ const checks = new Map(
   (
     [
       [rebootPolicyKind, checkPolicy],
+      [healthPolicyKind, checkHealthPolicy],
       [remediationKind, checkRemediation],
       [remediationTemplateKind, checkTemplate],
     ] as const

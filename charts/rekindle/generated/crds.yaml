@@ -715,6 +715,446 @@ spec:
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
+  name: healthpolicies.rekindle.dev
+  annotations:
+    helm.sh/resource-policy: keep
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
+spec:
+  group: rekindle.dev
+  names:
+    kind: HealthPolicy
+    listKind: HealthPolicyList
+    plural: healthpolicies
+    singular: healthpolicy
+    shortNames:
+      - hp
+  scope: Cluster
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Nodes
+          type: integer
+          jsonPath: .status.nodes
+        - name: Unhealthy
+          type: integer
+          jsonPath: .status.unhealthy
+        - name: Quarantined
+          type: integer
+          jsonPath: .status.quarantined
+        - name: Uncovered
+          type: integer
+          jsonPath: .status.uncovered
+        - name: Valid
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Valid")].status
+        - name: Paused
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Paused")].status
+        - name: Storm
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Storm")].status
+        - name: Dry run
+          type: boolean
+          jsonPath: .spec.dryRun
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          description: Which nodes are watched for silence and illness, and how they are repaired.
+          type: object
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              default: {}
+              type: object
+              properties:
+                nodeSelector:
+                  description: "Unset: every node. A node follows one policy: highest priority, then first name."
+                  type: object
+                  properties:
+                    matchLabels:
+                      description: Labels that must all be there.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    matchExpressions:
+                      description: Requirements that must all hold.
+                      maxItems: 100
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          key:
+                            type: string
+                            description: A label key.
+                          operator:
+                            type: string
+                            enum:
+                              - In
+                              - NotIn
+                              - Exists
+                              - DoesNotExist
+                          values:
+                            description: For `In` and `NotIn`.
+                            type: array
+                            items:
+                              type: string
+                        required:
+                          - key
+                          - operator
+                priority:
+                  default: 0
+                  description: Decides between policies that select the same node.
+                  type: integer
+                paused:
+                  default: false
+                  description: Starts nothing. The annotation `rekindle.dev/paused` does the same.
+                  type: boolean
+                dryRun:
+                  default: false
+                  description: Only reports what would be done, in the status, events and metrics.
+                  type: boolean
+                fenceTemplates:
+                  description: FenceAgentsRemediationTemplates. A node is fenced with the first one that covers it.
+                  maxItems: 64
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      namespace:
+                        description: "Unset: the controller's."
+                        type: string
+                        minLength: 1
+                        maxLength: 63
+                      name:
+                        type: string
+                        minLength: 1
+                        maxLength: 253
+                    required:
+                      - name
+                silence:
+                  description: "Fences a node whose kubelet no longer renews its Lease. Unset: silence is not acted on."
+                  type: object
+                  properties:
+                    after:
+                      default: 60s
+                      description: How long a Lease must stand still. At least 15s.
+                      type: string
+                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                conditions:
+                  description: Node conditions that call for repairs.
+                  maxItems: 32
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        minLength: 1
+                        maxLength: 316
+                        description: A condition of the Node, such as `KernelDeadlock`.
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        description: The status that means that the node is ill.
+                      for:
+                        default: 5m
+                        description: How long it must have that status before the first repair.
+                        type: string
+                        pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                      staleAfter:
+                        default: 15m
+                        description: "The condition is not acted on if its `lastHeartbeatTime` is older than this. `0s`: never."
+                        type: string
+                        pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                      ignoreSchedule:
+                        default: false
+                        description: Repair outside the windows of the node's RebootPolicy too, and in its freezes.
+                        type: boolean
+                      repairs:
+                        minItems: 1
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            type:
+                              type: string
+                              enum:
+                                - Restart
+                                - Reboot
+                                - Fence
+                              description: "`Reboot` and `Fence` drain the node first, if its kubelet still answers."
+                            unit:
+                              description: For `Restart`. It must be in the agent's `--allow-unit`.
+                              type: string
+                              maxLength: 255
+                            timeout:
+                              default: 5m
+                              description: How long the condition has to clear after this repair.
+                              type: string
+                              pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                          required:
+                            - type
+                        description: Tried in order. After the last one the node is quarantined.
+                    required:
+                      - type
+                      - status
+                      - repairs
+                maxUnhealthy:
+                  default: 20%
+                  description: More silent or ill nodes than this are a storm. A percentage is of this policy's nodes, rounded up.
+                  x-kubernetes-int-or-string: true
+                  minimum: 1
+                  pattern: ^([1-9][0-9]?|100)%$
+                topologyKey:
+                  description: A Node label. `maxUnhealthy` also holds within each of its domains, and a storm there stops only that.
+                  type: string
+                  maxLength: 317
+                coolDown:
+                  default: 5m
+                  description: How long a storm must be over before repairs resume.
+                  type: string
+                  pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                maxRepairs:
+                  description: A node that needs more repairs than this is quarantined.
+                  default: {}
+                  type: object
+                  properties:
+                    count:
+                      default: 3
+                      description: Each restart, reboot and fence counts as one.
+                      type: integer
+                      minimum: 1
+                      maximum: 50
+                    period:
+                      default: 24h
+                      description: How long a repair counts.
+                      type: string
+                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                notifications:
+                  description: Who is told of repairs, fences, quarantines and storms.
+                  maxItems: 16
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      secretName:
+                        type: string
+                        minLength: 1
+                        maxLength: 253
+                        description: A Secret in the controller's namespace that holds the URL.
+                      key:
+                        default: url
+                        description: The key of the URL in that Secret.
+                        type: string
+                        minLength: 1
+                        maxLength: 253
+                      events:
+                        description: "Send only these. Unset: all."
+                        minItems: 1
+                        maxItems: 32
+                        type: array
+                        items:
+                          type: string
+                          enum:
+                            - drain
+                            - reboot
+                            - back
+                            - applied
+                            - aborted
+                            - failure
+                            - halt
+                            - fence
+                            - leftOff
+                      messages:
+                        description: Plain text in place of the standard messages. `%s` is the node's name.
+                        type: object
+                        properties:
+                          drain:
+                            description: The drain has begun.
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                          reboot:
+                            description: The agent has taken the order to reboot.
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                          back:
+                            description: The node has rebooted and is in service again.
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                          applied:
+                            description: Actions short of a reboot have succeeded.
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                          aborted:
+                            description: Work was stopped and undone after its drain had begun.
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                          failure:
+                            description: A reboot or a fence has failed.
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                          halt:
+                            description: The policy has halted. Here `%s` is its name.
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                          fence:
+                            description: The node has been fenced.
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                          leftOff:
+                            description: A fenced machine could not be switched on again.
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                    required:
+                      - secretName
+            status:
+              type: object
+              properties:
+                observedGeneration:
+                  description: The generation that this status is about.
+                  type: integer
+                  minimum: 0
+                nodes:
+                  description: Nodes that follow this policy.
+                  type: integer
+                  minimum: 0
+                unhealthy:
+                  description: Those that are silent or ill.
+                  type: integer
+                  minimum: 0
+                unhealthyNodes:
+                  description: The first twenty of them.
+                  type: array
+                  items:
+                    type: string
+                maxUnhealthy:
+                  description: "`maxUnhealthy` as a number."
+                  type: integer
+                  minimum: 0
+                quarantined:
+                  description: Those that wait for `rekindle release`.
+                  type: integer
+                  minimum: 0
+                uncovered:
+                  description: Those that no template can fence.
+                  type: integer
+                  minimum: 0
+                uncoveredNodes:
+                  description: The first twenty of them.
+                  type: array
+                  items:
+                    type: string
+                storms:
+                  description: Storms that last, or whose repairs have not all resumed yet.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      domain:
+                        description: "Unset: the whole policy. Empty: the nodes that lack the label."
+                        type: string
+                      since:
+                        type: string
+                        format: date-time
+                      endedAt:
+                        description: "`coolDown` counts from here."
+                        type: string
+                        format: date-time
+                    required:
+                      - since
+                dryRuns:
+                  description: "What `dryRun` has held back in the last seven days: the newest fifty, oldest first."
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      at:
+                        type: string
+                        format: date-time
+                      repair:
+                        type: string
+                        enum:
+                          - Restart
+                          - Reboot
+                          - Fence
+                        description: What would have been done.
+                      message:
+                        type: string
+                        description: Why.
+                      node:
+                        type: string
+                    required:
+                      - at
+                      - repair
+                      - message
+                      - node
+                conditions:
+                  description: "`Valid`, `Paused`, `Storm` and `Covered`."
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        maxLength: 316
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                      reason:
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                      message:
+                        type: string
+                        maxLength: 32768
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When `status` last changed.
+                      observedGeneration:
+                        type: integer
+                        minimum: 0
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
   name: nodereboots.rekindle.dev
   annotations:
     helm.sh/resource-policy: keep
@@ -804,6 +1244,10 @@ spec:
                       type: boolean
                   required:
                     - id
+                release:
+                  description: Any text. Each new value ends a quarantine and forgets the repairs.
+                  type: string
+                  maxLength: 253
                 unlockedAt:
                   description: Abandon work begun before this time. The node's present outage stops counting.
                   type: string
@@ -942,6 +1386,7 @@ spec:
                     - Verifying
                     - Fencing
                     - Failed
+                    - Quarantined
                 policy:
                   description: The policy that this node follows.
                   type: string
@@ -963,6 +1408,7 @@ spec:
                           - Reload
                           - Restart
                           - Reboot
+                          - Fence
                       unit:
                         description: The systemd unit of a `Reload` or `Restart`.
                         type: string
@@ -997,7 +1443,10 @@ spec:
                       description: The agent repeats it in `status.agent.confirmed`.
                     policy:
                       type: string
-                      description: The policy that granted the slot.
+                      description: The policy that granted the slot. Empty for the repair of a node that has none.
+                    repair:
+                      description: A HealthPolicy asked for it.
+                      type: boolean
                     bootId:
                       type: string
                       description: The boot in which the work began.
@@ -1014,6 +1463,7 @@ spec:
                               - Reload
                               - Restart
                               - Reboot
+                              - Fence
                           unit:
                             description: The systemd unit of a `Reload` or `Restart`.
                             type: string
@@ -1164,6 +1614,7 @@ spec:
                               - Reload
                               - Restart
                               - Reboot
+                              - Fence
                           unit:
                             description: The systemd unit of a `Reload` or `Restart`.
                             type: string
@@ -1175,6 +1626,9 @@ spec:
                         required:
                           - type
                       description: What the agent is to do, in order.
+                    repair:
+                      description: It is for a condition of the node, not for changes on it.
+                      type: boolean
                     changesId:
                       description: "For actions short of a reboot: the changes that they were planned for."
                       type: string
@@ -1227,6 +1681,238 @@ spec:
                 handledRequest:
                   description: The last `spec.request.id` for which an order was claimed.
                   type: string
+                handledRepair:
+                  description: The same for `status.health.repair.id`.
+                  type: string
+                health:
+                  description: What a HealthPolicy has found, and what it is doing about it.
+                  type: object
+                  properties:
+                    policy:
+                      description: The HealthPolicy that this node follows.
+                      type: string
+                    waitingFor:
+                      description: What happens next, or why nothing does.
+                      type: object
+                      properties:
+                        reason:
+                          type: string
+                          description: One word, for programs.
+                        message:
+                          type: string
+                          description: For people.
+                      required:
+                        - reason
+                        - message
+                    silence:
+                      description: Set while its Lease stands still.
+                      type: object
+                      properties:
+                        since:
+                          type: string
+                          format: date-time
+                          description: About when the node last renewed its Lease.
+                        renewTime:
+                          description: That renewal, by the node's clock.
+                          type: string
+                      required:
+                        - since
+                    illness:
+                      description: Set while it has a condition that calls for repairs.
+                      type: object
+                      properties:
+                        type:
+                          type: string
+                          description: The condition of the Node.
+                        status:
+                          type: string
+                        since:
+                          type: string
+                          format: date-time
+                          description: When the controller first saw it.
+                        tried:
+                          description: How many of its `repairs` have been tried.
+                          type: integer
+                          minimum: 0
+                        deadline:
+                          description: If the condition still holds then, the next repair follows.
+                          type: string
+                          format: date-time
+                        skipped:
+                          description: Why the last repair could not be carried out.
+                          type: string
+                      required:
+                        - type
+                        - status
+                        - since
+                    repair:
+                      description: The repair that is asked for. It is carried out like `spec.request`.
+                      type: object
+                      properties:
+                        id:
+                          type: string
+                          description: The request that the work answers.
+                        actions:
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              type:
+                                type: string
+                                enum:
+                                  - Drain
+                                  - DaemonReload
+                                  - Reload
+                                  - Restart
+                                  - Reboot
+                                  - Fence
+                              unit:
+                                description: The systemd unit of a `Reload` or `Restart`.
+                                type: string
+                                maxLength: 255
+                              timeout:
+                                description: The limit on this action.
+                                type: string
+                                pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                            required:
+                              - type
+                          description: What is to be done, in order.
+                        reason:
+                          type: string
+                          description: For the history.
+                        bootId:
+                          type: string
+                          description: The boot in which it was asked for.
+                        ignoreSchedule:
+                          description: Overrides windows and freezes.
+                          type: boolean
+                      required:
+                        - id
+                        - actions
+                        - reason
+                        - bootId
+                    fence:
+                      description: Our FenceAgentsRemediation, until the node is back.
+                      type: object
+                      properties:
+                        id:
+                          type: string
+                          description: For a `Fence` among the `repairs` of a condition, the id of that repair.
+                        namespace:
+                          type: string
+                        name:
+                          type: string
+                        bootId:
+                          type: string
+                          description: The boot that is being fenced.
+                        renewTime:
+                          description: The last renewal that was seen before it.
+                          type: string
+                        inputs:
+                          description: A digest of the template and the versions of its Secrets.
+                          type: string
+                        leaseUntil:
+                          type: string
+                          format: date-time
+                          description: How long we hold the medik8s node Lease.
+                        created:
+                          description: It is never created twice.
+                          type: boolean
+                        cycled:
+                          description: It may have switched the machine, so no second one follows.
+                          type: boolean
+                      required:
+                        - id
+                        - namespace
+                        - name
+                        - bootId
+                        - leaseUntil
+                    lastFence:
+                      description: The name of the last one that is no longer needed.
+                      type: string
+                    retry:
+                      description: The last fence switched nothing, and the next one waits.
+                      type: object
+                      properties:
+                        attempts:
+                          type: integer
+                          minimum: 1
+                        at:
+                          type: string
+                          format: date-time
+                        inputs:
+                          description: As in `fence`. If they change, it is tried again at once.
+                          type: string
+                        message:
+                          type: string
+                          description: Why the last one failed.
+                      required:
+                        - attempts
+                        - at
+                        - message
+                    repairs:
+                      description: The repairs that count toward `maxRepairs`.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          id:
+                            type: string
+                          type:
+                            type: string
+                            enum:
+                              - Restart
+                              - Reboot
+                              - Fence
+                          at:
+                            type: string
+                            format: date-time
+                        required:
+                          - id
+                          - type
+                          - at
+                    quarantine:
+                      description: The node is cordoned, and counts as down, until `rekindle release`.
+                      type: object
+                      properties:
+                        since:
+                          type: string
+                          format: date-time
+                        message:
+                          type: string
+                          description: Why.
+                        fenced:
+                          description: It has had its last fence.
+                          type: boolean
+                      required:
+                        - since
+                        - message
+                    handledRelease:
+                      description: The last value seen in `spec.release`.
+                      type: string
+                    dryRuns:
+                      description: What `dryRun` has held back in the last seven days.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          at:
+                            type: string
+                            format: date-time
+                          repair:
+                            type: string
+                            enum:
+                              - Restart
+                              - Reboot
+                              - Fence
+                            description: What would have been done.
+                          message:
+                            type: string
+                            description: Why.
+                        required:
+                          - at
+                          - repair
+                          - message
                 rebootsInARow:
                   description: Reboots since the agent last said that nothing is due.
                   type: integer
@@ -1332,6 +2018,9 @@ spec:
                       requestId:
                         description: The request that it answered.
                         type: string
+                      repair:
+                        description: A HealthPolicy asked for it.
+                        type: boolean
                       startedAt:
                         type: string
                         format: date-time

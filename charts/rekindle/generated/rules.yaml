@@ -115,6 +115,20 @@ controller:
     - apiGroups:
         - rekindle.dev
       resources:
+        - healthpolicies
+      verbs:
+        - get
+        - list
+        - watch
+    - apiGroups:
+        - rekindle.dev
+      resources:
+        - healthpolicies/status
+      verbs:
+        - patch
+    - apiGroups:
+        - rekindle.dev
+      resources:
         - nodereboots
       verbs:
         - create
@@ -296,6 +310,20 @@ controllerWithoutCertificate:
         - machines
       verbs:
         - get
+    - apiGroups:
+        - rekindle.dev
+      resources:
+        - healthpolicies
+      verbs:
+        - get
+        - list
+        - watch
+    - apiGroups:
+        - rekindle.dev
+      resources:
+        - healthpolicies/status
+      verbs:
+        - patch
     - apiGroups:
         - rekindle.dev
       resources:
@@ -538,6 +566,14 @@ offered:
       - apiGroups:
           - rekindle.dev
         resources:
+          - healthpolicies
+        verbs:
+          - get
+          - list
+          - watch
+      - apiGroups:
+          - rekindle.dev
+        resources:
           - nodereboots
         verbs:
           - get
@@ -606,6 +642,18 @@ offered:
           - poddisruptionbudgets
         verbs:
           - list
+      - apiGroups:
+          - rekindle.dev
+        resources:
+          - healthpolicies
+        verbs:
+          - create
+          - delete
+          - get
+          - list
+          - patch
+          - update
+          - watch
       - apiGroups:
           - rekindle.dev
         resources:

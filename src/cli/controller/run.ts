@@ -6,6 +6,9 @@ import { agentController } from '../../controllers/agents/controller.js';
 import type { Controller, Environment } from '../../controllers/context.js';
 import { deviceCheckController } from '../../controllers/device-checks/controller.js';
 import { fencingController } from '../../controllers/fencing/controller.js';
+import { healthController } from '../../controllers/health/controller.js';
+import { HealthWatch } from '../../controllers/health/health-watch.js';
+import { tcpProbe } from '../../controllers/health/probe.js';
 import { Manager } from '../../controllers/manager.js';
 import { metricsController } from '../../controllers/metrics/controller.js';
 import { notificationController } from '../../controllers/notifications/controller.js';
@@ -54,7 +57,7 @@ function ownNamespace(flags: ControllerFlags, ofConnection: string | undefined):
   return namespace;
 }
 
-function fencingFromFlags(environment: Environment, flags: ControllerFlags): Controller[] {
+function fencingFromFlags(environment: Environment, flags: ControllerFlags, watch: HealthWatch): Controller[] {
   const { maxConcurrentFences: maxConcurrent, maxFencesPerNode: maxPerNode, maxFencesPerNodePeriod } = flags;
   if (maxPerNode > 0 && maxFencesPerNodePeriod === 0) {
     throw new UserError('--max-fences-per-node-period must be above 0s when --max-fences-per-node is set');
@@ -66,7 +69,8 @@ function fencingFromFlags(environment: Environment, flags: ControllerFlags): Con
   const devices = { driver, allowedOptions: flags.allowFenceOption };
   const brakes = { maxConcurrent, maxPerNode, perNodePeriodMs: maxFencesPerNodePeriod };
   return [
-    fencingController(environment, { ...devices, brakes, farNamespaces: flags.farNamespace }),
+    fencingController(environment, { ...devices, brakes, watch, farNamespaces: flags.farNamespace }),
+    healthController(environment, { ...devices, watch }),
     deviceCheckController(environment, { ...devices, deviceCheckIntervalMs: flags.fenceCheckInterval }),
   ];
 }
@@ -89,9 +93,10 @@ export async function runController(flags: ControllerFlags): Promise<void> {
   };
   const { log, namespace, nodeName, podName, dryRun } = environment;
   collectDefaultMetrics({ register: environment.registry, eventLoopMonitoringPrecision: 1000 });
+  const watch = new HealthWatch({ ...environment, api, probe: tcpProbe });
   const controllers: Controller[] = [
     rebootController(environment, { kuredDaemonSet: flags.kuredDaemonset }),
-    ...fencingFromFlags(environment, flags),
+    ...fencingFromFlags(environment, flags, watch),
     agentController(environment),
     metricsController(environment),
     notificationController(environment, networkSender(systemClock, process.env)),
@@ -102,6 +107,7 @@ export async function runController(flags: ControllerFlags): Promise<void> {
   const webhook = await startWebhook(flags, { ...environment, api }, signal);
   await serveEndpoints(flags, { ...environment, api, webhook }, signal);
   log.info({ server: connection.server.origin, namespace, dryRun }, 'starting');
+  const watching = watch.run(signal);
   if (flags.leaderElect) {
     const identity = `${podName ?? hostname()}_${randomUUID()}`;
     const lease = { namespace, name: LEADER_LEASE };
@@ -111,7 +117,7 @@ export async function runController(flags: ControllerFlags): Promise<void> {
     await manager.lead(unelectedTerm(signal));
   }
   await manager.finish();
-  await webhook.stopped;
+  await Promise.all([webhook.stopped, watching]);
   api.close();
   log.info({}, 'stopped');
 }

@@ -11,7 +11,7 @@ export function digest(parts: readonly string[]): string {
   return createHash('sha256').update(parts.join('\n')).digest('hex').slice(0, 12);
 }
 
-function secretNames(spec: RemediationSpec): string[] {
+export function secretNames(spec: RemediationSpec): string[] {
   const named = levelsOf(spec)
     .flat()
     .flatMap(({ device }) => [device.sharedSecretName ?? '', ...Object.values(device.nodeSecretNames ?? {})]);

@@ -2,6 +2,7 @@ import pLimit from 'p-limit';
 import { nodes, pods, type VolumeAttachment, volumeAttachments } from '../../api/builtin.js';
 import { levelsOf } from '../../api/fencing-spec.js';
 import { FENCING_FINALIZER, FencingAnnotation, remediations } from '../../api/fencing-vocabulary.js';
+import { KUBELET_LEASE_NAMESPACE } from '../../api/install.js';
 import type { PinnedDevice } from '../../api/remediation-status.js';
 import { type ClusterVersion, parseClusterVersion } from '../../decisions/cluster-version.js';
 import type { Effect, EffectType, LeaseReading, Result, ValueOf } from '../../decisions/fencing/effects.js';
@@ -12,7 +13,7 @@ import { mayReuseName } from '../../decisions/fencing/pods.js';
 import { isActive, timeOf } from '../../decisions/fencing/state.js';
 import { settingsFaults } from '../../fence/spec-check.js';
 import { isConflict } from '../../kube/api-error.js';
-import { leases } from '../../kube/lease.js';
+import { type Lease, leases } from '../../kube/lease.js';
 import { list } from '../../kube/list.js';
 import { lastWriteAt } from '../../kube/managed-fields.js';
 import { updateObject, withoutFinalizer } from '../../kube/updates.js';
@@ -21,6 +22,7 @@ import { isObstacle, type Obstacle } from '../device-resolver.js';
 import { forceDelete, PARALLEL_REQUESTS } from './force-delete.js';
 import { ChangedError } from './objects.js';
 import type { Run } from './observe.js';
+import type { FencingSettings } from './services.js';
 import { resolverFor, traitsOf } from './sessions.js';
 
 type Performer<T extends EffectType> = (run: Run, facts: Facts, effect: Effect<T>) => Promise<ValueOf<T>>;
@@ -64,16 +66,25 @@ const checkStart: Performer<'checkStart'> = async ({ services }, { remediation, 
   return { main: isObstacle(main) ? main : traitsOf(main), farLeases, earlierStarts };
 };
 
-async function readLease({ services: { api, clock }, objects }: Run, { state }: Facts): Promise<LeaseReading> {
+function watchedSilence({ watch }: FencingSettings, lease: Lease | undefined): number | undefined {
+  const heartbeat = lease && watch?.heartbeatOf(lease.metadata.name);
+  return heartbeat?.renewTime === lease?.spec?.renewTime ? heartbeat?.silentMs : undefined;
+}
+
+async function readLease(
+  { services: { api, clock, settings }, objects }: Run,
+  { state }: Facts,
+): Promise<LeaseReading> {
   const askedAt = clock.monotonic();
   const name = state.nodeName ?? '';
   const [lease, node] = await Promise.all([
-    api.get(leases, { namespace: 'kube-node-lease', name }),
+    api.get(leases, { namespace: KUBELET_LEASE_NAMESPACE, name }),
     objects.readNode(name),
   ]);
   const storedAt = lease && (lastWriteAt(lease.metadata) ?? Infinity);
   return {
     askedAt,
+    watchedSilenceMs: watchedSilence(settings, lease),
     node,
     renewTime: lease?.spec?.renewTime,
     durationSeconds: lease?.spec?.leaseDurationSeconds,

@@ -3,6 +3,7 @@ import type { Brakes } from '../../decisions/fencing/facts.js';
 import type { Cache } from '../../kube/cache.js';
 import type { Environment, Leading } from '../context.js';
 import type { DeviceSettings } from '../device-resolver.js';
+import type { HealthWatch } from '../health/health-watch.js';
 import type { FarLeases } from './far-leases.js';
 import type { FencingMetrics } from './metrics.js';
 import type { RecentFences } from './recent-fences.js';
@@ -10,6 +11,8 @@ import type { RemediationIndex } from './remediation-index.js';
 
 export interface FencingSettings extends DeviceSettings {
   readonly brakes: Brakes;
+  /** It knows the nodes' silences while there is a HealthPolicy. */
+  readonly watch?: Pick<HealthWatch, 'heartbeatOf'>;
   /** From `--far-namespace`. */
   readonly farNamespaces?: readonly string[];
 }

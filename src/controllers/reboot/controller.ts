@@ -67,7 +67,8 @@ async function lead(environment: Environment, options: RebootOptions, leading: L
   /** Work in hand must not queue behind thousands of nodes that only wait. */
   const touch = (node: string): void => {
     slotLoop.invalidate(node);
-    nodeQueue.add(node, view.reboots.get(node)?.status?.work !== undefined);
+    const { work, health } = view.reboots.get(node)?.status ?? {};
+    nodeQueue.add(node, (work ?? health?.fence) !== undefined);
     recount();
   };
   const touchAll = (): void => {

@@ -105,12 +105,13 @@ async function readLive(
 ): Promise<LiveRead> {
   const [node, policy, livePods] = await Promise.all([
     api.get(nodes, { name }),
-    api.get(rebootPolicies, { name: policyName }),
+    policyName === '' ? undefined : api.get(rebootPolicies, { name: policyName }),
     list(api, pods, { fieldSelector: `spec.nodeName=${name}` }, { trim: trimPod }),
   ]);
-  if (node?.metadata.uid !== uid || !policy) throw new Error(`Node ${name} or its policy is gone`);
+  if (node?.metadata.uid !== uid || (!policy && policyName !== ''))
+    throw new Error(`Node ${name} or its policy is gone`);
   view.nodes.remember(node);
-  view.policyObjects.remember(policy);
+  if (policy) view.policyObjects.remember(policy);
   const roles = quorumsOf(node).flatMap((quorum) => QUORUM_LABELS[quorum]);
   const members = await Promise.all(roles.map((labelSelector) => list(api, nodes, { labelSelector })));
   for (const member of members.flat()) view.nodes.remember(member);

@@ -78,7 +78,10 @@ function duringWork(reader: Reader, { spec, status }: NodeFacts, work: Work, pol
   if (work.claimed || isAtOrAfter(work, 'AfterBoot')) return combine(NO_PODS, []);
   // Prometheus is asked once more at the start and never after: our own drain raises alerts.
   const isForced = spec.request?.force && spec.request.id !== status.handledRequest;
-  return combine(podsOfNode(reader), work.step === 'Confirming' && !isForced ? fresh(blockerPoll(reader, policy)) : []);
+  return combine(
+    podsOfNode(reader),
+    work.step === 'Confirming' && !isForced && !work.repair ? fresh(blockerPoll(reader, policy)) : [],
+  );
 }
 
 /** What the node's next decision needs from pods and from Prometheus. */
@@ -88,6 +91,7 @@ export function readFeeds(facts: NodeFacts, use: UseFeed, ports: FeedPorts): Rea
   if (status.work) return workPolicy ? duringWork(reader, facts, status.work, workPolicy) : combine(NO_PODS, []);
   const dueWork = policy?.spec.blockers && dueWorkOf(facts);
   if (!policy || !dueWork || dueWork.request?.force) return combine(NO_PODS, []);
-  const poll = blockerPoll(reader, policy);
+  // The illness itself raises alerts, which only its repair can end.
+  const poll = dueWork.isRepair ? undefined : blockerPoll(reader, policy);
   return combine(blockingPods(reader, policy), poll ? poll.latest : []);
 }

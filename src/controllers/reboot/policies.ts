@@ -8,6 +8,7 @@ import {
   byPrecedence,
   type CompiledPolicy,
   compilePolicy,
+  DEFAULT_POLICY,
   type Policy,
   policyFor,
 } from '../../decisions/reboot/policy.js';
@@ -52,6 +53,7 @@ export class Policies {
   }
 
   get(name: string | undefined): Policy | undefined {
+    if (name === DEFAULT_POLICY.name) return DEFAULT_POLICY;
     return name === undefined ? undefined : this.#entries.get(name)?.policy;
   }
 

@@ -12,6 +12,8 @@ import type { State, Wait } from './state.js';
 export interface LeaseReading {
   /** Monotonic, and taken before the request, so that a slow reply is never counted as silence. */
   readonly askedAt: number;
+  /** For how long the watch on all Leases has seen this renewal stand. */
+  readonly watchedSilenceMs?: number;
   readonly renewTime?: string;
   readonly durationSeconds?: number;
   /** By the API server's clock. Unset if the Lease was never renewed, and `Infinity` if that is not on record. */

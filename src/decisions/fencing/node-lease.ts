@@ -64,7 +64,8 @@ export function checkLease(heartbeat: Heartbeat | undefined, reading: LeaseReadi
   const quietUntil = toTimestamp(now + renewalGap(durationMs));
   const askedAt = now - (monotonic - reading.askedAt);
   if (!heartbeat) {
-    if (isKnownSilent(reading, durationMs, clocks)) return { result: 'silent', history };
+    const isSeenSilent = (reading.watchedSilenceMs ?? 0) >= renewalGap(durationMs);
+    if (isSeenSilent || isKnownSilent(reading, durationMs, clocks)) return { result: 'silent', history };
     return { result: 'waiting', history, heartbeat: { renewTime, since: toTimestamp(askedAt), quietUntil } };
   }
   const isUnbroken = earlier !== undefined && monotonic - earlier.readAt <= LONGEST_GAP_MS;

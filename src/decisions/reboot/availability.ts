@@ -5,6 +5,7 @@ import { isUnfinished } from '../../api/remediation-state.js';
 import { MINUTE } from '../../utils/duration.js';
 import { parseTimestamp } from '../../utils/timestamp.js';
 import { failureOnDeletion } from './deleted-node.js';
+import { pendingRepair } from './due-work.js';
 import type { NodeFacts } from './facts.js';
 import type { Availability, SlotReason } from './fleet.js';
 import { hasLostNetwork, isInService } from './in-service.js';
@@ -20,7 +21,7 @@ export function isIgnored(node: Node): boolean {
 }
 
 /** New, and never Ready so far. We may not have been watching, so its Ready condition must show that too. */
-export function isJoining({ node, status }: NodeFacts, now: number): boolean {
+export function isJoining({ node, status }: Pick<NodeFacts, 'node' | 'status'>, now: number): boolean {
   if (status.seenReady || isReady(node)) return false;
   const created = parseTimestamp(node.metadata.creationTimestamp) ?? 0;
   const ready = readyCondition(node);
@@ -65,6 +66,7 @@ function countsInBudget({ node, status }: NodeFacts): boolean {
 
 function slotReasonOf(facts: NodeFacts, isDown: boolean, isFenced: boolean, now: number): SlotReason | undefined {
   const { status } = facts;
+  if (status.health?.quarantine && !status.work && !status.lockExpired) return 'Quarantined';
   // The stored flag decides, not the clock: the policy must have counted the failure before the slot is free.
   if (isDown && status.lockExpired) return undefined;
   if (status.work) return 'InProgress';
@@ -77,7 +79,8 @@ function slotReasonOf(facts: NodeFacts, isDown: boolean, isFenced: boolean, now:
 export function availabilityOf(facts: NodeFacts, now: number): Availability {
   const { node, status } = facts;
   const counts = countsInBudget(facts);
-  const down = counts && !isInService(facts) && !isJoining(facts, now);
+  const isUp = isInService(facts) && !status.health?.quarantine;
+  const down = counts && !isUp && !isJoining(facts, now);
   const isFenced = isBeingFenced(facts, now);
   return {
     name: node.metadata.name,
@@ -85,10 +88,11 @@ export function availabilityOf(facts: NodeFacts, now: number): Availability {
     policy: facts.policy?.name,
     workPolicy: status.work?.policy,
     quorums: quorumsOf(node),
-    undisturbed: isInService(facts) && !status.work && !isFenced,
+    undisturbed: isUp && !status.work && !isFenced,
     down,
     slotReason: counts ? slotReasonOf(facts, down, isFenced, now) : undefined,
     waitingSince: status.work ? undefined : parseTimestamp(status.dueSince),
+    isRepair: status.work ? status.work.repair : pendingRepair(facts)?.isRepair,
     phase: status.phase,
   };
 }

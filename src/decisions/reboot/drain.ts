@@ -1,7 +1,7 @@
 import type { Node, Pod } from '../../api/builtin.js';
 import { isReady } from '../../api/node.js';
 import { daemonSetOf, isFinished, isMirrorPod, tolerates } from '../../api/pod.js';
-import { SECOND } from '../../utils/duration.js';
+import { MINUTE, SECOND } from '../../utils/duration.js';
 import { parseTimestamp } from '../../utils/timestamp.js';
 import { matches } from '../selector.js';
 import type { Cause, Evictions, StatusFacts } from './facts.js';
@@ -10,6 +10,8 @@ import type { CompiledPolicy } from './policy.js';
 import { hasCome } from './time.js';
 
 const MAX_REFUSALS_SHOWN = 5;
+/** An ill node may be unable to stop its pods, and that must not keep it from its repair. */
+const REPAIR_PATIENCE_MS = MINUTE;
 
 export type PodFacts = Pick<StatusFacts, 'node' | 'status' | 'pods' | 'orphanedPods' | 'ownPods'>;
 
@@ -24,11 +26,16 @@ function isSparedOwnPod(pod: Pod, { ownPods, status }: PodFacts): boolean {
   return (parseTimestamp(pod.metadata.creationTimestamp) ?? 0) + SECOND > (parseTimestamp(status.work?.startedAt) ?? 0);
 }
 
-function isNotWorthWaitingFor({ metadata }: Pod, node: Node, { ms }: CompiledPolicy, now: number): boolean {
+/** How long past its grace period a deleted pod is waited for. 0: until it has gone. */
+export function patienceMs({ ms }: CompiledPolicy, { work }: PodFacts['status']): number {
+  return ms.skipWaitForDelete || (work?.repair ? REPAIR_PATIENCE_MS : 0);
+}
+
+function isNotWorthWaitingFor({ metadata }: Pod, node: Node, limitMs: number, now: number): boolean {
   if (metadata.deletionTimestamp === undefined) return false;
   // No kubelet will report its end, so it gets its grace period and no more.
   if (!isReady(node)) return hasCome(metadata.deletionTimestamp, now);
-  return ms.skipWaitForDelete > 0 && hasCome(metadata.deletionTimestamp, now, ms.skipWaitForDelete);
+  return limitMs > 0 && hasCome(metadata.deletionTimestamp, now, limitMs);
 }
 
 /** The pods that must be gone before the order, by the filters of `kubectl drain --force --ignore-daemonsets`. */
@@ -39,7 +46,7 @@ export function podsToLeave(facts: PodFacts, policy: CompiledPolicy, now: number
       !isMirrorPod(pod) &&
       !isOfDaemonSet(pod, facts) &&
       !isSparedOwnPod(pod, facts) &&
-      !isNotWorthWaitingFor(pod, facts.node, policy, now),
+      !isNotWorthWaitingFor(pod, facts.node, patienceMs(policy, facts.status), now),
   );
 }
 

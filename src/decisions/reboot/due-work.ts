@@ -8,7 +8,7 @@ import { parseTimestamp } from '../../utils/timestamp.js';
 import { planForNode } from '../plan/plan.js';
 import type { NodeFacts } from './facts.js';
 import { isInService } from './in-service.js';
-import { isSound } from './policy.js';
+import { DEFAULT_POLICY, isSound, type Policy } from './policy.js';
 
 const DRAIN_AND_REBOOT: readonly PlannedAction[] = [{ type: 'Drain' }, { type: 'Reboot' }];
 const MAX_REBOOTS_IN_A_ROW = 2;
@@ -19,10 +19,17 @@ export interface DueWork {
   readonly actions: PlannedAction[];
   readonly reason: string;
   readonly request?: RebootRequest;
+  /** The request is a HealthPolicy's. */
+  readonly isRepair?: boolean;
 }
 
+/** They end in a new boot. */
 export function reboots(actions: readonly PlannedAction[] | undefined): boolean {
-  return actions?.some(({ type }) => type === 'Reboot') ?? false;
+  return actions?.some(({ type }) => type === 'Reboot' || type === 'Fence') ?? false;
+}
+
+export function fences(actions: readonly PlannedAction[]): boolean {
+  return actions.some(({ type }) => type === 'Fence');
 }
 
 export function drains(actions: readonly PlannedAction[]): boolean {
@@ -30,7 +37,7 @@ export function drains(actions: readonly PlannedAction[]): boolean {
 }
 
 /** The agent's report, unless it is from another boot. */
-export function reportOf({ node, status }: NodeFacts): AgentReport | undefined {
+export function reportOf({ node, status }: Pick<NodeFacts, 'node' | 'status'>): AgentReport | undefined {
   return status.agent?.bootId === bootIdOf(node) ? status.agent : undefined;
 }
 
@@ -46,6 +53,17 @@ export function pendingRequest({ spec, status }: NodeFacts): RebootRequest | und
   return spec.request?.id === status.handledRequest ? undefined : spec.request;
 }
 
+export function pendingRepair({ status: { health, handledRepair } }: NodeFacts): DueWork | undefined {
+  if (!health?.repair || health.repair.id === handledRepair) return undefined;
+  const { id, actions, reason, ignoreSchedule } = health.repair;
+  return { actions, reason: printable(`Repair: ${reason}`), request: { id, ignoreSchedule }, isRepair: true };
+}
+
+/** Nodes that follow no policy are never patched, but for their repairs they share an empty one. */
+export function policyOfWork({ policy }: NodeFacts, dueWork: DueWork): Policy | undefined {
+  return policy ?? (dueWork.isRepair ? DEFAULT_POLICY : undefined);
+}
+
 /** An action short of a reboot failed in this boot, and may have left a service broken. */
 export function mustRebootInstead({ node, status }: NodeFacts): boolean {
   return status.rebootInstead !== undefined && status.rebootInstead === bootIdOf(node);
@@ -56,6 +74,8 @@ export function isLeftBroken(facts: NodeFacts): boolean {
 }
 
 export function dueWorkOf(facts: NodeFacts): DueWork | undefined {
+  const repair = pendingRepair(facts);
+  if (repair) return repair;
   const request = pendingRequest(facts);
   if (request) {
     const reason = printable(request.reason ? `Requested: ${request.reason}` : 'Requested');

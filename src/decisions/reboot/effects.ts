@@ -54,8 +54,8 @@ function marksEffects(facts: EffectFacts, now: number): Effect[] {
   return marked === facts.node || sameJson(marked, facts.node) ? [] : [{ kind: 'writeMarks', facts, now }];
 }
 
-function leaseEffects({ status: { work }, ourLeaseUntil }: EffectFacts, now: number): Effect[] {
-  const until = parseTimestamp(work?.leaseUntil) ?? 0;
+function leaseEffects({ status: { work, health }, ourLeaseUntil }: EffectFacts, now: number): Effect[] {
+  const until = Math.max(...[work, health?.fence].map((holder) => parseTimestamp(holder?.leaseUntil) ?? 0));
   if (until > now) return (ourLeaseUntil ?? 0) >= until ? [] : [{ kind: 'extendLease', until }];
   // It is taken just before the order is stored, so one that is there early may be from a reconcile that was cut short.
   const mayBeEarly = work !== undefined && !isAtOrAfter(work, 'Ordered');

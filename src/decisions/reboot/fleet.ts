@@ -2,7 +2,14 @@ import type { Quorum } from '../../api/node.js';
 import type { Phase } from '../../api/reboot-vocabulary.js';
 
 export type SlotReason =
-  'InProgress' | 'Fencing' | 'NotReady' | 'NetworkUnavailable' | 'LockReleaseDelay' | 'Cordoned' | 'NodeLease';
+  | 'InProgress'
+  | 'Fencing'
+  | 'NotReady'
+  | 'NetworkUnavailable'
+  | 'LockReleaseDelay'
+  | 'Cordoned'
+  | 'NodeLease'
+  | 'Quarantined';
 
 /** What one node means to the others. */
 export interface Availability {
@@ -20,6 +27,8 @@ export interface Availability {
   readonly slotReason?: SlotReason;
   /** Set if it is due and not being worked on. */
   readonly waitingSince?: number;
+  /** It waits for a repair, or is having one. */
+  readonly isRepair?: boolean;
   readonly phase?: Phase;
 }
 
@@ -37,7 +46,7 @@ export function isNotable({ slotReason, down, undisturbed, quorums }: Availabili
 }
 
 export function usesSlotOf(policy: string, node: Availability): boolean {
-  return node.slotReason !== undefined && (node.policy === policy || node.workPolicy === policy);
+  return node.slotReason !== undefined && ((node.policy ?? '') === policy || node.workPolicy === policy);
 }
 
 /** How a node counts from the moment that a slot is reserved for it. */

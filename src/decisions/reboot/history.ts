@@ -23,9 +23,9 @@ export function withEntries(history: History, entries: readonly HistoryEntry[]):
 }
 
 export function workEntry(work: Work, result: NonNullable<Work['result']>, finishedAt: string): HistoryEntry {
-  const { id, policy, requestId, startedAt, cordonedAt, orderedAt, backAt } = work;
+  const { id, policy, requestId, repair, startedAt, cordonedAt, orderedAt, backAt } = work;
   return {
-    ...{ id, policy, requestId, startedAt, cordonedAt, orderedAt, backAt, finishedAt },
+    ...{ id, policy, requestId, repair, startedAt, cordonedAt, orderedAt, backAt, finishedAt },
     ...result,
     type: reboots(work.actions) ? 'Reboot' : 'Apply',
     message: truncate(result.message, MAX_MESSAGE_LENGTH),

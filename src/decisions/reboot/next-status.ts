@@ -12,6 +12,7 @@ import {
   mustRebootInstead,
   type DueWork,
   dueWorkOf,
+  policyOfWork,
   rebootLoop,
   reboots,
   reportOf,
@@ -21,8 +22,8 @@ import { withFences } from './history.js';
 import { checkFailure, mayStart, obstacles } from './obstacles.js';
 import { trackOutage } from './outage.js';
 import { DEFAULT_POLICY } from './policy.js';
-import { advance, begin } from './work/advance.js';
-import { fleetRefusals, type StatusChange } from './work/steps.js';
+import { advance } from './work/advance.js';
+import { begin, fleetRefusals, type StatusChange } from './work/steps.js';
 
 function changed(facts: StatusFacts, change: StatusChange): StatusFacts {
   return { ...facts, status: { ...facts.status, ...change } };
@@ -57,7 +58,8 @@ function notDue(facts: StatusFacts): StatusChange {
 }
 
 function waiting(facts: StatusFacts, dueWork: DueWork, now: number): StatusChange {
-  const { status, policy } = facts;
+  const { status } = facts;
+  const policy = policyOfWork(facts, dueWork);
   const due = { dueSince: status.dueSince ?? toTimestamp(now), plannedActions: dueWork.actions };
   if (facts.granted && policy && facts.effectProblem === undefined && mayStart(facts, now))
     return { ...due, ...begin(facts, policy.name, dueWork, now) };
@@ -103,6 +105,7 @@ function failureOf(facts: StatusFacts): Cause<string> | undefined {
 
 function phaseOf({ status, remediations }: StatusFacts, hasFailed: boolean): Phase {
   if (remediations.some(isUnfinished)) return 'Fencing';
+  if (status.health?.quarantine && (hasFailed || !status.work)) return 'Quarantined';
   if (hasFailed) return 'Failed';
   if (status.work) return phaseOfWork(status.work, status.phase);
   return status.dueSince === undefined ? 'Idle' : 'Pending';

@@ -1,5 +1,6 @@
 import type { Pod } from '../../api/builtin.js';
 import { describeFaults } from '../../api/fault.js';
+import { bootIdOf } from '../../api/node.js';
 import { isFinished } from '../../api/pod.js';
 import { IGNORE_LABEL, KuredAnnotation } from '../../api/reboot-vocabulary.js';
 import { isUnfinished } from '../../api/remediation-state.js';
@@ -8,7 +9,7 @@ import { printable, shortList, truncate } from '../../utils/text.js';
 import { localTime } from '../calendar/local-time.js';
 import { matches } from '../selector.js';
 import { isIgnored } from './availability.js';
-import { type DueWork, dueWorkOf, mustRebootInstead, rebootLoop, reportOf } from './due-work.js';
+import { type DueWork, dueWorkOf, fences, mustRebootInstead, policyOfWork, rebootLoop, reportOf } from './due-work.js';
 import type { Cause, StartFacts, NodeFacts } from './facts.js';
 import { isInService, whyDown } from './in-service.js';
 import { isLeaving } from './neighbours.js';
@@ -63,7 +64,20 @@ function policyObstacles(policy: Policy | undefined): MaybeCause[] {
   ];
 }
 
-function nodeObstacles(facts: NodeFacts): MaybeCause[] {
+function healthObstacles({ node, status: { health, work } }: NodeFacts, { request }: DueWork): MaybeCause[] {
+  const release = `rekindle release ${node.metadata.name}`;
+  // A drain is not undone for a Lease that may only have stalled.
+  const isAtStart = (work?.step ?? 'Confirming') === 'Confirming';
+  return [
+    health?.quarantine && !request && { reason: 'Quarantined', message: `The node is quarantined until: ${release}` },
+    health?.silence &&
+      !work?.repair &&
+      !health.repair &&
+      isAtStart && { reason: 'NodeNotReady', message: 'The node is silent' },
+  ];
+}
+
+function nodeObstacles(facts: NodeFacts, { actions, isRepair }: DueWork): MaybeCause[] {
   const { node, spec } = facts;
   return [
     spec.hold && { reason: 'Held', message: 'The node is on hold (spec.hold)' },
@@ -71,8 +85,10 @@ function nodeObstacles(facts: NodeFacts): MaybeCause[] {
     isLeaving(node) && { reason: 'NodeLeaving', message: 'The Node is being removed' },
     // After a failed restart, the reboot is the cure for not being Ready.
     !isInService(facts) &&
-      !mustRebootInstead(facts) && { reason: 'NodeNotReady', message: `The node ${whyDown(facts)}` },
-    !reportOf(facts) && { reason: 'Agent', message: 'No agent has reported from this boot of the node' },
+      !mustRebootInstead(facts) &&
+      !isRepair && { reason: 'NodeNotReady', message: `The node ${whyDown(facts)}` },
+    !reportOf(facts) &&
+      !fences(actions) && { reason: 'Agent', message: 'No agent has reported from this boot of the node' },
   ];
 }
 
@@ -80,7 +96,8 @@ function pastObstacles(facts: NodeFacts, dueWork: DueWork, now: number): MaybeCa
   const { failure, backOff, history } = facts.status;
   const timeZone = facts.policy?.spec.schedule.timeZone;
   const failed = rebootLoop(facts, dueWork) ?? (dueWork.request ? undefined : failure?.message);
-  const isNewRequest = dueWork.request && dueWork.request.id !== history?.findLast(({ policy }) => policy)?.requestId;
+  const isNewRequest =
+    dueWork.request && dueWork.request.id !== history?.findLast(({ type }) => type !== 'Fence')?.requestId;
   return [
     failed !== undefined && { reason: 'Failed', message: failed },
     backOff &&
@@ -93,8 +110,11 @@ function pastObstacles(facts: NodeFacts, dueWork: DueWork, now: number): MaybeCa
 }
 
 /** Others who are at work on this node. */
-export function rivals({ remediations, foreignLease }: StartFacts, now: number): Cause[] {
-  const unfinished = remediations.filter(isUnfinished).map(({ metadata }) => keyOf(metadata));
+export function rivals({ node, status, remediations, foreignLease }: StartFacts, now: number): Cause[] {
+  const { fence } = status.health ?? {};
+  const ofHealth = fence && fence.bootId === bootIdOf(node) ? [fence] : [];
+  const refs = [...remediations.filter(isUnfinished).map(({ metadata }) => metadata), ...ofHealth];
+  const unfinished = [...new Set(refs.map(keyOf))];
   return present([
     unfinished.length > 0 && { reason: 'Remediation', message: `Being fenced by ${shortList(unfinished)}` },
     foreignLease && !hasCome(foreignLease.until, now) && { reason: 'NodeLease', message: foreignLease.description },
@@ -131,12 +151,13 @@ export function busyHost(facts: NodeFacts): Cause | undefined {
 
 /** Every reason why this node, taken by itself, may not be worked on now. The slot loop judges the rest of the fleet. */
 export function obstacles(facts: StartFacts, dueWork: DueWork, now: number): Cause[] {
-  const { policy } = facts;
+  const policy = policyOfWork(facts, dueWork);
   return present([
     ...policyObstacles(policy),
-    ...nodeObstacles(facts),
+    ...nodeObstacles(facts, dueWork),
+    ...healthObstacles(facts, dueWork),
     // Work in hand waits for the host, and is not given up.
-    !facts.status.work && busyHost(facts),
+    !facts.status.work && !fences(dueWork.actions) && busyHost(facts),
     ...pastObstacles(facts, dueWork, now),
     ...rivals(facts, now),
     kuredObstacle(facts, now),

@@ -5,6 +5,7 @@ import { parseDuration } from '../../utils/duration.js';
 import { compareText } from '../../utils/text.js';
 import { type Calendar, compileSchedule } from '../calendar/calendar.js';
 import { fromLabelSelector, matches, parseSelector, type Selector } from '../selector.js';
+import { parseSoundFields } from '../sound-fields.js';
 import { fieldFaults } from './policy-faults.js';
 
 export interface PodSelector {
@@ -73,24 +74,11 @@ function compileSelectors(path: string, texts: readonly string[] | undefined, fa
   });
 }
 
-function parseSpec(raw: RebootPolicy['spec'] = {}): { spec: RebootPolicySpec; faults: Fault[] } {
-  const { data, error } = rebootPolicySpec.safeParse(raw);
-  if (data) return { spec: data, faults: [] };
-  const faults = error.issues.map(({ path, message }) => ({
-    path: `spec${path.map((part) => (typeof part === 'number' ? `[${part}]` : `.${String(part)}`)).join('')}`,
-    message,
-  }));
-  // The sound fields are kept, so that the policy still selects its nodes and no laxer one gets them.
-  const atFault = new Set(error.issues.map(({ path }) => path[0]));
-  const sound = Object.entries(atFault.has(undefined) ? {} : raw).filter(([field]) => !atFault.has(field));
-  return { spec: rebootPolicySpec.parse(Object.fromEntries(sound)), faults };
-}
-
 export function compilePolicy(policy: {
   readonly metadata: { readonly name: string };
   readonly spec?: RebootPolicy['spec'];
 }): CompiledPolicy {
-  const { spec, faults } = parseSpec(policy.spec);
+  const { spec, faults } = parseSoundFields(rebootPolicySpec, policy.spec ?? {});
   const checked = (path: string, parsed: { selector?: Selector; problem?: string }): Selector | undefined => {
     if (parsed.problem !== undefined) faults.push({ path, message: parsed.problem });
     return isSound({ faults }, path) ? parsed.selector : undefined;
@@ -111,7 +99,7 @@ export function compilePolicy(policy: {
   };
 }
 
-/** For work that has outlived its policy. */
+/** For work that has outlived its policy, and for the repairs of nodes that have none. */
 export const DEFAULT_POLICY: Policy = { ...compilePolicy({ metadata: { name: '' } }), paused: false, halted: false };
 
 /** Whether nothing at or below this field is at fault. */
@@ -125,11 +113,14 @@ export function slotCount({ spec }: Pick<CompiledPolicy, 'spec'>, nodes: number)
   return typeof limit === 'number' ? limit : Math.max(1, Math.floor((nodes * parseInt(limit, 10)) / 100));
 }
 
+/** A policy of any kind, as far as it selects nodes. */
+type Selecting = Pick<CompiledPolicy, 'name' | 'nodeSelector'> & { readonly spec: { readonly priority: number } };
+
 /**
  * The order in which policies select nodes. One whose selector cannot be read might mean any node, so it takes all that
  * no policy of at least its priority selects, and keeps them waiting.
  */
-export function byPrecedence(a: CompiledPolicy, b: CompiledPolicy): number {
+export function byPrecedence(a: Selecting, b: Selecting): number {
   return (
     b.spec.priority - a.spec.priority ||
     Number(!a.nodeSelector) - Number(!b.nodeSelector) ||
@@ -138,6 +129,6 @@ export function byPrecedence(a: CompiledPolicy, b: CompiledPolicy): number {
 }
 
 /** `ranked` is sorted `byPrecedence`. */
-export function policyFor<P extends CompiledPolicy>(node: Node, ranked: readonly P[]): P | undefined {
+export function policyFor<P extends Selecting>(node: Node, ranked: readonly P[]): P | undefined {
   return ranked.find(({ nodeSelector }) => !nodeSelector || matches(nodeSelector, node.metadata.labels));
 }

@@ -1,7 +1,7 @@
 import { compareText, shortList } from '../../utils/text.js';
 import type { Cause } from './facts.js';
 import { type Availability, type Fleet, type SlotReason, starting, usesSlotOf } from './fleet.js';
-import { type CompiledPolicy, slotCount } from './policy.js';
+import { type CompiledPolicy, DEFAULT_POLICY, slotCount } from './policy.js';
 
 // The nodes that use the slots change all the time. Naming them to every waiting node would rewrite thousands of objects for each reboot.
 const WAITERS_TOLD_NAMES = 10;
@@ -13,6 +13,7 @@ const SLOT_WORDS: Readonly<Record<SlotReason, string>> = {
   NetworkUnavailable: 'without its network',
   LockReleaseDelay: 'within lockReleaseDelay',
   Cordoned: 'cordoned',
+  Quarantined: 'quarantined',
   NodeLease: "under another program's Lease",
 };
 
@@ -32,7 +33,8 @@ function budget({ policy, fleet, occupants, withNames }: Question): Cause | unde
   const slots = slotCount(policy, fleet.policySizes.get(policy.name) ?? 0);
   const ours = occupants.filter((occupant) => usesSlotOf(policy.name, occupant));
   if (ours.length < slots) return undefined;
-  const taken = slots === 1 ? `The slot of policy ${policy.name} is` : `All slots of policy ${policy.name} are`;
+  const owner = policy.name === '' ? 'the nodes that have no policy' : `policy ${policy.name}`;
+  const taken = slots === 1 ? `The slot of ${owner} is` : `All slots of ${owner} are`;
   return { reason: 'Budget', message: `${taken} held by ${withNames ? describe(ours) : 'its status.slotHolders'}` };
 }
 
@@ -75,12 +77,15 @@ export function refusals(node: Availability, policy: CompiledPolicy, fleet: Flee
     ({ name, slotReason }) => slotReason && (name !== node.name || slotReason === 'LockReleaseDelay'),
   );
   const question = { node, policy, fleet, occupants, withNames };
-  return [budget, topology, clusterHealth, quorum].flatMap((rule) => rule(question) ?? []);
+  // A node that is down has its slot already, and only a repair can free that.
+  const rules = node.isRepair && node.down ? [quorum] : [budget, topology, clusterHealth, quorum];
+  return rules.flatMap((rule) => rule(question) ?? []);
 }
 
-/** The longest waiting node goes first, and the members of a quorum go last. */
+/** Repairs go first, then the longest waiting node, and the members of a quorum go last. */
 function byTurn(a: Availability, b: Availability): number {
   return (
+    Number(b.isRepair ?? false) - Number(a.isRepair ?? false) ||
     Number(a.quorums.length > 0) - Number(b.quorums.length > 0) ||
     (a.waitingSince ?? 0) - (b.waitingSince ?? 0) ||
     compareText(a.name, b.name)
@@ -116,7 +121,7 @@ export function allocate({ waiting, policies, startable }: Candidates, before: F
     return answer;
   };
   for (const node of waiting.toSorted(byTurn)) {
-    const policy = policies.get(node.policy);
+    const policy = policies.get(node.policy) ?? (node.isRepair ? DEFAULT_POLICY : undefined);
     if (!policy) continue;
     const causes = ask(node, policy);
     if (causes.length === 0 && startable.has(node.name)) {

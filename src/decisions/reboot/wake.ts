@@ -1,5 +1,6 @@
 import { bootIdOf, isReady } from '../../api/node.js';
 import { JOINING_MS, STALE_READY_MS } from './availability.js';
+import { patienceMs } from './drain.js';
 import type { NodeFacts, StartFacts, StatusFacts } from './facts.js';
 import { DEFAULT_POLICY, type Policy } from './policy.js';
 import { timeOf } from './time.js';
@@ -60,7 +61,7 @@ function workDeadlines({ status: { work, downSince }, workPolicy, effectProblem,
     timeOf(work.stableSince, policy.ms.stableFor),
     timeOf(downSince, rebootAllowanceMs(policy)),
     effectProblem === undefined ? Infinity : timeOf(work.stepSince, MARKS_TIMEOUT_MS),
-    ...deletions.flatMap((time) => [time, time + policy.ms.skipWaitForDelete]),
+    ...deletions.flatMap((time) => [time, time + patienceMs(policy, { work })]),
   ];
 }
 

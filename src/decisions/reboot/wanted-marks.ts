@@ -87,8 +87,9 @@ function workMarks(work: Work, policy: Policy): Marks {
 /** The marks that the stored status calls for. They follow from it alone, so a crash can strand none. */
 export function wantedMarks(facts: NodeFacts, now: number): Marks {
   const due = dueMarks(facts, now);
-  const { work } = facts.status;
-  if (!work) return due;
+  const { work, health } = facts.status;
+  const quarantine = health?.quarantine ? { cordon: true } : {};
+  if (!work) return { ...due, ...quarantine };
   const marks = workMarks(work, facts.workPolicy ?? DEFAULT_POLICY);
-  return { ...due, ...marks, annotations: { ...due.annotations, ...marks.annotations } };
+  return { ...due, ...marks, ...quarantine, annotations: { ...due.annotations, ...marks.annotations } };
 }

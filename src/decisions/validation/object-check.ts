@@ -1,13 +1,14 @@
 import { z } from 'zod';
 import type { Fault } from '../../api/fault.js';
+import { healthPolicyKind } from '../../api/health-policy-kind.js';
 import type { KindDefinition } from '../../api/kind.js';
 import { kinds } from '../../api/kinds.js';
 import { groupOf } from '../../api/permission.js';
-import type { RebootPolicySpec } from '../../api/reboot-policy.js';
 import { rebootPolicyKind } from '../../api/reboot-policy-kind.js';
 import { fieldsOf, isRecord } from '../../utils/merge-patch.js';
 import { nearest } from '../../utils/nearest.js';
 import { quoted } from '../../utils/text.js';
+import { compileHealthPolicy } from '../health/policy.js';
 import { compilePolicy } from '../reboot/policy.js';
 import { labelKeyProblem, labelValueProblem } from '../selector.js';
 import { checkSchema } from './schema-check.js';
@@ -52,8 +53,10 @@ function metadataFaults({ name, generateName, labels = {} }: z.output<typeof met
   return name || generateName ? ofLabels : [{ path: 'metadata.name', message: 'is required' }, ...ofLabels];
 }
 
-function policyFaults(object: unknown): readonly Fault[] {
-  return compilePolicy({ metadata: { name: '' }, spec: (object as { spec: RebootPolicySpec }).spec }).faults;
+function policyFaults(kind: KindDefinition, { spec }: Readonly<Record<string, unknown>>): readonly Fault[] {
+  const object = { metadata: { name: '' }, spec: spec as object };
+  if (kind === healthPolicyKind) return compileHealthPolicy(object).faults;
+  return kind === rebootPolicyKind ? compilePolicy(object).faults : [];
 }
 
 /** Somebody else's kind is skipped, so a slip in the kind or the group must not pass for one. */
@@ -85,10 +88,8 @@ function identify({ apiVersion, kind: name }: Readonly<Record<string, unknown>>)
 export function checkAlone(object: unknown, furtherFaults: readonly Fault[] = []): ObjectCheck {
   const { kind, faults: ofIdentity } = identify(fieldsOf(object));
   const schema = kind && schemas.get(kind);
-  if (!schema) return { faults: ofIdentity };
+  if (!kind || !schema) return { faults: ofIdentity };
   const { faults, rest, restate } = checkSchema(schema, object);
-  const deeper = isRecord(rest)
-    ? [...metadataFaults(metadata.parse(rest.metadata)), ...(kind === rebootPolicyKind ? policyFaults(rest) : [])]
-    : [];
+  const deeper = isRecord(rest) ? [...metadataFaults(metadata.parse(rest.metadata)), ...policyFaults(kind, rest)] : [];
   return { kind, sound: rest, faults: [...ofIdentity, ...faults, ...restate([...deeper, ...furtherFaults])] };
 }

@@ -12,6 +12,7 @@ export interface KubeletSpec extends NodeOptions {
   readonly bootId: string;
   readonly ready: boolean;
   readonly heartbeatMs: number;
+  readonly port?: number;
   /** As a real one, it creates a missing Node only when it starts. */
   readonly register: boolean;
 }
@@ -33,16 +34,21 @@ async function renewLease(api: KubeApi, { metadata: { name, uid } }: Node, signa
 }
 
 async function heartbeat(api: KubeApi, spec: KubeletSpec, signal: AbortSignal): Promise<void> {
-  const { name, bootId } = spec;
+  const { name, bootId, port } = spec;
   const ready = spec.ready ? 'True' : 'False';
   let node = await api.get(nodes, { name }, { signal });
-  if (spec.register) node ??= await api.create(nodes, nodeManifest(name, spec, { bootId, ready }), { signal });
+  if (spec.register) node ??= await api.create(nodes, nodeManifest(name, spec, { bootId, ready, port }), { signal });
   if (!node) return;
   await renewLease(api, node, signal);
   const readyChanged = readyCondition(node)?.status !== ready;
   if (!readyChanged && bootIdOf(node) === bootId) return;
-  const status = { nodeInfo: { bootID: bootId }, conditions: readyChanged ? readyConditions(ready) : undefined };
-  await api.patch(nodes, { name }, { status }, { subresource: 'status', signal });
+  const others = node.status?.conditions?.filter(({ type }) => type !== 'Ready') ?? [];
+  const conditions = readyChanged ? [...readyConditions(ready), ...others] : undefined;
+  const patch = {
+    metadata: { resourceVersion: node.metadata.resourceVersion },
+    status: { nodeInfo: { bootID: bootId }, conditions },
+  };
+  await api.patch(nodes, { name }, patch, { subresource: 'status', signal });
 }
 
 /** Keeps the Node's status and Lease up until the signal aborts. `onBeat` follows each heartbeat that got through. */

@@ -12,6 +12,7 @@ import { EXECUTABLE } from '../project.js';
 import { eventually, waitFor } from '../wait.js';
 import type { Workspace } from '../workspace.js';
 import { Bmc } from './bmc.js';
+import { KubeletPort } from './kubelet-port.js';
 import { runKubelet } from './kubelet.js';
 import type { PodRunner } from './pod-runner.js';
 import { Cable, type FakeProgram, fakeProgramScript, type Outcome } from './sockets.js';
@@ -25,6 +26,8 @@ export interface MachineOptions extends NodeOptions {
   /** Runs the real `rekindle agent` on it. */
   readonly agent?: boolean | AgentOptions;
   readonly bmc?: boolean;
+  /** Gives its kubelet a port, which answers only while the machine runs and is not cut off. */
+  readonly kubeletPort?: boolean;
   /** From power on or shutdown to the kubelet's start. Default: 1000. */
   readonly bootMs?: number;
 }
@@ -72,6 +75,7 @@ export class Machine {
   #cablePort = 0;
   #agent: Daemon | undefined;
   #bmc: Bmc | undefined;
+  #port: KubeletPort | undefined;
 
   constructor(name: string, options: MachineOptions, room: MachineRoom) {
     this.name = name;
@@ -132,6 +136,7 @@ export class Machine {
     }
     if (this.#options.bmc) this.#bmc = await Bmc.create(workspace, this.name, this.powerCommand);
     await this.#bmc?.start();
+    if (this.#options.kubeletPort) this.#port = await KubeletPort.open(workspace.signal);
     const { agent } = this.#options;
     if (agent) {
       this.#cablePort = await this.#cable.listen(controlPlane.port, workspace.signal);
@@ -172,6 +177,11 @@ export class Machine {
   /** It keeps running, but neither its kubelet nor its agent reaches the API server. Its BMC still answers. */
   partition(): void {
     this.#cable.cut();
+    this.#restartKubelet();
+  }
+
+  /** Its kubelet hangs on a dead connection until `heal`. All else goes on. */
+  stallKubelet(): void {
     this.#kubelet.abort();
   }
 
@@ -205,6 +215,7 @@ export class Machine {
     this.#state = state;
     this.#period.abort();
     this.#period = childController(this.#room.workspace.signal);
+    this.#port?.setAnswering(false);
     if (state !== 'running') void this.#agent?.kill();
     return this.#period.signal;
   }
@@ -245,13 +256,15 @@ export class Machine {
 
   #restartKubelet(): void {
     this.#kubelet.abort();
-    if (this.#state !== 'running' || this.#cable.isCut) return;
+    const isConnected = this.#state === 'running' && !this.#cable.isCut;
+    this.#port?.setAnswering(isConnected);
+    if (!isConnected) return;
     this.#kubelet = childController(this.#period.signal);
     const { api, podRunner, heartbeatMs } = this.#room;
     const { name, bootId } = this;
     const spec = { ...this.#options, name, bootId, heartbeatMs, ready: this.#ready, register: !this.#registered };
     const { signal } = this.#kubelet;
-    void runKubelet(api, spec, signal, () => (this.#registered ||= !signal.aborted));
+    void runKubelet(api, { ...spec, port: this.#port?.port }, signal, () => (this.#registered ||= !signal.aborted));
     if (this.#ready) podRunner.serve(name, signal);
   }
 

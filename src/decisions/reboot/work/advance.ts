@@ -7,12 +7,21 @@ import { truncate } from '../../../utils/text.js';
 import { toTimestamp } from '../../../utils/timestamp.js';
 import { isUnlockedSince } from '../availability.js';
 import { failureOnDeletion } from '../deleted-node.js';
-import { checkedPlan, drains, isLeftBroken, type DueWork, dueWorkOf, pendingRequest, reboots } from '../due-work.js';
-import type { Cause, StatusFacts } from '../facts.js';
+import {
+  checkedPlan,
+  drains,
+  isLeftBroken,
+  type DueWork,
+  dueWorkOf,
+  fences,
+  policyOfWork,
+  reboots,
+} from '../due-work.js';
+import type { Cause } from '../facts.js';
 import { withEntries, workEntry } from '../history.js';
 import { isLeaving, isScaledDown } from '../neighbours.js';
 import { checkFailure, obstacles } from '../obstacles.js';
-import { deadlineAfter, hasCome } from '../time.js';
+import { hasCome } from '../time.js';
 import { afterBoot, noticeClaim, rebooting, verifying } from './after-order.js';
 import { applying, checkingUnits } from './applying.js';
 import {
@@ -27,26 +36,12 @@ import {
 } from './before-order.js';
 import { noticeDeferral, unlessBusy } from './busy-host.js';
 import { isEscalationOf } from './escalation.js';
-import { abort, AGENT_TIMEOUT_MS, endWork, type StatusChange, isAtOrAfter, type WorkContext, wait } from './steps.js';
+import { nextRepair, withoutFence } from './repair.js';
+import { abort, endWork, type StatusChange, isAtOrAfter, type WorkContext, wait } from './steps.js';
 
 export const MARKS_TIMEOUT_MS = 30 * SECOND;
 /** After these, trying again at once would only disturb the node again. */
 const BACK_OFF_AFTER = ['DrainTimedOut', 'AgentSilent', 'MarksRefused', 'Unlocked'];
-
-export function begin(facts: StatusFacts, policy: string, dueWork: DueWork, now: number): StatusChange {
-  const work: Work = {
-    id: facts.freshId,
-    policy,
-    bootId: bootIdOf(facts.node) ?? '',
-    actions: dueWork.actions,
-    reason: dueWork.reason,
-    startedAt: toTimestamp(now),
-    step: 'Confirming',
-    stepSince: toTimestamp(now),
-    deadline: deadlineAfter(AGENT_TIMEOUT_MS, now),
-  };
-  return { work, failure: undefined, waitingFor: [{ reason: 'Agent', message: 'Waiting for the agent to confirm' }] };
-}
 
 /** These end the work even after the claim. */
 function reasonToAbandon({ facts, work, now }: WorkContext): Cause<string> | undefined {
@@ -62,14 +57,15 @@ function mayOutlastWindow({ work, policy }: WorkContext): boolean {
   return policy.spec.schedule.onClose === 'Finish' && isAtOrAfter(work, 'Delaying');
 }
 
-function planChanged({ facts, work }: WorkContext, { actions }: DueWork): boolean {
+function planChanged({ facts, work }: WorkContext, { actions, isRepair }: DueWork): boolean {
+  if (isRepair !== work.repair || fences(actions) !== fences(work.actions)) return true;
   if (facts.status.order) return !sameJson(actions, work.actions);
   return drains(actions) !== drains(work.actions) || reboots(actions) !== reboots(work.actions);
 }
 
 function reasonToStop(context: WorkContext, dueWork: DueWork): Cause<string> | undefined {
   const { facts, work, now } = context;
-  if (facts.policy?.name !== work.policy) {
+  if (policyOfWork(facts, dueWork)?.name !== work.policy) {
     return { reason: 'PolicyChanged', message: `The node no longer follows policy ${work.policy}` };
   }
   if (planChanged(context, dueWork)) return { reason: 'PlanChanged', message: 'The node now needs other actions' };
@@ -105,13 +101,14 @@ function prepare(context: WorkContext): StatusChange {
     return abort(context, { reason: 'RebootedMeanwhile', message: 'The node rebooted without an order' });
   }
   const dueWork = dueWorkOf(facts);
-  if (!dueWork)
+  if (!dueWork || (work.repair && !dueWork.isRepair))
     return abort(context, checkFailure(facts) ?? { reason: 'NoLongerDue', message: 'The node is no longer due' });
   const stop = reasonToStop(context, dueWork);
   if (stop) return abort(context, stop);
   if (facts.effectProblem !== undefined) return wait();
   const preparation = { ...context, dueWork, work: { ...work, actions: dueWork.actions } };
-  return unlessBusy(preparation, nextPreparation(preparation));
+  const change = nextPreparation(preparation);
+  return fences(work.actions) ? change : unlessBusy(preparation, change);
 }
 
 function followUp(context: WorkContext): StatusChange {
@@ -121,7 +118,9 @@ function followUp(context: WorkContext): StatusChange {
   }
   if (work.step === 'AfterBoot') return afterBoot(context);
   if (work.step === 'Verifying') return verifying(context);
-  return checkingUnits(context) ?? (reboots(work.actions) ? rebooting(context) : applying(context));
+  return (
+    withoutFence(context) ?? checkingUnits(context) ?? (reboots(work.actions) ? rebooting(context) : applying(context))
+  );
 }
 
 function nextBackOff(
@@ -130,7 +129,8 @@ function nextBackOff(
 ): NodeRebootStatus['backOff'] {
   const { backOff } = facts.status;
   // A restart that itself changes a watched file would otherwise repeat without a pause.
-  const isDueAgain = result.outcome === 'Succeeded' && !reboots(work.actions) && !!checkedPlan(facts)?.length;
+  const isDueAgain =
+    result.outcome === 'Succeeded' && !reboots(work.actions) && !work.repair && !!checkedPlan(facts)?.length;
   if (!isDueAgain && !BACK_OFF_AFTER.includes(result.reason)) return result.outcome === 'Aborted' ? backOff : undefined;
   const attempts = (backOff?.attempts ?? 0) + 1;
   const cause = isDueAgain
@@ -154,14 +154,16 @@ function finish(context: WorkContext): StatusChange {
   const { history, dueSince, returnedAt } = facts.status;
   const result = resultOf(context);
   const { outcome, reason, message } = result;
-  const requestId = work.claimed ? work.requestId : pendingRequest(facts)?.id;
+  const requestId = work.claimed ? work.requestId : dueWorkOf(facts)?.request?.id;
   // A start that was taken back before anything happened would only push real news out of the history.
   const isNews = work.cordonedAt !== undefined || work.orderedAt !== undefined || BACK_OFF_AFTER.includes(reason);
   return {
     work: undefined,
     history: isNews ? withEntries(history, [workEntry({ ...work, requestId }, result, toTimestamp(now))]) : history,
     backOff: nextBackOff(context, result),
-    failure: outcome === 'Failed' ? { reason, message, at: toTimestamp(now), bootId: work.bootId } : undefined,
+    // After a repair that failed, its HealthPolicy decides what follows.
+    failure:
+      outcome === 'Failed' && !work.repair ? { reason, message, at: toTimestamp(now), bootId: work.bootId } : undefined,
     // A node that is due again goes to the back of the queue.
     dueSince: outcome === 'Succeeded' ? undefined : dueSince,
     returnedAt: outcome === 'Succeeded' ? toTimestamp(now) : returnedAt,
@@ -178,5 +180,5 @@ export function advance(context: WorkContext): StatusChange {
   if (lost) return endWork(context, lost);
   const end = reasonToAbandon(context);
   if (end) return abort(context, end);
-  return work.claimed ? followUp(context) : prepare(context);
+  return nextRepair(context) ?? (work.claimed ? followUp(context) : prepare(context));
 }

@@ -24,18 +24,21 @@ export const STALE_POD_STATUS_MS = 15 * SECOND;
 
 /** The record of a claim, once there is one. A new boot counts too: the claim may have gone with the old report. */
 export function noticeClaim({ facts, work, policy, now }: WorkContext): StatusChange | undefined {
-  const { order, agent, handledRequest } = facts.status;
+  const { order, agent, handledRequest, handledRepair } = facts.status;
   if (work.claimed || !order) return undefined;
   const hasRebooted = [agent?.bootId, bootIdOf(facts.node)].some((id) => id !== undefined && id !== order.bootId);
   if (agent?.claim?.orderId !== order.id && !hasRebooted) return undefined;
+  const handled = work.repair
+    ? { handledRepair: work.requestId ?? handledRepair }
+    : { handledRequest: work.requestId ?? handledRequest };
   if (!reboots(work.actions)) {
     const limits = order.actions.map(({ timeout }) => parseDuration(timeout ?? '0s') ?? 0);
     const limitMs = limits.includes(0) ? 0 : limits.reduce((sum, ms) => sum + ms, APPLY_MARGIN_MS);
-    return { work: { ...work, claimed: true, deadline: deadlineAfter(limitMs, now) } };
+    return { work: { ...work, claimed: true, deadline: deadlineAfter(limitMs, now) }, ...handled };
   }
   return {
     work: { ...work, claimed: true, deadline: deadlineAfter(policy.ms.rebootTimeout, now) },
-    handledRequest: work.requestId ?? handledRequest,
+    ...handled,
   };
 }
 

@@ -4,9 +4,12 @@ import { reportOf } from '../due-work.js';
 import { hasCome } from '../time.js';
 import { claimResult, comeBack, fail, isUp } from './after-order.js';
 import { beginDrain } from './before-order.js';
-import { type StatusChange, wait, type WorkContext } from './steps.js';
+import { endWork, type StatusChange, wait, type WorkContext } from './steps.js';
 
 function rebootInstead(context: WorkContext, cause: string): StatusChange {
+  // Only its HealthPolicy may choose a stronger repair.
+  if (context.work.repair)
+    return endWork(context, { outcome: 'Failed', reason: 'RepairFailed', message: `The restart failed: ${cause}` });
   const work = {
     ...context.work,
     actions: [{ type: 'Drain' as const }, { type: 'Reboot' as const }],
@@ -31,7 +34,7 @@ export function applying(context: WorkContext): StatusChange {
   const { agent, order, unitsToCheck } = context.facts.status;
   // An older agent would never answer.
   const canCheck = agent?.claim?.orderId === order?.id && agent?.claim?.checksUnits;
-  if (unitsToCheck || !canCheck) return awaitResult(context);
+  if (unitsToCheck || !canCheck || context.work.repair) return awaitResult(context);
   return { unitsToCheck: context.work.actions.flatMap(({ unit }) => unit ?? []) };
 }
 

@@ -3,11 +3,12 @@ import type { Order } from '../../../api/node-reboot.js';
 import { formatDuration, MINUTE } from '../../../utils/duration.js';
 import { parseTimestamp, toTimestamp } from '../../../utils/timestamp.js';
 import { drainCauses, podsToLeave } from '../drain.js';
-import { drains, isLeftBroken, type DueWork, reboots, reportOf } from '../due-work.js';
+import { drains, isLeftBroken, type DueWork, fences, reboots, reportOf } from '../due-work.js';
 import type { Cause } from '../facts.js';
 import { livePods, openUntil, podNames, scheduleObstacle } from '../obstacles.js';
 import { deadlineAfter, hasCome } from '../time.js';
 import { leaseDeadline } from './escalation.js';
+import { handOverToFence } from './repair.js';
 import {
   abort,
   AGENT_TIMEOUT_MS,
@@ -77,6 +78,7 @@ function giveOrder(context: Preparation): StatusChange {
   const { facts, work, policy, dueWork, now } = context;
   const quorum = fleetRefusals(context).find(({ reason }) => reason === 'ControlPlane');
   if (quorum) return abort(context, quorum);
+  if (fences(work.actions)) return handOverToFence(context, dueWork);
   const mayOverrun = policy.spec.schedule.onClose === 'Finish';
   const closesAt = mayOverrun ? Infinity : (openUntil(policy, dueWork, now) ?? now);
   const order: Order = {
@@ -84,7 +86,8 @@ function giveOrder(context: Preparation): StatusChange {
     bootId: work.bootId,
     expiresAt: toTimestamp(Math.min(now + ORDER_LIFE_MS, closesAt)),
     actions: work.actions.filter(({ type }) => type !== 'Drain'),
-    changesId: reboots(work.actions) ? undefined : reportOf(facts)?.changesId,
+    repair: work.repair,
+    changesId: reboots(work.actions) || work.repair ? undefined : reportOf(facts)?.changesId,
   };
   const fields = {
     deadline: deadlineAfter(AGENT_TIMEOUT_MS, now),
@@ -114,7 +117,7 @@ export function confirming(context: Preparation): StatusChange {
   // Checked again now that the work is stored: of two grants that raced, at least one sees the other.
   const lost = lostRoom(context);
   if (lost) return lost;
-  if (reportOf(facts)?.confirmed !== work.id) {
+  if (!fences(work.actions) && reportOf(facts)?.confirmed !== work.id) {
     if (hasCome(work.deadline, now)) return abort(context, agentSilent('confirm that it is alive'));
     return wait({ reason: 'Agent', message: 'Waiting for the agent to confirm' });
   }

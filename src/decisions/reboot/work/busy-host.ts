@@ -40,12 +40,13 @@ export function unlessBusy(context: WorkContext, change: StatusChange): StatusCh
 /** The agent has claimed the order, then found the host busy and did nothing. So the request is still open. */
 export function noticeDeferral(context: WorkContext): StatusChange | undefined {
   const { facts, work } = context;
-  const { order, failure, handledRequest } = facts.status;
+  const { order, failure, handledRequest, handledRepair } = facts.status;
   const claim = reportOf(facts)?.claim;
   if (!claim?.deferred || claim.orderId !== order?.id || bootIdOf(facts.node) !== work.bootId || failure) return;
   const message = `The agent did not act, because ${printable(claim.message ?? 'the host is busy')}`;
   return {
     ...putOff(context, { reason: 'HostBusy', message }),
     handledRequest: handledRequest === work.requestId ? undefined : handledRequest,
+    handledRepair: handledRepair === work.requestId ? undefined : handledRepair,
   };
 }

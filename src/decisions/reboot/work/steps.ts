@@ -1,13 +1,15 @@
 import type { NodeRebootStatus, Work } from '../../../api/node-reboot.js';
+import { bootIdOf } from '../../../api/node.js';
 import { GATE_PREFIX, type Step, STEPS } from '../../../api/reboot-vocabulary.js';
 import { SECOND } from '../../../utils/duration.js';
 import { shortList } from '../../../utils/text.js';
 import { toTimestamp } from '../../../utils/timestamp.js';
 import { availabilityOf } from '../availability.js';
-import { drains } from '../due-work.js';
+import { drains, type DueWork } from '../due-work.js';
 import type { Cause, StatusFacts } from '../facts.js';
 import type { Policy } from '../policy.js';
 import { refusals } from '../slots.js';
+import { deadlineAfter } from '../time.js';
 
 /** How long the agent has to confirm, or to claim an order. */
 export const AGENT_TIMEOUT_MS = 30 * SECOND;
@@ -26,6 +28,22 @@ export type StatusChange = Omit<NodeRebootStatus, 'agent' | 'phase' | 'condition
 
 export function isAtOrAfter({ step }: Work, first: Step): boolean {
   return STEPS.indexOf(step) >= STEPS.indexOf(first);
+}
+
+export function begin(facts: StatusFacts, policy: string, dueWork: DueWork, now: number): StatusChange {
+  const work: Work = {
+    id: facts.freshId,
+    policy,
+    repair: dueWork.isRepair,
+    bootId: bootIdOf(facts.node) ?? '',
+    actions: dueWork.actions,
+    reason: dueWork.reason,
+    startedAt: toTimestamp(now),
+    step: 'Confirming',
+    stepSince: toTimestamp(now),
+    deadline: deadlineAfter(AGENT_TIMEOUT_MS, now),
+  };
+  return { work, failure: undefined, waitingFor: [{ reason: 'Agent', message: 'Waiting for the agent to confirm' }] };
 }
 
 export function enter({ work, now }: WorkContext, step: Step, fields: Partial<Work> = {}): StatusChange {
@@ -47,7 +65,8 @@ export function abort(context: WorkContext, { reason, message }: Cause<string>):
 
 /** Gates come in pairs around a drain, so work without one has neither kind. */
 export function gatesOf(policy: Policy, work: Work, when: 'beforeDrain' | 'afterBoot'): readonly string[] {
-  return drains(work.actions) ? (policy.spec.gates?.[when] ?? []) : [];
+  const isOwed = when === 'afterBoot' && work.repair && work.cordonedAt !== undefined;
+  return drains(work.actions) || isOwed ? (policy.spec.gates?.[when] ?? []) : [];
 }
 
 export function closedGates(

@@ -1,0 +1,439 @@
+# Made by `npm run generate` from src/api. Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: healthpolicies.rekindle.dev
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
+spec:
+  group: rekindle.dev
+  names:
+    kind: HealthPolicy
+    listKind: HealthPolicyList
+    plural: healthpolicies
+    singular: healthpolicy
+    shortNames:
+      - hp
+  scope: Cluster
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Nodes
+          type: integer
+          jsonPath: .status.nodes
+        - name: Unhealthy
+          type: integer
+          jsonPath: .status.unhealthy
+        - name: Quarantined
+          type: integer
+          jsonPath: .status.quarantined
+        - name: Uncovered
+          type: integer
+          jsonPath: .status.uncovered
+        - name: Valid
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Valid")].status
+        - name: Paused
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Paused")].status
+        - name: Storm
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Storm")].status
+        - name: Dry run
+          type: boolean
+          jsonPath: .spec.dryRun
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          description: Which nodes are watched for silence and illness, and how they are repaired.
+          type: object
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              default: {}
+              type: object
+              properties:
+                nodeSelector:
+                  description: "Unset: every node. A node follows one policy: highest priority, then first name."
+                  type: object
+                  properties:
+                    matchLabels:
+                      description: Labels that must all be there.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    matchExpressions:
+                      description: Requirements that must all hold.
+                      maxItems: 100
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          key:
+                            type: string
+                            description: A label key.
+                          operator:
+                            type: string
+                            enum:
+                              - In
+                              - NotIn
+                              - Exists
+                              - DoesNotExist
+                          values:
+                            description: For `In` and `NotIn`.
+                            type: array
+                            items:
+                              type: string
+                        required:
+                          - key
+                          - operator
+                priority:
+                  default: 0
+                  description: Decides between policies that select the same node.
+                  type: integer
+                paused:
+                  default: false
+                  description: Starts nothing. The annotation `rekindle.dev/paused` does the same.
+                  type: boolean
+                dryRun:
+                  default: false
+                  description: Only reports what would be done, in the status, events and metrics.
+                  type: boolean
+                fenceTemplates:
+                  description: FenceAgentsRemediationTemplates. A node is fenced with the first one that covers it.
+                  maxItems: 64
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      namespace:
+                        description: "Unset: the controller's."
+                        type: string
+                        minLength: 1
+                        maxLength: 63
+                      name:
+                        type: string
+                        minLength: 1
+                        maxLength: 253
+                    required:
+                      - name
+                silence:
+                  description: "Fences a node whose kubelet no longer renews its Lease. Unset: silence is not acted on."
+                  type: object
+                  properties:
+                    after:
+                      default: 60s
+                      description: How long a Lease must stand still. At least 15s.
+                      type: string
+                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                conditions:
+                  description: Node conditions that call for repairs.
+                  maxItems: 32
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        minLength: 1
+                        maxLength: 316
+                        description: A condition of the Node, such as `KernelDeadlock`.
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        description: The status that means that the node is ill.
+                      for:
+                        default: 5m
+                        description: How long it must have that status before the first repair.
+                        type: string
+                        pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                      staleAfter:
+                        default: 15m
+                        description: "The condition is not acted on if its `lastHeartbeatTime` is older than this. `0s`: never."
+                        type: string
+                        pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                      ignoreSchedule:
+                        default: false
+                        description: Repair outside the windows of the node's RebootPolicy too, and in its freezes.
+                        type: boolean
+                      repairs:
+                        minItems: 1
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            type:
+                              type: string
+                              enum:
+                                - Restart
+                                - Reboot
+                                - Fence
+                              description: "`Reboot` and `Fence` drain the node first, if its kubelet still answers."
+                            unit:
+                              description: For `Restart`. It must be in the agent's `--allow-unit`.
+                              type: string
+                              maxLength: 255
+                            timeout:
+                              default: 5m
+                              description: How long the condition has to clear after this repair.
+                              type: string
+                              pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                          required:
+                            - type
+                        description: Tried in order. After the last one the node is quarantined.
+                    required:
+                      - type
+                      - status
+                      - repairs
+                maxUnhealthy:
+                  default: 20%
+                  description: More silent or ill nodes than this are a storm. A percentage is of this policy's nodes, rounded up.
+                  x-kubernetes-int-or-string: true
+                  minimum: 1
+                  pattern: ^([1-9][0-9]?|100)%$
+                topologyKey:
+                  description: A Node label. `maxUnhealthy` also holds within each of its domains, and a storm there stops only that.
+                  type: string
+                  maxLength: 317
+                coolDown:
+                  default: 5m
+                  description: How long a storm must be over before repairs resume.
+                  type: string
+                  pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                maxRepairs:
+                  description: A node that needs more repairs than this is quarantined.
+                  default: {}
+                  type: object
+                  properties:
+                    count:
+                      default: 3
+                      description: Each restart, reboot and fence counts as one.
+                      type: integer
+                      minimum: 1
+                      maximum: 50
+                    period:
+                      default: 24h
+                      description: How long a repair counts.
+                      type: string
+                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                notifications:
+                  description: Who is told of repairs, fences, quarantines and storms.
+                  maxItems: 16
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      secretName:
+                        type: string
+                        minLength: 1
+                        maxLength: 253
+                        description: A Secret in the controller's namespace that holds the URL.
+                      key:
+                        default: url
+                        description: The key of the URL in that Secret.
+                        type: string
+                        minLength: 1
+                        maxLength: 253
+                      events:
+                        description: "Send only these. Unset: all."
+                        minItems: 1
+                        maxItems: 32
+                        type: array
+                        items:
+                          type: string
+                          enum:
+                            - drain
+                            - reboot
+                            - back
+                            - applied
+                            - aborted
+                            - failure
+                            - halt
+                            - fence
+                            - leftOff
+                      messages:
+                        description: Plain text in place of the standard messages. `%s` is the node's name.
+                        type: object
+                        properties:
+                          drain:
+                            description: The drain has begun.
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                          reboot:
+                            description: The agent has taken the order to reboot.
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                          back:
+                            description: The node has rebooted and is in service again.
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                          applied:
+                            description: Actions short of a reboot have succeeded.
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                          aborted:
+                            description: Work was stopped and undone after its drain had begun.
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                          failure:
+                            description: A reboot or a fence has failed.
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                          halt:
+                            description: The policy has halted. Here `%s` is its name.
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                          fence:
+                            description: The node has been fenced.
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                          leftOff:
+                            description: A fenced machine could not be switched on again.
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                    required:
+                      - secretName
+            status:
+              type: object
+              properties:
+                observedGeneration:
+                  description: The generation that this status is about.
+                  type: integer
+                  minimum: 0
+                nodes:
+                  description: Nodes that follow this policy.
+                  type: integer
+                  minimum: 0
+                unhealthy:
+                  description: Those that are silent or ill.
+                  type: integer
+                  minimum: 0
+                unhealthyNodes:
+                  description: The first twenty of them.
+                  type: array
+                  items:
+                    type: string
+                maxUnhealthy:
+                  description: "`maxUnhealthy` as a number."
+                  type: integer
+                  minimum: 0
+                quarantined:
+                  description: Those that wait for `rekindle release`.
+                  type: integer
+                  minimum: 0
+                uncovered:
+                  description: Those that no template can fence.
+                  type: integer
+                  minimum: 0
+                uncoveredNodes:
+                  description: The first twenty of them.
+                  type: array
+                  items:
+                    type: string
+                storms:
+                  description: Storms that last, or whose repairs have not all resumed yet.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      domain:
+                        description: "Unset: the whole policy. Empty: the nodes that lack the label."
+                        type: string
+                      since:
+                        type: string
+                        format: date-time
+                      endedAt:
+                        description: "`coolDown` counts from here."
+                        type: string
+                        format: date-time
+                    required:
+                      - since
+                dryRuns:
+                  description: "What `dryRun` has held back in the last seven days: the newest fifty, oldest first."
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      at:
+                        type: string
+                        format: date-time
+                      repair:
+                        type: string
+                        enum:
+                          - Restart
+                          - Reboot
+                          - Fence
+                        description: What would have been done.
+                      message:
+                        type: string
+                        description: Why.
+                      node:
+                        type: string
+                    required:
+                      - at
+                      - repair
+                      - message
+                      - node
+                conditions:
+                  description: "`Valid`, `Paused`, `Storm` and `Covered`."
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        maxLength: 316
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                      reason:
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                      message:
+                        type: string
+                        maxLength: 32768
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When `status` last changed.
+                      observedGeneration:
+                        type: integer
+                        minimum: 0
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type

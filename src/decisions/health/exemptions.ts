@@ -1,0 +1,66 @@
+import { describeFaults } from '../../api/fault.js';
+import { EXCLUDE_FROM_REMEDIATION_LABEL, HEALTH_FENCE_LABEL } from '../../api/health-vocabulary.js';
+import { bootIdOf } from '../../api/node.js';
+import { IGNORE_LABEL } from '../../api/reboot-vocabulary.js';
+import { isUnfinished } from '../../api/remediation-state.js';
+import type { Remediation } from '../../api/remediation.js';
+import { keyOf } from '../../utils/kube-object.js';
+import { truncate } from '../../utils/text.js';
+import { isIgnored, isJoining } from '../reboot/availability.js';
+import { isLeaving } from '../reboot/neighbours.js';
+import { hasCome } from '../reboot/time.js';
+import type { Facts, NodeFacts, Wait } from './facts.js';
+import type { Policy } from './policy.js';
+
+export function isHealthFence({ metadata }: Remediation): boolean {
+  return metadata.labels?.[HEALTH_FENCE_LABEL] === 'true';
+}
+
+/** One of our fences has neither succeeded nor failed yet. */
+export function isBeingFenced({ remediations }: NodeFacts): boolean {
+  return remediations.some((each) => isHealthFence(each) && isUnfinished(each) && !each.status?.fencing?.finishedAt);
+}
+
+/** Our own work may take the node down, and has its own time limits. */
+export function isInWork({ status: { work, failure } }: NodeFacts): boolean {
+  return work !== undefined && failure === undefined;
+}
+
+/** Why the node is nobody's to repair, and no sign of a storm either. */
+export function whyNotWatched(facts: NodeFacts, now: number): string | undefined {
+  if (isIgnored(facts.node)) return `The node is labelled ${IGNORE_LABEL}=true`;
+  if (isLeaving(facts.node)) return 'The Node is being removed';
+  return isJoining(facts, now) ? 'The node is still joining the cluster' : undefined;
+}
+
+/** One that has ended counts until the node has booted again. */
+function otherRemediation({ node, remediations }: NodeFacts): Remediation | undefined {
+  return remediations.find((remediation) => {
+    const isOfThisBoot = (remediation.status?.fencing?.bootId ?? bootIdOf(node)) === bootIdOf(node);
+    return !isHealthFence(remediation) && (isUnfinished(remediation) || isOfThisBoot);
+  });
+}
+
+function whyExempt(facts: Facts): string | undefined {
+  const { node, spec, status, foreignLease, now } = facts;
+  if (spec.hold) return 'The node is on hold (spec.hold)';
+  if (node.metadata.labels?.[EXCLUDE_FROM_REMEDIATION_LABEL] === 'true') {
+    return `The node is labelled ${EXCLUDE_FROM_REMEDIATION_LABEL}=true`;
+  }
+  const other = otherRemediation(facts);
+  if (other) return `The remediation ${keyOf(other.metadata)} is in charge of the node, until it is deleted`;
+  if (status.work?.escalation) return "The escalation of the node's RebootPolicy is in charge of it";
+  if (foreignLease && !hasCome(foreignLease.until, now)) return foreignLease.description;
+  return whyNotWatched(facts, now);
+}
+
+/** Why nothing may be started for this node, whatever is wrong with it. */
+export function obstacle(facts: Facts, { name, faults, paused }: Policy): Wait | undefined {
+  if (faults.length > 0) {
+    const message = truncate(`HealthPolicy ${name} cannot be evaluated: ${describeFaults(faults)}`, 1024);
+    return { reason: 'PolicyInvalid', message };
+  }
+  if (paused) return { reason: 'Paused', message: `HealthPolicy ${name} is paused` };
+  const exemption = whyExempt(facts);
+  return exemption === undefined ? undefined : { reason: 'Exempt', message: exemption };
+}

@@ -1,0 +1,115 @@
+import { describe, expect, it } from '@jest/globals';
+import { beat, settle, TEMPLATE } from '../../../test/support/health-facts.js';
+import { at, nodeOf, NOON } from '../../../test/support/reboot-facts.js';
+import { HOUR, MINUTE } from '../../utils/duration.js';
+
+const FENCE = {
+  id: 'f',
+  namespace: 'ns',
+  name: 'a-f',
+  bootId: 'first',
+  renewTime: 'last',
+  inputs: 'v1',
+  leaseUntil: at(HOUR),
+  created: true,
+};
+const SILENCE = { since: at(-MINUTE), renewTime: 'last' };
+const RENEWING = { heartbeat: beat(1, { renewTime: 'new' }) };
+const BOOTED = { node: nodeOf('a', { bootId: 'second' }) };
+
+function ours(fencing: object, failure?: string) {
+  const conditions = failure && [{ type: 'Succeeded', status: 'False', reason: failure, message: 'No.' }];
+  const metadata = { namespace: 'ns', name: 'a-f', uid: 'u', labels: { 'rekindle.dev/health-fence': 'true' } };
+  return { remediations: [{ metadata, status: { conditions, fencing: { bootId: 'first', ...fencing } } }] };
+}
+const SUCCEEDED = ours({ phase: 'Finished', startedAt: at(0), fencedAt: at(0), finishedAt: at(0) });
+const REFUSED = ours({ phase: 'PoweringOn', finishedAt: at(0), switched: [{ power: 'Unknown' }] }, 'FenceAgentFailed');
+const follow = (facts = {}, health = {}) =>
+  settle({ status: { health: { silence: SILENCE, fence: FENCE, ...health } }, ...facts });
+
+describe('our remediation', () => {
+  it.each([
+    { name: 'stays while it waits', ...ours({ phase: 'Pending' }), want: 'Fencing' },
+    { name: 'goes if the node renews first', ...ours({ phase: 'Pending' }), ...RENEWING, want: 'deleteFence' },
+    {
+      name: 'goes if the node is put on hold first',
+      ...ours({ phase: 'Pending' }),
+      spec: { hold: true },
+      want: 'deleteFence',
+    },
+    {
+      name: 'goes if the node renews between attempts',
+      ...ours({ phase: 'PoweringOff' }),
+      ...RENEWING,
+      want: 'deleteFence',
+    },
+    {
+      name: 'is not cut short in an attempt',
+      ...ours({ phase: 'PoweringOff', attempt: {} }),
+      ...RENEWING,
+      want: 'Fencing',
+    },
+    { name: 'stays for an old Ready=True', ...SUCCEEDED, want: 'Boot' },
+    { name: 'stays for a renewal in the fenced boot', ...SUCCEEDED, ...RENEWING, want: 'Boot' },
+    { name: 'stays for a new boot with no renewal', ...SUCCEEDED, ...BOOTED, want: 'Boot' },
+    {
+      name: 'stays until the node is Ready',
+      ...SUCCEEDED,
+      ...RENEWING,
+      node: nodeOf('a', { bootId: 'second', ready: 'False' }),
+      want: 'Boot',
+    },
+    { name: 'goes when the node is back', ...SUCCEEDED, ...RENEWING, ...BOOTED, want: 'deleteFence' },
+    {
+      name: 'is not repeated if it reached another machine',
+      ...ours({ phase: 'Finished' }, 'NodeStillRunning'),
+      want: 'FenceFailed',
+    },
+    {
+      name: 'is not repeated after its own reboot failed',
+      ...ours({ phase: 'Finished', method: 'Unconfirmed', switched: [{}] }, 'FenceAgentFailed'),
+      want: 'FenceFailed',
+    },
+    { name: 'is not repeated if somebody deleted it', want: 'Boot' },
+  ])('$name', ({ name, want, ...facts }) => {
+    const { effect, reason } = follow(facts);
+    expect([name, effect?.kind ?? reason]).toEqual([name, want]);
+  });
+
+  it('is the only one for a node that stays dead, until its release', () => {
+    const later = { ...SUCCEEDED, now: NOON + 2 * HOUR, status: { health: follow(SUCCEEDED).health } };
+    expect(settle(later)).toMatchObject({
+      reason: 'StillDown',
+      health: { fence: { name: 'a-f', leaseUntil: at(2.5 * HOUR) } },
+    });
+    expect(settle({ ...later, remediations: [], spec: { release: 'x' } }).reason).toBe('NodeLease');
+  });
+
+  it('is taken up again if the NodeReboot was lost', () => {
+    expect(settle(SUCCEEDED)).toMatchObject({ effect: undefined, health: { fence: { name: 'a-f', cycled: true } } });
+  });
+
+  it('that switched nothing is tried again later, or when its template changes', () => {
+    const { health, effect } = follow(REFUSED);
+    expect([effect.kind, health.repairs]).toEqual(['deleteFence', undefined]);
+    const reasonWith = (more: object) => settle({ status: { health }, ...more }).reason;
+    expect(reasonWith({ now: NOON + MINUTE - 1 })).toBe('BackOff');
+    expect(reasonWith({ now: NOON + MINUTE })).toBe('NodeLease');
+    expect(reasonWith({ coverage: { template: TEMPLATE, inputs: 'v2' } })).toBe('NodeLease');
+  });
+
+  it.each([
+    { earlier: 2, hoursAgo: 1, want: undefined },
+    { earlier: 3, hoursAgo: 1, want: true },
+    { earlier: 3, hoursAgo: 24, want: undefined },
+  ])('after $earlier repairs, $hoursAgo h ago, is the last: $want', ({ earlier, hoursAgo, want }) => {
+    const repairs = Array.from({ length: earlier }, (_, id) => ({
+      id: String(id),
+      type: 'Fence',
+      at: at(-hoursAgo * HOUR),
+    }));
+    const { quarantine } = follow(SUCCEEDED, { repairs }).health;
+    expect(quarantine?.fenced).toBe(want);
+    expect(settle({ status: { health: { quarantine } } }).reason).toBe(want ? 'Quarantined' : 'NodeLease');
+  });
+});

@@ -1,0 +1,101 @@
+import { describe, expect, it } from '@jest/globals';
+import { beat, healthPolicyOf, healthyPeers, peer, settle } from '../../../test/support/health-facts.js';
+import { at, nodeOf, NOON } from '../../../test/support/reboot-facts.js';
+import { MINUTE } from '../../utils/duration.js';
+
+const repairs = [{ type: 'Restart', unit: 'crio' }, { type: 'Reboot' }, { type: 'Fence' }];
+const policy = healthPolicyOf({ silence: undefined, conditions: [{ type: 'Sick', status: 'True', repairs }] });
+const agent = { bootId: 'first', allowedUnits: ['crio.service'] };
+const ILLNESS = { type: 'Sick', status: 'True', since: at(-5 * MINUTE) };
+const REPAIR = { id: 'r', actions: [{ type: 'Drain' }, { type: 'Reboot' }], reason: 'Sick=True', bootId: 'first' };
+const sick = (minutesAgo = 0) => [{ type: 'Sick', status: 'True', lastHeartbeatTime: at(-minutesAgo * MINUTE) }];
+const after = (tried: number, deadline = at(0)) => ({ illness: { ...ILLNESS, tried, deadline } });
+
+function climb({ health = {}, status = {}, ...facts } = {}) {
+  const stored = { agent, ...status, health: { illness: ILLNESS, ...health } };
+  return settle({ policy, heartbeat: beat(1), conditions: sick(), status: stored, ...facts });
+}
+const summary = ({ health, reason }) => health?.repair?.actions.map(({ type }) => type).join('+') ?? reason;
+
+describe('an ill node', () => {
+  it.each([
+    { name: 'waits for its time', now: NOON - 1, want: 'Delay' },
+    { name: 'gets its first repair', want: 'Restart' },
+    { name: 'has time to recover from it', health: after(1, at(1)), want: 'Delay' },
+    { name: 'then gets the second', health: after(1), want: 'Drain+Reboot' },
+    { name: 'and the third', health: after(2), want: 'Drain+Fence' },
+    {
+      name: 'is not drained without a kubelet',
+      health: after(2),
+      node: nodeOf('a', { ready: 'Unknown' }),
+      heartbeat: beat(60),
+      want: 'Fence',
+    },
+    { name: 'is quarantined after the last', health: after(3), want: 'Quarantined' },
+    {
+      name: 'is quarantined past maxRepairs',
+      health: { repairs: ['1', '2', '3'].map((id) => ({ id, at: at(0) })) },
+      want: 'Quarantined',
+    },
+    { name: 'is forgotten once it is well', health: after(1), conditions: [], want: undefined },
+    {
+      name: 'is not forgotten while a reboot hides its condition',
+      health: after(2, at(1)),
+      conditions: [],
+      want: 'Delay',
+    },
+    { name: 'is left alone if its reporter is silent', conditions: sick(16), want: 'StaleCondition' },
+    { name: "or if its reporter's clock is far ahead", conditions: sick(-16), want: 'StaleCondition' },
+    { name: 'waits just after an outage of the API server', watchedMs: 24_000, want: 'Cluster' },
+    { name: 'waits in a storm', others: [peer('x', 60), peer('y', 60), ...healthyPeers(7)], want: 'Storm' },
+    { name: 'waits for planned work', status: { work: { step: 'Evicting' } }, want: 'InProgress' },
+    { name: 'is only reported in a dry run', dryRun: true, want: 'DryRun' },
+    {
+      name: 'loses a repair that has not begun when it recovers',
+      health: { repair: REPAIR },
+      conditions: [],
+      want: undefined,
+    },
+    { name: 'or when it is put on hold', health: { repair: REPAIR }, spec: { hold: true }, want: 'Exempt' },
+  ])('$name', ({ name, want, ...facts }) => {
+    expect([name, summary(climb(facts))]).toEqual([name, want]);
+  });
+
+  it.each([
+    { name: 'the unit is not allowed', status: { agent: { bootId: 'first' } }, want: '--allow-unit' },
+    { name: 'there is no agent', status: { agent: undefined }, want: 'No agent' },
+    {
+      name: 'the agent does not answer',
+      health: { repair: REPAIR },
+      status: { history: [{ requestId: 'r', reason: 'AgentSilent', message: 'mute' }] },
+      want: 'mute',
+    },
+    { name: 'no template covers it', health: after(2), coverage: { problem: 'no template' }, want: 'no template' },
+  ])('skips a repair, without counting it, if $name', ({ want, ...facts }) => {
+    const { health } = climb(facts);
+    expect([health.illness.skipped, health.illness.deadline, health.repairs]).toEqual([
+      expect.stringContaining(want),
+      at(5 * MINUTE),
+      undefined,
+    ]);
+  });
+
+  it('is given its time only once the repair has been carried out', () => {
+    const work = {
+      requestId: 'r',
+      step: 'Ordered',
+      claimed: true,
+      repair: true,
+      bootId: 'first',
+      actions: REPAIR.actions,
+    };
+    const begun = { health: { ...after(1), repair: REPAIR }, status: { handledRepair: 'r', work } };
+    expect(climb(begun).health).toMatchObject({ repair: REPAIR, illness: { tried: 1 }, repairs: [{ type: 'Reboot' }] });
+    const { health } = climb({ ...begun, node: nodeOf('a', { bootId: 'second' }) });
+    expect([health.repair, health.illness, health.repairs.length]).toEqual([
+      undefined,
+      after(2, at(5 * MINUTE)).illness,
+      1,
+    ]);
+  });
+});
