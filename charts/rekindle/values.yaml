@@ -20,6 +20,8 @@ controller:
   replicas: 2
   # Write status only: touch no Node, pod or machine.
   dryRun: false
+  # Grants what a policy's `drain.surge` needs: the right to read and scale every Deployment.
+  allowSurge: false
   # NAMESPACE/NAME of a kured whose lock is respected. Empty: kube-system/kured.
   kuredDaemonSet: ''
   # Fence agent options that are refused by default, because they run programs, write files or fake success.

@@ -364,6 +364,27 @@ spec:
                       description: When a busy host first held up the order.
                       type: string
                       format: date-time
+                    evictOnce:
+                      description: The pods found at the cordon that could come back despite it. Their replacements stay.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          uid:
+                            type: string
+                          name:
+                            type: string
+                            description: With its namespace. Of a generated name, the prefix.
+                        required:
+                          - uid
+                          - name
+                    volumeDeadline:
+                      description: When the wait for the volumes of evicted pods ends.
+                      type: string
+                      format: date-time
+                    volumesLeft:
+                      description: The volumes that were still in use then.
+                      type: string
                     requestId:
                       description: The request that the order answers.
                       type: string

@@ -28,6 +28,18 @@ rules:
   - apiGroups:
       - ""
     resources:
+      - persistentvolumeclaims
+    verbs:
+      - get
+  - apiGroups:
+      - ""
+    resources:
+      - persistentvolumes
+    verbs:
+      - get
+  - apiGroups:
+      - ""
+    resources:
       - pods
     verbs:
       - delete
@@ -116,6 +128,12 @@ rules:
     verbs:
       - get
   - apiGroups:
+      - policy
+    resources:
+      - poddisruptionbudgets
+    verbs:
+      - list
+  - apiGroups:
       - rekindle.dev
     resources:
       - healthpolicies
@@ -196,6 +214,15 @@ rules:
       - patch
     resourceNames:
       - rekindle-recent-fences
+  - apiGroups:
+      - ""
+    resources:
+      - configmaps
+    verbs:
+      - get
+      - patch
+    resourceNames:
+      - rekindle-surges
   - apiGroups:
       - ""
     resources:

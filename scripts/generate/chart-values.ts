@@ -65,6 +65,7 @@ const values = section({
     ...pod,
     replicas: z.int().min(0),
     dryRun: z.boolean(),
+    allowSurge: z.boolean(),
     kuredDaemonSet: text.regex(/^([-a-z0-9]+\/[-.a-z0-9]+)?$/),
     allowFenceOptions: texts,
     serviceAccountAnnotations: textMap,

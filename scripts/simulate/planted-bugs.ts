@@ -179,6 +179,18 @@ export const PLANTED_BUGS: Readonly<Record<string, PlantedBug>> = {
     right: 'ours || !current || undefined',
     wrong: 'true',
   },
+  'spares-tolerant-pods': {
+    rule: 'S5',
+    file: 'src/decisions/reboot/returning-pods.ts',
+    right: '!ignoresCordon(pod) || recorded.some(({ uid }) => uid === pod.metadata.uid)',
+    wrong: '!ignoresCordon(pod)',
+  },
+  'ignores-returned-pods': {
+    rule: 'S5',
+    file: 'src/decisions/reboot/returning-pods.ts',
+    right: 'here.length + ahead.length <= allowed',
+    wrong: 'true',
+  },
   'keeps-the-lease': {
     rule: 'S6',
     file: 'src/decisions/reboot/effects.ts',

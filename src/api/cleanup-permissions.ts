@@ -3,6 +3,7 @@ import { RECENT_FENCES_NAME, remediations } from './fencing-vocabulary.js';
 import { CONTROLLER_NAME } from './install.js';
 import { allow, type Permissions } from './permission.js';
 import { nodeReboots } from './reboot-resources.js';
+import { SURGES_NAME } from './surge.js';
 import { WEBHOOK_CERT_SECRET } from './webhook.js';
 
 /** What `rekindle cleanup --stop-controller` needs. The chart grants it only during an uninstall. */
@@ -19,5 +20,6 @@ export const cleanupPermissions: Permissions = {
     { ...allow(deployments, ['get', 'patch']), resourceNames: [CONTROLLER_NAME] },
     { ...allow(secrets, ['delete']), resourceNames: [WEBHOOK_CERT_SECRET] },
     { ...allow(configMaps, ['delete']), resourceNames: [RECENT_FENCES_NAME] },
+    { ...allow(configMaps, ['get', 'delete']), resourceNames: [SURGES_NAME] },
   ],
 };

@@ -61,6 +61,14 @@ const work = z.object({
   drainDeadline: timestamp.optional().describe('When the drain times out.'),
   drainForced: z.boolean().optional().describe('The drain timed out, and the work goes on regardless.'),
   busySince: timestamp.optional().describe('When a busy host first held up the order.'),
+  evictOnce: z
+    .array(
+      z.object({ uid: z.string(), name: z.string().describe('With its namespace. Of a generated name, the prefix.') }),
+    )
+    .optional()
+    .describe('The pods found at the cordon that could come back despite it. Their replacements stay.'),
+  volumeDeadline: timestamp.optional().describe('When the wait for the volumes of evicted pods ends.'),
+  volumesLeft: z.string().optional().describe('The volumes that were still in use then.'),
   requestId: z.string().optional().describe('The request that the order answers.'),
   orderedAt: timestamp.optional().describe('When the order was given.'),
   claimed: z.boolean().optional().describe('The agent has taken the order, so it can no longer be withdrawn.'),

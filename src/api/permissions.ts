@@ -4,6 +4,7 @@ import { healthPermissions } from './health-permissions.js';
 import { editorRole, viewerRole } from './people-roles.js';
 import { allow, type Permission, type Permissions } from './permission.js';
 import { rebootPermissions } from './reboot-permissions.js';
+import { surgeRole } from './surge.js';
 import { webhookPermissions } from './webhook.js';
 
 const runtimePermissions: Permissions = {
@@ -25,4 +26,4 @@ export const offeredRoles: readonly {
   readonly name: string;
   readonly labels?: Readonly<Record<string, string>>;
   readonly rules: readonly Permission[];
-}[] = [externalRemediationRole, viewerRole, editorRole];
+}[] = [externalRemediationRole, viewerRole, editorRole, surgeRole];

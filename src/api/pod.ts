@@ -1,8 +1,10 @@
-import { managesSpecField } from '../utils/kube-object.js';
+import { keyOf, managesSpecField } from '../utils/kube-object.js';
 import type { Pod, Taint, Toleration } from './builtin.js';
 
 const MIRROR_ANNOTATION = 'kubernetes.io/config.mirror';
 const CORDON_TAINT: Taint = { key: 'node.kubernetes.io/unschedulable', effect: 'NoSchedule' };
+const LOCAL_VOLUME_KINDS = ['projected', 'secret', 'configMap', 'downwardAPI', 'emptyDir', 'hostPath'];
+const PINNED = [{ fieldsV1: { 'f:spec': { 'f:nodeName': {} } } }];
 
 export function isMirrorPod(pod: Pod): boolean {
   return pod.metadata.annotations?.[MIRROR_ANNOTATION] !== undefined;
@@ -45,17 +47,30 @@ export function ignoresCordon(pod: Pod): boolean {
   return isPinned(pod) || (pod.spec?.tolerations?.some((toleration) => tolerates(toleration, CORDON_TAINT)) ?? false);
 }
 
+/** The PersistentVolumeClaims that it mounts, as `namespace/name`. */
+export function claimsOf({ metadata: { namespace, name }, spec }: Pod): string[] {
+  return (spec?.volumes ?? []).flatMap((volume) => {
+    const claim = volume.ephemeral ? `${name}-${volume.name}` : volume.persistentVolumeClaim?.claimName;
+    return claim === undefined ? [] : keyOf({ namespace, name: claim });
+  });
+}
+
 /** What a drain, a blocker and `verify` need of a pod. */
-export function trimPod({ metadata, spec, status }: Pod): Pod {
-  const { name, namespace, uid, resourceVersion, creationTimestamp, deletionTimestamp, labels } = metadata;
+export function trimPod(pod: Pod): Pod {
+  const { metadata, spec = {}, status } = pod;
+  const { name, generateName, namespace, uid, resourceVersion, creationTimestamp, deletionTimestamp } = metadata;
+  const { nodeName, nodeSelector, tolerations } = spec;
   const mirror = metadata.annotations?.[MIRROR_ANNOTATION];
+  const volumes = spec.volumes?.filter((volume) => !LOCAL_VOLUME_KINDS.some((kind) => kind in volume));
   return {
     metadata: {
-      ...{ name, namespace, uid, resourceVersion, creationTimestamp, deletionTimestamp, labels },
+      ...{ name, generateName, namespace, uid, resourceVersion, creationTimestamp, deletionTimestamp },
+      labels: metadata.labels,
       annotations: mirror === undefined ? undefined : { [MIRROR_ANNOTATION]: mirror },
       ownerReferences: metadata.ownerReferences,
+      managedFields: isPinned(pod) ? PINNED : undefined,
     },
-    spec: { nodeName: spec?.nodeName, nodeSelector: spec?.nodeSelector, tolerations: spec?.tolerations },
+    spec: { nodeName, nodeSelector, tolerations, volumes },
     status: { phase: status?.phase, conditions: status?.conditions?.filter(({ type }) => type === 'Ready') },
   };
 }

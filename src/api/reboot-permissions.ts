@@ -1,7 +1,9 @@
-import { daemonSets, namespaces, nodes, pods, secrets } from './builtin.js';
+import { configMaps, daemonSets, namespaces, nodes, pods, secrets } from './builtin.js';
 import { remediations, remediationTemplates } from './fencing-vocabulary.js';
 import { allow, type Permission, type Permissions } from './permission.js';
 import { nodeReboots, rebootPolicies } from './reboot-resources.js';
+import { SURGES_NAME } from './surge.js';
+import { disruptionBudgets, persistentVolumes, volumeClaims } from './workloads.js';
 
 export const rebootPermissions: Permissions = {
   cluster: [
@@ -12,6 +14,9 @@ export const rebootPermissions: Permissions = {
     allow(nodes, ['patch']),
     allow(pods, ['list', 'watch']),
     allow(pods, ['create'], 'eviction'),
+    allow(disruptionBudgets, ['list']),
+    allow(volumeClaims, ['get']),
+    allow(persistentVolumes, ['get']),
     allow(daemonSets, ['list', 'watch']),
     // The medik8s node Leases. Whoever needs their namespace first creates it, so no Role can be bound there beforehand.
     {
@@ -23,7 +28,11 @@ export const rebootPermissions: Permissions = {
     allow(remediations, ['list', 'watch', 'create', 'delete']),
     allow(remediationTemplates, ['list', 'watch']),
   ],
-  namespace: [allow(secrets, ['get'])],
+  namespace: [
+    allow(secrets, ['get']),
+    allow(configMaps, ['create']),
+    { ...allow(configMaps, ['get', 'patch']), resourceNames: [SURGES_NAME] },
+  ],
 };
 
 export const agentPermissions: readonly Permission[] = [

@@ -163,6 +163,10 @@ const ADVICE: Readonly<Partial<Record<WaitReason, Advice>>> = {
     ],
     ...override(situation),
   ],
+  Migration: () => [['look', 'See how the migrations are getting on', ['kubectl', 'get', 'vmim', '-A']]],
+  NotMigratable: () => [['look', 'See which VMs cannot migrate', ['kubectl', 'get', 'vmi', '-A', '-o', 'wide']]],
+  Surge: () => [['look', 'See the Deployments', ['kubectl', 'get', 'deployments', '-A']]],
+  Volumes: watch,
   Boot: watch,
   Verify: ({ name }) => [['look', 'See its pods', podsOn(name)]],
 };

@@ -8,7 +8,7 @@ export interface CallOptions {
 }
 
 export interface WriteOptions extends CallOptions {
-  readonly subresource?: 'status';
+  readonly subresource?: 'status' | 'scale';
 }
 
 export interface Query {

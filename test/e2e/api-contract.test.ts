@@ -2,11 +2,11 @@ import { describe, expect, it } from '@jest/globals';
 import { namespaces, nodes, pods } from '../../src/api/builtin.js';
 import { remediations } from '../../src/api/fencing-vocabulary.js';
 import { nodeReboots, rebootPolicies } from '../../src/api/reboot-resources.js';
+import { disruptionBudgets } from '../../src/api/workloads.js';
 import type { KubeApi } from '../../src/kube/api.js';
 import { leases } from '../../src/kube/lease.js';
 import { list, listSnapshot } from '../../src/kube/list.js';
 import { lastWriteAt } from '../../src/kube/managed-fields.js';
-import { budgets } from '../rigs/simulation/api/eviction.js';
 import { collectGarbage } from '../rigs/simulation/api/garbage-collector.js';
 import { MemoryApi } from '../rigs/simulation/api/memory-api.js';
 import { Process } from '../rigs/simulation/world/process.js';
@@ -168,7 +168,7 @@ describe.each([
       return (await api.patch(pods, pod.metadata, RUNNING, STATUS)).metadata;
     };
     const [first, second] = [await start('db-1'), await start('db-2')];
-    await api.create(budgets, budgetManifest('db', { minAvailable: 1 }) as never);
+    await api.create(disruptionBudgets, budgetManifest('db', { minAvailable: 1 }) as never);
     await eventually(() => api.evict(first, { uid: first.uid }));
     await expect(api.evict(second, {})).rejects.toMatchObject({
       status: 429,

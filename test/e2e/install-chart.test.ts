@@ -110,6 +110,15 @@ it("lets the user's NODE_OPTIONS replace ours", async () => {
   expect(pod.containers[0].env.filter(({ name }) => name === 'NODE_OPTIONS')).toEqual(extraEnv);
 });
 
+it('lets the controller and the clean-up scale Deployments only on request', async () => {
+  const holders = async (values: object) =>
+    ofKind(await render(values), 'ClusterRoleBinding')
+      .filter(({ roleRef }) => roleRef.name === 'rekindle-surge')
+      .flatMap(({ subjects }) => subjects.map(({ name }) => name));
+  expect(await holders({})).toEqual([]);
+  expect(await holders({ controller: { allowSurge: true } })).toEqual(['rekindle-controller', 'rekindle-cleanup']);
+});
+
 it('keeps a command as it was written', async () => {
   const [pod] = await agentPods({ rebootCommand: `sh -c 'echo "$(NODE_NAME): $$" # <ü>\n'` });
   // Kubernetes turns each $$ into $.

@@ -25,6 +25,18 @@ controller:
     - apiGroups:
         - ""
       resources:
+        - persistentvolumeclaims
+      verbs:
+        - get
+    - apiGroups:
+        - ""
+      resources:
+        - persistentvolumes
+      verbs:
+        - get
+    - apiGroups:
+        - ""
+      resources:
         - pods
       verbs:
         - delete
@@ -113,6 +125,12 @@ controller:
       verbs:
         - get
     - apiGroups:
+        - policy
+      resources:
+        - poddisruptionbudgets
+      verbs:
+        - list
+    - apiGroups:
         - rekindle.dev
       resources:
         - healthpolicies
@@ -179,6 +197,15 @@ controller:
       resources:
         - configmaps
       verbs:
+        - get
+        - patch
+      resourceNames:
+        - rekindle-surges
+    - apiGroups:
+        - ""
+      resources:
+        - configmaps
+      verbs:
         - create
     - apiGroups:
         - ""
@@ -231,6 +258,18 @@ controllerWithoutCertificate:
         - list
         - patch
         - watch
+    - apiGroups:
+        - ""
+      resources:
+        - persistentvolumeclaims
+      verbs:
+        - get
+    - apiGroups:
+        - ""
+      resources:
+        - persistentvolumes
+      verbs:
+        - get
     - apiGroups:
         - ""
       resources:
@@ -311,6 +350,12 @@ controllerWithoutCertificate:
       verbs:
         - get
     - apiGroups:
+        - policy
+      resources:
+        - poddisruptionbudgets
+      verbs:
+        - list
+    - apiGroups:
         - rekindle.dev
       resources:
         - healthpolicies
@@ -372,6 +417,15 @@ controllerWithoutCertificate:
         - patch
       resourceNames:
         - rekindle-recent-fences
+    - apiGroups:
+        - ""
+      resources:
+        - configmaps
+      verbs:
+        - get
+        - patch
+      resourceNames:
+        - rekindle-surges
     - apiGroups:
         - ""
       resources:
@@ -473,6 +527,15 @@ cleanup:
         - delete
       resourceNames:
         - rekindle-recent-fences
+    - apiGroups:
+        - ""
+      resources:
+        - configmaps
+      verbs:
+        - delete
+        - get
+      resourceNames:
+        - rekindle-surges
     - apiGroups:
         - ""
       resources:
@@ -676,3 +739,17 @@ offered:
           - patch
           - update
           - watch
+  - name: rekindle-surge
+    rules:
+      - apiGroups:
+          - apps
+        resources:
+          - deployments
+        verbs:
+          - get
+      - apiGroups:
+          - apps
+        resources:
+          - deployments/scale
+        verbs:
+          - patch

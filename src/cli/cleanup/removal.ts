@@ -18,6 +18,7 @@ import { mergePatch } from '../../utils/merge-patch.js';
 import { editEach, type Outcome } from '../cluster/outcomes.js';
 import type { Session } from '../cluster/session.js';
 import { leaderLeases } from './controller.js';
+import { endSurges } from './surges.js';
 
 export interface Snapshot {
   readonly nodes: readonly Node[];
@@ -89,6 +90,7 @@ export async function removeAll(session: Session, namespace: string, found: Snap
     .map(({ metadata: { namespace, name, uid } }) => ({ namespace, name, uid }));
   return [
     ...unmarked,
+    ...(await endSurges(api, namespace)),
     ...(await edit(session, nodeReboots, found.reboots, { change: withoutWorkFinalizer, message })),
     ...(await edit(session, remediations, found.remediations, { change: withoutOurFinalizer, message })),
     ...(await remove(session, remediations, escalations)),

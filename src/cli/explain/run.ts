@@ -9,6 +9,7 @@ import { leaderLeases } from '../cluster/leader-leases.js';
 import { inSession, listIfAllowed, report, type Session } from '../cluster/session.js';
 import { chosenTargets, type Target } from '../cluster/targets.js';
 import { warn } from '../output.js';
+import { outlookOf } from './outlook.js';
 import { explanationView } from './view.js';
 
 async function observe({ api }: Session, target: Target): Promise<Situation> {
@@ -39,13 +40,15 @@ export function explain(word: string, flags: ClusterFlags): Promise<void> {
     if (silence) warn(silence);
     const advice = remedies(situation).map(({ purpose, words }) => ({ purpose, command: session.command(...words) }));
     const { summary, policy, record, warnings } = situation;
+    const drainOutlook = await outlookOf(session, situation);
     const data = {
       ...summary,
       slotHolders: policy?.status?.slotHolders,
       history: record.status?.history,
       warnings,
+      drainOutlook,
       remedies: advice,
     };
-    await report(session, data, (width) => explanationView(situation, advice, { now, width }));
+    await report(session, data, (width) => explanationView(situation, advice, { now, width, drainOutlook }));
   });
 }

@@ -1,4 +1,5 @@
 import type { HistoryEntry } from '../../api/node-reboot.js';
+import type { Cause } from '../../decisions/reboot/facts.js';
 import { agentState, nodeState, type Situation } from '../../insight/explanation.js';
 import { age, roughly } from '../../insight/wording.js';
 import { parseTimestamp } from '../../utils/timestamp.js';
@@ -40,7 +41,7 @@ function historyRow({ type, outcome, message, startedAt, finishedAt }: HistoryEn
 export function explanationView(
   situation: Situation,
   advice: readonly { readonly purpose: string; readonly command: string }[],
-  { now, width }: { now: number; width: number },
+  { now, width, drainOutlook = [] }: { now: number; width: number; drainOutlook?: readonly Cause<string>[] },
 ): Line[] {
   const { name, summary, record } = situation;
   const history = (record.status?.history ?? [])
@@ -49,6 +50,7 @@ export function explanationView(
   const waits = summary.waitingFor.map(({ reason, message }): Cell[] => [{ text: reason, tone: 'yellow' }, message]);
   const since = summary.state === 'Idle' ? undefined : stateSince(summary);
   const duration = since ? `, for ${age(since, now)}` : '';
+  const risks = drainOutlook.map(({ reason, message }): Cell[] => [reason, message]);
   return sections(
     [
       [{ text: name, tone: 'bold' }, ' is ', stateSpan(summary.state), duration],
@@ -56,6 +58,7 @@ export function explanationView(
     ],
     history.length > 0 ? table([headings('HISTORY', 'WHAT', 'OUTCOME', 'TOOK', 'DETAIL'), ...history], width) : [],
     waits.length > 0 ? table([headings('WAITS FOR', 'DETAIL'), ...waits], width) : [],
+    risks.length > 0 ? table([headings('MAY HOLD ITS DRAIN', 'DETAIL'), ...risks], width) : [],
     advice.flatMap(({ purpose, command }) => [
       ...paragraph(`${purpose}:`, width),
       ['  ', { text: command, tone: 'bold' }],

@@ -10,6 +10,7 @@ import type { Ports } from './ports.js';
 import { createPrometheus, type Prometheus } from './prometheus.js';
 import { SlotLoop } from './slot-loop.js';
 import { Subscriptions } from './subscriptions.js';
+import { SurgeLoop } from './surge-loop.js';
 
 const POLICY_STATUS_PAUSE_MS = 500;
 // A run of the slot loop visits every waiting node, so a large fleet lets more changes gather for each.
@@ -56,6 +57,7 @@ async function lead(environment: Environment, options: RebootOptions, leading: L
     workers: 2,
     reconcile: (name) => reconcilePolicy(ports, name),
   });
+  const surgeQueue = leading.queue({ name: 'surges', workers: 1, reconcile: () => ports.surges.run() });
   const slotPauseMs = (): number => view.nodes.size * SLOT_PAUSE_MS_PER_NODE;
   const reconsiderSlots = throttled(clock, term.signal, slotPauseMs, () => slotQueue.add('all'));
   const recount = throttled(
@@ -81,6 +83,10 @@ async function lead(environment: Environment, options: RebootOptions, leading: L
     ...{ ...environment, api, events, view, kured },
     index: new FleetIndex(view, clock),
     subscriptions: new Subscriptions(term.signal, touch),
+    surges: new SurgeLoop(
+      { ...environment, api, events, view },
+      { runAgain: () => surgeQueue.add('all'), wake: touch },
+    ),
     prometheus: options.prometheus ?? createPrometheus({ api, clock, namespace }),
   };
   const slotLoop: SlotLoop = new SlotLoop(ports, {
@@ -97,7 +103,9 @@ async function lead(environment: Environment, options: RebootOptions, leading: L
     for (const { metadata, status } of view.reboots.values()) if (status?.work) touch(metadata.name);
     reconsiderSlots();
   });
-  await Promise.all([slotQueue, nodeQueue, policyQueue].map((queue) => queue.run()));
+  // The last leader may have left a surge.
+  surgeQueue.add('all');
+  await Promise.all([slotQueue, nodeQueue, policyQueue, surgeQueue].map((queue) => queue.run()));
 }
 
 /** Planned reboots: a reconciler for each node, one loop that grants slots, and the policies' status. */

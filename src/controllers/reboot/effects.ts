@@ -17,6 +17,7 @@ import { MINUTE } from '../../utils/duration.js';
 import { messageOf } from '../../utils/errors.js';
 import { keyOf } from '../../utils/kube-object.js';
 import { printable, truncate } from '../../utils/text.js';
+import { readBudgets, readVolumes } from './drain-reads.js';
 import { evict } from './evict.js';
 import { giveUpNodeLease, takeNodeLease } from './node-lease.js';
 import type { Ports } from './ports.js';
@@ -149,6 +150,10 @@ export async function perform(ports: Ports, { node, reboot }: Subject, effect: E
       return { kind, problem: await problemOf(CHANGE_ESCALATION, createEscalation(ports, reboot, effect)) };
     case 'readLive':
       return { kind, live: await readLive(ports, node, effect.policy) };
+    case 'readBudgets':
+      return { kind, read: await readBudgets(ports, effect.namespaces, effect.work) };
+    case 'readVolumes':
+      return { kind, read: await readVolumes(ports, effect.claims) };
     case 'evict':
       return { kind, round: await evict(ports, effect.pods, effect.gracePeriodSeconds) };
   }

@@ -18,6 +18,10 @@ const TRANSITIONS: readonly Describe[] = [
     work?.drainForced &&
     !before.work?.drainForced &&
     warning('DrainForced', 'The drain timed out; going on regardless'),
+  (before, { work }) =>
+    work?.volumesLeft !== undefined &&
+    before.work?.volumesLeft === undefined &&
+    warning('VolumesInUse', `Going on, though volume ${work.volumesLeft} is still in use after drain.volumeTimeout`),
   (before, { work, order }) =>
     work?.claimed &&
     !before.work?.claimed &&

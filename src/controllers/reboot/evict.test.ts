@@ -17,6 +17,15 @@ it.each([
     error: new ApiError(500, { message: 'This pod has more than one PodDisruptionBudget' }),
     want: 'DisruptionBudget',
   },
+  {
+    name: "an older KubeVirt's budget",
+    error: withCause(
+      429,
+      'DisruptionBudget',
+      'The disruption budget kubevirt-disruption-budget-x needs 1 healthy pods',
+    ),
+    want: 'Migration',
+  },
   { name: 'throttling', error: new ApiError(429), want: 'Eviction' },
   { name: 'a missing right', error: new ApiError(403), want: 'Eviction' },
   { name: 'no reply', error: new Error('socket hang up'), want: 'Eviction' },

@@ -2,6 +2,7 @@ import pLimit from 'p-limit';
 import type { Pod } from '../../api/builtin.js';
 import type { EvictionRound } from '../../decisions/reboot/evictions.js';
 import type { Cause } from '../../decisions/reboot/facts.js';
+import { kubeVirtCause } from '../../decisions/reboot/migrations.js';
 import { ApiError, hasStatus } from '../../kube/api-error.js';
 import { SECOND } from '../../utils/duration.js';
 import { messageOf } from '../../utils/errors.js';
@@ -19,7 +20,10 @@ function refusalOf(error: unknown): Cause | undefined {
   const causes = error instanceof ApiError ? error.causes : [];
   if (causes.some(({ reason }) => reason === 'NamespaceTerminating')) return undefined;
   const budget = causes.find(({ reason }) => reason === 'DisruptionBudget');
-  const message = truncate(printable(budget?.message ?? messageOf(error)), 300);
+  const text = budget?.message ?? messageOf(error);
+  const ofVm = kubeVirtCause(text);
+  if (ofVm) return ofVm;
+  const message = truncate(printable(text), 300);
   return { reason: budget || /PodDisruptionBudget/.test(message) ? 'DisruptionBudget' : 'Eviction', message };
 }
 

@@ -5,6 +5,7 @@ import { CONTROLLER_POD_LABELS, WORK_FINALIZER } from '../../api/reboot-vocabula
 import { couldRunOn } from '../../decisions/reboot/drain.js';
 import type { DrainFacts, StartFacts } from '../../decisions/reboot/facts.js';
 import type { Facts, Progress } from '../../decisions/reboot/next.js';
+import { deploymentsToSurge } from '../../decisions/reboot/surge.js';
 import { keyOf } from '../../utils/kube-object.js';
 import { readFeeds } from './feeds.js';
 import { ourLeaseUntil } from './node-lease.js';
@@ -58,15 +59,17 @@ export function observe(
   { metadata }: NodeReboot,
   progress: Progress,
 ): Omit<Facts, 'granted' | 'refusals'> | undefined {
-  const { view, index, namespace, newId } = ports;
+  const { view, index, namespace, newId, surges } = ports;
   const facts = observeStart(ports, metadata.name);
   if (!facts) return undefined;
   const pods = progress.live?.pods ?? facts.pods;
+  const { work } = facts.status;
   return {
     ...facts,
     ...progress,
     ...drainFacts(ports, facts.status.work ? pods : []),
     pods,
+    surgeNotes: work && surges.ask(metadata.name, work.id, deploymentsToSurge({ ...facts, ...progress, pods })),
     namespace,
     freshId: newId(),
     fleet: index.fleet(),

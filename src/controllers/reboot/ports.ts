@@ -6,6 +6,7 @@ import type { FleetIndex } from './fleet-index.js';
 import type { KuredWatcher } from './kured.js';
 import type { Prometheus } from './prometheus.js';
 import type { Subscriptions } from './subscriptions.js';
+import type { SurgeLoop } from './surge-loop.js';
 
 /** What the parts of the reboot controller share during one term. */
 export interface Ports extends Environment {
@@ -14,6 +15,7 @@ export interface Ports extends Environment {
   readonly view: ClusterView;
   readonly index: FleetIndex;
   readonly subscriptions: Subscriptions;
+  readonly surges: SurgeLoop;
   readonly kured: KuredWatcher;
   readonly prometheus: Prometheus;
 }

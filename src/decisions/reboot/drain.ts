@@ -1,12 +1,12 @@
 import type { Node, Pod } from '../../api/builtin.js';
 import { isReady } from '../../api/node.js';
 import { daemonSetOf, isFinished, isMirrorPod, tolerates } from '../../api/pod.js';
-import { MINUTE, SECOND } from '../../utils/duration.js';
-import { parseTimestamp } from '../../utils/timestamp.js';
+import { MINUTE } from '../../utils/duration.js';
 import { matches } from '../selector.js';
 import type { Cause, Evictions, StatusFacts } from './facts.js';
 import { podNames } from './obstacles.js';
 import type { CompiledPolicy } from './policy.js';
+import { hasComeBack } from './returning-pods.js';
 import { hasCome } from './time.js';
 
 const MAX_REFUSALS_SHOWN = 5;
@@ -16,14 +16,7 @@ const REPAIR_PATIENCE_MS = MINUTE;
 export type PodFacts = Pick<StatusFacts, 'node' | 'status' | 'pods' | 'orphanedPods' | 'ownPods'>;
 
 function isOfDaemonSet(pod: Pod, facts: PodFacts): boolean {
-  return daemonSetOf(pod) !== undefined && !isFinished(pod) && !facts.orphanedPods.has(pod.metadata.uid);
-}
-
-function isSparedOwnPod(pod: Pod, { ownPods, status }: PodFacts): boolean {
-  const own = ownPods.get(pod.metadata.uid);
-  if (own !== 'Movable') return own === 'Stuck';
-  // It tolerates the cordon, so its replacement may land here again. Creation times are cut to the second.
-  return (parseTimestamp(pod.metadata.creationTimestamp) ?? 0) + SECOND > (parseTimestamp(status.work?.startedAt) ?? 0);
+  return daemonSetOf(pod) !== undefined && !facts.orphanedPods.has(pod.metadata.uid);
 }
 
 /** How long past its grace period a deleted pod is waited for. 0: until it has gone. */
@@ -38,16 +31,32 @@ function isNotWorthWaitingFor({ metadata }: Pod, node: Node, limitMs: number, no
   return limitMs > 0 && hasCome(metadata.deletionTimestamp, now, limitMs);
 }
 
-/** The pods that must be gone before the order, by the filters of `kubectl drain --force --ignore-daemonsets`. */
-export function podsToLeave(facts: PodFacts, policy: CompiledPolicy, now: number): Pod[] {
+/** The filters of `kubectl drain --force --ignore-daemonsets`, and our own. */
+function podsConcerned(facts: PodFacts, policy: CompiledPolicy, now: number): Pod[] {
   return facts.pods.filter(
     (pod) =>
       (!policy.podsToDrain || matches(policy.podsToDrain, pod.metadata.labels)) &&
+      !isFinished(pod) &&
       !isMirrorPod(pod) &&
       !isOfDaemonSet(pod, facts) &&
-      !isSparedOwnPod(pod, facts) &&
+      facts.ownPods.get(pod.metadata.uid) !== 'Stuck' &&
       !isNotWorthWaitingFor(pod, facts.node, patienceMs(policy, facts.status), now),
   );
+}
+
+/** The pods that must be gone before the order. */
+export function podsToLeave(facts: PodFacts, policy: CompiledPolicy, now: number): Pod[] {
+  return podsConcerned(facts, policy, now).filter((pod) => !hasComeBack(pod, facts.status.work?.evictOnce));
+}
+
+/** The pods that came despite the cordon. They stay. */
+export function returnedPods(facts: PodFacts, policy: CompiledPolicy, now: number): Pod[] {
+  return podsConcerned(facts, policy, now).filter((pod) => hasComeBack(pod, facts.status.work?.evictOnce));
+}
+
+function refusalCause({ reason, message }: Cause, pods: readonly Pod[]): Cause {
+  if (reason === 'Migration') return { reason, message: `${message} of pod ${podNames(pods)}` };
+  return { reason, message: `Cannot evict pod ${podNames(pods)}: ${message}` };
 }
 
 /** What a drain waits for. Pods that were refused for the same cause are named together. */
@@ -64,7 +73,7 @@ export function drainCauses(pods: readonly Pod[], evictions: Evictions | undefin
     .sort()
     .slice(0, MAX_REFUSALS_SHOWN)
     .flatMap((message) => groups.get(message) ?? [])
-    .map((group) => ({ ...group.cause, message: `Cannot evict pod ${podNames(group.pods)}: ${group.cause.message}` }));
+    .map((group) => refusalCause(group.cause, group.pods));
   if (leaving.length > 0) causes.push({ reason: 'Eviction', message: `Waiting for pod ${podNames(leaving)} to leave` });
   return causes;
 }

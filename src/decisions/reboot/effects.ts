@@ -3,8 +3,9 @@ import type { Work } from '../../api/node-reboot.js';
 import type { Remediation } from '../../api/remediation.js';
 import { sameJson } from '../../utils/merge-patch.js';
 import { parseTimestamp } from '../../utils/timestamp.js';
+import type { DrainRead } from './drain-reads.js';
 import type { EvictionRound } from './evictions.js';
-import type { NodeFacts, StartFacts } from './facts.js';
+import type { BudgetRead, NodeFacts, StartFacts, VolumeRead } from './facts.js';
 import { withMarks } from './marks.js';
 import { wantedMarks } from './wanted-marks.js';
 import { mustCreateEscalation, spentEscalations } from './work/escalation.js';
@@ -25,6 +26,7 @@ export type Effect =
     }
   /** Reads the Node, the policy and the pods from the API server, not from the caches. */
   | { readonly kind: 'readLive'; readonly policy: string }
+  | DrainRead
   | { readonly kind: 'evict'; readonly pods: readonly Pod[]; readonly gracePeriodSeconds: number };
 
 export interface LiveRead {
@@ -35,7 +37,12 @@ export interface LiveRead {
 export type Result =
   | { readonly kind: 'readLive'; readonly live: LiveRead }
   | { readonly kind: 'evict'; readonly round: EvictionRound }
-  | { readonly kind: Exclude<Effect['kind'], 'readLive' | 'evict'> | 'store'; readonly problem?: string };
+  | { readonly kind: 'readBudgets'; readonly read: BudgetRead }
+  | { readonly kind: 'readVolumes'; readonly read: VolumeRead }
+  | {
+      readonly kind: Exclude<Effect['kind'], 'readLive' | 'evict' | DrainRead['kind']> | 'store';
+      readonly problem?: string;
+    };
 
 export interface EffectFacts extends StartFacts {
   readonly hasFinalizer: boolean;

@@ -34,6 +34,6 @@ export function afterRound(evictions: Evictions | undefined, { startedAt, answer
     const count = (attempts.get(uid)?.count ?? 0) + 1;
     attempts.set(uid, { count, nextAt: at + backoff(count, MIN_PAUSE_MS, MAX_PAUSE_MS), refusal });
   }
-  // Pods that tolerate the cordon may come back as fast as we evict them.
+  // New pods may come as fast as we evict them.
   return { attempts, nextRoundAt: startedAt + MIN_PAUSE_MS };
 }

@@ -2,6 +2,7 @@ import type { Node, Pod } from '../../api/builtin.js';
 import type { NodeRebootSpec, NodeRebootStatus } from '../../api/node-reboot.js';
 import type { WaitReason } from '../../api/reboot-vocabulary.js';
 import type { Remediation } from '../../api/remediation.js';
+import type { DisruptionBudget, PersistentVolume } from '../../api/workloads.js';
 import type { Fleet } from './fleet.js';
 import type { ForeignLock } from './neighbours.js';
 import type { Policy } from './policy.js';
@@ -45,6 +46,8 @@ export interface DrainFacts {
   readonly orphanedPods: ReadonlySet<string>;
   /** By UID: the controller's own pods, and whether another node could take each. */
   readonly ownPods: ReadonlyMap<string, 'Movable' | 'Stuck'>;
+  /** How the extra pods that this drain has asked for are getting on. */
+  readonly surgeNotes?: readonly string[];
 }
 
 /** The slot loop's last answer to a waiting node. */
@@ -68,6 +71,22 @@ export interface Evictions {
   readonly nextRoundAt: number;
 }
 
+/** What the API server has just said about the namespaces of the pods that came back. */
+export interface BudgetRead {
+  readonly namespaces: readonly string[];
+  readonly budgets: readonly DisruptionBudget[];
+  /** The pods on the nodes that are ahead of this one. No budget knows yet that they are about to go down. */
+  readonly podsAhead: readonly Pod[];
+  readonly problem?: string;
+}
+
+/** What the API server has just said about the claims of the pods that stay. */
+export interface VolumeRead {
+  readonly claims: readonly string[];
+  readonly volumes: readonly PersistentVolume[];
+  readonly problem?: string;
+}
+
 /** All that decides a node's next status. */
 export interface StatusFacts extends StartFacts, DrainFacts, SlotAnswer {
   /** The controller's own. */
@@ -76,6 +95,8 @@ export interface StatusFacts extends StartFacts, DrainFacts, SlotAnswer {
   readonly freshId: string;
   readonly fleet: Fleet;
   readonly evictions?: Evictions;
+  readonly budgetRead?: BudgetRead;
+  readonly volumeRead?: VolumeRead;
   /** Why our copy of the cluster may be out of date. */
   readonly clusterProblem?: string;
   /** Why the marks, Lease or escalation that the stored status calls for are not in place. */

@@ -3,15 +3,17 @@ import type { NodeRebootStatus } from '../../api/node-reboot.js';
 import type { Step } from '../../api/reboot-vocabulary.js';
 import { SECOND } from '../../utils/duration.js';
 import { sameJson } from '../../utils/merge-patch.js';
+import { missingRead } from './drain-reads.js';
 import { podsToLeave } from './drain.js';
 import { type Effect, type EffectFacts, type LiveRead, missingEffects, type Result } from './effects.js';
 import { afterRound, nextRoundAt, podsInTurn } from './evictions.js';
-import type { Evictions, StatusFacts } from './facts.js';
+import type { BudgetRead, Evictions, StatusFacts, VolumeRead } from './facts.js';
 import { nextStatus } from './next-status.js';
 import { timeOf } from './time.js';
 import { statusChangesAt } from './wake.js';
 
 const EFFECT_RETRY_MS = { duringWork: 2 * SECOND, otherwise: 15 * SECOND };
+const READ_AGAIN_MS = 3 * SECOND;
 
 /** How far one reconcile of a node has got. It tries each effect once, and stores once. */
 export interface Progress {
@@ -21,6 +23,8 @@ export interface Progress {
   /** The first effect that failed, and why. */
   readonly effectProblem?: string;
   readonly live?: LiveRead;
+  readonly budgetRead?: BudgetRead;
+  readonly volumeRead?: VolumeRead;
   /** The one part that is carried over to the node's next reconcile. */
   readonly evictions?: Evictions;
 }
@@ -40,7 +44,12 @@ export function after(progress: Progress, result: Result): Progress {
   const tried = [...progress.tried, result.kind];
   switch (result.kind) {
     case 'readLive':
-      return { ...progress, tried, live: result.live };
+      // What a budget allows is only worth as much as the pods that it is compared with.
+      return { ...progress, tried, live: result.live, budgetRead: undefined };
+    case 'readBudgets':
+      return { ...progress, tried, budgetRead: result.read };
+    case 'readVolumes':
+      return { ...progress, tried, volumeRead: result.read };
     case 'evict':
       return { ...progress, tried, evictions: afterRound(progress.evictions, result.round) };
     default:
@@ -65,10 +74,12 @@ function podsToEvict(facts: Facts, now: number): Pod[] {
   return podsToLeave(facts, workPolicy, now).filter(({ metadata }) => metadata.deletionTimestamp === undefined);
 }
 
-function retryAt({ status, effectProblem, live }: Facts, now: number): number {
+function retryAt({ status, effectProblem, live, budgetRead, volumeRead }: Facts, now: number): number {
   // No order came of the live read, so our copy of the pods may be behind. No watch need tell us when it has caught up.
   if (live) return now + SECOND;
-  if (effectProblem === undefined) return Infinity;
+  // Nothing watches budgets or claims.
+  const waitsOnRead = status.work?.step === 'Evicting' && (budgetRead ?? volumeRead?.problem) !== undefined;
+  if (effectProblem === undefined) return waitsOnRead ? now + READ_AGAIN_MS : Infinity;
   return now + (status.work ? EFFECT_RETRY_MS.duringWork : EFFECT_RETRY_MS.otherwise);
 }
 
@@ -82,6 +93,12 @@ function evictOrWait(facts: Facts, now: number): Decision {
   return { kind: 'effect', effect: { kind: 'evict', pods: podsInTurn(pods, evictions, now), gracePeriodSeconds } };
 }
 
+function missingEffect(facts: Facts, now: number): Effect | undefined {
+  const { live, tried } = facts;
+  const write = live ? undefined : missingEffects(facts, now).find(({ kind }) => !tried.includes(kind));
+  return write ?? missingRead(facts, live?.at ?? now);
+}
+
 /** What a node needs next: first the effects that its stored status calls for, then a new status, then evictions. */
 export function next(facts: Facts, now: number): Decision {
   const { status, tried, live } = facts;
@@ -89,7 +106,7 @@ export function next(facts: Facts, now: number): Decision {
   if (status.work?.step !== facts.step || tried.includes('evict')) return { kind: 'wait', until: now };
   // A deadline may have passed while the status was being stored. The write brings the node back, which sees to that.
   if (tried.includes('store')) return evictOrWait(facts, now);
-  const missing = live ? undefined : missingEffects(facts, now).find(({ kind }) => !tried.includes(kind));
+  const missing = missingEffect(facts, now);
   if (missing) return { kind: 'effect', effect: missing };
   // An order is dated by the live read, so that the Lease taken for it ends when the stored status says.
   const decidedAt = live?.at ?? now;

@@ -30,7 +30,13 @@ const policy = fc.constantFrom(
 const work = fc
   .record({
     step: fc.constantFrom('Confirming', 'Delaying', 'Evicting', 'Settling', 'Ordered', 'Verifying'),
-    ...{ deadline: maybe(time), drainDeadline: maybe(time), backAt: time, stableSince: maybe(time) },
+    ...{
+      deadline: maybe(time),
+      drainDeadline: maybe(time),
+      volumeDeadline: maybe(time),
+      backAt: time,
+      stableSince: maybe(time),
+    },
   })
   .map((fields) => ({
     ...{ id: 'w', reason: 'due', policy: 'all', bootId: 'first', actions: [{ type: 'Drain' }, { type: 'Reboot' }] },

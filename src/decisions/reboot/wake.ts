@@ -2,6 +2,7 @@ import { bootIdOf, isReady } from '../../api/node.js';
 import { JOINING_MS, STALE_READY_MS } from './availability.js';
 import { patienceMs } from './drain.js';
 import type { NodeFacts, StartFacts, StatusFacts } from './facts.js';
+import { MIGRATION_OVERTIME_MS } from './migrations.js';
 import { DEFAULT_POLICY, type Policy } from './policy.js';
 import { timeOf } from './time.js';
 import { MARKS_TIMEOUT_MS } from './work/advance.js';
@@ -55,6 +56,8 @@ function workDeadlines({ status: { work, downSince }, workPolicy, effectProblem,
   return [
     timeOf(work.deadline),
     timeOf(work.drainDeadline),
+    timeOf(work.drainDeadline, MIGRATION_OVERTIME_MS),
+    timeOf(work.volumeDeadline),
     timeOf(work.leaseUntil),
     timeOf(work.busySince, BUSY_PATIENCE_MS),
     timeOf(work.backAt, STALE_POD_STATUS_MS),

@@ -7,6 +7,7 @@ import { keyOf } from '../../../src/utils/kube-object.js';
 import { lackOfRoom, policiesOf, quorumRisk } from './budget.js';
 import type { Evidence, MachineTruth, Violation } from './evidence.js';
 import type { Author, Revision } from './history.js';
+import { returningPodFault } from './returning-pods-rule.js';
 
 /** A selector that cannot be read. */
 export const BROKEN_SELECTOR = 'app in (batch';
@@ -194,6 +195,9 @@ export class PlannedRules {
     const { readSince } = author;
     const mustBeEmpty = has(work, 'Reboot') && policy.spec?.drain?.onTimeout !== 'Reboot' && !requestOf(reboot)?.force;
     const stayer = mustBeEmpty && ['web', 'db', 'stray'].flatMap((app) => this.#podsOn(name, app, readSince))[0];
+    const returning =
+      mustBeEmpty &&
+      returningPodFault(this.#evidence, { node: name, startedAt: Date.parse(work.startedAt), readSince });
     const isCordoned = this.#evidence.store
       .statesSince(nodes, name, readSince)
       .some((node) => node?.spec?.unschedulable);
@@ -201,6 +205,7 @@ export class PlannedRules {
     return [
       ...this.#alwaysAgainst(move, policy),
       stayer && { rule: 'S5', message: `pod ${stayer.metadata.name} was still on it` },
+      typeof returning === 'string' && { rule: 'S5', message: returning },
       has(work, 'Reboot') && !isCordoned && { rule: 'S5', message: 'it was not cordoned' },
       lost !== undefined && { rule: 'S5', message: `${lost}, also of the control plane, was unavailable` },
     ];

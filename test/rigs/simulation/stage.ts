@@ -3,15 +3,16 @@ import { remediationTemplates } from '../../../src/api/fencing-vocabulary.js';
 import { DEFAULT_NAMESPACE } from '../../../src/api/install.js';
 import { rebootPolicies } from '../../../src/api/reboot-resources.js';
 import { GATE_PREFIX, NODE_LEASE } from '../../../src/api/reboot-vocabulary.js';
+import { disruptionBudgets } from '../../../src/api/workloads.js';
 import { HOUR, SECOND } from '../../../src/utils/duration.js';
 import { type Rules, watchRules } from '../safety/rules.js';
-import { budgets } from './api/eviction.js';
 import { collectGarbage } from './api/garbage-collector.js';
 import { fenceSpec, randomPolicy, SECRET, TEMPLATE } from './manifests.js';
 import { runControllerManager } from './world/controller-manager.js';
 import { Devices, machineOfPlug, PASSWORD } from './world/devices.js';
 import { Machine } from './world/machine.js';
 import { Replica } from './world/replica.js';
+import { runTolerantWorkload } from './world/tolerant-workload.js';
 import { runWorkloads } from './world/workloads.js';
 import type { World } from './world/world.js';
 
@@ -85,7 +86,8 @@ function configure(world: World): void {
   runWorkloads(world, { replicas, plugin: specs.some((spec) => spec?.verify?.podSelectors) || random.chance(0.2) });
   if (random.chance(0.4)) runControllerManager(world);
   const spec = { minAvailable: replicas - 1, selector: { matchLabels: { app: 'web' } } };
-  store.create(budgets, { metadata: { namespace: 'default', name: 'web' }, spec });
+  store.create(disruptionBudgets, { metadata: { namespace: 'default', name: 'web' }, spec });
+  if (random.chance(0.25)) runTolerantWorkload(world, random.between(1, 3));
   collectGarbage(store, (sweep) => world.within(10, 3 * SECOND, sweep));
   keepGates(world);
 }

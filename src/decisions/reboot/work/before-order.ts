@@ -1,12 +1,16 @@
 import type { Pod } from '../../../api/builtin.js';
 import type { Order } from '../../../api/node-reboot.js';
 import { formatDuration, MINUTE } from '../../../utils/duration.js';
+import { printable, shortList } from '../../../utils/text.js';
 import { parseTimestamp, toTimestamp } from '../../../utils/timestamp.js';
-import { drainCauses, podsToLeave } from '../drain.js';
+import { drainCauses, podsToLeave, returnedPods } from '../drain.js';
 import { drains, isLeftBroken, type DueWork, fences, reboots, reportOf } from '../due-work.js';
 import type { Cause } from '../facts.js';
+import { mayBeMigrating, MIGRATION_OVERTIME_MS } from '../migrations.js';
 import { livePods, openUntil, podNames, scheduleObstacle } from '../obstacles.js';
+import { returnedPodCauses, withRecorded } from '../returning-pods.js';
 import { deadlineAfter, hasCome } from '../time.js';
+import { lingeringVolumes } from '../volumes.js';
 import { leaseDeadline } from './escalation.js';
 import { handOverToFence } from './repair.js';
 import {
@@ -23,6 +27,7 @@ import {
 
 // We withdraw an unclaimed order much sooner. The expiry is for a controller that has died, and leaves room for skew.
 const ORDER_LIFE_MS = 2 * MINUTE;
+const MAX_SURGES_SHOWN = 5;
 
 /** The node is still due, and nothing stands in its way. */
 export interface Preparation extends WorkContext {
@@ -45,15 +50,30 @@ function isForced({ policy, dueWork }: Preparation): boolean {
   return policy.spec.drain.onTimeout === 'Reboot' || dueWork.request?.force === true;
 }
 
+function isOverridden(context: Preparation): boolean {
+  return !drains(context.work.actions) || (context.work.drainForced === true && isForced(context));
+}
+
 function podsInTheWay(context: Preparation): Pod[] {
-  const { facts, work, policy, now } = context;
-  return !drains(work.actions) || (work.drainForced && isForced(context)) ? [] : podsToLeave(facts, policy, now);
+  return isOverridden(context) ? [] : podsToLeave(context.facts, context.policy, context.now);
+}
+
+/** Why the node's pods do not let it go down yet. */
+function podCauses(context: Preparation): Cause[] {
+  const { facts, policy, now } = context;
+  if (isOverridden(context)) return [];
+  const leaving = podsInTheWay(context);
+  if (leaving.length === 0) return returnedPodCauses(returnedPods(facts, policy, now), facts.budgetRead);
+  const surges = facts.surgeNotes?.slice(0, MAX_SURGES_SHOWN) ?? [];
+  return [...drainCauses(leaving, facts.evictions), ...surges.map((message): Cause => ({ reason: 'Surge', message }))];
 }
 
 function startEvicting(context: WorkContext): StatusChange {
   const { work, policy, now } = context;
   const cordonedAt = work.cordonedAt ?? toTimestamp(now);
-  return enter(context, 'Evicting', { cordonedAt, drainDeadline: deadlineAfter(policy.ms.drainTimeout, now) });
+  const drainDeadline = deadlineAfter(policy.ms.drainTimeout, now);
+  const afresh = { evictOnce: undefined, volumeDeadline: undefined, volumesLeft: undefined };
+  return enter(context, 'Evicting', { cordonedAt, drainDeadline, ...afresh });
 }
 
 function cordon(context: WorkContext): StatusChange {
@@ -148,27 +168,64 @@ function settle(context: Preparation): StatusChange {
   return deadline === undefined ? giveOrder(context) : enter(context, 'Settling', { deadline });
 }
 
-export function evicting(context: Preparation): StatusChange {
+/** A volume that is still mounted at the reboot may need a repair, and holds up its pod on the next node. */
+function awaitVolumes(context: Preparation): StatusChange {
   const { facts, work, policy, now } = context;
-  const blind = waitIfBlind(context);
-  const causes = drainCauses(podsInTheWay(context), facts.evictions);
-  if (!blind && causes.length === 0 && facts.node.spec?.unschedulable) return settle(context);
-  if (facts.loading || !hasCome(work.drainDeadline, now)) return blind ?? wait(...causes);
-  if (isForced(context) && !blind) return { work: { ...work, drainForced: true } };
-  const culprits = (blind?.waitingFor ?? causes).map(({ message }) => message).join('; ');
-  const message = `The drain timed out after ${policy.spec.drain.timeout}: ${culprits}`;
+  const volumes = printable(shortList(lingeringVolumes(facts.node, facts.pods, facts.volumeRead)));
+  if (volumes === '') return settle(context);
+  const volumeDeadline = work.volumeDeadline ?? deadlineAfter(policy.ms.volumeTimeout, now) ?? work.drainDeadline;
+  if (hasCome(volumeDeadline, now)) return settle({ ...context, work: { ...work, volumesLeft: volumes } });
+  const problem = facts.volumeRead?.problem;
+  const doubt = problem === undefined ? '' : `. Cannot tell whether a pod that stays uses it: ${problem}`;
+  const message = `Waiting for volume ${volumes} to be unmounted${doubt}`;
+  return { work: { ...work, volumeDeadline }, ...wait({ reason: 'Volumes', message }) };
+}
+
+function timedOut(context: Preparation, causes: readonly Cause<string>[]): StatusChange {
+  const culprits = causes.map(({ message }) => message).join('; ');
+  const message = `The drain timed out after ${context.policy.spec.drain.timeout}: ${culprits}`;
   return abort(context, { reason: 'DrainTimedOut', message });
+}
+
+/** A reboot would kill a VM that is about to be safe. */
+function force(context: Preparation, causes: readonly Cause[]): StatusChange {
+  const { facts, work, now } = context;
+  const vms = podsInTheWay(context).filter((pod) => mayBeMigrating(pod, facts.evictions));
+  if (vms.length === 0) return { work: { ...work, drainForced: true } };
+  if (hasCome(work.drainDeadline, now, MIGRATION_OVERTIME_MS)) return timedOut(context, causes);
+  const overtime = formatDuration(MIGRATION_OVERTIME_MS);
+  const message = `The drain has timed out, but the VM of pod ${podNames(vms)} gets up to ${overtime} more to migrate`;
+  return { work, ...wait(...causes, { reason: 'Migration', message }) };
+}
+
+export function evicting(stored: Preparation): StatusChange {
+  const { facts, now } = stored;
+  const isLate = !facts.loading && hasCome(stored.work.drainDeadline, now);
+  const blind = waitIfBlind(stored);
+  if (blind) return isLate ? timedOut(stored, blind.waitingFor ?? []) : blind;
+  const isCordoned = facts.node.spec?.unschedulable === true;
+  const { evictOnce } = stored.work;
+  const work = { ...stored.work, evictOnce: isCordoned ? withRecorded(evictOnce, podsInTheWay(stored)) : evictOnce };
+  const causes = podCauses(stored);
+  if (causes.length === 0 && isCordoned) return awaitVolumes({ ...stored, work });
+  // The time for volumes counts from when the last pod has left.
+  const context = { ...stored, work: { ...work, volumeDeadline: undefined } };
+  if (!isLate) return { work: context.work, ...wait(...causes) };
+  return isForced(context) ? force(context, causes) : timedOut(context, causes);
 }
 
 /** Undefined if the node is still cordoned and empty. The drain's time limit does not run in between. */
 function drainAgain(context: Preparation): StatusChange | undefined {
   const { facts, work, now } = context;
-  if (!drains(work.actions) || (facts.node.spec?.unschedulable && podsInTheWay(context).length === 0)) return undefined;
+  if (!drains(work.actions) || (facts.node.spec?.unschedulable && podCauses(context).length === 0)) return undefined;
   const pausedMs = now - (parseTimestamp(work.stepSince) ?? now);
   const old = parseTimestamp(work.drainDeadline);
   const drainDeadline = old === undefined ? undefined : toTimestamp(old + pausedMs);
   const unordered = { orderedAt: undefined, requestId: undefined, leaseUntil: undefined };
-  return { ...enter(context, 'Evicting', { drainDeadline, ...unordered }), order: undefined };
+  return {
+    ...enter(context, 'Evicting', { drainDeadline, volumeDeadline: undefined, ...unordered }),
+    order: undefined,
+  };
 }
 
 export function settling(context: Preparation): StatusChange {

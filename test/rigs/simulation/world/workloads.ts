@@ -6,10 +6,18 @@ import { SECOND } from '../../../../src/utils/duration.js';
 import { podsOn } from './kubelet.js';
 import type { World } from './world.js';
 
-/** `web` is replicated, `db` belongs to a StatefulSet and `plugin` to a DaemonSet, `batch` blocks and `job` is waited for. */
-export type App = 'web' | 'db' | 'plugin' | 'batch' | 'job' | 'stray';
+/**
+ * `web` and `tolerant` are replicated, `db` belongs to a StatefulSet and `plugin` to a DaemonSet, `batch` blocks and `job`
+ * is waited for.
+ */
+export type App = 'web' | 'tolerant' | 'db' | 'plugin' | 'batch' | 'job' | 'stray';
 
-const OWNERS: Partial<Record<App, string>> = { web: 'ReplicaSet', db: 'StatefulSet', plugin: 'DaemonSet' };
+const OWNERS: Partial<Record<App, string>> = {
+  web: 'ReplicaSet',
+  tolerant: 'ReplicaSet',
+  db: 'StatefulSet',
+  plugin: 'DaemonSet',
+};
 
 /** By the status of the condition Ready. */
 export const NOT_READY_TAINTS: Readonly<Record<string, string>> = {
