@@ -1,32 +1,27 @@
 import { expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import { schedule } from '../api/schedule.js';
+import { factsOf, nodeOf, policyOf } from '../../test/support/reboot-facts.js';
 import { MINUTE } from '../utils/duration.js';
-import { compileSchedule } from './calendar/calendar.js';
 import { forecast } from './forecast.js';
 import { estimate } from './forecast-estimate.js';
 
 const NOW = Date.UTC(2026, 0, 5, 12);
 const at = (minutes: number) => NOW + minutes * MINUTE;
-const calendarOf = (spec = {}) => compileSchedule(schedule.parse(spec)).calendar;
-const halfHour = calendarOf({ windows: [{ start: '13:00', end: '13:25' }] });
+const halfHour = { windows: [{ start: '13:00', end: '13:25' }] };
 const TOMORROW = 24 * 60;
+const USUAL = { drainMs: 6 * MINUTE, totalMs: 10 * MINUTE, samples: 1 };
 
-const waiter = (name: string, more = {}) => ({
-  ...{ name, controlPlane: false, dueSince: 0, notBefore: 0, ignoreSchedule: false },
-  estimate: { drainMs: 6 * MINUTE, totalMs: 10 * MINUTE, samples: 1 },
-  ...more,
-});
-const policy = (more = {}) => ({
-  ...{ name: 'p', slots: 1, calendar: calendarOf(), finishes: false, gapMs: 0 },
-  waiters: ['a', 'b', 'c'].map((name) => waiter(name)),
-  ...more,
-});
-const zone = (name: string) => ({ labels: { zone: name } });
-const down = { name: 'x', policy: 'p', controlPlane: false, until: Infinity };
+function waiter(policy, name: string, { dueSince = 0, node, ...wish } = {}) {
+  const facts = factsOf({ policy, node: nodeOf(name, node), status: { dueSince: new Date(dueSince).toISOString() } });
+  return { facts, wish: { notBefore: 0, estimate: USUAL, ...wish } };
+}
+const labelled = (labels: object) => ({ node: { labels } });
+const role = (name: string) => labelled({ [`node-role.kubernetes.io/${name}`]: '' });
+const down = { node: nodeOf('x', { ready: 'Unknown' }), status: {} };
+const cordoned = { node: nodeOf('x', { spec: { unschedulable: true } }), status: {} };
 
-function outline(policies, occupants = []) {
-  const { turns, left } = forecast(policies, occupants, NOW);
+function outline(nodes) {
+  const { turns, left } = forecast(nodes, NOW);
   return Object.fromEntries([
     ...turns.map(({ name, start }) => [name, (start - NOW) / MINUTE]),
     ...left.map(({ name, reason }) => [name, reason]),
@@ -34,70 +29,89 @@ function outline(policies, occupants = []) {
 }
 
 it.each([
-  { name: 'goes one at a time', spec: {}, want: { a: 0, b: 10, c: 20 } },
-  { name: 'fills the slots', spec: { slots: 2 }, want: { a: 0, b: 0, c: 10 } },
-  { name: 'leaves the gap', spec: { gapMs: 5 * MINUTE }, want: { a: 0, b: 15, c: 30 } },
+  { name: 'goes one at a time', want: { a: 0, b: 10, c: 20 } },
+  { name: 'fills the slots', spec: { maxUnavailable: 2 }, want: { a: 0, b: 0, c: 10 } },
+  { name: 'leaves the gap', spec: { lockReleaseDelay: '5m' }, want: { a: 0, b: 15, c: 30 } },
   {
     name: 'moves a drain that would be cut off',
-    spec: { calendar: halfHour },
+    spec: { schedule: halfHour },
     want: { a: 60, b: 70, c: 60 + TOMORROW },
   },
-  { name: 'lets a drain finish', spec: { calendar: halfHour, finishes: true }, want: { a: 60, b: 70, c: 80 } },
+  {
+    name: 'lets a drain finish',
+    spec: { schedule: { ...halfHour, onClose: 'Finish' } },
+    want: { a: 60, b: 70, c: 80 },
+  },
   {
     name: 'knows that a window is too short',
-    spec: { calendar: calendarOf({ windows: [{ start: '13:00', end: '13:05' }] }), waiters: [waiter('a')] },
+    spec: { schedule: { windows: [{ start: '13:00', end: '13:05' }] } },
+    waiters: { a: {} },
     want: { a: 'Window' },
   },
   {
     name: 'skips a freeze, but not for an urgent request',
-    spec: {
-      calendar: calendarOf({ freezes: [{ from: '2026-01-05', until: '2026-01-05' }] }),
-      waiters: [waiter('a'), waiter('b', { ignoreSchedule: true })],
-    },
+    spec: { schedule: { freezes: [{ from: '2026-01-05', until: '2026-01-05' }] } },
+    waiters: { a: {}, b: { request: { ignoreSchedule: true } } },
     want: { b: 0, a: 12 * 60 },
   },
   {
     name: 'takes the longest wait first and the control plane last',
-    spec: {
-      waiters: [waiter('a', { controlPlane: true }), waiter('b', { dueSince: 2 }), waiter('c', { dueSince: 1 })],
-    },
+    waiters: { a: role('control-plane'), b: { dueSince: 2 }, c: { dueSince: 1 } },
     want: { c: 0, b: 10, a: 20 },
   },
   {
-    name: 'waits out a back-off',
-    spec: { waiters: [waiter('a', { notBefore: at(33) }), waiter('b')] },
-    want: { b: 0, a: 33 },
+    name: 'takes the members of etcd in turn',
+    spec: { maxUnavailable: 3 },
+    waiters: { a: role('etcd'), b: role('etcd'), c: role('control-plane') },
+    want: { a: 0, b: 10, c: 0 },
   },
+  { name: 'waits out a back-off', waiters: { a: { notBefore: at(33) }, b: {} }, want: { b: 0, a: 33 } },
   {
     name: 'keeps to one domain',
-    spec: {
-      slots: 3,
-      topologyKey: 'zone',
-      waiters: [waiter('a', zone('1')), waiter('b', zone('2')), waiter('c', zone('1'))],
-    },
+    spec: { maxUnavailable: 3, topologyKey: 'zone' },
+    waiters: { a: labelled({ zone: '1' }), b: labelled({ zone: '2' }), c: labelled({ zone: '1' }) },
     want: { a: 0, c: 0, b: 10 },
   },
-  { name: 'waits for work in hand', spec: {}, occupants: [{ ...down, until: at(4) }], want: { a: 4, b: 14, c: 24 } },
   {
-    name: 'promises nothing behind a dead node',
-    spec: { waiters: [waiter('a')] },
-    occupants: [down],
+    name: 'waits for work in hand, whose cordon then goes',
+    spec: { countCordoned: true },
+    ...{ other: { ...cordoned, status: { work: { policy: 'all', cordonedAt: 'then' } } }, workEnd: at(4) },
+    want: { a: 4, b: 14, c: 24 },
+  },
+  { name: 'promises nothing behind a dead node', waiters: { a: {} }, other: down, want: { a: 'Budget' } },
+  { name: 'passes a cordoned node', waiters: { a: {} }, other: cordoned, want: { a: 0 } },
+  {
+    name: 'counts a cordoned node on request',
+    spec: { countCordoned: true },
+    waiters: { a: {} },
+    other: cordoned,
     want: { a: 'Budget' },
   },
-])('$name', ({ spec, occupants, want }) => {
-  expect(outline([policy(spec)], occupants)).toEqual(want);
+])('$name', ({ spec, waiters = { a: {}, b: {}, c: {} }, other, workEnd, want }) => {
+  const policy = policyOf(spec);
+  const nodes = Object.entries(waiters).map(([name, more]) => waiter(policy, name, more));
+  expect(outline(other ? [...nodes, { facts: factsOf({ policy, ...other }), workEnd }] : nodes)).toEqual(want);
 });
 
 it('takes control-plane nodes in turn across policies', () => {
-  const policies = ['a', 'b'].map((name) => policy({ name, waiters: [waiter(name, { controlPlane: true })] }));
-  expect(outline(policies)).toEqual({ a: 0, b: 10 });
+  const nodes = ['a', 'b'].map((name) => waiter(policyOf({}, name), name, role('control-plane')));
+  expect(outline(nodes)).toEqual({ a: 0, b: 10 });
+});
+
+it("does not let one policy's long queue hold up another's", () => {
+  const [busy, quiet] = [policyOf({}, 'busy'), policyOf({}, 'quiet')];
+  const nodes = Array.from({ length: 50 }, (_, i) => waiter(busy, `n${i}`));
+  expect(outline([...nodes, waiter(quiet, 'z')]).z).toBe(0);
 });
 
 it('gives each node one turn, inside a window and within the budget', () => {
   const holds = (minutes: number[], slots: number) => {
-    const waiters = minutes.map((length, i) => waiter(`n${i}`, { estimate: { drainMs: 0, totalMs: length * MINUTE } }));
-    const { turns } = forecast([policy({ slots, waiters, calendar: halfHour })], [], NOW);
-    expect(turns.map(({ name }) => name).sort()).toEqual(waiters.map(({ name }) => name).sort());
+    const policy = policyOf({ maxUnavailable: slots, schedule: halfHour });
+    const nodes = minutes.map((length, i) =>
+      waiter(policy, `n${i}`, { estimate: { drainMs: 0, totalMs: length * MINUTE } }),
+    );
+    const { turns } = forecast(nodes, NOW);
+    expect(turns.map(({ name }) => name).sort()).toEqual(minutes.map((_, i) => `n${i}`).sort());
     for (const { start } of turns) {
       expect(new Date(start).toISOString().slice(11, 16)).toMatch(/^13:([01]\d|2[0-4])$/);
       expect(turns.filter((turn) => turn.start <= start && start < turn.end).length).toBeLessThanOrEqual(slots);

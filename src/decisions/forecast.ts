@@ -1,39 +1,26 @@
 import { DAY } from '../utils/duration.js';
-import { compareText } from '../utils/text.js';
-import type { Calendar } from './calendar/calendar.js';
 import type { Estimate } from './forecast-estimate.js';
+import { fleetOf, project, type Prospect } from './forecast-fleet.js';
+import type { DueWork } from './reboot/due-work.js';
+import type { Cause } from './reboot/facts.js';
+import { type Availability, type Fleet, isNotable } from './reboot/fleet.js';
+import { openUntil } from './reboot/obstacles.js';
+import type { Policy } from './reboot/policy.js';
+import { allocate, type Allocation, byTurn, domainOf } from './reboot/slots.js';
+import { windowChangesAt } from './reboot/wake.js';
 
 const FORECAST_HORIZON_MS = 366 * DAY;
+const FIRST_BATCH = 4;
+const NO_WINDOW: Cause = { reason: 'Window', message: 'no window within a year has room for it' };
 
-export interface ForecastNode {
-  readonly name: string;
-  readonly policy?: string;
-  readonly labels?: Readonly<Record<string, string>>;
-  readonly controlPlane: boolean;
-}
-
-/** A node that uses a slot. */
-export interface Occupant extends ForecastNode {
-  /** Infinity if nobody can tell, as for a node that is down. */
-  readonly until: number;
-}
-
-export interface Waiter extends ForecastNode {
-  readonly dueSince: number;
+/** What a node wants that only time and the other nodes keep waiting. */
+export interface Wish extends Pick<DueWork, 'request'> {
   readonly notBefore: number;
-  readonly ignoreSchedule: boolean;
   readonly estimate: Estimate;
 }
 
-export interface ForecastPolicy {
-  readonly name: string;
-  readonly slots: number;
-  readonly calendar: Pick<Calendar, 'periodAt'>;
-  /** Whether a drain goes on when its window closes. */
-  readonly finishes: boolean;
-  readonly gapMs: number;
-  readonly topologyKey?: string;
-  readonly waiters: readonly Waiter[];
+export interface ForecastNode extends Prospect {
+  readonly wish?: Wish;
 }
 
 export interface Turn {
@@ -42,89 +29,129 @@ export interface Turn {
   readonly end: number;
 }
 
-export type Hindrance = 'Budget' | 'Topology' | 'ControlPlane' | 'Window';
-
 export interface Forecast {
   /** In the order of their start. */
   readonly turns: readonly Turn[];
   /** The nodes whose turn does not come within the horizon. */
-  readonly left: readonly { readonly name: string; readonly reason: Hindrance }[];
+  readonly left: readonly (Cause & { readonly name: string })[];
 }
 
-function inTurn(a: Waiter, b: Waiter): number {
-  return Number(a.controlPlane) - Number(b.controlPlane) || a.dueSince - b.dueSince || compareText(a.name, b.name);
+interface Waiter extends Wish, Prospect {
+  readonly name: string;
+  readonly policy: Policy;
+  readonly domain: string | undefined;
+  availability: Availability;
 }
 
-/** Gives what keeps a waiter from starting at that time. What all waiters share is worked out once. */
-function judge(
-  policy: ForecastPolicy,
-  occupants: readonly Occupant[],
-  time: number,
-): (waiter: Waiter) => Hindrance | undefined {
-  const { topologyKey, calendar, finishes } = policy;
-  const domainOf = ({ labels }: ForecastNode): string | undefined => (topologyKey ? labels?.[topologyKey] : undefined);
-  const domains = [...new Set(occupants.map(domainOf))];
-  const isFull = occupants.filter((occupant) => occupant.policy === policy.name).length >= policy.slots;
-  const controlPlaneIsBusy = occupants.some(({ controlPlane }) => controlPlane);
-  const period = calendar.periodAt(time);
-  return (waiter) => {
-    if (isFull) return 'Budget';
-    if (domains.some((domain) => domain !== domainOf(waiter))) return 'Topology';
-    if (waiter.controlPlane && controlPlaneIsBusy) return 'ControlPlane';
-    const fits = period && period.start <= time && (finishes || time + waiter.estimate.drainMs < period.end);
-    return fits || waiter.ignoreSchedule ? undefined : 'Window';
-  };
+function fitsAt(waiter: Waiter, time: number): boolean {
+  const { policy, estimate, notBefore } = waiter;
+  const closesAt = notBefore <= time ? openUntil(policy, waiter, time) : undefined;
+  return closesAt !== undefined && (policy.spec.schedule.onClose === 'Finish' || time + estimate.drainMs < closesAt);
 }
 
-interface Queue {
-  readonly policy: ForecastPolicy;
-  readonly waiting: Waiter[];
-}
-
-/** Takes from the queue the first waiter that may start. */
-function takeNext({ policy, waiting }: Queue, occupants: readonly Occupant[], time: number): Waiter | undefined {
-  const hindrance = judge(policy, occupants, time);
-  for (const [index, waiter] of waiting.entries()) {
-    const found = hindrance(waiter);
-    if (found === 'Budget') break;
-    if (found === undefined && waiter.notBefore <= time) return waiting.splice(index, 1)[0];
+function reasonsByPolicy(batch: readonly Waiter[], refused: Allocation['refused']): Map<Policy, Set<string>> {
+  const reasons = new Map(batch.map(({ policy }) => [policy, new Set<string>()]));
+  for (const { name, policy, availability } of batch) {
+    // A node that holds a slot itself is given another answer than the rest.
+    for (const { reason } of availability.slotReason ? [] : (refused.get(name) ?? [])) reasons.get(policy)?.add(reason);
   }
-  return undefined;
+  return reasons;
 }
 
-function windowChanges({ policy, waiting }: Queue, time: number): number[] {
-  const period = waiting.length > 0 ? policy.calendar.periodAt(time) : undefined;
-  return period ? [period.start, period.end] : [];
+/** The fleet and its queue, as they are played forward. */
+class Rehearsal {
+  readonly turns: Turn[] = [];
+  /** In the order of their turn. */
+  readonly #waiters: Map<string, Waiter>;
+  readonly #policies = new Map<string | undefined, Policy>();
+  readonly #notable = new Map<string, Availability>();
+  readonly #fleet: Fleet;
+  /** The nodes that will count differently at some time. */
+  readonly #changing = new Map<Prospect, number>();
+  #backOffs: number[];
+
+  constructor(nodes: readonly ForecastNode[], now: number) {
+    const all = nodes.map((node) => ({ ...node, availability: project(node, now).availability }));
+    const waiters = all
+      .flatMap(({ facts, facts: { policy }, wish, availability }): Waiter[] => {
+        if (!wish || !policy) return [];
+        const { notBefore, estimate, request } = wish;
+        const domain = domainOf(availability, policy);
+        return [{ name: availability.name, facts, policy, domain, availability, notBefore, estimate, request }];
+      })
+      .sort((a, b) => byTurn(a.availability, b.availability));
+    this.#waiters = new Map(waiters.map((waiter) => [waiter.name, waiter]));
+    this.#fleet = { ...fleetOf(all.map(({ availability }) => availability)), notable: this.#notable };
+    this.#backOffs = waiters.map(({ notBefore }) => notBefore);
+    for (const { policy } of waiters) this.#policies.set(policy.name, policy);
+    for (const node of nodes) this.#update(node, now);
+  }
+
+  /** Starts all that may start at this time, and gives the next time at which anything changes. */
+  playAt(time: number): number {
+    for (const [prospect, at] of this.#changing) if (at <= time) this.#update(prospect, time);
+    if (this.#waiters.size === 0) return Infinity;
+    this.#grant(time);
+    this.#backOffs = this.#backOffs.filter((at) => at > time);
+    const windows = [...this.#policies.values()].map((policy) => windowChangesAt(policy, time));
+    return [...this.#changing.values(), ...this.#backOffs, ...windows].reduce((a, b) => Math.min(a, b), Infinity);
+  }
+
+  left(): Forecast['left'] {
+    const waiting = [...this.#waiters.values()].map(({ availability }) => availability);
+    const { refused } = allocate({ waiting, policies: this.#policies, startable: new Set() }, this.#fleet);
+    return waiting.map(({ name }) => ({ name, ...(refused.get(name)?.[0] ?? NO_WINDOW) }));
+  }
+
+  #update(prospect: Prospect, time: number): void {
+    const { availability, until } = project(prospect, time);
+    const waiter = this.#waiters.get(availability.name);
+    if (waiter) waiter.availability = availability;
+    if (isNotable(availability)) this.#notable.set(availability.name, availability);
+    else this.#notable.delete(availability.name);
+    if (until < Infinity) this.#changing.set(prospect, until);
+    else this.#changing.delete(prospect);
+  }
+
+  /** In batches, and only those that still have a chance, or each freed slot would have thousands of nodes judged. */
+  #grant(time: number): void {
+    // For a policy that has been refused: the domains in which it may still have room.
+    const room = new Map<Policy, ReadonlySet<string | undefined>>();
+    let batch: Waiter[] = [];
+    let size = FIRST_BATCH;
+    for (const waiter of this.#waiters.values()) {
+      if (room.get(waiter.policy)?.has(waiter.domain) === false || !fitsAt(waiter, time)) continue;
+      if (batch.push(waiter) < size) continue;
+      const refused = this.#offer(batch, time);
+      for (const [policy, reasons] of reasonsByPolicy(batch, refused)) {
+        const occupants = reasons.has('Budget') ? [] : [...this.#notable.values()];
+        if (reasons.has('Budget') || reasons.has('Topology'))
+          room.set(policy, new Set(occupants.map((occupant) => domainOf(occupant, policy))));
+      }
+      if ([...this.#policies.values()].every((policy) => room.get(policy)?.size === 0)) return;
+      [batch, size] = [[], size * 8];
+    }
+    this.#offer(batch, time);
+  }
+
+  #offer(batch: readonly Waiter[], time: number): Allocation['refused'] {
+    const waiting = batch.map(({ availability }) => availability);
+    const startable = new Set(waiting.map(({ name }) => name));
+    const { granted, refused } = allocate({ waiting, policies: this.#policies, startable }, this.#fleet);
+    for (const { name, facts, estimate } of granted.flatMap((each) => this.#waiters.get(each) ?? [])) {
+      const end = time + estimate.totalMs;
+      this.#waiters.delete(name);
+      for (const prospect of this.#changing.keys()) if (prospect.facts === facts) this.#changing.delete(prospect);
+      this.#update({ facts, workEnd: end }, time);
+      this.turns.push({ name, start: time, end });
+    }
+    return refused;
+  }
 }
 
 /** Plays the queue forward, supposing that all work takes its usual time and that nothing else happens. */
-export function forecast(policies: readonly ForecastPolicy[], present: readonly Occupant[], now: number): Forecast {
-  const queues = policies.map((policy) => ({ policy, waiting: policy.waiters.toSorted(inTurn) }));
-  const backOffs = policies.flatMap(({ waiters }) =>
-    waiters.map(({ notBefore }) => notBefore).filter((at) => at > now),
-  );
-  const turns: Turn[] = [];
-  let occupants = [...present];
-  for (let time = now; time <= now + FORECAST_HORIZON_MS;) {
-    occupants = occupants.filter(({ until }) => until > time);
-    for (const queue of queues) {
-      for (let next; (next = takeNext(queue, occupants, time));) {
-        const end = time + next.estimate.totalMs;
-        turns.push({ name: next.name, start: time, end });
-        occupants.push({ ...next, policy: queue.policy.name, until: end + queue.policy.gapMs });
-      }
-    }
-    const changes = [
-      ...occupants.map(({ until }) => until),
-      ...backOffs,
-      ...queues.flatMap((queue) => windowChanges(queue, time)),
-    ];
-    time = changes.reduce((soonest, at) => (at > time ? Math.min(soonest, at) : soonest), Infinity);
-  }
-  const lasting = occupants.filter(({ until }) => until === Infinity);
-  const left = queues.flatMap(({ policy, waiting }) => {
-    const hindrance = judge(policy, lasting, now);
-    return waiting.map((waiter) => ({ name: waiter.name, reason: hindrance(waiter) ?? 'Window' }));
-  });
-  return { turns, left };
+export function forecast(nodes: readonly ForecastNode[], now: number): Forecast {
+  const rehearsal = new Rehearsal(nodes, now);
+  for (let time = now; time <= now + FORECAST_HORIZON_MS;) time = rehearsal.playAt(time);
+  return { turns: rehearsal.turns, left: rehearsal.left() };
 }

@@ -1,23 +1,15 @@
-import type { Node } from '../api/builtin.js';
-import type { NodeReboot, NodeRebootStatus } from '../api/node-reboot.js';
-import { isQuorumMember } from '../api/node.js';
-import type { RebootPolicy, RebootPolicySpec } from '../api/reboot-policy.js';
-import { IGNORE_LABEL, type WaitReason } from '../api/reboot-vocabulary.js';
+import type { WaitReason } from '../api/reboot-vocabulary.js';
 import { type Estimate, estimate, type WorkType } from '../decisions/forecast-estimate.js';
-import {
-  forecast,
-  type ForecastNode,
-  type ForecastPolicy,
-  type Hindrance,
-  type Occupant,
-  type Waiter,
-} from '../decisions/forecast.js';
-import { reboots } from '../decisions/reboot/due-work.js';
-import { compilePolicy, slotCount } from '../decisions/reboot/policy.js';
+import { forecast, type ForecastNode } from '../decisions/forecast.js';
+import { pendingRequest, reboots } from '../decisions/reboot/due-work.js';
+import type { NodeFacts } from '../decisions/reboot/facts.js';
+import { type Policy, slotCount } from '../decisions/reboot/policy.js';
 import { MINUTE } from '../utils/duration.js';
+import { compareText } from '../utils/text.js';
 import { parseTimestamp, toSecondTimestamp } from '../utils/timestamp.js';
+import { clusterFacts, type ClusterObjects } from './cluster-facts.js';
 import type { Cause } from './overview.js';
-import { openRequest, stoppagesOf } from './work-state.js';
+import { roughly } from './wording.js';
 
 // An outlook is what `-o json` prints, so its fields are public.
 
@@ -43,159 +35,119 @@ export interface PolicyOutlook {
 export interface Outlook {
   readonly policies: readonly PolicyOutlook[];
   readonly nodes: readonly PlannedTurn[];
-  readonly blocked: readonly (Cause & { readonly name: string })[];
+  readonly blocked: readonly (Cause & { readonly name: string; readonly policy?: string })[];
 }
 
-export interface ForecastInput {
-  readonly policies: readonly RebootPolicy[];
-  readonly records: readonly NodeReboot[];
-  readonly nodes: readonly Node[];
-}
-
-interface Lane extends Omit<ForecastPolicy, 'waiters'> {
-  readonly spec: RebootPolicySpec;
-  readonly lockTtlMs: number;
-  readonly stoppage?: string;
+interface Lane {
+  readonly policy: Policy;
+  readonly slots: number;
   readonly usual: Readonly<Record<WorkType, Estimate>>;
 }
 
-interface Member {
-  readonly node: ForecastNode;
-  readonly record: NodeReboot;
-  readonly status: NodeRebootStatus;
-  readonly lane?: Lane;
+interface Member extends ForecastNode {
+  /** Why nobody can tell when it will be done. */
+  readonly blocker?: Cause;
 }
 
-/** Time alone ends these waits. For the others a person or a workload must act, and nobody knows when. */
-const PASSING: ReadonlySet<string> = new Set<WaitReason>([
-  'Window',
-  'Freeze',
-  'BackOff',
-  'Budget',
-  'Topology',
-  'ControlPlane',
+/** These waits are played forward. For the others a person or a workload must act, and nobody knows when. */
+const QUEUEING: ReadonlySet<string> = new Set<WaitReason>([
+  ...(['Window', 'Freeze', 'BackOff'] as const),
+  ...(['Budget', 'Topology', 'MaxNotReady', 'ControlPlane'] as const),
 ]);
 
-const HINDRANCES: Readonly<Record<Hindrance, string>> = {
-  Budget: 'nodes that are down or have failed hold every slot',
-  Topology: 'a node of another domain is down or has failed',
-  ControlPlane: 'another control-plane node is down or has failed',
-  Window: 'no window within a year has room for it',
-};
+/** Work that goes well waits for these too. */
+const ROUTINE: ReadonlySet<string> = new Set<WaitReason>([
+  ...(['Agent', 'Delay', 'Boot', 'Verify'] as const),
+  ...(['Eviction', 'Migration', 'Surge', 'Volumes'] as const),
+]);
 
-function laneOf(policy: RebootPolicy, records: readonly NodeReboot[]): Lane[] {
-  const { name, spec, calendar, ms } = compilePolicy(policy);
-  if (!calendar) return [];
-  const members = records.filter(({ status }) => status?.policy === name);
-  const history = members.flatMap(({ status }) => status?.history ?? []);
+function laneOf(policy: Policy, nodes: readonly NodeFacts[]): Lane {
+  const members = nodes.filter((node) => node.policy === policy);
+  const history = members.flatMap(({ status }) => status.history ?? []);
   const usual = { Reboot: estimate(history, 'Reboot'), Apply: estimate(history, 'Apply') };
-  const pace = { slots: slotCount({ spec }, members.length), gapMs: ms.lockReleaseDelay, lockTtlMs: ms.lockTtl };
-  const rules = { finishes: spec.schedule.onClose === 'Finish', topologyKey: spec.topologyKey };
-  return [{ name, spec, calendar, usual, stoppage: stoppagesOf(policy)[0], ...pace, ...rules }];
+  return { policy, usual, slots: slotCount(policy, members.length) };
 }
 
-function estimateFor({ status, lane }: Member): Estimate {
+function estimateFor({ status }: NodeFacts, lane: Lane | undefined): Estimate {
   const actions = status.work?.actions ?? status.plannedActions;
   const type = actions && !reboots(actions) ? 'Apply' : 'Reboot';
   const own = estimate(status.history ?? [], type);
   return own.samples > 0 ? own : (lane?.usual[type] ?? own);
 }
 
-function workEnd(member: Member, now: number): number {
-  const started = parseTimestamp(member.status.work?.startedAt) ?? now;
-  const { totalMs } = estimateFor(member);
-  return Math.max(started + totalMs, now + Math.min(totalMs / 4, MINUTE));
+function atWork(facts: NodeFacts, { totalMs }: Estimate, now: number): Member {
+  const { work, waitingFor = [] } = facts.status;
+  const lasting = waitingFor.find(({ reason }) => !ROUTINE.has(reason));
+  if (lasting) return { facts, blocker: lasting };
+  const started = parseTimestamp(work?.startedAt) ?? now;
+  const pauseEnd = waitingFor.some(({ reason }) => reason === 'Delay') ? parseTimestamp(work?.deadline) : undefined;
+  const usualEnd = Math.max(started + totalMs, pauseEnd ?? 0);
+  if (now < usualEnd + Math.max(totalMs, MINUTE))
+    return { facts, workEnd: Math.max(usualEnd, now + Math.min(totalMs / 4, MINUTE)) };
+  const message = `it has taken ${roughly(now - started)}, where ${roughly(totalMs)} is usual`;
+  return { facts, blocker: waitingFor[0] ?? { reason: 'Slow', message } };
 }
 
-function outageStopsCounting({ record, lane }: Member, downSince: number): number {
-  if ((parseTimestamp(record.spec?.unlockedAt) ?? 0) >= downSince) return 0;
-  return downSince + (lane?.lockTtlMs || Infinity);
-}
-
-function slotFreeAt(member: Member, now: number): number {
-  const { status, lane, node } = member;
-  const gapMs = lane?.gapMs ?? 0;
-  if (node.labels?.[IGNORE_LABEL] === 'true' || status.lockExpired) return 0;
-  if (status.work && !status.failure) return workEnd(member, now) + gapMs;
-  const downSince = parseTimestamp(status.downSince);
-  if (downSince !== undefined) return outageStopsCounting(member, downSince);
-  return status.work ? Infinity : (parseTimestamp(status.returnedAt) ?? 0) + gapMs;
-}
-
-function blockerOf({ status, lane, record }: Member): Cause | undefined {
-  const lasting = status.waitingFor?.find(({ reason }) => !PASSING.has(reason));
-  if (status.failure) return { reason: 'Failed', message: status.failure.message };
-  if (status.work) return undefined;
+/** A hold or a pause is read from its source too, because the status follows a moment later. */
+function ownObstacle({ spec, status, policy }: NodeFacts): Cause | undefined {
+  const lasting = status.waitingFor?.find(({ reason }) => !QUEUEING.has(reason));
   if (lasting) return lasting;
-  if (record.spec?.hold) return { reason: 'Held', message: 'it is held' };
-  if (!lane) return { reason: 'NoPolicy', message: 'no valid policy selects it' };
-  return lane.stoppage ? { reason: lane.stoppage, message: `policy ${lane.name} starts nothing` } : undefined;
+  if (spec.hold) return { reason: 'Held', message: 'it is held' };
+  if (!policy?.calendar) return { reason: 'NoPolicy', message: 'no valid policy selects it' };
+  const stoppages = { Invalid: policy.faults.length > 0, Halted: policy.halted, Paused: policy.paused };
+  const [reason] = Object.entries(stoppages).find(([, applies]) => applies) ?? [];
+  return reason === undefined ? undefined : { reason, message: `policy ${policy.name} starts nothing` };
 }
 
-function waiterOf(member: Member): Waiter {
-  const { node, status, record } = member;
-  return {
-    ...node,
-    dueSince: parseTimestamp(status.dueSince) ?? 0,
-    notBefore: parseTimestamp(status.backOff?.until) ?? 0,
-    ignoreSchedule: openRequest(record)?.ignoreSchedule === true,
-    estimate: estimateFor(member),
-  };
+function memberOf(facts: NodeFacts, lane: Lane | undefined, now: number): Member {
+  const { failure, work, dueSince, backOff } = facts.status;
+  if (failure) return { facts, blocker: { reason: 'Failed', message: failure.message } };
+  if (work) return atWork(facts, estimateFor(facts, lane), now);
+  if (dueSince === undefined) return { facts };
+  const blocker = ownObstacle(facts);
+  if (blocker) return { facts, blocker };
+  const notBefore = parseTimestamp(backOff?.until) ?? 0;
+  return { facts, wish: { notBefore, request: pendingRequest(facts), estimate: estimateFor(facts, lane) } };
 }
 
-function plannedTurn({ node, lane, status }: Member, start: number, end: number): PlannedTurn {
-  const period = lane?.calendar.periodAt(start);
+function plannedTurn({ node, policy, status }: NodeFacts, start: number, end: number): PlannedTurn {
+  const period = policy?.calendar?.periodAt(start);
   const bound = (time: number): string | undefined =>
     time > 0 && time < Infinity ? toSecondTimestamp(time) : undefined;
   const window = period && period.start <= start ? { start: bound(period.start), end: bound(period.end) } : undefined;
   const times = { start: toSecondTimestamp(start), end: toSecondTimestamp(end) };
-  return { name: node.name, policy: node.policy ?? '', ...times, inProgress: status.work !== undefined, window };
+  const inProgress = status.work !== undefined;
+  return { name: node.metadata.name, policy: policy?.name ?? '', ...times, inProgress, window };
 }
 
-export function outlook({ policies, records, nodes }: ForecastInput, now: number): Outlook {
-  const lanes = new Map(policies.flatMap((policy) => laneOf(policy, records)).map((lane) => [lane.name, lane]));
-  const statuses = new Map(records.map((record) => [record.metadata.name, record]));
-  const members = nodes.flatMap((object): Member[] => {
-    const { name, labels } = object.metadata;
-    const record = statuses.get(name);
-    if (!record?.status) return [];
-    const { status } = record;
-    const node = { name, labels, policy: status.policy, controlPlane: isQuorumMember(object) };
-    return [{ node, record, status, lane: lanes.get(status.policy ?? '') }];
+function policyOutlook({ policy: { name, spec }, slots, usual: { Reboot } }: Lane): PolicyOutlook {
+  const rebootSeconds = Math.round(Reboot.totalMs / 1000);
+  return { name, timeZone: spec.schedule.timeZone, slots, rebootSeconds, samples: Reboot.samples };
+}
+
+export function outlook(objects: ClusterObjects, now: number): Outlook {
+  const { policies, nodes } = clusterFacts(objects);
+  const lanes = new Map(policies.map((policy) => [policy, laneOf(policy, nodes)]));
+  const members = nodes.map((facts) => memberOf(facts, facts.policy && lanes.get(facts.policy), now));
+  const { turns, left } = forecast(members, now);
+
+  const byName = new Map(nodes.map((facts) => [facts.node.metadata.name, facts]));
+  const inHand = members.flatMap(({ facts, workEnd }) =>
+    workEnd === undefined ? [] : plannedTurn(facts, parseTimestamp(facts.status.work?.startedAt) ?? now, workEnd),
+  );
+  const ahead = turns.flatMap(({ name, start, end }) => {
+    const facts = byName.get(name);
+    return facts ? plannedTurn(facts, start, end) : [];
   });
-  const due = members.filter(({ status }) => status.dueSince ?? status.work ?? status.failure);
-  const movable = due.filter((member) => !blockerOf(member));
-  const waiting = movable.filter(({ status }) => !status.work);
-
-  const occupants = members.map((member): Occupant => ({ ...member.node, until: slotFreeAt(member, now) }));
-  const queues = [...lanes.values()].map((lane) => ({
-    ...lane,
-    waiters: waiting.filter((each) => each.lane === lane).map(waiterOf),
-  }));
-  const { turns, left } = forecast(queues, occupants, now);
-
-  const byName = new Map(waiting.map((member) => [member.node.name, member]));
+  const blocked = members.flatMap(({ facts, blocker }) =>
+    blocker ? { name: facts.node.metadata.name, ...blocker } : [],
+  );
   return {
-    policies: [...lanes.values()].map(({ name, spec, slots, usual: { Reboot } }) => ({
-      ...{ name, timeZone: spec.schedule.timeZone, slots },
-      ...{ rebootSeconds: Math.round(Reboot.totalMs / 1000), samples: Reboot.samples },
-    })),
-    nodes: [
-      ...movable.flatMap((member) => {
-        const started = parseTimestamp(member.status.work?.startedAt);
-        return started === undefined ? [] : plannedTurn(member, started, workEnd(member, now));
-      }),
-      ...turns.flatMap(({ name, start, end }) => {
-        const member = byName.get(name);
-        return member ? plannedTurn(member, start, end) : [];
-      }),
-    ].sort((a, b) => Date.parse(a.start) - Date.parse(b.start)),
-    blocked: [
-      ...due.flatMap((member) => {
-        const cause = blockerOf(member);
-        return cause ? { name: member.node.name, ...cause } : [];
-      }),
-      ...left.map(({ name, reason }) => ({ name, reason, message: HINDRANCES[reason] })),
-    ],
+    policies: [...lanes.values()]
+      .filter(({ policy }) => policy.calendar)
+      .map(policyOutlook)
+      .sort((a, b) => compareText(a.name, b.name)),
+    nodes: [...inHand, ...ahead].sort((a, b) => Date.parse(a.start) - Date.parse(b.start)),
+    blocked: [...blocked, ...left].map((each) => ({ ...each, policy: byName.get(each.name)?.policy?.name })),
   };
 }

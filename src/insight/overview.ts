@@ -8,6 +8,7 @@ import type { Remediation } from '../api/remediation.js';
 import { missingAgent } from '../decisions/agent-presence.js';
 import { isLeftOff } from '../decisions/fencing/left-off.js';
 import { compareText, shortList } from '../utils/text.js';
+import { byTarget } from './cluster-facts.js';
 import { isDownAgain } from './earlier-outage.js';
 import { type FenceSummary, fenceSummary, isLeftUnfenced } from './fence-summary.js';
 import { LEFT_OFF, type NodeState, stateOf } from './node-state.js';
@@ -214,11 +215,7 @@ function powerWarnings({ remediations, nodes = [] }: ClusterState): string[] {
 export function overview(cluster: ClusterState, warnings: readonly (string | undefined)[]): Overview {
   const { policies, records, remediations } = cluster;
   const nodes = new Map(cluster.nodes?.map((node) => [node.metadata.name, node]));
-  const fences = new Map<string | undefined, Remediation[]>();
-  for (const remediation of remediations) {
-    const node = targetNodeName(remediation);
-    fences.set(node, [...(fences.get(node) ?? []), remediation]);
-  }
+  const fences = byTarget(remediations);
   const absent = policies.length === 0 ? 'There is no RebootPolicy, so nothing is rebooted.' : undefined;
   return {
     warnings: [...warnings, absent, ...policies.flatMap(policyWarnings), ...powerWarnings(cluster)].filter(

@@ -1,8 +1,11 @@
+import { remediations } from '../../api/fencing-vocabulary.js';
 import { nodeReboots, rebootPolicies } from '../../api/reboot-resources.js';
+import { NODE_LEASE } from '../../api/reboot-vocabulary.js';
 import { controllerWarning } from '../../insight/controller-health.js';
 import { outlook } from '../../insight/forecast.js';
+import { leases } from '../../kube/lease.js';
 import { leaderLeases } from '../cluster/leader-leases.js';
-import { inSession, listAll, report } from '../cluster/session.js';
+import { inSession, listAll, listIfAllowed, report } from '../cluster/session.js';
 import { nodesWithLabels } from '../cluster/targets.js';
 import { warn } from '../output.js';
 import type { ForecastFlags } from './command.js';
@@ -11,18 +14,20 @@ import { timeline } from './timeline.js';
 export function showForecast(flags: ForecastFlags): Promise<void> {
   return inSession(flags, async (session) => {
     const { api, clock, output } = session;
-    const [records, policies, nodes, chosen, leaders] = await Promise.all([
+    const [records, policies, nodes, chosen, leaders, fences, nodeLeases] = await Promise.all([
       listAll(api, nodeReboots),
       listAll(api, rebootPolicies),
       nodesWithLabels(api, undefined),
       flags.selector === undefined ? undefined : nodesWithLabels(api, flags.selector),
       leaderLeases(api),
+      listIfAllowed(api, remediations),
+      listIfAllowed(api, leases, { namespace: NODE_LEASE.namespace }),
     ]);
     const now = clock.now();
     const silence = controllerWarning(leaders, now);
     if (silence) warn(silence);
     // All nodes queue together, so the selector only chooses what is shown.
-    const whole = outlook({ records, policies, nodes }, now);
+    const whole = outlook({ records, policies, nodes, remediations: fences, leases: nodeLeases }, now);
     const names = new Set((chosen ?? nodes).map(({ metadata }) => metadata.name));
     const isChosen = ({ name }: { readonly name: string }): boolean => names.has(name);
     const shown = { ...whole, nodes: whole.nodes.filter(isChosen), blocked: whole.blocked.filter(isChosen) };

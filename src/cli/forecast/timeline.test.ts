@@ -1,4 +1,5 @@
 import { expect, it } from '@jest/globals';
+import { nodeOf } from '../../../test/support/reboot-facts.js';
 import { outlook } from '../../insight/forecast.js';
 import { plainText } from '../terminal/layout.js';
 import { timeline } from './timeline.js';
@@ -8,7 +9,7 @@ const at = (minutes: number) => new Date(NOW + minutes * 60_000).toISOString();
 const history = [{ type: 'Reboot', outcome: 'Succeeded', startedAt: at(-99), orderedAt: at(-94), finishedAt: at(-79) }];
 const due = { dueSince: at(-60), waitingFor: [{ reason: 'Window', message: '' }] };
 
-function foresee(spec, statuses, specs = {}) {
+function foresee(spec, statuses, specs = {}, nodeSpecs = {}) {
   const names = Object.keys(statuses);
   const records = names.map((name) => ({
     metadata: { name },
@@ -16,7 +17,10 @@ function foresee(spec, statuses, specs = {}) {
     status: { policy: 'p', ...statuses[name] },
   }));
   const policies = [{ metadata: { name: 'p' }, spec }];
-  return outlook({ policies, records, nodes: names.map((name) => ({ metadata: { name } })) }, NOW);
+  const nodes = names.map((name) =>
+    nodeOf(name, { ready: statuses[name].downSince ? 'Unknown' : 'True', spec: nodeSpecs[name] }),
+  );
+  return outlook({ policies, records, nodes, remediations: [] }, NOW);
 }
 
 it("draws the windows and the nodes in the policy's time zone", () => {
@@ -34,14 +38,28 @@ Window Mon 5 Jan 23:30 to Tue 6 Jan 00:10
 Window Thu 8 Jan 23:30 to Fri 9 Jan 00:10
   Thu 23:30  c  ████████████████████████████████████ 20m
 
-Done by Thu 8 Jan 23:50, in 3d10h.
+These are done by Thu 8 Jan 23:50, in 3d10h.
 
 NO ESTIMATE  BECAUSE
 d            BlockingPod: Blocked by pod a/b`);
 });
 
 const down = { downSince: at(-10) };
+const inHand = (reason: string, startedAt = at(-5)) => ({
+  history,
+  work: { policy: 'p', startedAt, actions: [{ type: 'Reboot' }] },
+  waitingFor: [{ reason, message: 'why' }],
+});
 it.each([
+  { name: 'an open gate', other: inHand('Gate') },
+  { name: 'a drain that a budget holds', other: inHand('DisruptionBudget') },
+  { name: 'a pod that is leaving', other: inHand('Eviction'), start: 15 },
+  { name: 'a pod that does not leave', other: inHand('Eviction', at(-50)) },
+  {
+    name: 'a dead node that an autoscaler is removing',
+    ...{ other: down, otherNode: { taints: [{ key: 'ToBeDeletedByClusterAutoscaler' }] }, start: 0 },
+  },
+  { name: 'maxNotReady', spec: { maxUnavailable: 2, maxNotReady: 0 }, other: down },
   { name: 'work in hand', other: { history, work: { startedAt: at(-5), actions: [{ type: 'Reboot' }] } }, start: 15 },
   { name: 'a node that is down', other: down },
   { name: 'a failed node that keeps its slot', other: { work: { actions: [] }, failure: { message: '' } } },
@@ -49,9 +67,17 @@ it.each([
   { name: 'an unlocked node', other: down, otherSpec: { unlockedAt: at(-1) }, start: 0 },
   { name: 'the gap after a return', spec: { lockReleaseDelay: '30m' }, other: { returnedAt: at(-10) }, start: 20 },
   { name: 'a pause', spec: { paused: true }, other: {} },
-])('takes $name into account', ({ spec, other, otherSpec, start }) => {
-  const { nodes, blocked } = foresee(spec, { a: due, other }, { other: otherSpec });
+])('takes $name into account', ({ spec, other, otherSpec, otherNode, start }) => {
+  const { nodes, blocked } = foresee(spec, { a: due, other }, { other: otherSpec }, { other: otherNode });
   const turn = nodes.find(({ name }) => name === 'a');
   expect(turn && (Date.parse(turn.start) - NOW) / 60_000).toBe(start);
   expect(blocked.some(({ name }) => name === 'a')).toBe(start === undefined);
+});
+
+it('names no end for work that waits for a person, nor for the policy', () => {
+  const text = plainText(
+    timeline(foresee({ maxUnavailable: 2 }, { a: due, b: inHand('Gate') }), { now: NOW, width: 80 }),
+  );
+  expect(text).toMatch(/^b +Gate: why/m);
+  expect(text).not.toMatch(/^Done by/m);
 });

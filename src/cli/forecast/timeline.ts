@@ -68,11 +68,8 @@ function bars(turns: readonly PlannedTurn[], local: (timestamp: string) => strin
   });
 }
 
-function policyTimeline(
-  policy: PolicyOutlook,
-  turns: readonly PlannedTurn[],
-  { now, width, all }: TimelineOptions,
-): Line[] {
+function policyTimeline(policy: PolicyOutlook, outlook: Outlook, { now, width, all }: TimelineOptions): Line[] {
+  const turns = outlook.nodes.filter((turn) => turn.policy === policy.name);
   if (turns.length === 0) return [];
   const { name, slots, timeZone, rebootSeconds, samples } = policy;
   const local = wallClock(timeZone);
@@ -88,6 +85,7 @@ function policyTimeline(
   const source = samples > 0 ? `the median of ${samples}` : 'a guess, with no history yet';
   const pace = `A reboot takes ${roughly(rebootSeconds * SECOND)} (${source}). Times are in ${timeZone}.`;
   const end = lastEnd(turns);
+  const isWhole = !outlook.blocked.some((node) => node.policy === name);
   return sections(
     [
       [{ text: `Policy ${name}: ${counted(turns.length, 'node')}, ${slots} at a time`, tone: 'bold' }],
@@ -98,7 +96,7 @@ function policyTimeline(
       ...(later.length > 0
         ? [[`Then ${counted(later.flat().length, 'node')} in ${counted(later.length, 'more window')}.`]]
         : []),
-      [`Done by ${local(end)}, in ${roughly(Date.parse(end) - now)}.`],
+      [`${isWhole ? 'Done' : 'These are done'} by ${local(end)}, in ${roughly(Date.parse(end) - now)}.`],
     ],
   );
 }
@@ -117,13 +115,7 @@ function blockedTable({ blocked }: Outlook, { width, all }: TimelineOptions): Li
 }
 
 export function timeline(outlook: Outlook, options: TimelineOptions): Line[] {
-  const timelines = outlook.policies.map((policy) =>
-    policyTimeline(
-      policy,
-      outlook.nodes.filter((turn) => turn.policy === policy.name),
-      options,
-    ),
-  );
+  const timelines = outlook.policies.map((policy) => policyTimeline(policy, outlook, options));
   const lines = sections(...timelines, blockedTable(outlook, options));
   return lines.length > 0 ? lines : [['No node is due.']];
 }

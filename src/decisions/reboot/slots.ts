@@ -38,7 +38,7 @@ function budget({ policy, fleet, occupants, withNames }: Question): Cause | unde
   return { reason: 'Budget', message: `${taken} held by ${withNames ? describe(ours) : 'its status.slotHolders'}` };
 }
 
-function domainOf({ labels }: Availability, { spec }: CompiledPolicy): string | undefined {
+export function domainOf({ labels }: Availability, { spec }: CompiledPolicy): string | undefined {
   return spec.topologyKey ? labels?.[spec.topologyKey] : undefined;
 }
 
@@ -83,7 +83,7 @@ export function refusals(node: Availability, policy: CompiledPolicy, fleet: Flee
 }
 
 /** Repairs go first, then the longest waiting node, and the members of a quorum go last. */
-function byTurn(a: Availability, b: Availability): number {
+export function byTurn(a: Availability, b: Availability): number {
   return (
     Number(b.isRepair ?? false) - Number(a.isRepair ?? false) ||
     Number(a.quorums.length > 0) - Number(b.quorums.length > 0) ||
