@@ -19,6 +19,30 @@ rules:
     verbs:
       - list
   - apiGroups:
+      - admissionregistration.k8s.io
+    resources:
+      - validatingadmissionpolicies
+    verbs:
+      - list
+    resourceNames:
+      - rekindle-agent
+  - apiGroups:
+      - admissionregistration.k8s.io
+    resources:
+      - validatingadmissionpolicybindings
+    verbs:
+      - list
+    resourceNames:
+      - rekindle-agent
+  - apiGroups:
+      - admissionregistration.k8s.io
+    resources:
+      - validatingwebhookconfigurations
+    verbs:
+      - list
+    resourceNames:
+      - rekindle
+  - apiGroups:
       - coordination.k8s.io
     resources:
       - leases

@@ -1,9 +1,11 @@
+import { admissionBindings, admissionPolicies } from './admission.js';
 import { nodes, pods } from './builtin.js';
 import { remediations, remediationTemplates } from './fencing-vocabulary.js';
 import { healthPolicies } from './health-vocabulary.js';
-import { LEADER_LEASE } from './install.js';
+import { AGENT_NAME, LEADER_LEASE } from './install.js';
 import { allow, type Permission } from './permission.js';
 import { nodeReboots, rebootPolicies } from './reboot-resources.js';
+import { WEBHOOK_CONFIGURATION, webhookConfigurations } from './webhook.js';
 import { disruptionBudgets } from './workloads.js';
 
 // None of these is aggregated into `view`, `edit` or `admin`: whoever may write a remediation in any one namespace can
@@ -15,6 +17,8 @@ const reading: readonly Permission[] = [
   ),
   ...[pods, disruptionBudgets].map((resource) => allow(resource, ['list'])),
   { apiGroups: ['coordination.k8s.io'], resources: ['leases'], verbs: ['get', 'list'], resourceNames: [LEADER_LEASE] },
+  ...[admissionPolicies, admissionBindings].map((kind) => ({ ...allow(kind, ['list']), resourceNames: [AGENT_NAME] })),
+  { ...allow(webhookConfigurations, ['list']), resourceNames: [WEBHOOK_CONFIGURATION] },
 ];
 
 export const viewerRole = { name: 'rekindle-viewer', rules: reading };

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { agentCommand } from './agent/command.js';
+import { checkCommand } from './check/command.js';
 import { cleanupCommand } from './cleanup/command.js';
 import { completionCommand } from './completion/command.js';
 import { controlCommands } from './control/command.js';
@@ -20,6 +21,7 @@ export const commands: readonly ((program: Command) => void)[] = [
   statusCommand,
   explainCommand,
   forecastCommand,
+  checkCommand,
   rebootCommand,
   controlCommands,
   fenceCommand,

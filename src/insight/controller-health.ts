@@ -7,7 +7,7 @@ import { roughly } from './wording.js';
 // Well above the Lease's own duration, since this machine's clock is compared with the controller's.
 const SILENCE_MS = MINUTE;
 
-interface LeaderLease extends KubeObject {
+export interface LeaderLease extends KubeObject {
   readonly spec?: { readonly renewTime?: string };
 }
 

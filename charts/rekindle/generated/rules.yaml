@@ -596,6 +596,30 @@ offered:
         verbs:
           - list
       - apiGroups:
+          - admissionregistration.k8s.io
+        resources:
+          - validatingadmissionpolicies
+        verbs:
+          - list
+        resourceNames:
+          - rekindle-agent
+      - apiGroups:
+          - admissionregistration.k8s.io
+        resources:
+          - validatingadmissionpolicybindings
+        verbs:
+          - list
+        resourceNames:
+          - rekindle-agent
+      - apiGroups:
+          - admissionregistration.k8s.io
+        resources:
+          - validatingwebhookconfigurations
+        verbs:
+          - list
+        resourceNames:
+          - rekindle
+      - apiGroups:
           - coordination.k8s.io
         resources:
           - leases
@@ -666,6 +690,30 @@ offered:
           - pods
         verbs:
           - list
+      - apiGroups:
+          - admissionregistration.k8s.io
+        resources:
+          - validatingadmissionpolicies
+        verbs:
+          - list
+        resourceNames:
+          - rekindle-agent
+      - apiGroups:
+          - admissionregistration.k8s.io
+        resources:
+          - validatingadmissionpolicybindings
+        verbs:
+          - list
+        resourceNames:
+          - rekindle-agent
+      - apiGroups:
+          - admissionregistration.k8s.io
+        resources:
+          - validatingwebhookconfigurations
+        verbs:
+          - list
+        resourceNames:
+          - rekindle
       - apiGroups:
           - coordination.k8s.io
         resources:
