@@ -90,3 +90,9 @@ it('gives manifests or its own error for any text', () => {
   };
   fc.assert(fc.property(fc.oneof(soup, mutated, fc.string({ unit: 'binary' })), holds), { seed: 1, numRuns: 1000 });
 });
+
+it('finds the line of each of very many keys without going through them all', () => {
+  const keys = Array.from({ length: 20_000 }, (_, i) => `k${i}`);
+  const [manifest] = parseManifests(keys.map((key) => `${key}: 1\n`).join(''), 'f');
+  expect(keys.filter((key, i) => manifest.lineOf(key) !== i + 1)).toEqual([]);
+});

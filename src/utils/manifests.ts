@@ -43,16 +43,37 @@ function childrenOf(node: unknown): Child[] {
   });
 }
 
+interface Index {
+  readonly children: ReadonlyMap<string, Child>;
+  /** Of the spellings, longest first. */
+  readonly lengths: readonly number[];
+}
+
+/** Without it, each look-up in a large map would go through all its keys. */
+const indexes = new WeakMap<object, Index>();
+
+function indexOf(node: object): Index {
+  let index = indexes.get(node);
+  if (!index) {
+    const children = new Map(
+      childrenOf(node).flatMap((child) => child.spellings.map((text) => [text, child] as const)),
+    );
+    const lengths = [...new Set([...children.keys()].map(({ length }) => length))].sort((a, b) => b - a);
+    indexes.set(node, (index = { children, lengths }));
+  }
+  return index;
+}
+
 /** The path is matched against the keys that are there, because keys such as labels have dots of their own. */
 function locate(node: unknown, path: string): unknown {
-  let best: { readonly child: Child; readonly rest: string } | undefined;
-  for (const child of childrenOf(node)) {
-    const spelling = child.spellings.find((text) => path.startsWith(text) && /^($|[.[])/.test(path.slice(text.length)));
-    if (spelling === undefined) continue;
-    const rest = path.slice(spelling.length);
-    if (!best || rest.length < best.rest.length) best = { child, rest };
+  if (!YAML.isCollection(node)) return undefined;
+  const { children, lengths } = indexOf(node);
+  for (const length of lengths) {
+    const endsKey = length === path.length || path[length] === '.' || path[length] === '[';
+    const child = endsKey ? children.get(path.slice(0, length)) : undefined;
+    if (child) return locate(child.node, path.slice(length)) ?? child.start;
   }
-  return best && (locate(best.child.node, best.rest) ?? best.child.start);
+  return undefined;
 }
 
 function withoutLists(manifest: Manifest): Manifest[] {

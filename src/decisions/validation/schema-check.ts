@@ -16,6 +16,8 @@ export interface SchemaCheck {
 
 /** Each round can make a parent faulty in its turn, and no schema is this deep. */
 const MAX_ROUNDS = 12;
+/** Guessing what was meant is slow, and nobody reads more faults than this. */
+const MAX_GUESSES = 200;
 const TYPE_NAMES: Readonly<Record<string, string>> = {
   string: 'text',
   int: 'a whole number',
@@ -87,7 +89,7 @@ function pruned(value: unknown, schema: JsonSchema, path: Path, faults: Fault[])
   const members = Object.entries(value).flatMap(([key, member]): [string, unknown][] => {
     const inner = memberSchema(schema, key);
     if (inner) return member === null ? [] : [[key, pruned(member, inner, [...path, key], faults)]];
-    const meant = nearest(key, Object.keys(schema.properties ?? {}));
+    const meant = faults.length < MAX_GUESSES ? nearest(key, Object.keys(schema.properties ?? {})) : undefined;
     faults.push({
       path: pathText([...path, key]),
       message: `is not a known field${meant ? `. Did you mean ${meant}?` : ''}`,
