@@ -9,7 +9,7 @@ export const prometheusBlocker = z.object({
     .max(253)
     .optional()
     .describe(
-      "In place of `url`: a Secret in the controller's namespace with `url` and any of `token`, `username`, `password`, `ca.crt`.",
+      "In place of `url`: a Secret in the controller's namespace with `url` and any of `token`, `username`, `password`, `tenant`, `ca.crt`.",
     ),
   alertFilterRegexp: z
     .string()

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { expect, it } from '@jest/globals';
 import { prometheusBlocker } from '../api/prometheus-blocker.js';
 import { blockingAlerts, prometheusFaults } from './alerts.js';
@@ -51,3 +52,14 @@ it('finishes a match on which a backtracking engine never would', () => {
     name,
   ]);
 });
+
+it.each(['RekindleRebootsOverdue', 'RekindleNodeKeepsBackingOff', 'RekindleNodeFailed'])(
+  'our alert %s does not block the reboot that would end it',
+  (name) => {
+    expect(readFileSync('charts/rekindle/files/alerts.yaml', 'utf8')).toContain(`- alert: ${name}\n`);
+    const active = [name, 'RekindleMachineLeftOff'].map((each) => ({ name: each, firing: true }));
+    for (const filter of [{}, { alertFilterRegexp: '^Rekindle', filterMatchOnly: true }]) {
+      expect(blockingAlerts(prometheusBlocker.parse({ url, ...filter }), active)).toEqual(['RekindleMachineLeftOff']);
+    }
+  },
+);

@@ -12,6 +12,9 @@ export interface Alert {
 /** Matching takes time in proportion to this, and a short pattern such as `.{1000}` compiles to a long program. */
 const MAX_PROGRAM_SIZE = 20_000;
 
+/** Our own alerts that end with a reboot. If they blocked, nothing would ever end them. */
+const ENDED_BY_REBOOTS = ['RekindleRebootsOverdue', 'RekindleNodeKeepsBackingOff', 'RekindleNodeFailed'];
+
 function compileFilter(pattern: string): RE2JS {
   const filter = RE2JS.compile(pattern);
   if (filter.programSize() > MAX_PROGRAM_SIZE) throw new Error('it repeats too much');
@@ -62,7 +65,8 @@ export function prometheusFaults({ url, secretName, alertFilterRegexp, queries =
 
 /** The names of the alerts that block, each once. The spec must have no faults. */
 export function blockingAlerts(spec: PrometheusBlocker, alerts: readonly Alert[]): string[] {
-  const names = [...new Set(alerts.filter(({ firing }) => firing || !spec.firingOnly).map(({ name }) => name))];
+  const active = new Set(alerts.filter(({ firing }) => firing || !spec.firingOnly).map(({ name }) => name));
+  const names = [...active].filter((name) => !ENDED_BY_REBOOTS.includes(name));
   // An empty pattern would match, and so ignore, every alert. It counts as unset.
   if (!spec.alertFilterRegexp) return names;
   const filter = compileFilter(spec.alertFilterRegexp);

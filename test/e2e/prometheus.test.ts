@@ -96,6 +96,15 @@ describe('a real Prometheus', () => {
     expect(await blockers({ url: open.url, ...spec })).toEqual(want);
   });
 
+  it('takes no alerts for an all-clear only from a server that has data', async () => {
+    const server = await LabPrometheus.start(lab.workspace);
+    const { url } = server;
+    expect(await blockers({ url })).toEqual([expect.stringContaining('has no data at all')]);
+
+    await server.configure({ rules: [{ record: 'pushed', expr: 'vector(1)' }] });
+    await lab.eventually(async () => expect(await blockers({ url })).toEqual([]));
+  });
+
   it('names the verify queries that have no result', async () => {
     const spec = prometheusBlocker.parse({ url: open.url });
     const queries = ['ceph_health_status == 1', 'ceph_health_status == 0'];

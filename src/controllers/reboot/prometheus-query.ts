@@ -22,6 +22,7 @@ const envelope = z.object({
   status: z.enum(['success', 'error']),
   error: z.string().optional(),
   warnings: z.array(z.string()).nullish(),
+  isPartial: z.boolean().nullish(),
   data: z.object({ resultType: z.string(), result: z.unknown() }).nullish(),
 });
 
@@ -37,6 +38,7 @@ function send(server: PrometheusServer, query: string, signal: AbortSignal): Pro
   const headers = {
     accept: 'application/json',
     ...(server.authorization && { authorization: server.authorization }),
+    ...(server.tenant && { 'x-scope-orgid': server.tenant }),
     ...(inBody && { 'content-type': 'application/x-www-form-urlencoded' }),
   };
   return httpRequest(url, { headers, ca: server.ca, signal, ...(inBody && { method: 'POST', body: form }) });
@@ -58,14 +60,19 @@ function statusProblem(status: number): string {
   return status === 200 ? 'its reply is not that of a Prometheus; check the URL' : `it answered HTTP ${status}`;
 }
 
+/** The missing series may be the alert. For a store that is down Thanos gives a warning, and VictoriaMetrics a flag. */
+function whyIncomplete({ warnings, isPartial }: z.output<typeof envelope>): string | undefined {
+  if (isPartial) return 'some of its storage did not answer';
+  return warnings?.filter((text) => !text.startsWith('PromQL info')).sort()[0];
+}
+
 function seriesOf(status: number, body: unknown, secrets: readonly string[]): Series {
   const cite = (text: string): string =>
     truncate(printable(secrets.reduce((rest, secret) => rest.replaceAll(secret, '***'), text)), 200);
   const reply = envelope.safeParse(body).data;
   if (reply?.error && status !== 401 && status !== 403) throw new QueryError(cite(reply.error));
   if (status !== 200 || reply?.status !== 'success' || !reply.data) throw new QueryError(statusProblem(status));
-  // Thanos and remote read report a store that is down as a warning, and the missing series may be the alert.
-  const warning = reply.warnings?.filter((text) => !text.startsWith('PromQL info')).sort()[0];
+  const warning = whyIncomplete(reply);
   if (warning !== undefined) throw new QueryError(`its answer may be incomplete: ${cite(warning)}`);
   const { resultType, result } = reply.data;
   if (resultType === 'scalar' || resultType === 'string') {

@@ -7,6 +7,8 @@ export interface PrometheusServer {
   /** Without user name and password. */
   readonly url: URL;
   readonly authorization?: string;
+  /** For the header X-Scope-OrgID of Mimir and Cortex. */
+  readonly tenant?: string;
   readonly ca?: string;
   /** Texts to take out of whatever the server says, in case it repeats them. */
   readonly secrets: readonly string[];
@@ -21,6 +23,13 @@ function readKey({ data = {} }: Secret, key: string): string | undefined {
   }
 }
 
+function readHeaderValue(secret: Secret, key: string): string | undefined {
+  const value = readKey(secret, key)?.trim();
+  if (value && !/^[!-~]+$/.test(value))
+    throw new Error(`its ${key} has a space, a line break or a non-ASCII character`);
+  return value;
+}
+
 function decoded(part: string): string {
   try {
     return decodeURIComponent(part);
@@ -30,12 +39,11 @@ function decoded(part: string): string {
 }
 
 function loginOf(secret: Secret, url: URL): { readonly authorization?: string; readonly secrets: string[] } {
-  const token = readKey(secret, 'token')?.trim();
+  const token = readHeaderValue(secret, 'token');
   const username = readKey(secret, 'username') ?? decoded(url.username);
   const password = readKey(secret, 'password') ?? decoded(url.password);
   const hasPassword = username !== '' || password !== '';
   if (token && hasPassword) throw new Error('it has both a token and a user name or password; keep one');
-  if (token && !/^[!-~]+$/.test(token)) throw new Error('its token has a space, a line break or a non-ASCII character');
   if (token) return { authorization: `Bearer ${token}`, secrets: [token] };
   if (!hasPassword) return { secrets: [] };
   const login = Buffer.from(`${username}:${password}`).toString('base64');
@@ -54,5 +62,6 @@ export function serverFromSecret(secret: Secret): PrometheusServer {
   url.username = '';
   url.password = '';
   const inUrl = [url.pathname.replace(/\/$/, ''), url.search.slice(1), ...url.searchParams.values()];
-  return { url, authorization, ca, secrets: [...secrets, ...inUrl].filter(Boolean) };
+  const tenant = readHeaderValue(secret, 'tenant');
+  return { url, authorization, tenant, ca, secrets: [...secrets, ...inUrl].filter(Boolean) };
 }

@@ -49,6 +49,12 @@ it.each([
     body: { ...vector(), warnings: ['store is down'] },
     want: 'may be incomplete: store is down',
   },
+  {
+    name: 'an answer flagged as partial',
+    body: { ...vector(alert('Over', '0')), isPartial: true },
+    want: 'may be incomplete',
+  },
+  { name: 'a server with no data at all', body: vector(), want: 'has no data at all' },
   { name: 'a huge reply', body: ' '.repeat(17 * 2 ** 20), want: 'larger than 16 MiB' },
 ])('blocks on $name', async ({ body, status, want }) => {
   expect(await blockers({ url: await answering(body, status) })).toEqual([expect.stringContaining(want)]);
@@ -57,6 +63,13 @@ it.each([
 it('ignores samples that are no alert, and mere hints', async () => {
   const body = { ...vector(alert('Over', '0'), { metric: {}, value: [0, '1'] }), warnings: ['PromQL info: a hint'] };
   expect(await blockers({ url: await answering(body) })).toEqual([]);
+});
+
+it('sends the tenant of its Secret', async () => {
+  const url = await serve(({ headers }, response) =>
+    response.end(JSON.stringify(vector(alert(`Of ${headers['x-scope-orgid']}`)))),
+  );
+  expect(await blockers({ secretName: 's' }, { values: { url, tenant: 'a|b\n' } })).toEqual(['alert Of a|b is active']);
 });
 
 it('keeps messages short, sorted and printable', async () => {
@@ -114,6 +127,7 @@ it.each([
     values: { url, token: 'hunter2', password: 'a' },
     want: 'it has both a token and a user name or password; keep one',
   },
+  { values: { url, tenant: 'a\nX-Evil: 1' }, want: 'its tenant has a space, a line break or a non-ASCII character' },
   { values: { url, 'ca.crt': 'hunter2' }, want: 'its ca.crt is not a PEM certificate' },
 ])('names the key of a Secret and not its value: $want', async ({ values, want }) => {
   expect(await blockers({ secretName: 's' }, { values })).toEqual([`cannot ask Prometheus: Secret ns/s: ${want}`]);

@@ -26,7 +26,8 @@ export interface PrometheusPorts {
 }
 
 interface Check {
-  readonly query: string;
+  /** The first of these that has a result is judged. */
+  readonly queries: readonly string[];
   /** What the query is called in messages. */
   readonly subject: string;
   readonly judge: (series: Series) => string | undefined;
@@ -36,6 +37,13 @@ interface Check {
 export const PROMETHEUS_TIMEOUT = 15 * SECOND;
 const MAX_MESSAGES = 8;
 
+/**
+ * A server that has lost its stores has no alerts either, so an all-clear needs a sign of data in the same answer.
+ * The last query is costly, and only reached on a server that scrapes nothing.
+ */
+const ALERT_QUERIES = ['ALERTS', 'ALERTS or count(up)', 'ALERTS or count({__name__=~".+"})'];
+const NO_DATA = 'Prometheus has no data at all, so its alerts are unknown; check its stores, the URL and the tenant';
+
 function activeAlerts(series: Series): Alert[] {
   return series.flatMap(({ metric: { alertname, alertstate }, value }) =>
     alertname && Number(value?.[1]) !== 0 ? { name: alertname, firing: alertstate === 'firing' } : [],
@@ -44,11 +52,12 @@ function activeAlerts(series: Series): Alert[] {
 
 function alertCheck(spec: PrometheusBlocker): Check {
   const judge = (series: Series): string | undefined => {
+    if (series.length === 0) return NO_DATA;
     const names = blockingAlerts(spec, activeAlerts(series)).map((name) => truncate(printable(name), 80));
     if (names.length === 0) return undefined;
     return names.length === 1 ? `alert ${shortList(names)} is active` : `alerts ${shortList(names, 5)} are active`;
   };
-  return { query: 'ALERTS', subject: 'its alerts', judge };
+  return { queries: ALERT_QUERIES, subject: 'its alerts', judge };
 }
 
 function queryCheck(query: string, wanted: 'a result' | 'no result'): Check {
@@ -57,7 +66,7 @@ function queryCheck(query: string, wanted: 'a result' | 'no result'): Check {
     const found = series.length > 0 ? 'a result' : 'no result';
     return found === wanted ? undefined : `${subject} has ${found}`;
   };
-  return { query, subject, judge };
+  return { queries: [query], subject, judge };
 }
 
 async function locate(
@@ -77,11 +86,19 @@ async function locate(
   }
 }
 
+async function firstResult(server: PrometheusServer, queries: readonly string[], signal: AbortSignal): Promise<Series> {
+  for (const query of queries) {
+    const series = await instantQuery(server, query, signal);
+    if (series.length > 0) return series;
+  }
+  return [];
+}
+
 async function runChecks(server: PrometheusServer, checks: readonly Check[], signal: AbortSignal): Promise<string[]> {
   const outcomes = await Promise.all(
-    checks.map(async ({ query, subject, judge }) => {
+    checks.map(async ({ queries, subject, judge }) => {
       try {
-        return { message: judge(await instantQuery(server, query, signal)) };
+        return { message: judge(await firstResult(server, queries, signal)) };
       } catch (error) {
         return { cause: messageOf(error), message: `cannot ask Prometheus for ${subject}: ${messageOf(error)}` };
       }
