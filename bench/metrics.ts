@@ -19,7 +19,7 @@ for (const [state, status] of Object.entries(CLUSTERS)) {
     return { metadata: { name: `node-${index}`, uid: '', resourceVersion: '', creationTimestamp: TIME }, status };
   });
   const registry = new Registry();
-  registerGauges(registry, STATE_GAUGES, () => ({ nodeReboots, policies: [], watches: [] }));
+  registerGauges(registry, STATE_GAUGES, () => ({ nodeReboots, policies: [] }));
   const before = process.cpuUsage();
   let text = '';
   for (let scrape = 0; scrape < SCRAPES; scrape++) text = await registry.metrics();

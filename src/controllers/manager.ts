@@ -6,6 +6,7 @@ import { EventRecorder } from '../kube/events.js';
 import type { Term } from '../kube/leader-election.js';
 import { queueMetrics } from '../kube/queue-metrics.js';
 import { apiForTerm } from '../kube/term-api.js';
+import { watchMetrics } from '../kube/watch-metrics.js';
 import { type QueueObserver, WorkQueue } from '../kube/work-queue.js';
 import { childController } from '../utils/abort.js';
 import { sleep } from '../utils/clock.js';
@@ -31,6 +32,7 @@ export class Manager {
     this.#controllers = controllers;
     this.#events = new EventRecorder({ ...environment, api });
     this.#observeQueue = queueMetrics(environment.registry);
+    watchMetrics(environment.registry, api);
     const help = '1 on the replica that leads, 0 on a standby.';
     this.#leader = new Gauge({ name: 'rekindle_leader', help, registers: [environment.registry] });
   }

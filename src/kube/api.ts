@@ -64,8 +64,17 @@ export interface VersionInfo {
   readonly emulationMinor?: string;
 }
 
+/** A cache that is running. */
+export interface Follower {
+  /** The plural, such as `nodes`. */
+  readonly resource: string;
+  readonly isUp: () => boolean;
+}
+
 /** Everything we ask of Kubernetes. Reads are never served from a cache. A refusal throws an `ApiError`. */
 export interface KubeApi {
+  /** Each cache enters itself here, so that none can be left out of the metrics. */
+  readonly followers?: Set<Follower>;
   /** Undefined if there is no such object. */
   get<T extends KubeObject>(resource: Resource<T>, ref: ObjectRef, options?: CallOptions): Promise<T | undefined>;
   listPage<T extends KubeObject>(resource: Resource<T>, query: PageQuery, options?: CallOptions): Promise<Page<T>>;

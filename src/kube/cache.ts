@@ -124,7 +124,9 @@ export class Cache<T extends KubeObject> {
   }
 
   async run(signal: AbortSignal): Promise<void> {
-    const { clock } = this.#ports;
+    const { api, clock } = this.#ports;
+    const follower = { resource: this.#source.resource.plural, isUp: () => this.#problem === undefined };
+    api.followers?.add(follower);
     for (let failures = 0; !signal.aborted;) {
       const started = clock.monotonic();
       try {
@@ -138,6 +140,7 @@ export class Cache<T extends KubeObject> {
       failures = clock.monotonic() - started > 5 * SECOND ? 0 : failures + 1;
       if (failures > 0) await sleep(clock, backoff(failures, 100, 3 * SECOND), signal);
     }
+    api.followers?.delete(follower);
     this.#markListed();
   }
 

@@ -57,6 +57,7 @@ async function unlessNotFound<T>(call: () => Promise<T>): Promise<T | undefined>
 
 /** Raw JSON in and out, so that fields newer than this program are never lost. */
 export class KubeClient implements api.KubeApi {
+  readonly followers = new Set<api.Follower>();
   readonly #transport: Transport;
   readonly #clock: Clock;
   readonly #origin: string;

@@ -15,6 +15,7 @@ export function apiForTerm(api: KubeApi, term: Term): KubeApi {
     }
   }
   return {
+    followers: api.followers,
     get: (resource, ref, options = {}) => during(options, (bound) => api.get(resource, ref, bound)),
     listPage: (resource, query, options = {}) => during(options, (bound) => api.listPage(resource, query, bound)),
     create: (resource, draft, options = {}) => during(options, (bound) => api.create(resource, draft, bound)),

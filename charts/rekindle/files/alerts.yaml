@@ -92,7 +92,7 @@ groups:
           summary: No rekindle controller is at work.
           description: Nothing is fenced or rebooted. Check the controller's pods, and that Prometheus scrapes them.
       - alert: RekindleWatchDown
-        expr: max without (instance, pod) (rekindle_watch_up) == 0
+        expr: min without (instance, pod) (rekindle_watch_up) == 0
         for: 10m
         labels: { severity: warning }
         annotations:

@@ -1,7 +1,6 @@
 import { changeOf, endedWork } from '../../decisions/notices/change.js';
 import { untilAborted } from '../../utils/abort.js';
 import type { Controller, Environment, Leading } from '../context.js';
-import { remediationSource } from '../fencing/sources.js';
 import { nodeRebootSource, policySource } from '../reboot/sources.js';
 import { registerGauges } from './gauges.js';
 import { OperationMetrics } from './operations.js';
@@ -11,16 +10,11 @@ function stateOf(leading: Leading): State {
   const { nodes } = leading;
   const nodeReboots = leading.cache(nodeRebootSource);
   const policies = leading.cache(policySource);
-  const caches = { nodes, nodereboots: nodeReboots, rebootpolicies: policies };
-  const watches = Object.entries({ ...caches, fenceagentsremediations: leading.cache(remediationSource) }).map(
-    ([resource, { problem }]) => ({ resource, up: problem === undefined }),
-  );
   // Half a picture would show as a dip to zero.
-  if (!Object.values(caches).every(({ listed }) => listed)) return { nodeReboots: [], policies: [], watches };
+  if (![nodes, nodeReboots, policies].every(({ listed }) => listed)) return { nodeReboots: [], policies: [] };
   return {
     nodeReboots: [...nodeReboots.values()].filter(({ metadata }) => nodes.get(metadata.name)),
     policies: [...policies.values()],
-    watches,
   };
 }
 

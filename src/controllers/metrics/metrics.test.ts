@@ -11,7 +11,7 @@ const notZero = async (registry) => (await series(registry)).filter((line) => !/
 
 function registryOf(state) {
   const registry = new Registry();
-  registerGauges(registry, STATE_GAUGES, () => ({ nodeReboots: [], policies: [], watches: [], ...state }));
+  registerGauges(registry, STATE_GAUGES, () => ({ nodeReboots: [], policies: [], ...state }));
   return registry;
 }
 

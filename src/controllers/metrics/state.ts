@@ -12,7 +12,6 @@ export interface State {
   /** Only those whose Node exists. */
   readonly nodeReboots: readonly NodeReboot[];
   readonly policies: readonly RebootPolicy[];
-  readonly watches: readonly { readonly resource: string; readonly up: boolean }[];
 }
 
 type StateGauge = GaugeOf<State>;
@@ -124,10 +123,4 @@ export const STATE_GAUGES: readonly StateGauge[] = [
   ),
   policyGauge('rekindle_policy_slots', 'How many nodes may be unavailable at once.', ({ slots }) => slots),
   policyGauge('rekindle_policy_unavailable_nodes', 'Nodes that hold a slot.', ({ unavailable }) => unavailable),
-  {
-    name: 'rekindle_watch_up',
-    help: "1 while the leader's copy of a resource follows the API server.",
-    labelNames: ['resource'],
-    samples: ({ watches }) => watches.map(({ resource, up }) => [{ resource }, Number(up)]),
-  },
 ];
