@@ -211,7 +211,7 @@ spec:
                           maxLength: 2048
                         secretName:
                           description: "In place of `url`: a Secret in the controller's namespace with `url` and any of `token`, `username`,
-                            `password`, `ca.crt`."
+                            `password`, `tenant`, `ca.crt`."
                           type: string
                           maxLength: 253
                         alertFilterRegexp:

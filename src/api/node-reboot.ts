@@ -4,6 +4,7 @@ import { plannedAction } from './action.js';
 import { agentReport } from './agent-report.js';
 import { conditions, timestamp } from './fields.js';
 import { nodeHealth } from './node-health.js';
+import { workChecks } from './reboot-policy.js';
 import { PHASES, STEPS } from './reboot-vocabulary.js';
 
 const request = z.object({
@@ -72,6 +73,9 @@ const work = z.object({
   requestId: z.string().optional().describe('The request that the order answers.'),
   orderedAt: timestamp.optional().describe('When the order was given.'),
   claimed: z.boolean().optional().describe('The agent has taken the order, so it can no longer be withdrawn.'),
+  checks: workChecks
+    .optional()
+    .describe('From the order on: a copy of what the policy asks after it, in case the policy is deleted.'),
   leaseUntil: timestamp.optional().describe('How long we hold the medik8s node Lease.'),
   backAt: timestamp.optional().describe('When the node was Ready again.'),
   stableSince: timestamp.optional().describe('Since when `verify` has held.'),

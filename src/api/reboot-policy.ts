@@ -125,6 +125,20 @@ export const rebootPolicySpec = z.object({
   notifications: notifications.optional().describe('Who is told of drains, reboots, failures and fences.'),
 });
 
+/** The part of a policy that says how its work ends. */
+export const workChecks = rebootPolicySpec
+  .pick({
+    gates: true,
+    verify: true,
+    preRebootNodeLabels: true,
+    postRebootNodeLabels: true,
+    excludeFromLoadBalancers: true,
+  })
+  .extend({
+    policyUid: z.string().optional().describe('The policy that these are from.'),
+    prometheus: prometheusBlocker.optional().describe('The server for `verify.queries`.'),
+  });
+
 const count = z.int().min(0).optional();
 
 const status = z.object({

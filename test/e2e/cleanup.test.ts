@@ -113,6 +113,24 @@ it("withdraws the order, and removes our marks, Leases and finalizers and nobody
   await consistently(() => expect(patched.events()).toEqual([]), 1000);
 });
 
+it.each(['marks', 'fencing-taints', 'left-off'])(
+  'keeps and reports a record of %s that it cannot read',
+  async (key) => {
+    const annotate = (value: string | null) =>
+      lab.api.patch(nodes, { name: 'patched' }, { metadata: { annotations: { [`rekindle.dev/${key}`]: value } } });
+    await annotate('{"version":2}');
+    const marked = await nodeMarks();
+
+    const { code, stdout } = await lab.rekindle(['cleanup', '--output=json']);
+    const left = await nodeMarks();
+    await annotate(null);
+
+    const message = expect.stringContaining(`rekindle.dev/${key}`);
+    expect(JSON.parse(stdout).results).toEqual([{ name: 'Node patched', result: 'Failed', message }]);
+    expect([code, left]).toEqual([1, marked]);
+  },
+);
+
 it('has nothing to do a second time, even without the CRDs', async () => {
   await lab.kubectl(['delete', 'crd', 'nodereboots.rekindle.dev']);
   const { code, stdout } = await lab.rekindle(['cleanup', '--output=json']);

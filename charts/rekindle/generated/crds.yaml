@@ -212,7 +212,7 @@ spec:
                           maxLength: 2048
                         secretName:
                           description: "In place of `url`: a Secret in the controller's namespace with `url` and any of `token`, `username`,
-                            `password`, `ca.crt`."
+                            `password`, `tenant`, `ca.crt`."
                           type: string
                           maxLength: 253
                         alertFilterRegexp:
@@ -1549,6 +1549,108 @@ spec:
                     claimed:
                       description: The agent has taken the order, so it can no longer be withdrawn.
                       type: boolean
+                    checks:
+                      description: "From the order on: a copy of what the policy asks after it, in case the policy is deleted."
+                      type: object
+                      properties:
+                        gates:
+                          description: "For each name we set the Node annotation `gate.rekindle.dev/NAME: waiting`, and go on when it is `done`."
+                          type: object
+                          properties:
+                            beforeDrain:
+                              description: Awaited before the cordon.
+                              maxItems: 16
+                              type: array
+                              items:
+                                type: string
+                                maxLength: 63
+                            afterBoot:
+                              description: Awaited before the uncordon.
+                              maxItems: 16
+                              type: array
+                              items:
+                                type: string
+                                maxLength: 63
+                        verify:
+                          description: What must hold before the slot is freed.
+                          default: {}
+                          type: object
+                          properties:
+                            podSelectors:
+                              description: For each, pods on the node must match and all be Ready.
+                              maxItems: 32
+                              type: array
+                              items:
+                                type: string
+                                maxLength: 4096
+                            queries:
+                              description: PromQL for the server of `blockers.prometheus`. Each must give a result.
+                              maxItems: 32
+                              type: array
+                              items:
+                                type: string
+                                minLength: 1
+                                maxLength: 4096
+                            stableFor:
+                              default: 0s
+                              description: How long the node must be Ready, and all this must hold.
+                              type: string
+                              pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                            timeout:
+                              default: 30m
+                              description: After this the node has failed.
+                              type: string
+                              pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                        preRebootNodeLabels:
+                          description: Set before the cordon. They stay, unless the work is undone.
+                          type: object
+                          additionalProperties:
+                            type: string
+                        postRebootNodeLabels:
+                          description: Set with the uncordon after a reboot. They stay.
+                          type: object
+                          additionalProperties:
+                            type: string
+                        excludeFromLoadBalancers:
+                          default: false
+                          description: Take the node out of external load balancers during the work.
+                          type: boolean
+                        policyUid:
+                          description: The policy that these are from.
+                          type: string
+                        prometheus:
+                          description: The server for `verify.queries`.
+                          type: object
+                          properties:
+                            url:
+                              description: Base URL of a Prometheus that needs no credentials.
+                              type: string
+                              maxLength: 2048
+                            secretName:
+                              description: "In place of `url`: a Secret in the controller's namespace with `url` and any of `token`, `username`,
+                                `password`, `tenant`, `ca.crt`."
+                              type: string
+                              maxLength: 253
+                            alertFilterRegexp:
+                              description: RE2, unanchored. Alerts with a matching name do not block.
+                              type: string
+                              maxLength: 4096
+                            filterMatchOnly:
+                              default: false
+                              description: Only alerts with a matching name block.
+                              type: boolean
+                            firingOnly:
+                              default: false
+                              description: Pending alerts do not block.
+                              type: boolean
+                            queries:
+                              description: PromQL. Any result blocks.
+                              maxItems: 32
+                              type: array
+                              items:
+                                type: string
+                                minLength: 1
+                                maxLength: 4096
                     leaseUntil:
                       description: How long we hold the medik8s node Lease.
                       type: string

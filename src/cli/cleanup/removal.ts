@@ -9,6 +9,7 @@ import { withLeftOff } from '../../decisions/fencing/left-off.js';
 import { withFencingTaints } from '../../decisions/fencing/taints.js';
 import { NO_MARKS, withMarks } from '../../decisions/reboot/marks.js';
 import { isEscalation } from '../../decisions/reboot/work/escalation.js';
+import { recordProblems } from '../../decisions/unreadable-records.js';
 import { isOrderClaimed } from '../../insight/work-state.js';
 import { leases } from '../../kube/lease.js';
 import { list } from '../../kube/list.js';
@@ -46,6 +47,10 @@ function withoutOurFinalizer(remediation: Remediation): Remediation {
 
 function nameOf({ kind }: Resource, ref: ObjectRef): string {
   return `${kind} ${keyOf(ref)}`;
+}
+
+function unreadableRecords(node: Node): Outcome[] {
+  return recordProblems(node).map((message) => ({ name: nameOf(nodes, node.metadata), result: 'Failed', message }));
 }
 
 async function edit<T extends KubeObject>(
@@ -91,6 +96,7 @@ export async function removeAll(session: Session, namespace: string, found: Snap
   return [
     ...unmarked,
     ...(await endSurges(api, namespace)),
+    ...found.nodes.flatMap(unreadableRecords),
     ...(await edit(session, nodeReboots, found.reboots, { change: withoutWorkFinalizer, message })),
     ...(await edit(session, remediations, found.remediations, { change: withoutOurFinalizer, message })),
     ...(await remove(session, remediations, escalations)),

@@ -1,8 +1,9 @@
 import { type Node, nodes } from '../../api/builtin.js';
 import { EVICTION_TAINT, OUT_OF_SERVICE_TAINT, REMEDIATION_TAINT } from '../../api/fencing-vocabulary.js';
-import { normal } from '../../decisions/fencing/events.js';
+import { normal, warning } from '../../decisions/fencing/events.js';
 import { leftOffUntil, withLeftOff } from '../../decisions/fencing/left-off.js';
 import { hasTaint, withFencingTaints } from '../../decisions/fencing/taints.js';
+import { fencingRecordProblems } from '../../decisions/unreadable-records.js';
 import { updateObject } from '../../kube/updates.js';
 import { recordEvent } from '../fence-events.js';
 import type { Services } from './services.js';
@@ -24,6 +25,8 @@ export async function syncTaints(
   releasing?: () => string | undefined,
 ): Promise<Node | undefined> {
   const { api, clock, events, index } = services;
+  for (const problem of fencingRecordProblems(node))
+    recordEvent(events, nodes, node, warning('UnreadableRecord', problem));
   let before = node;
   const after = await updateObject(api, nodes, node, (current) => {
     before = current;

@@ -76,8 +76,8 @@ export class Objects {
 
   record({ nodeName = '', nodeUid }: State, event: FenceEvent): void {
     const { events } = this.#services;
-    if (event.on === 'node') recordEvent(events, nodes, { metadata: { name: nodeName, uid: nodeUid } }, event);
-    else recordEvent(events, remediations, this.remediation, event);
+    if (event.on === 'remediation') recordEvent(events, remediations, this.remediation, event);
+    else if (nodeUid !== undefined) recordEvent(events, nodes, { metadata: { name: nodeName, uid: nodeUid } }, event);
   }
 
   /** Stores the state, unless the remediation has changed since it was read. The finalizer and the taints follow it. */

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import type { Node } from '../../api/builtin.js';
 import type { NodeReboot, Work } from '../../api/node-reboot.js';
 import type { RebootPolicy } from '../../api/reboot-policy.js';
@@ -5,6 +6,7 @@ import { NODE_LEASE } from '../../api/reboot-vocabulary.js';
 import { targetNodeName } from '../../api/remediation-state.js';
 import type { Remediation, RemediationTemplate } from '../../api/remediation.js';
 import type { NodeFacts } from '../../decisions/reboot/facts.js';
+import { policyOfWork } from '../../decisions/reboot/kept-checks.js';
 import { foreignLease, isScaledDown } from '../../decisions/reboot/neighbours.js';
 import type { Cache } from '../../kube/cache.js';
 import type { Lease } from '../../kube/lease.js';
@@ -25,8 +27,18 @@ import {
 
 const FIRST_LIST_PATIENCE_MS = 10 * SECOND;
 
+const MAX_NAME_LENGTH = 253;
+
+/** Where the name would be too long, medik8s can have no Lease either, so nobody needs to find ours. */
 export function nodeLeaseRef(node: string): ObjectRef {
-  return { namespace: NODE_LEASE.namespace, name: NODE_LEASE.prefix + node };
+  const { namespace, prefix } = NODE_LEASE;
+  const fits = prefix.length + node.length <= MAX_NAME_LENGTH;
+  return { namespace, name: prefix + (fits ? node : createHash('sha256').update(node).digest('hex')) };
+}
+
+function nodeOfLease({ metadata: { name, ownerReferences } }: Lease): string {
+  const owner = ownerReferences?.find((each) => nodeLeaseRef(each.name).name === name);
+  return owner?.name ?? name.slice(NODE_LEASE.prefix.length);
 }
 
 /** The UID of the Node that owns it. Undefined for one that a person made and that we have not adopted yet. */
@@ -99,7 +111,10 @@ export class ClusterView {
       if (before && !now?.status?.work) this.#scaledDown.delete(ownerUid(before));
       listener(name);
     });
-    this.leases.onChange((_key, now, before) => listener((now ?? before)?.metadata.name.replace(/^node-/, '') ?? ''));
+    this.leases.onChange((_key, now, before) => {
+      const lease = now ?? before;
+      if (lease) listener(nodeOfLease(lease));
+    });
   }
 
   /** The node's medik8s Lease. */
@@ -118,13 +133,15 @@ export class ClusterView {
     const isOfThisNode = (uid: string | undefined): boolean => uid === undefined || uid === node.metadata.uid;
     const stored = this.reboots.get(name);
     const reboot = stored && isOfThisNode(ownerUid(stored)) ? stored : undefined;
+    const { spec = {}, status = {} } = reboot ?? {};
+    const { work } = status;
     return {
       node,
-      spec: reboot?.spec ?? {},
-      status: reboot?.status ?? {},
+      spec,
+      status,
       deleted: reboot?.metadata.deletionTimestamp !== undefined,
       policy: this.policies.followedBy(node),
-      workPolicy: this.policies.get(reboot?.status?.work?.policy),
+      workPolicy: policyOfWork(work, this.policies.get(work?.policy)),
       remediations: this.remediationsOf(name).filter(({ status }) => isOfThisNode(status?.fencing?.nodeUid)),
       foreignLease: foreignLease(this.leaseOf(name)?.spec),
     };

@@ -138,6 +138,8 @@ export async function perform(ports: Ports, { node, reboot }: Subject, effect: E
       return { kind };
     case 'writeMarks':
       return { kind, problem: await problemOf(CHANGE_MARKS, writeMarks(ports, reboot, effect)) };
+    case 'reportMarks':
+      return { kind, problem: effect.problem };
     case 'takeLease':
       return { kind, problem: await takeLease(ports, node, effect.until) };
     case 'extendLease':

@@ -9,6 +9,9 @@ type Describe = (before: NodeRebootStatus, after: NodeRebootStatus) => EventDraf
 const normal = (reason: string, message: string): EventDraft => ({ type: 'Normal', reason, message });
 const warning = (reason: string, message: string): EventDraft => ({ type: 'Warning', reason, message });
 
+const marksProblem = ({ waitingFor }: NodeRebootStatus): string | undefined =>
+  waitingFor?.find(({ reason }) => reason === 'Marks')?.message;
+
 const TRANSITIONS: readonly Describe[] = [
   (before, { work }) =>
     work?.cordonedAt !== undefined &&
@@ -49,6 +52,10 @@ const TRANSITIONS: readonly Describe[] = [
     before.phase !== 'Failed' &&
     !after.failure &&
     warning('StillDue', after.waitingFor?.find(({ reason }) => reason === 'Failed')?.message ?? 'Still due'),
+  (before, after) => {
+    const problem = marksProblem(after);
+    return problem !== undefined && marksProblem(before) === undefined && warning('MarksFailed', problem);
+  },
 ];
 
 function ending({ outcome, reason, message }: HistoryEntry): EventDraft {

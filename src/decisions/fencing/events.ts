@@ -39,7 +39,7 @@ function* attemptEvents(before: State, after: State): Generator<FenceEvent> {
 function* outcomeEvents(before: State, after: State): Generator<FenceEvent> {
   const { nodeName = '', failure } = after;
   if (after.fencedAt && !before.fencedAt && after.proof !== 'Person') {
-    yield normal('FenceAgentSucceeded', `Node ${nodeName} is fenced`);
+    yield* onBoth(normal('FenceAgentSucceeded', `Node ${nodeName} is fenced`));
     if (after.switched?.some(({ wasOff }) => wasOff)) yield* onBoth(warning('LeftOff', WAS_OFF));
   }
   if (after.released && !before.released) {
@@ -47,9 +47,9 @@ function* outcomeEvents(before: State, after: State): Generator<FenceEvent> {
     yield normal('NodeRemediationCompleted', 'The node was fenced and its workloads are released', 'node');
   }
   if (!failure || failure.reason === before.failure?.reason) return;
-  if (STOPS.includes(failure.reason)) yield normal('RemediationStopped', failure.message);
+  if (STOPS.includes(failure.reason)) yield* onBoth(normal('RemediationStopped', failure.message));
   else if (failure.reason === 'RemediationFinishedNodeNotFound') yield warning('NodeNotFound', failure.message);
-  else yield warning(failure.reason, failure.message);
+  else yield* onBoth(warning(failure.reason, failure.message));
 }
 
 function* powerEvents(before: State, after: State): Generator<FenceEvent> {
@@ -60,8 +60,8 @@ function* powerEvents(before: State, after: State): Generator<FenceEvent> {
     const message = `The machine of node ${node} may be off. Switch it on by hand. ${after.lastError ?? ''}`;
     yield* onBoth(warning('PowerOnAbandoned', message));
   } else if (before.phase === 'PoweringOn' && isOff(before)) {
-    if (!isOff(after)) yield normal('PoweredOn', `The device of node ${node} is switched on again`);
-    else if (after.lastError && after.failures) yield warning('PowerOnFailed', after.lastError);
+    if (!isOff(after)) yield* onBoth(normal('PoweredOn', `The device of node ${node} is switched on again`));
+    else if (after.lastError && after.failures) yield* onBoth(warning('PowerOnFailed', after.lastError));
   }
 }
 
@@ -69,9 +69,8 @@ function* noticeEvents(before: State, after: State): Generator<FenceEvent> {
   const { waiting, verdict } = after;
   if (waiting && waiting.reason !== before.waiting?.reason) yield warning(waiting.reason, waiting.message);
   if (verdict && verdict.reason !== before.verdict?.reason && verdict.reason !== 'Checking') {
-    yield verdict.reason === 'Accepted'
-      ? normal('ConfirmedOff', verdict.message)
-      : warning('ConfirmationRefused', verdict.message);
+    if (verdict.reason === 'Accepted') yield* onBoth(normal('ConfirmedOff', verdict.message));
+    else yield warning('ConfirmationRefused', verdict.message);
   }
   if (before.taints?.length && after.taints?.length === 0) {
     const message = 'The node has booted but is not Ready. Lifting the fencing taints, which may keep its network out';
@@ -85,7 +84,7 @@ export function eventsBetween(stored: State | undefined, after: State): FenceEve
   const before = stored ?? { phase: 'Pending' };
   const isStart = !stored && !isDecided(after);
   return [
-    ...(isStart ? [normal('RemediationStarted', `Fencing of node ${after.nodeName ?? ''} was requested`)] : []),
+    ...(isStart ? onBoth(normal('RemediationStarted', `Fencing of node ${after.nodeName ?? ''} was requested`)) : []),
     ...attemptEvents(before, after),
     ...outcomeEvents(before, after),
     ...powerEvents(before, after),

@@ -17,13 +17,19 @@ function snapshotOf(node: Node, at: string): string {
   return JSON.stringify({ version: 1, bootId: bootIdOf(node), readyChangedAt, at });
 }
 
-function writtenAt(value: string): string {
+/** Undefined if the value is damaged, or from a newer release. */
+function writtenAt(value: string): string | undefined {
   try {
-    const { at } = fieldsOf(JSON.parse(value));
-    return typeof at === 'string' ? at : '';
+    const { version, at } = fieldsOf(JSON.parse(value));
+    return version === 1 && typeof at === 'string' ? at : undefined;
   } catch {
-    return '';
+    return undefined;
   }
+}
+
+export function hasUnreadableLeftOff({ metadata }: Node): boolean {
+  const value = metadata.annotations?.[FencingAnnotation.leftOff];
+  return value !== undefined && writtenAt(value) === undefined;
 }
 
 /** The annotation's value, if the Node needs one. */
@@ -40,17 +46,17 @@ export function leftOffUntil(node: Node): number {
   if (value === undefined) return -Infinity;
   if (!isReady(node)) return Infinity;
   const at = writtenAt(value);
-  return value === snapshotOf(node, at) ? timeOf(at) + STALE_READY_MS : -Infinity;
+  return at !== undefined && value === snapshotOf(node, at) ? timeOf(at) + STALE_READY_MS : -Infinity;
 }
 
 export function isLeftOff(node: Node): boolean {
   return leftOffUntil(node) > -Infinity;
 }
 
-/** Sets the annotation, or with no value removes it. */
+/** Sets the annotation, or with no value removes it. One that cannot be read stays. */
 export function withLeftOff(node: Node, value: string | undefined): Node {
   const { [FencingAnnotation.leftOff]: old, ...others } = node.metadata.annotations ?? {};
-  if (old === value) return node;
+  if (old === value || hasUnreadableLeftOff(node)) return node;
   const annotations = value === undefined ? others : { ...others, [FencingAnnotation.leftOff]: value };
   return { ...node, metadata: { ...node.metadata, annotations } };
 }

@@ -21,6 +21,16 @@ function recordedKeys({ metadata }: Node): string[] {
   return metadata.annotations?.[FencingAnnotation.ownedTaints]?.split(',') ?? [];
 }
 
+/** What else the annotation holds. It stays in front of our keys, so that removing those restores it. */
+function unknownKeys(node: Node): string[] {
+  const unknown = recordedKeys(node).filter((text) => !FENCING_TAINTS.some(({ key }) => key === text));
+  return unknown.join() === '' ? [] : unknown;
+}
+
+export function hasUnreadableTaints(node: Node): boolean {
+  return unknownKeys(node).length > 0;
+}
+
 /** Until a remediation of fence-agents-remediation has been taken over, its needs are unknown. */
 function awaitsTakeover({ metadata, status }: Remediation): boolean {
   return !status?.fencing && !metadata.deletionTimestamp && (metadata.finalizers ?? []).includes(FENCING_FINALIZER);
@@ -46,7 +56,7 @@ export function withFencingTaints(node: Node, facts: TaintFacts): Node {
   const those = (...fates: readonly unknown[]): Taint[] =>
     FENCING_TAINTS.filter((taint) => fates.includes(fateOf(taint, node, facts)));
   const [added, removed] = [those('add'), those('remove')];
-  const owned = those('add', 'keep').map(({ key }) => key);
+  const owned = [...unknownKeys(node), ...those('add', 'keep').map(({ key }) => key)];
   if (added.length + removed.length === 0 && owned.join() === recordedKeys(node).join()) return node;
   const taints = [
     ...(node.spec?.taints ?? []).filter((taint) => !removed.some((other) => isSame(other, taint))),

@@ -4,6 +4,7 @@ import type { Remediation } from '../../api/remediation.js';
 import { sameJson } from '../../utils/merge-patch.js';
 import { parseTimestamp } from '../../utils/timestamp.js';
 import type { DrainRead } from './drain-reads.js';
+import { marksRecordProblem } from '../unreadable-records.js';
 import type { EvictionRound } from './evictions.js';
 import type { BudgetRead, NodeFacts, StartFacts, VolumeRead } from './facts.js';
 import { withMarks } from './marks.js';
@@ -15,6 +16,8 @@ export type Effect =
   | { readonly kind: 'syncFinalizer' }
   /** The marks follow from these, and are worked out again if the Node has changed meanwhile. */
   | { readonly kind: 'writeMarks'; readonly facts: NodeFacts; readonly now: number }
+  /** In place of `writeMarks`. It fails like a write that is refused, so the work waits. */
+  | { readonly kind: 'reportMarks'; readonly problem: string }
   | { readonly kind: 'takeLease' | 'extendLease'; readonly until: number }
   | { readonly kind: 'giveUpLease' }
   | { readonly kind: 'deleteEscalations'; readonly remediations: readonly Remediation[] }
@@ -57,6 +60,8 @@ function finalizerEffects({ status, deleted, hasFinalizer }: EffectFacts): Effec
 }
 
 function marksEffects(facts: EffectFacts, now: number): Effect[] {
+  const problem = marksRecordProblem(facts.node);
+  if (problem !== undefined) return [{ kind: 'reportMarks', problem }];
   const marked = withMarks(facts.node, wantedMarks(facts, now));
   return marked === facts.node || sameJson(marked, facts.node) ? [] : [{ kind: 'writeMarks', facts, now }];
 }

@@ -47,14 +47,15 @@ it("does not take an earlier round's done for this one's", () => {
 });
 
 it.each([
-  { name: 'damaged', ledger: '{"version":1,"cordon":tr' },
-  { name: 'of an unknown version', ledger: '{"version":2,"cordon":true}' },
+  { name: 'damaged', ledger: '{"version":1,"cordon":tr', isKept: true },
+  { name: 'of an unknown version', ledger: '{"version":2,"cordon":true}', isKept: true },
   {
     name: 'about a reserved label',
     ledger: '{"version":1,"labels":{"node-restriction.kubernetes.io/a":{"value":"x"}}}',
   },
-])('removes nothing on the word of a record that is $name', ({ ledger }) => {
+])('removes nothing on the word of a record that is $name', ({ ledger, isKept }) => {
   const labels = { 'node-restriction.kubernetes.io/a': 'x' };
   const node = nodeOf('a', { labels, annotations: { [LEDGER]: ledger }, spec: { unschedulable: true } });
-  expect(visible(withMarks(node, NO_MARKS))).toEqual({ labels, annotations: {}, taints: [], cordon: true });
+  const annotations = isKept ? { [LEDGER]: ledger } : {};
+  expect(visible(withMarks(node, NO_MARKS))).toEqual({ labels, annotations, taints: [], cordon: true });
 });

@@ -39,15 +39,19 @@ const ownedSchema = z.object({
 type Entry = z.output<typeof entry>;
 type OwnedMarks = Omit<z.output<typeof ownedSchema>, 'version'>;
 
-function ownedMarks(node: Node): OwnedMarks {
+/** Undefined if the record is damaged, or from a newer release. */
+function ownedMarks(node: Node): OwnedMarks | undefined {
   const text = node.metadata.annotations?.[MARKS_ANNOTATION];
   if (text === undefined) return {};
   try {
     return ownedSchema.parse(JSON.parse(text));
   } catch {
-    // With no record of what is ours, the safe course is to remove nothing.
-    return {};
+    return undefined;
   }
+}
+
+export function hasUnreadableMarks(node: Node): boolean {
+  return ownedMarks(node) === undefined;
 }
 
 /**
@@ -120,7 +124,8 @@ function convergeCordon(node: Node, ours = false, wanted = false): { unschedulab
 export function withMarks(node: Node, marks: Marks): Node {
   const owned = ownedMarks(node);
   const { [MARKS_ANNOTATION]: stored, ...others } = node.metadata.annotations ?? {};
-  if (marks === NO_MARKS && stored === undefined) return node;
+  // A record that we cannot read is the only trace of what must be undone, so nothing may overwrite it.
+  if (!owned || (marks === NO_MARKS && stored === undefined)) return node;
   const ourLabels = Object.entries(owned.labels ?? {}).filter(([key]) => canUndoLabel(key));
   const labels = converge(node.metadata.labels, ourLabels, marks.labels, marks.lastingLabels);
   const notes = converge(others, Object.entries(owned.annotations ?? {}), marks.annotations, marks.lastingAnnotations);
@@ -138,5 +143,5 @@ export function withMarks(node: Node, marks: Marks): Node {
 }
 
 export function hasOurAnnotation(node: Node, key: string): boolean {
-  return ownedMarks(node).annotations?.[key] !== undefined;
+  return ownedMarks(node)?.annotations?.[key] !== undefined;
 }

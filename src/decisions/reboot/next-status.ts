@@ -19,6 +19,7 @@ import {
 } from './due-work.js';
 import type { Cause, StatusFacts } from './facts.js';
 import { withFences } from './history.js';
+import { withChecks } from './kept-checks.js';
 import { checkFailure, mayStart, obstacles } from './obstacles.js';
 import { trackOutage } from './outage.js';
 import { DEFAULT_POLICY } from './policy.js';
@@ -151,6 +152,7 @@ export function nextStatus(stored: StatusFacts, now: number): NodeRebootStatus {
     facts = changed(facts, { waitingFor: undefined, ...advance(context) });
     // If the work has just ended, the slot loop has no answer for the node yet.
     if (!facts.status.work) facts = { ...facts, granted: false, refusals: fleetRefusals(context) };
+    else facts = changed(facts, { work: withChecks(facts.status.work, facts.workPolicy) });
   }
   return summarised(facts.status.work ? facts : withoutWork(facts, now), now);
 }

@@ -18,6 +18,7 @@ type Durations = Readonly<Record<keyof ReturnType<typeof durationFields>, number
 /** A RebootPolicy's spec, ready for use. With faults it starts nothing, and the parts at fault are left out. */
 export interface CompiledPolicy {
   readonly name: string;
+  readonly uid?: string;
   readonly spec: RebootPolicySpec;
   readonly faults: readonly Fault[];
   readonly calendar?: Calendar;
@@ -75,7 +76,7 @@ function compileSelectors(path: string, texts: readonly string[] | undefined, fa
 }
 
 export function compilePolicy(policy: {
-  readonly metadata: { readonly name: string };
+  readonly metadata: { readonly name: string; readonly uid?: string };
   readonly spec?: RebootPolicy['spec'];
 }): CompiledPolicy {
   const { spec, faults } = parseSoundFields(rebootPolicySpec, policy.spec ?? {});
@@ -87,6 +88,7 @@ export function compilePolicy(policy: {
   faults.push(...schedule.faults, ...fieldFaults(spec));
   return {
     name: policy.metadata.name,
+    uid: policy.metadata.uid,
     spec,
     calendar: schedule.calendar,
     nodeSelector: checked('spec.nodeSelector', fromLabelSelector(spec.nodeSelector)),

@@ -43,13 +43,12 @@ export const MARKS_TIMEOUT_MS = 30 * SECOND;
 /** After these, trying again at once would only disturb the node again. */
 const BACK_OFF_AFTER = ['DrainTimedOut', 'AgentSilent', 'MarksRefused', 'Unlocked'];
 
-/** These end the work even after the claim. */
+/** An unlock and the Node's removal end the work even after the claim. */
 function reasonToAbandon({ facts, work, now }: WorkContext): Cause<string> | undefined {
   if (isUnlockedSince(facts, work.startedAt, now)) return { reason: 'Unlocked', message: 'The node was unlocked' };
   if (isLeaving(facts.node)) return { reason: 'NodeLeaving', message: 'The Node is being removed' };
-  // A node that is about to go down must keep its slot and its cordon.
-  const isGoingDown = work.claimed && work.step === 'Ordered' && !facts.status.failure;
-  return facts.deleted && !isGoingDown ? { reason: 'Deleted', message: 'The NodeReboot was deleted' } : undefined;
+  // After the claim the deletion waits, or the node would skip its gates and `verify`.
+  return facts.deleted && !work.claimed ? { reason: 'Deleted', message: 'The NodeReboot was deleted' } : undefined;
 }
 
 function mayOutlastWindow({ work, policy }: WorkContext): boolean {
