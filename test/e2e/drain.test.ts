@@ -82,6 +82,29 @@ describe('pods that come back', () => {
     await lab.apply(budgetManifest('pair', { minAvailable: 0 }));
     await untilDone(machine.name);
   });
+
+  it('use up their budget while they are down, though Kubernetes still counts them as Ready', async () => {
+    const [first, second] = await pool('apart', 2, { maxUnavailable: 2, rebootDelay: '3s' });
+    const apart = { labelSelector: { matchLabels: { app: 'apart' } }, topologyKey: 'kubernetes.io/hostname' };
+    const affinity = { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [apart] } };
+    const spec = { tolerations, affinity, nodeSelector: { pool: 'apart' } };
+    await lab.apply(
+      workloadManifest('Deployment', 'apart', { replicas: 2, spec }),
+      budgetManifest('apart', { minAvailable: 1 }),
+    );
+    await untilReady('apart', 2);
+    first.holdBoot();
+    first.requireReboot();
+    await lab.eventually(() => expect(first.events()).toEqual(['reboot-command']));
+
+    second.requireReboot();
+
+    const message = await untilWaiting(second.name, 'DisruptionBudget');
+    expect(evictions('apart')).toHaveLength(1);
+    expect(message).toContain('on another node');
+    first.releaseBoot();
+    await untilDone(second.name);
+  });
 });
 
 it('is not held by a finished pod with a finalizer', async () => {

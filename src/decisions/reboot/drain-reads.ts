@@ -3,6 +3,7 @@ import { isHealthy } from './disruption-budgets.js';
 import { podsToLeave, returnedPods } from './drain.js';
 import { drains } from './due-work.js';
 import type { StatusFacts } from './facts.js';
+import { contestedPods } from './returning-pods.js';
 import { claimsInUse, volumesInUse } from './volumes.js';
 
 /** Few drains need budgets or volumes, so these are read when they are needed, and not watched. */
@@ -24,16 +25,18 @@ function volumeRead({ node, pods, volumeRead }: StatusFacts, { step }: Work): Dr
   return claims ? { kind: 'readVolumes', claims } : undefined;
 }
 
-/** What must be read before the drain can be called done. */
+/** What must be read before the drain can go on. */
 export function missingRead(facts: StatusFacts, now: number): DrainRead | undefined {
   const { status, workPolicy, budgetRead } = facts;
   const { work } = status;
   if (!work || !workPolicy || !isDraining(work)) return undefined;
-  if (!work.drainForced && podsToLeave(facts, workPolicy, now).length > 0) return undefined;
-  const guarded = returnedPods(facts, workPolicy, now).filter(isHealthy);
+  const leaving = work.drainForced ? [] : podsToLeave(facts, workPolicy, now);
+  const isEmpty = leaving.length === 0;
+  const guarded = isEmpty ? returnedPods(facts, workPolicy, now).filter(isHealthy) : contestedPods(leaving, facts);
   const namespaces = toRead(
     guarded.map(({ metadata }) => metadata.namespace ?? ''),
     budgetRead?.namespaces,
   );
-  return namespaces ? { kind: 'readBudgets', namespaces, work } : volumeRead(facts, work);
+  if (namespaces) return { kind: 'readBudgets', namespaces, work };
+  return isEmpty ? volumeRead(facts, work) : undefined;
 }

@@ -71,7 +71,7 @@ export interface Evictions {
   readonly nextRoundAt: number;
 }
 
-/** What the API server has just said about the namespaces of the pods that came back. */
+/** What the API server has just said about the namespaces of the pods that ignore the cordon. */
 export interface BudgetRead {
   readonly namespaces: readonly string[];
   readonly budgets: readonly DisruptionBudget[];

@@ -9,6 +9,7 @@ import { type Effect, type EffectFacts, type LiveRead, missingEffects, type Resu
 import { afterRound, nextRoundAt, podsInTurn } from './evictions.js';
 import type { BudgetRead, Evictions, StatusFacts, VolumeRead } from './facts.js';
 import { nextStatus } from './next-status.js';
+import { contestedPods, evictionHolds, withoutHeld } from './returning-pods.js';
 import { timeOf } from './time.js';
 import { statusChangesAt } from './wake.js';
 
@@ -71,7 +72,8 @@ function podsToEvict(facts: Facts, now: number): Pod[] {
   if (!node.spec?.unschedulable || loading || problem !== undefined) return [];
   // A blocking pod may have come while the status was being stored, and must not be evicted.
   if (facts.tried.includes('store') && nextStatus(facts, now).work?.step !== 'Evicting') return [];
-  return podsToLeave(facts, workPolicy, now).filter(({ metadata }) => metadata.deletionTimestamp === undefined);
+  const pods = podsToLeave(facts, workPolicy, now).filter(({ metadata }) => metadata.deletionTimestamp === undefined);
+  return withoutHeld(pods, evictionHolds(contestedPods(pods, facts), facts.budgetRead));
 }
 
 function retryAt({ status, effectProblem, live, budgetRead, volumeRead }: Facts, now: number): number {

@@ -27,7 +27,7 @@ function decide({ work = {}, drain = {}, inUse = undefined, now = NOON, ...more 
 describe('a pod that came back', () => {
   const returned = (name: string) => readyPod(name, { ...ownedBy('ReplicaSet'), spec: TOLERANT });
   const read = (disruptionsAllowed: number, more = {}) => ({
-    ...{ budgets: [budgetOf({ minAvailable: 1 }, { disruptionsAllowed })], podsAhead: [] },
+    ...{ budgets: [budgetOf({ minAvailable: 1 }, { disruptionsAllowed })], podsAhead: [], namespaces: ['default'] },
     ...more,
   });
   const held = ['Evicting', 'DisruptionBudget'];

@@ -8,7 +8,14 @@ import { drains, isLeftBroken, type DueWork, fences, reboots, reportOf } from '.
 import type { Cause } from '../facts.js';
 import { mayBeMigrating, MIGRATION_OVERTIME_MS } from '../migrations.js';
 import { livePods, openUntil, podNames, scheduleObstacle } from '../obstacles.js';
-import { returnedPodCauses, withRecorded } from '../returning-pods.js';
+import {
+  contestedPods,
+  evictionHolds,
+  holdCauses,
+  returnedPodHolds,
+  withoutHeld,
+  withRecorded,
+} from '../returning-pods.js';
 import { deadlineAfter, hasCome } from '../time.js';
 import { lingeringVolumes } from '../volumes.js';
 import { leaseDeadline } from './escalation.js';
@@ -63,9 +70,14 @@ function podCauses(context: Preparation): Cause[] {
   const { facts, policy, now } = context;
   if (isOverridden(context)) return [];
   const leaving = podsInTheWay(context);
-  if (leaving.length === 0) return returnedPodCauses(returnedPods(facts, policy, now), facts.budgetRead);
+  if (leaving.length === 0) return holdCauses(returnedPodHolds(returnedPods(facts, policy, now), facts.budgetRead));
+  const holds = evictionHolds(contestedPods(leaving, facts), facts.budgetRead);
   const surges = facts.surgeNotes?.slice(0, MAX_SURGES_SHOWN) ?? [];
-  return [...drainCauses(leaving, facts.evictions), ...surges.map((message): Cause => ({ reason: 'Surge', message }))];
+  return [
+    ...holdCauses(holds),
+    ...drainCauses(withoutHeld(leaving, holds), facts.evictions),
+    ...surges.map((message): Cause => ({ reason: 'Surge', message })),
+  ];
 }
 
 function startEvicting(context: WorkContext): StatusChange {
