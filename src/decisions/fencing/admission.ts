@@ -2,7 +2,7 @@ import type { Node } from '../../api/builtin.js';
 import { bootIdOf, isReady, type Quorum, quorumsOf } from '../../api/node.js';
 import { formatDuration } from '../../utils/duration.js';
 import { shortList } from '../../utils/text.js';
-import { toSecondTimestamp } from '../../utils/timestamp.js';
+import { localTime } from '../calendar/local-time.js';
 import type { Brakes, Peer } from './facts.js';
 import { isAboutToSwitchOn, isOperating } from './peers.js';
 import { isActive, type Wait } from './state.js';
@@ -75,7 +75,7 @@ export function nodeLimitWait(
   const until = oldest + perNodePeriodMs;
   const message =
     `The node has reached --max-fences-per-node (${maxPerNode} in ${formatDuration(perNodePeriodMs)}), so someone ` +
-    `should look at it. The next fence may start at ${toSecondTimestamp(until)}.`;
+    `should look at it. The next fence may start at ${localTime(until)}.`;
   return { reason: 'NodeFenceLimit', message, until };
 }
 

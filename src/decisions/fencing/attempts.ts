@@ -1,6 +1,7 @@
 import type { DeviceTraits, FenceMethod } from '../../api/fencing-spec.js';
 import type { SwitchedDevice } from '../../api/remediation-status.js';
 import { toTimestamp } from '../../utils/timestamp.js';
+import { localTime } from '../calendar/local-time.js';
 import type { Timing } from './facts.js';
 import { type Failure, levelPaths, type State, switchedAt, timeOf } from './state.js';
 import { allAttempts, fenceCallLimit } from './timeouts.js';
@@ -93,7 +94,7 @@ export function levelFailed(state: State, failure: Failure, timing: Timing, mayB
   if (!mayBeLate || timing.now >= deadline || switchedLevels(state).length === 0) {
     return notFenced(state, failure, timing);
   }
-  const message = `No attempt is left, but an off may still land. The device is asked until ${toTimestamp(deadline)}.`;
+  const message = `No attempt is left, but an off may still land. The device is asked until ${localTime(deadline)}.`;
   return { ...ended, failures: timing.policy.attempts, waiting: { reason: 'OffUnconfirmed', message } };
 }
 

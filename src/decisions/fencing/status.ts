@@ -3,7 +3,8 @@ import { FencingCondition } from '../../api/fencing-vocabulary.js';
 import type { Condition } from '../../api/fields.js';
 import type { RemediationStatus, SwitchedDevice } from '../../api/remediation-status.js';
 import { toSecondTimestamp } from '../../utils/timestamp.js';
-import type { Cause, State, Wait } from './state.js';
+import { localTime } from '../calendar/local-time.js';
+import { type Cause, type State, timeOf, type Wait } from './state.js';
 
 function causeOf<Reason extends string>({ reason, message }: Condition): Cause<Reason> {
   return { reason: reason as Reason, message };
@@ -56,7 +57,7 @@ export const WAS_OFF =
 
 function poweringOnMessage({ retryAt, failures }: State): string {
   return retryAt && !failures
-    ? `An off may still be on its way to the machine, so it is switched on at ${retryAt}.`
+    ? `An off may still be on its way to the machine, so it is switched on at ${localTime(timeOf(retryAt))}.`
     : 'Switching the machine on.';
 }
 
@@ -72,7 +73,9 @@ function restoreCondition(state: State, devices: readonly SwitchedDevice[]): Con
     return { status: 'True', reason: 'PoweredOn', message: 'The machine is on.' };
   }
   if (phase === 'PoweringOn') return { status, reason: 'PoweringOn', message: `${poweringOnMessage(state)}${error}` };
-  const silence = heartbeat?.quietUntil ? ` The node must stay silent until ${heartbeat.quietUntil}.` : '';
+  const silence = heartbeat?.quietUntil
+    ? ` The node must stay silent until ${localTime(timeOf(heartbeat.quietUntil))}.`
+    : '';
   return { status, reason: 'Fencing', message: `The machine will be switched on when the fence has ended.${silence}` };
 }
 

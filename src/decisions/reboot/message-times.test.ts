@@ -15,6 +15,7 @@ it.each([
   },
   { schedule: { timeZone: 'Asia/Kolkata' }, backOff, want: 'attempt is at 2026-06-01 18:30:05 Asia/Kolkata' },
   { schedule: { timeZone: 'Mars/Olympus' }, backOff, want: 'attempt is at 2026-06-01 13:00:05 UTC' },
+  { schedule: {}, backOff: { ...backOff, until: 'soon' }, want: 'attempt is at an unknown time' },
 ])('stores "$want"', ({ schedule, backOff, want }) => {
   const facts = factsOf({ policy: policyOf({ schedule }), status: { agent: { bootId: 'first', due: true }, backOff } });
   expect(nextStatus(facts, NOON).waitingFor.at(-1).message).toContain(want);
