@@ -20,6 +20,8 @@ export interface FenceSummary {
   readonly power?: string;
   /** The node came back after this fence ended, and is down again. The result says nothing about the new outage. */
   readonly downAgain?: true;
+  /** Set while the fence waits after an error. */
+  readonly lastError?: string;
   /** What the device's error probably means. */
   readonly hint?: string;
 }
@@ -47,7 +49,13 @@ export function fenceSummary(remediation: Remediation, status: NodeRebootStatus)
     return { ...common, state, reason: succeeded.reason, message: succeeded.message, power };
   }
   if (waiting?.status === 'True')
-    return { ...common, state: 'Waiting', reason: waiting.reason, message: waiting.message };
+    return {
+      ...common,
+      state: 'Waiting',
+      reason: waiting.reason,
+      message: waiting.message,
+      lastError: fencing?.lastError,
+    };
   const reason = fencing?.phase ?? 'Pending';
   return {
     ...common,

@@ -104,7 +104,9 @@ function memberOf(facts: NodeFacts, lane: Lane | undefined, now: number): Member
   if (failure) return { facts, blocker: { reason: 'Failed', message: failure.message } };
   if (work) return atWork(facts, estimateFor(facts, lane), now);
   if (dueSince === undefined) return { facts };
-  const blocker = ownObstacle(facts);
+  // The next drain will meet the same pods.
+  const stuck = backOff?.reason === 'DrainTimedOut' ? { reason: backOff.reason, message: backOff.message } : undefined;
+  const blocker = ownObstacle(facts) ?? stuck;
   if (blocker) return { facts, blocker };
   const notBefore = parseTimestamp(backOff?.until) ?? 0;
   return { facts, wish: { notBefore, request: pendingRequest(facts), estimate: estimateFor(facts, lane) } };

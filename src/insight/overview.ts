@@ -7,6 +7,7 @@ import { targetNodeName } from '../api/remediation-state.js';
 import type { Remediation } from '../api/remediation.js';
 import { missingAgent } from '../decisions/agent-presence.js';
 import { isLeftOff } from '../decisions/fencing/left-off.js';
+import { hasLostNetwork } from '../decisions/reboot/in-service.js';
 import { compareText, shortList } from '../utils/text.js';
 import { byTarget } from './cluster-facts.js';
 import { isDownAgain } from './earlier-outage.js';
@@ -32,6 +33,8 @@ export interface NodeSummary {
   readonly policy?: string;
   readonly held: boolean;
   readonly downSince?: string;
+  /** It is Ready, and counts as down for this alone. */
+  readonly networkUnavailable?: true;
   readonly dueSince?: string;
   /** Why the node is due. */
   readonly need?: string;
@@ -93,13 +96,14 @@ function troubles(
   status: NodeRebootStatus,
   remediations: readonly Remediation[],
   node: Node | undefined,
-): Pick<NodeSummary, 'state' | 'missingAgent' | 'power'> {
+): Pick<NodeSummary, 'state' | 'missingAgent' | 'power' | 'networkUnavailable'> {
   const missing = missingAgent(status);
   const current = remediations.filter((remediation) => !isDownAgain(remediation, status));
   const facts = { phase: status.phase ?? 'Idle', isDown: status.downSince !== undefined, hasAgent: !missing };
   return {
     state: stateOf({ ...facts, remediations: current, node }),
     missingAgent: missing && { reason: missing.reason, message: missing.message, since: missing.lastTransitionTime },
+    networkUnavailable: (node && hasLostNetwork({ node, status })) || undefined,
     power: node && isLeftOff(node) ? LEFT_OFF : undefined,
   };
 }

@@ -66,7 +66,14 @@ const slotHolders: Advice = ({ name, holders }) => {
 
 const otherNodes: Advice = () => [['look', 'See which nodes are down or being worked on', ['rekindle', 'status']]];
 
-const agent: Advice = ({ name }) => [
+const agentsDaemonSet: Suggestion = [
+  'look',
+  "See that the agents' DaemonSet selects it and tolerates its taints",
+  ['kubectl', 'describe', 'daemonsets', '-A', '-l', 'app.kubernetes.io/name=rekindle'],
+];
+
+const agent: Advice = ({ name, summary }) => [
+  ...(summary.missingAgent && summary.missingAgent.reason !== 'PodNotReady' ? [agentsDaemonSet] : []),
   ['look', "Find its agent's pod, and read that pod's log", [...podsOn(name), '-l', 'app.kubernetes.io/name=rekindle']],
 ];
 

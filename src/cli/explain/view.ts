@@ -1,6 +1,7 @@
 import type { HistoryEntry } from '../../api/node-reboot.js';
 import type { Cause } from '../../decisions/reboot/facts.js';
 import { agentState, nodeState, type Situation } from '../../insight/explanation.js';
+import type { NodeState } from '../../insight/node-state.js';
 import { age, roughly } from '../../insight/wording.js';
 import { parseTimestamp } from '../../utils/timestamp.js';
 import { fenceSpans, powerSpan, stateSince, stateSpan } from '../status/view.js';
@@ -38,6 +39,15 @@ function historyRow({ type, outcome, message, startedAt, finishedAt }: HistoryEn
   return [`${age(finishedAt, now)} ago`, type, { text: outcome, tone }, roughly(took), message];
 }
 
+function stateWords(state: NodeState): Line {
+  const phrases: Partial<Record<NodeState, string>> = {
+    NoAgent: 'has no live agent',
+    FenceFailed: 'could not be fenced',
+  };
+  const text = phrases[state];
+  return text === undefined ? ['is ', stateSpan(state)] : [{ ...stateSpan(state), text }];
+}
+
 export function explanationView(
   situation: Situation,
   advice: readonly { readonly purpose: string; readonly command: string }[],
@@ -53,7 +63,7 @@ export function explanationView(
   const risks = drainOutlook.map(({ reason, message }): Cell[] => [reason, message]);
   return sections(
     [
-      [{ text: name, tone: 'bold' }, ' is ', stateSpan(summary.state), duration],
+      [{ text: name, tone: 'bold' }, ' ', ...stateWords(summary.state), duration],
       ...table(facts(situation, now), width),
     ],
     history.length > 0 ? table([headings('HISTORY', 'WHAT', 'OUTCOME', 'TOOK', 'DETAIL'), ...history], width) : [],

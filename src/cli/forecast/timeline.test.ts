@@ -74,6 +74,11 @@ it.each([
   expect(blocked.some(({ name }) => name === 'a')).toBe(start === undefined);
 });
 
+it('promises nothing for a node whose last drain timed out', () => {
+  const backOff = { reason: 'DrainTimedOut', message: 'Stuck', until: at(1) };
+  expect(foresee({}, { a: { ...due, backOff } })).toMatchObject({ nodes: [], blocked: [{ reason: 'DrainTimedOut' }] });
+});
+
 it('names no end for work that waits for a person, nor for the policy', () => {
   const text = plainText(
     timeline(foresee({ maxUnavailable: 2 }, { a: due, b: inHand('Gate') }), { now: NOW, width: 80 }),

@@ -164,3 +164,15 @@ it('adds a hint to what an IPMI agent says of a wrong password', () => {
   const remediations = [fence('Unknown', { phase: 'PoweringOff', lastError })];
   expect(view([record('a', down)], { remediations, width: Infinity })).toContain('wrong user name or password');
 });
+
+it("shows the device's error while a fence waits", () => {
+  const waiting = fence('Unknown', { phase: 'PoweringOff', lastError: 'no route to host' });
+  waiting.status.conditions.push({ type: 'Waiting', status: 'True', message: 'No attempt is left.' });
+  expect(view([record('a', down)], { remediations: [waiting], width: Infinity })).toContain('no route to host');
+});
+
+it('does not call a Ready node without its network not Ready', () => {
+  const conditions = ['Ready', 'NetworkUnavailable'].map((type) => ({ type, status: 'True' }));
+  const nodes = [{ metadata: { name: 'a' }, status: { conditions } }];
+  expect(view([record('a', { ...down, seenNetwork: true })], { nodes })).toMatch(/^a +Down +12m +NetworkUnavailable/m);
+});

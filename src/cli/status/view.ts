@@ -66,8 +66,13 @@ function fenceSpan({ remediation, state, message, downAgain }: FenceSummary, all
 
 /** `all` are the fences of its node. */
 export function fenceSpans(fence: FenceSummary, all: readonly FenceSummary[]): Span[] {
-  const { hint, downAgain } = fence;
-  return [fenceSpan(fence, all), ...(hint && !downAgain ? [{ text: hint, tone: 'yellow' } as const] : [])];
+  const { lastError, hint, downAgain, message } = fence;
+  const error = lastError && !message.includes(lastError) ? [{ text: `Last error: ${lastError}` }] : [];
+  return [fenceSpan(fence, all), ...error, ...(hint && !downAgain ? [{ text: hint, tone: 'yellow' } as const] : [])];
+}
+
+function whyDown({ networkUnavailable }: NodeSummary): string {
+  return networkUnavailable ? 'NetworkUnavailable' : 'Not Ready';
 }
 
 function outageDetails({ fences = [], power }: NodeSummary): (Span | undefined)[] {
@@ -96,7 +101,7 @@ function details(node: NodeSummary): Span[] {
   const said: (Span | false | undefined)[] = [
     failure && !waitsFor('Failed') && { text: `${failure.reason}: ${failure.message}`, tone: 'red' },
     ...outageDetails(node),
-    isResting && downSince !== undefined && !waitsFor('NodeNotReady') && { text: 'Not Ready', tone: 'red' },
+    isResting && downSince !== undefined && !waitsFor('NodeNotReady') && { text: whyDown(node), tone: 'red' },
     ...waitingFor.map(({ reason, message }) => ({ text: `${reason}: ${message}` })),
     ...agentDetails(node),
     held && !waitsFor('Held') && { text: 'Held' },
