@@ -66,3 +66,15 @@ export function warn(message: string): void {
 export function examples(...items: readonly (readonly [comment: string, command: string])[]): string {
   return `\nExamples:\n${items.map(([comment, command]) => `  # ${comment}\n  ${command}`).join('\n\n')}`;
 }
+
+/** Manifests, as `kubectl apply` takes them. */
+export async function printObjects(items: readonly object[], format: DataFormat = 'yaml'): Promise<void> {
+  if (format === 'json') await printData({ apiVersion: 'v1', kind: 'List', items }, 'json');
+  else process.stdout.write((await Promise.all(items.map((item) => formatData(item, 'yaml')))).join('---\n'));
+}
+
+/** For a command that has found several faults, and fails. */
+export function printErrors(errors: Iterable<string>): void {
+  for (const error of errors) process.stderr.write(`error: ${printable(error)}\n`);
+  process.exitCode = 1;
+}

@@ -8,8 +8,7 @@ import { importBmcs, type SecretManifest, type TemplateManifest } from '../../im
 import type { Remark } from '../../importers/bmcs/sheet.js';
 import { counted } from '../../insight/wording.js';
 import { UserError } from '../../utils/errors.js';
-import { printable } from '../../utils/text.js';
-import { formatData, printData, warn } from '../output.js';
+import { printErrors, printObjects, warn } from '../output.js';
 import { readText, shownName } from '../read-manifests.js';
 import type { BmcFlags } from './command.js';
 
@@ -64,16 +63,13 @@ export async function runImportBmcs(file: string, flags: BmcFlags): Promise<void
   });
   for (const warning of located(file, warnings)) warn(warning);
   if (errors.length > 0) {
-    for (const error of located(file, errors)) process.stderr.write(`error: ${printable(error)}\n`);
-    process.exitCode = 1;
+    printErrors(located(file, errors));
     return;
   }
   for (const template of templates) await review(template, secrets);
   const isWithheld = process.stdout.isTTY && !flags.showPasswords && secrets.length > 0;
   // The Secrets come first, so that the check of a new template finds them.
-  const items = [...(isWithheld ? [] : secrets), ...templates];
-  if (flags.output === 'json') await printData({ apiVersion: 'v1', kind: 'List', items }, 'json');
-  else process.stdout.write((await Promise.all(items.map((item) => formatData(item, 'yaml')))).join('---\n'));
+  await printObjects([...(isWithheld ? [] : secrets), ...templates], flags.output);
   if (isWithheld) {
     const count = counted(secrets.length, 'Secret');
     warn(`left out ${count}, because this is a terminal. Pipe the output to kubectl, or give --show-passwords`);

@@ -55,9 +55,33 @@ function bmcsCommand(parent: Command): void {
     .action(async (file: string, flags: BmcFlags) => (await import('./bmcs.js')).runImportBmcs(file, flags));
 }
 
+export interface NhcFlags extends Pick<ImportFlags, 'kubeconfig' | 'context' | 'output'> {
+  readonly template?: string;
+}
+
+function nhcCommand(parent: Command): void {
+  parent
+    .command('nhc')
+    .description('print a HealthPolicy for each NodeHealthCheck')
+    .argument('[file...]', 'their manifests; - for standard input (default: the cluster)')
+    .addOption(flag('--template <name>', 'a FenceAgentsRemediationTemplate to add, as NAME or NAMESPACE/NAME'))
+    .addOption(kubeconfigFlag())
+    .addOption(contextFlag())
+    .addOption(outputFlag(['yaml', 'json']))
+    .addHelpText(
+      'after',
+      examples(
+        ['From the cluster', 'rekindle import nhc > health.yaml'],
+        ['From one that used another remediator', 'rekindle import nhc nhc.yaml --template redfish'],
+      ),
+    )
+    .action(async (files: string[], flags: NhcFlags) => (await import('./nhc.js')).runImportNhc(files, flags));
+}
+
 export function importCommand(program: Command): void {
   const parent = program.command('import').description("turn another tool's configuration into rekindle's");
   bmcsCommand(parent);
+  nhcCommand(parent);
   parent
     .command('kured')
     .description('print a RebootPolicy that behaves as your kured does')

@@ -4,9 +4,8 @@ import semver from 'semver';
 import { importKured } from '../../importers/kured/import-kured.js';
 import type { Translation } from '../../importers/kured/translate.js';
 import { messageOf, UserError } from '../../utils/errors.js';
-import { printable } from '../../utils/text.js';
 import { inSession } from '../cluster/session.js';
-import { formatData, printData, warn } from '../output.js';
+import { formatData, printData, printErrors, warn } from '../output.js';
 import { readManifests } from '../read-manifests.js';
 import { readCluster } from './cluster.js';
 import type { ImportFlags } from './command.js';
@@ -55,8 +54,7 @@ export async function runImport(files: readonly string[], flags: ImportFlags): P
   const documents = await readDocuments(files, flags);
   const { translation, warnings, errors } = importKured(documents, { ...flags, isLive: files.length === 0 });
   if (!translation) {
-    for (const error of errors) process.stderr.write(`error: ${printable(error)}\n`);
-    process.exitCode = 1;
+    printErrors(errors);
     return;
   }
   warnings.forEach((warning) => warn(warning));

@@ -2,7 +2,7 @@ import { fieldsOf, isRecord } from '../../utils/merge-patch.js';
 import { nearest } from '../../utils/nearest.js';
 import { shortList } from '../../utils/text.js';
 import { at, type Fields, isBlank, textAt, textOf } from './fields.js';
-import type { Findings } from './findings.js';
+import type { Findings } from '../findings.js';
 import { type Argument, type ImportContext, type Installation, isAtLeast, versionOfTag } from './installation.js';
 import { flagNamed, kindOfFlag, KURED_FLAGS, type KuredFlag } from './kured-flags.js';
 import { unfilledIn } from './variables.js';

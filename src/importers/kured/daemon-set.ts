@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { fieldsOf } from '../../utils/merge-patch.js';
 import { at, listAt, textAt, textOf } from './fields.js';
-import type { Findings } from './findings.js';
+import type { Findings } from '../findings.js';
 import { type Argument, type ImportContext, type Installation, versionOfTag } from './installation.js';
 import { flagNamed, kindOfFlag } from './kured-flags.js';
 

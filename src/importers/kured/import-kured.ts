@@ -7,7 +7,7 @@ import { checkApplicationSet, withApplication } from './application-set.js';
 import { fromChart, kuredValuesIn, type Release } from './chart.js';
 import { fromDaemonSet, kuredContainerOf } from './daemon-set.js';
 import { at, type Fields, layered, textAt, textOf } from './fields.js';
-import { Findings } from './findings.js';
+import { Findings } from '../findings.js';
 import type { ImportContext, Installation } from './installation.js';
 import { fromApplication, fromHelmRelease, isKuredHelmRelease, kuredSourceOf } from './releases.js';
 import { metricsIn } from './scraping.js';

@@ -1,6 +1,6 @@
 import semver from 'semver';
 import type { Fields } from './fields.js';
-import type { Findings } from './findings.js';
+import type { Findings } from '../findings.js';
 import type { KuredFlag } from './kured-flags.js';
 
 export interface SecretKey {

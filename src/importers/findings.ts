@@ -1,4 +1,4 @@
-import { truncate } from '../../utils/text.js';
+import { truncate } from '../utils/text.js';
 
 /** What an import has to tell. With any error it gives no policy. No message may hold a URL: it may be a secret. */
 export class Findings {
