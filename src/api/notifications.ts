@@ -1,6 +1,19 @@
 import { z } from 'zod';
 
-const NOTICE_KINDS = ['drain', 'reboot', 'back', 'applied', 'aborted', 'failure', 'halt', 'fence', 'leftOff'] as const;
+const NOTICE_KINDS = [
+  'drain',
+  'reboot',
+  'back',
+  'applied',
+  'aborted',
+  'failure',
+  'halt',
+  'fence',
+  'leftOff',
+  'quarantine',
+  'storm',
+  'dryRun',
+] as const;
 export type NoticeKind = (typeof NOTICE_KINDS)[number];
 
 const template = (when: string): z.ZodOptional<z.ZodString> => z.string().min(1).max(4096).optional().describe(when);
@@ -15,6 +28,9 @@ const messages = z.object({
   halt: template('The policy has halted. Here `%s` is its name.'),
   fence: template('The node has been fenced.'),
   leftOff: template('A fenced machine could not be switched on again.'),
+  quarantine: template('A HealthPolicy has quarantined the node.'),
+  storm: template('Too many nodes of a HealthPolicy are unhealthy. Here `%s` is its name.'),
+  dryRun: template('A HealthPolicy would have repaired the node.'),
 } satisfies Record<NoticeKind, z.ZodType>);
 
 const receiver = z.object({

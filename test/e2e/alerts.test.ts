@@ -124,6 +124,36 @@ const CASES = {
     },
     ...{ fires: '2m', quiet: '65m', labels: { policy: 'p', receiver: 'chat/url' } },
   },
+  RekindleStorm: {
+    series: { 'rekindle_health_policy_storm{policy="a"}': '0 1x9', 'rekindle_health_policy_storm{policy="b"}': '0x9' },
+    ...{ quiet: '1m', fires: '2m', labels: { policy: 'a' } },
+  },
+  RekindleNodeNotRecovered: {
+    series: {
+      'rekindle_node_unhealthy{node="a",policy="p",state="Silent",reason="Fencing"}': '1 1 1 stale',
+      'rekindle_node_unhealthy{node="a",policy="p",state="Silent",reason="BackOff"}': '_ _ _ 1x9',
+      'rekindle_node_unhealthy{node="b",policy="p",state="Silent",reason="Boot"}': '1x9',
+    },
+    ...{ quiet: '4m', fires: '5m', labels: { node: 'a', policy: 'p' } },
+  },
+  RekindleNodeQuarantined: {
+    series: {
+      'rekindle_node_unhealthy{node="a",policy="p",state="Quarantined",reason="Quarantined"}': '_ _ 1x9',
+      'rekindle_node_unhealthy{node="b",policy="p",state="Ill",reason="Delay"}': '1x9',
+    },
+    ...{ quiet: '1m', fires: '2m', labels: { node: 'a', policy: 'p' } },
+  },
+  RekindleHealthPolicyInvalid: {
+    series: { 'rekindle_health_policy_valid{policy="a"}': '0x20', 'rekindle_health_policy_valid{policy="b"}': '1x20' },
+    ...{ quiet: '9m', fires: '10m', labels: { policy: 'a' } },
+  },
+  RekindleNodesNotCovered: {
+    series: {
+      'rekindle_health_policy_uncovered_nodes{policy="a"}': '1x40',
+      'rekindle_health_policy_uncovered_nodes{policy="b"}': '0x40',
+    },
+    ...{ quiet: '29m', fires: '30m', labels: { policy: 'a' } },
+  },
 };
 
 const workspace = new Workspace();

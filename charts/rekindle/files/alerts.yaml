@@ -134,3 +134,39 @@ groups:
         annotations:
           summary: Notifications were given up.
           description: '`kubectl describe rebootpolicy {{ $labels.policy }}` says why {{ $labels.receiver }} did not get them.'
+  - name: rekindle-health
+    rules:
+      - alert: RekindleStorm
+        expr: max without (instance, pod) (rekindle_health_policy_storm) == 1
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: Too many nodes are silent or ill, so none is repaired.
+          description: Look for what the nodes of {{ $labels.policy }} share, such as a switch or a power feed. `rekindle status` names them.
+      - alert: RekindleNodeNotRecovered
+        expr: max without (instance, pod, reason, state) (rekindle_node_unhealthy{state="Silent",reason!~"Boot|Exempt|DryRun|Storm"})
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: A silent node could not be fenced, or has not come back from its fence.
+          description: Run `rekindle explain {{ $labels.node }}`.
+      - alert: RekindleNodeQuarantined
+        expr: max without (instance, pod, reason, state) (rekindle_node_unhealthy{state="Quarantined"})
+        labels: { severity: warning }
+        annotations:
+          summary: Repairs have not helped a node, and it is cordoned.
+          description: Mend it, then run `rekindle release {{ $labels.node }}`.
+      - alert: RekindleHealthPolicyInvalid
+        expr: max without (instance, pod) (rekindle_health_policy_valid) == 0
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: A health policy cannot be used.
+          description: Its nodes are not repaired. `kubectl describe healthpolicy {{ $labels.policy }}` names the field.
+      - alert: RekindleNodesNotCovered
+        expr: max without (instance, pod) (rekindle_health_policy_uncovered_nodes) > 0
+        for: 30m
+        labels: { severity: warning }
+        annotations:
+          summary: Some nodes could not be fenced if they died.
+          description: '`kubectl describe healthpolicy {{ $labels.policy }}` names them. Add them to a template.'

@@ -1,5 +1,6 @@
 import type { Send } from '../../notify/attempt.js';
 import type { Controller, Environment } from '../context.js';
+import { AUDIENCES } from './audiences.js';
 import { Dispatcher } from './dispatcher.js';
 import { NotificationMetrics } from './metrics.js';
 import { followNews } from './news.js';
@@ -10,7 +11,9 @@ export function notificationController(environment: Environment, send: Send): Co
   const metrics = new NotificationMetrics(environment.registry);
   return {
     async run(leading) {
-      const checking = checkReceivers(leading, environment, metrics);
+      const checking = Promise.all(
+        AUDIENCES.map((audience) => checkReceivers(leading, environment, metrics, audience)),
+      );
       const dispatcher = new Dispatcher(leading, { ...environment, send, metrics });
       if (!environment.dryRun) followNews(leading, (notice) => dispatcher.tell(notice));
       await checking;

@@ -1,6 +1,4 @@
 import type { Receiver } from '../../api/notifications.js';
-import type { RebootPolicy } from '../../api/reboot-policy.js';
-import { rebootPolicies } from '../../api/reboot-resources.js';
 import type { Message } from '../../api/receivers/message.js';
 import { headline } from '../../decisions/notices/headline.js';
 import type { Notice } from '../../decisions/notices/notice.js';
@@ -9,13 +7,18 @@ import { Outbox, type Progress } from '../../notify/outbox.js';
 import { messageOf } from '../../utils/errors.js';
 import { toSecondTimestamp } from '../../utils/timestamp.js';
 import type { Environment, Leading } from '../context.js';
-import { policySource } from '../reboot/sources.js';
+import { type Audience, AUDIENCES, type NotifyingPolicy } from './audiences.js';
 import type { NotificationMetrics } from './metrics.js';
 import { readDestination, receiverName, receiversOf } from './receivers.js';
 
 export interface DispatcherPorts extends Environment {
   readonly send: Send;
   readonly metrics: NotificationMetrics;
+}
+
+interface Sender {
+  readonly audience: Audience;
+  readonly policy: NotifyingPolicy;
 }
 
 /** Hands each notice to the outboxes of its policy's receivers. Policies that name one URL share its outbox. */
@@ -31,22 +34,29 @@ export class Dispatcher {
 
   tell(notice: Notice): void {
     const { kind: event, node, detail } = notice;
-    const policy = this.#leading.cache(policySource).get(notice.policy ?? '');
-    if (!policy) return;
-    const facts = {
-      event,
-      node,
-      detail,
-      policy: policy.metadata.name,
-      time: toSecondTimestamp(this.#ports.clock.now()),
-    };
-    for (const receiver of receiversOf(policy)) {
-      if (receiver.events && !receiver.events.includes(event)) continue;
-      const message = { ...facts, headline: headline(notice, receiver.messages) };
-      this.#outbox(receiver).add({
-        message,
-        report: (progress) => this.#report(policy, receiverName(receiver), message, progress),
-      });
+    const time = toSecondTimestamp(this.#ports.clock.now());
+    // A receiver that both of a node's policies name is told once.
+    const told = new Set<string>();
+    for (const audience of AUDIENCES) {
+      const policy = this.#leading.cache(audience.source).get(notice[audience.member] ?? '');
+      if (!policy) continue;
+      const receivers = receiversOf(policy).filter(
+        (each) => (each.events?.includes(event) ?? true) && !told.has(receiverName(each)),
+      );
+      for (const receiver of receivers) {
+        const message = {
+          event,
+          node,
+          detail,
+          policy: policy.metadata.name,
+          time,
+          headline: headline(notice, receiver.messages),
+        };
+        const report = (progress: Progress): void =>
+          this.#report({ audience, policy }, receiverName(receiver), message, progress);
+        this.#outbox(receiver).add({ message, report });
+        told.add(receiverName(receiver));
+      }
     }
   }
 
@@ -71,9 +81,9 @@ export class Dispatcher {
     return outbox;
   }
 
-  #report(policy: RebootPolicy, receiver: string, message: Message, progress: Progress): void {
+  #report({ audience, policy }: Sender, receiver: string, message: Message, progress: Progress): void {
     const { log, metrics } = this.#ports;
-    if (progress.state !== 'delayed') metrics.count(message.policy, receiver, progress.state);
+    if (progress.state !== 'delayed') metrics.count(audience.prefix + message.policy, receiver, progress.state);
     if (progress.state === 'sent') {
       log.debug({ policy: message.policy, receiver, event: message.event, node: message.node }, 'notified');
       return;
@@ -82,6 +92,6 @@ export class Dispatcher {
     const [reason, start] =
       progress.state === 'delayed' ? ['NotificationDelayed', 'Will retry'] : ['NotificationFailed', 'Gave up sending'];
     const draft = { type: 'Warning', reason, message: `${start} ${what}: ${progress.problem}` } as const;
-    this.#leading.events.record(rebootPolicies, policy, draft);
+    this.#leading.events.record(audience.source.resource, policy, draft);
   }
 }

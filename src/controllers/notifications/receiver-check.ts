@@ -1,8 +1,7 @@
-import { rebootPolicies } from '../../api/reboot-resources.js';
 import type { Result } from '../../kube/work-queue.js';
 import { MINUTE } from '../../utils/duration.js';
 import type { Environment, Leading } from '../context.js';
-import { policySource } from '../reboot/sources.js';
+import type { Audience } from './audiences.js';
 import type { NotificationMetrics } from './metrics.js';
 import { readDestination, receiverName, receiversOf } from './receivers.js';
 
@@ -15,9 +14,10 @@ export function checkReceivers(
   leading: Leading,
   environment: Environment,
   metrics: NotificationMetrics,
+  { source, prefix, queue: queueName }: Audience,
 ): Promise<void> {
   const { clock, namespace } = environment;
-  const policies = leading.cache(policySource);
+  const policies = leading.cache(source);
   const told = new Map<string, { readonly message: string; readonly at: number }>();
 
   async function reconcile(name: string): Promise<Result> {
@@ -26,7 +26,7 @@ export function checkReceivers(
     const problems: string[] = [];
     for (const [index, receiver] of receivers.entries()) {
       const found = await readDestination(leading.api, receiver, namespace);
-      metrics.setValid(name, receiverName(receiver), !('problem' in found));
+      metrics.setValid(prefix + name, receiverName(receiver), !('problem' in found));
       if ('problem' in found) problems.push(`spec.notifications[${index}]: ${found.problem}`);
     }
     if (!policy || problems.length === 0) {
@@ -36,18 +36,18 @@ export function checkReceivers(
     const message = problems.join('. ');
     const last = told.get(name);
     if (last?.message !== message || clock.monotonic() - last.at >= REMINDER_MS) {
-      leading.events.record(rebootPolicies, policy, { type: 'Warning', reason: 'InvalidReceiver', message });
+      leading.events.record(source.resource, policy, { type: 'Warning', reason: 'InvalidReceiver', message });
       told.set(name, { message, at: clock.monotonic() });
     }
     return { requeueAt: clock.now() + RECHECK_MS.broken };
   }
 
-  const queue = leading.queue({ name: 'receivers', workers: 1, reconcile, maxBackoffMs: MINUTE });
+  const queue = leading.queue({ name: queueName, workers: 1, reconcile, maxBackoffMs: MINUTE });
   policies.onChange((name, now, before) => {
     const replaced = now?.metadata.uid !== before?.metadata.uid;
     if (!replaced && now?.metadata.generation === before?.metadata.generation) return;
     if (replaced) told.delete(name);
-    metrics.setReceivers(name, receiversOf(now).map(receiverName));
+    metrics.setReceivers(prefix + name, receiversOf(now).map(receiverName));
     queue.add(name);
   });
   return queue.run();

@@ -1,17 +1,17 @@
 import { type Secret, secrets } from '../../api/builtin.js';
 import { notifications, type Receiver } from '../../api/notifications.js';
-import type { RebootPolicy } from '../../api/reboot-policy.js';
 import { parseDestination } from '../../api/receivers/destination.js';
 import type { KubeApi } from '../../kube/api.js';
 import type { Failure } from '../../notify/attempt.js';
 import type { Destination } from '../../notify/outbox.js';
 import { decodeText } from '../../utils/decode-text.js';
 import { messageOf } from '../../utils/errors.js';
+import type { NotifyingPolicy } from './audiences.js';
 
 const CA_KEY = 'ca.crt';
 
 /** Read apart from the rest of the spec: a policy that is invalid elsewhere still has news to tell. */
-export function receiversOf(policy: RebootPolicy | undefined): Receiver[] {
+export function receiversOf(policy: NotifyingPolicy | undefined): Receiver[] {
   return notifications.safeParse(policy?.spec?.notifications).data ?? [];
 }
 

@@ -12,13 +12,16 @@ const STANDARD: Readonly<Record<NoticeKind, string>> = {
   halt: 'Reboot policy %s has halted',
   fence: 'Fenced node %s',
   leftOff: 'Node %s may be switched off: check its power',
+  quarantine: 'Node %s is quarantined',
+  storm: 'Health policy %s has stopped repairs: too many nodes are unhealthy',
+  dryRun: 'Node %s would have been repaired',
 };
 
 /** The verbs of Go's printf that make sense for a name. Any other % is text. */
 const VERB = /%%|%(?:\[1\])?[svq]/g;
 
-export function headline({ kind, node, policy = '' }: Notice, messages: Receiver['messages']): string {
-  const name = node ?? policy;
+export function headline({ kind, node, policy, healthPolicy = '' }: Notice, messages: Receiver['messages']): string {
+  const name = node ?? policy ?? healthPolicy;
   const template = messages?.[kind]?.trim() || STANDARD[kind];
   return template.replace(VERB, (verb) => (verb === '%%' ? '%' : verb.endsWith('q') ? `"${name}"` : name));
 }

@@ -38,9 +38,11 @@ function failureWithoutWork({ before, now }: Change<NodeReboot>): Notice[] {
 
 export function nodeNotices(change: Change<NodeReboot>): Notice[] {
   const { metadata, status } = change.now;
+  const { work, health } = (status?.work ? status : change.before.status) ?? {};
   return [...endedWork(change).flatMap(ending), ...progress(change), ...failureWithoutWork(change)].map((notice) => ({
     ...notice,
     node: metadata.name,
+    healthPolicy: work?.repair ? health?.policy : undefined,
     policy: notice.policy ?? status?.policy,
   }));
 }
