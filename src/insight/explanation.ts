@@ -1,4 +1,5 @@
 import type { Node } from '../api/builtin.js';
+import type { HealthPolicy } from '../api/health-policy.js';
 import type { NodeReboot } from '../api/node-reboot.js';
 import { bootIdOf, isReady } from '../api/node.js';
 import type { RebootPolicy } from '../api/reboot-policy.js';
@@ -13,13 +14,14 @@ export interface ExplainInput {
   readonly node: Node;
   readonly record: NodeReboot;
   readonly policies: readonly RebootPolicy[];
+  readonly healthPolicies?: readonly HealthPolicy[];
   /** Those of other nodes are passed over. */
   readonly remediations: readonly Remediation[];
   /** Of the nodes in the policy's `status.slotHolders`. */
   readonly holders: readonly NodeReboot[];
 }
 
-export interface Situation extends Pick<ExplainInput, 'node' | 'record'> {
+export interface Situation extends Pick<ExplainInput, 'node' | 'record' | 'healthPolicies'> {
   readonly name: string;
   readonly policy?: RebootPolicy;
   /** Of other policies that select the node. */
@@ -28,13 +30,23 @@ export interface Situation extends Pick<ExplainInput, 'node' | 'record'> {
   readonly holders: readonly NodeSummary[];
 }
 
-export function situationOf({ node, record, policies, remediations, holders }: ExplainInput): Situation {
+export function situationOf(input: ExplainInput): Situation {
+  const { node, record, policies, healthPolicies, remediations, holders } = input;
   const { name, labels } = node.metadata;
   const policy = policies.find(({ metadata }) => metadata.name === record.status?.policy);
   const warnings = policy ? shadowedOn(labels, compilePolicy(policy), policies.map(compilePolicy)) : [];
   const fences = remediations.filter((remediation) => targetNodeName(remediation) === name);
   const summary = withHolderNames(nodeSummary(record, fences, node), policy?.status);
-  return { name, node, record, policy, warnings, summary, holders: holders.map((holder) => nodeSummary(holder)) };
+  return {
+    name,
+    node,
+    record,
+    policy,
+    healthPolicies,
+    warnings,
+    summary,
+    holders: holders.map((holder) => nodeSummary(holder)),
+  };
 }
 
 export function nodeState(node: Node): string {

@@ -3,9 +3,10 @@ import { PHASES } from '../api/reboot-vocabulary.js';
 import type { Remediation } from '../api/remediation.js';
 import { isLeftOff } from '../decisions/fencing/left-off.js';
 import { readOutcome } from '../decisions/fencing/status.js';
+import type { HealthSummary } from './health.js';
 
 /** The word that people see for a node. It is the phase, unless that would hide a trouble. */
-export const NODE_STATES = [...PHASES, 'FenceFailed', 'Off', 'Down', 'NoAgent'] as const;
+export const NODE_STATES = [...PHASES, 'FenceFailed', 'Off', 'Down', 'Silent', 'Ill', 'NoAgent'] as const;
 export type NodeState = (typeof NODE_STATES)[number];
 
 export const LEFT_OFF = 'A fence could not switch the machine on again. Do that by hand.';
@@ -14,6 +15,7 @@ export interface StateFacts {
   readonly phase: NodeState;
   readonly isDown: boolean;
   readonly hasAgent: boolean;
+  readonly health?: HealthSummary['state'];
   /** Those of the present outage. */
   readonly remediations: readonly Remediation[];
   readonly node?: Node;
@@ -36,12 +38,13 @@ function isOff(remediations: readonly Remediation[], node: Node | undefined): bo
   return remediations.some(keepsMachineOff) || (node !== undefined && isLeftOff(node));
 }
 
-export function stateOf({ phase, isDown, hasAgent, remediations, node }: StateFacts): NodeState {
+export function stateOf({ phase, isDown, hasAgent, health, remediations, node }: StateFacts): NodeState {
   const isOut = isDown || phase === 'Fencing';
   // A later remediation, such as a person's confirmation, may have taken over.
   if (isOut && remediations.length > 0 && remediations.every(hasFailed)) return 'FenceFailed';
   if (isOut && isOff(remediations, node)) return 'Off';
   if (phase !== 'Idle' && phase !== 'Pending') return phase;
   if (isDown) return 'Down';
+  if (health === 'Silent' || health === 'Ill') return health;
   return hasAgent ? phase : 'NoAgent';
 }

@@ -1,5 +1,6 @@
 import type { Node } from '../api/builtin.js';
 import { findCondition } from '../api/conditions.js';
+import type { HealthPolicy } from '../api/health-policy.js';
 import type { NodeReboot, NodeRebootStatus } from '../api/node-reboot.js';
 import type { RebootPolicy, RebootPolicyStatus } from '../api/reboot-policy.js';
 import { type Phase, PolicyCondition, RebootCondition } from '../api/reboot-vocabulary.js';
@@ -12,6 +13,13 @@ import { compareText, shortList } from '../utils/text.js';
 import { byTarget } from './cluster-facts.js';
 import { isDownAgain } from './earlier-outage.js';
 import { type FenceSummary, fenceSummary, isLeftUnfenced } from './fence-summary.js';
+import {
+  type HealthPolicySummary,
+  healthPolicySummary,
+  healthPolicyWarnings,
+  type HealthSummary,
+  healthSummary,
+} from './health.js';
 import { LEFT_OFF, type NodeState, stateOf } from './node-state.js';
 import { compareNames } from './wording.js';
 import { openRequest, type Stoppage, stoppagesOf } from './work-state.js';
@@ -46,6 +54,7 @@ export interface NodeSummary {
   /** Set if a remediation that is now deleted has left the machine off. */
   readonly power?: string;
   readonly fences?: readonly FenceSummary[];
+  readonly health?: HealthSummary;
   readonly lastRebootAt?: string;
 }
 
@@ -60,12 +69,14 @@ export interface PolicySummary extends Pick<
 export interface Overview {
   readonly warnings: readonly string[];
   readonly policies: readonly PolicySummary[];
+  readonly healthPolicies: readonly HealthPolicySummary[];
   /** The most urgent first. */
   readonly nodes: readonly NodeSummary[];
 }
 
 export interface ClusterState {
   readonly policies: readonly RebootPolicy[];
+  readonly healthPolicies?: readonly HealthPolicy[];
   readonly records: readonly NodeReboot[];
   readonly remediations: readonly Remediation[];
   /** At least those that are down. */
@@ -75,8 +86,8 @@ export interface ClusterState {
 function needOf(record: NodeReboot): string | undefined {
   const request = openRequest(record);
   if (request) return request.reason ? `requested: ${request.reason}` : 'requested';
-  const { work, agent } = record.status ?? {};
-  return work?.reason ?? (agent?.due ? agent.reason : undefined);
+  const { work, agent, health } = record.status ?? {};
+  return work?.reason ?? health?.repair?.reason ?? (agent?.due ? agent.reason : undefined);
 }
 
 function phaseSince(
@@ -88,6 +99,7 @@ function phaseSince(
     Pending: status.dueSince,
     Fencing: fence?.since,
     Failed: status.failure?.at,
+    Quarantined: status.health?.quarantine?.since,
   };
   return byPhase[phase] ?? status.work?.stepSince;
 }
@@ -99,7 +111,12 @@ function troubles(
 ): Pick<NodeSummary, 'state' | 'missingAgent' | 'power' | 'networkUnavailable'> {
   const missing = missingAgent(status);
   const current = remediations.filter((remediation) => !isDownAgain(remediation, status));
-  const facts = { phase: status.phase ?? 'Idle', isDown: status.downSince !== undefined, hasAgent: !missing };
+  const facts = {
+    phase: status.phase ?? 'Idle',
+    isDown: status.downSince !== undefined,
+    hasAgent: !missing,
+    health: healthSummary(status.health)?.state,
+  };
   return {
     state: stateOf({ ...facts, remediations: current, node }),
     missingAgent: missing && { reason: missing.reason, message: missing.message, since: missing.lastTransitionTime },
@@ -128,6 +145,7 @@ export function nodeSummary(record: NodeReboot, remediations: readonly Remediati
     failure: failure && { reason: failure.reason, message: failure.message },
     checkError: status.agent?.error,
     fences,
+    health: healthSummary(status.health),
     lastRebootAt: status.history?.findLast(({ type, backAt }) => type === 'Reboot' && backAt)?.backAt,
   };
 }
@@ -159,10 +177,16 @@ export function trimRecord({ metadata, spec, status }: NodeReboot): NodeReboot {
 }
 
 /** 0 needs a person most. */
-function urgency({ phase, state, fences, downSince, checkError, held }: NodeSummary): number {
-  if (phase === 'Failed' || fences?.some(({ state }) => state === 'Failed') || isLeftUnfenced(fences)) return 0;
+function urgency({ phase, state, fences, downSince, checkError, held, health }: NodeSummary): number {
+  if (
+    phase === 'Failed' ||
+    phase === 'Quarantined' ||
+    fences?.some(({ state }) => state === 'Failed') ||
+    isLeftUnfenced(fences)
+  )
+    return 0;
   if (phase !== 'Idle' && phase !== 'Pending') return 1;
-  if (downSince !== undefined || fences) return 2;
+  if ((downSince ?? fences ?? health) !== undefined) return 2;
   if (state === 'NoAgent' || phase === 'Pending') return 3;
   return checkError !== undefined || held ? 4 : 5;
 }
@@ -217,15 +241,21 @@ function powerWarnings({ remediations, nodes = [] }: ClusterState): string[] {
 }
 
 export function overview(cluster: ClusterState, warnings: readonly (string | undefined)[]): Overview {
-  const { policies, records, remediations } = cluster;
+  const { policies, healthPolicies = [], records, remediations } = cluster;
   const nodes = new Map(cluster.nodes?.map((node) => [node.metadata.name, node]));
   const fences = byTarget(remediations);
-  const absent = policies.length === 0 ? 'There is no RebootPolicy, so nothing is rebooted.' : undefined;
+  const absent =
+    policies.length + healthPolicies.length === 0 ? 'There is no RebootPolicy, so nothing is rebooted.' : undefined;
   return {
-    warnings: [...warnings, absent, ...policies.flatMap(policyWarnings), ...powerWarnings(cluster)].filter(
-      (text) => text !== undefined,
-    ),
+    warnings: [
+      ...warnings,
+      absent,
+      ...policies.flatMap(policyWarnings),
+      ...healthPolicies.flatMap(healthPolicyWarnings),
+      ...powerWarnings(cluster),
+    ].filter((text) => text !== undefined),
     policies: policies.map(policySummary).sort((a, b) => compareNames(a.name, b.name)),
+    healthPolicies: healthPolicies.map(healthPolicySummary),
     nodes: records
       .map((record) => nodeSummary(record, fences.get(record.metadata.name), nodes.get(record.metadata.name)))
       .sort(byUrgency),

@@ -5,6 +5,7 @@ import { refOf } from '../utils/kube-object.js';
 import { sameJson } from '../utils/merge-patch.js';
 import { agentState, type Situation } from './explanation.js';
 import { type FenceSummary, isLeftUnfenced } from './fence-summary.js';
+import { awaitsRelease } from './health.js';
 import { openRequest } from './work-state.js';
 
 type Words = readonly ['rekindle' | 'kubectl', ...string[]];
@@ -202,6 +203,17 @@ function aboutFence({ name, node, summary }: Situation, { remediation, state, do
   ];
 }
 
+const aboutHealth: Advice = (situation) => {
+  const { name, record, summary } = situation;
+  const { reason = '', policy = '' } = summary.health ?? {};
+  if (awaitsRelease(record.status?.health)) return [['act', 'Once the cause is mended', ['rekindle', 'release', name]]];
+  if (reason === 'Paused') return [['act', 'Resume its HealthPolicy', ['rekindle', 'resume', '--health', policy]]];
+  if (['Storm', 'NotCovered', 'PolicyInvalid', 'DryRun'].includes(reason)) {
+    return [['look', 'Look at its HealthPolicy', ['kubectl', 'describe', 'healthpolicy', policy]]];
+  }
+  return summary.health ? describeNode(situation) : [];
+};
+
 function whenNothingWaits(situation: Situation): readonly Suggestion[] {
   const { summary, node, name, holders } = situation;
   if (!isReady(node)) {
@@ -228,7 +240,11 @@ export function remedies(situation: Situation): Remedy[] {
       Object.hasOwn(ADVICE, reason) ? (ADVICE[reason as WaitReason]?.(situation) ?? []) : [],
     ),
     ...(summary.missingAgent ? agent(situation) : []),
-    ...(summary.fences ?? []).flatMap((fence) => aboutFence(situation, fence)),
+    // A HealthPolicy removes its own remediation.
+    ...(summary.fences ?? []).flatMap((fence) =>
+      summary.health && fence.state === 'Succeeded' ? [] : aboutFence(situation, fence),
+    ),
+    ...aboutHealth(situation),
   ];
   const all = suggestions.length > 0 ? suggestions : whenNothingWaits(situation);
   const ordered = [...all.filter(([kind]) => kind === 'look'), ...all.filter(([kind]) => kind === 'act')];

@@ -38,5 +38,5 @@ export function workUnderOrder(record: NodeReboot): Work | undefined {
 }
 
 export function isRebooting(record: NodeReboot): boolean {
-  return workUnderOrder(record)?.actions.some(({ type }) => type === 'Reboot') ?? false;
+  return workUnderOrder(record)?.actions.some(({ type }) => type === 'Reboot' || type === 'Fence') ?? false;
 }

@@ -1,5 +1,4 @@
 import { beforeAll, describe, expect, it } from '@jest/globals';
-import { nodeReboots } from '../../src/api/reboot-resources.js';
 import { HOUR } from '../../src/utils/duration.js';
 import { fencing } from './support/fencing.js';
 import { health } from './support/health.js';
@@ -46,7 +45,10 @@ describe('an ill node', () => {
     expect(await far.pods(machine.name)).toEqual([]);
 
     await hp.report(machine.name, 'RuntimeUnhealthy', 'False');
-    await lab.api.patch(nodeReboots, { name: machine.name }, { spec: { release: 'mended' } });
+    const [status, explained] = [await lab.rekindle(['status']), await lab.rekindle(['explain', machine.name])];
+    expect(status.stdout).toMatch(/worst-0 +Quarantined/);
+    expect(explained.stdout).toMatch(/has outlasted all its repairs[^]*rekindle release worst-0/);
+    expect((await lab.rekindle(['release', machine.name])).stdout).toContain('its repairs are forgotten');
 
     await lab.eventually(async () => expect((await lab.node(machine.name)).spec.unschedulable).toBeUndefined());
     await lab.eventually(async () =>

@@ -1,6 +1,7 @@
-import { beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { leases } from '../../src/kube/lease.js';
 import { toMicroTimestamp } from '../../src/utils/timestamp.js';
+import { Receiver } from '../support/receiver.js';
 import { fencing } from './support/fencing.js';
 import { health } from './support/health.js';
 import { consistently, useLab } from './support/lab.js';
@@ -12,6 +13,8 @@ const LONG = { timeoutMs: 120_000 };
 const ONE_CYCLE = ['power-off', 'power-on', 'boot'];
 
 const pools = {};
+const receiver = await Receiver.start();
+afterAll(() => receiver.stop());
 const backAgain = (name: string) =>
   lab.waitFor(`${name} to be back`, () => hp.statusOf(name), {
     until: ({ health }) => health?.repairs && !health.fence && !health.silence,
@@ -22,10 +25,12 @@ beforeAll(async () => {
   far.addAgents();
   await lab.startController();
   // Enough healthy nodes that all the deaths together are no storm of the whole cluster.
-  await hp.addPool('calm', 12, SILENCE);
+  await hp.addPool('calm', 13, SILENCE);
   for (const name of ['dead', 'stall', 'dry', 'taken', 'stays', 'bare']) {
     pools[name] = await hp.addPool(name, 1, { ...SILENCE, dryRun: name === 'dry' });
   }
+  await far.setSecret('chat', { url: `http://${receiver.host}/hook` });
+  pools.paused = await hp.addPool('paused', 1, { ...SILENCE, notifications: [{ secretName: 'chat' }] });
   pools.storm = await hp.addPool('storm', 4, SILENCE);
   // The ports are found in the background.
   await consistently(async () => expect(await hp.fencesOf('dead-0')).toEqual([]), 5000);
@@ -84,6 +89,19 @@ describe('a node whose Lease stands still', () => {
     await consistently(() => expect(machine.events()).toEqual(['crash']), 8000);
     await lab.api.delete(leases, metadata);
     await backAgain(machine.name);
+  });
+
+  it.concurrent('is fenced only when its policy is resumed, and its receivers are told', async () => {
+    const [machine] = pools.paused;
+    expect((await lab.rekindle(['pause', '--health', 'paused'])).code).toBe(0);
+
+    machine.crash();
+
+    await hp.waitsFor(machine.name, 'Paused');
+    expect((await lab.rekindle(['explain', machine.name])).stdout).toContain('rekindle resume --health paused');
+    await lab.rekindle(['resume', '--health', 'paused']);
+    await backAgain(machine.name);
+    await lab.eventually(() => expect(JSON.stringify(receiver.requests)).toContain('Fenced node paused-0'));
   });
 
   it.concurrent('gets no second cycle if it stays dead', async () => {

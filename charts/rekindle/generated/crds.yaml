@@ -534,6 +534,9 @@ spec:
                             - halt
                             - fence
                             - leftOff
+                            - quarantine
+                            - storm
+                            - dryRun
                       messages:
                         description: Plain text in place of the standard messages. `%s` is the node's name.
                         type: object
@@ -580,6 +583,21 @@ spec:
                             maxLength: 4096
                           leftOff:
                             description: A fenced machine could not be switched on again.
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                          quarantine:
+                            description: A HealthPolicy has quarantined the node.
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                          storm:
+                            description: Too many nodes of a HealthPolicy are unhealthy. Here `%s` is its name.
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                          dryRun:
+                            description: A HealthPolicy would have repaired the node.
                             type: string
                             minLength: 1
                             maxLength: 4096
@@ -981,6 +999,9 @@ spec:
                             - halt
                             - fence
                             - leftOff
+                            - quarantine
+                            - storm
+                            - dryRun
                       messages:
                         description: Plain text in place of the standard messages. `%s` is the node's name.
                         type: object
@@ -1027,6 +1048,21 @@ spec:
                             maxLength: 4096
                           leftOff:
                             description: A fenced machine could not be switched on again.
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                          quarantine:
+                            description: A HealthPolicy has quarantined the node.
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                          storm:
+                            description: Too many nodes of a HealthPolicy are unhealthy. Here `%s` is its name.
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                          dryRun:
+                            description: A HealthPolicy would have repaired the node.
                             type: string
                             minLength: 1
                             maxLength: 4096

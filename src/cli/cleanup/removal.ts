@@ -7,6 +7,7 @@ import type { Remediation } from '../../api/remediation.js';
 import { WEBHOOK_CERT_SECRET } from '../../api/webhook.js';
 import { withLeftOff } from '../../decisions/fencing/left-off.js';
 import { withFencingTaints } from '../../decisions/fencing/taints.js';
+import { isHealthFence } from '../../decisions/health/exemptions.js';
 import { NO_MARKS, withMarks } from '../../decisions/reboot/marks.js';
 import { isEscalation } from '../../decisions/reboot/work/escalation.js';
 import { recordProblems } from '../../decisions/unreadable-records.js';
@@ -27,12 +28,17 @@ export interface Snapshot {
   readonly remediations: readonly Remediation[];
 }
 
-/** With no order for an agent to claim, and no work for a later install to resume. */
+/** With no order for an agent to claim, and no work or repair for a later install to resume. */
 export function withoutWork(record: NodeReboot): NodeRebootStatus {
-  const { work, order, waitingFor, ...rest } = record.status ?? {};
+  const { work, order, waitingFor, health, ...rest } = record.status ?? {};
   // A request that was answered must not be answered again by a later install.
-  const handledRequest = (isOrderClaimed(record) ? work?.requestId : undefined) ?? rest.handledRequest;
+  const handledRequest = (isOrderClaimed(record) && !work?.repair ? work?.requestId : undefined) ?? rest.handledRequest;
   return { ...rest, handledRequest, phase: rest.failure ? 'Failed' : 'Idle' };
+}
+
+/** The controller made it, so it is not the user's to keep. */
+export function isOurOwn(remediation: Remediation): boolean {
+  return isEscalation(remediation) || isHealthFence(remediation);
 }
 
 function withoutOurMarks(node: Node): Node {
@@ -91,7 +97,7 @@ export async function removeAll(session: Session, namespace: string, found: Snap
   const message = 'finalizer removed';
   const withoutWorkFinalizer = (record: NodeReboot): NodeReboot => withoutFinalizer(record, WORK_FINALIZER);
   const escalations = found.remediations
-    .filter(isEscalation)
+    .filter(isOurOwn)
     .map(({ metadata: { namespace, name, uid } }) => ({ namespace, name, uid }));
   return [
     ...unmarked,

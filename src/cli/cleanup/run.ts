@@ -5,7 +5,6 @@ import type { NodeReboot } from '../../api/node-reboot.js';
 import { trimNode } from '../../api/node.js';
 import { nodeReboots } from '../../api/reboot-resources.js';
 import { isUnfinished } from '../../api/remediation-state.js';
-import { isEscalation } from '../../decisions/reboot/work/escalation.js';
 import { isConflict, isNotFound } from '../../kube/api-error.js';
 import type { KubeApi } from '../../kube/api.js';
 import { list } from '../../kube/list.js';
@@ -20,7 +19,7 @@ import { stopSignal } from '../stop-signal.js';
 import type { CleanupFlags } from './command.js';
 import { leaderLeases, signOfController, withControllerStopped } from './controller.js';
 import { orderHazard, powerHazard } from './hazards.js';
-import { removeAll, type Snapshot, withoutWork } from './removal.js';
+import { isOurOwn, removeAll, type Snapshot, withoutWork } from './removal.js';
 
 const MAX_PASSES = 8;
 
@@ -51,7 +50,7 @@ async function safeSnapshot({ api }: Session, { force }: CleanupFlags): Promise<
   );
 }
 
-const hasWork = ({ status }: NodeReboot): boolean => status?.work !== undefined || status?.order !== undefined;
+const hasWork = ({ status }: NodeReboot): boolean => (status?.work ?? status?.order ?? status?.health) !== undefined;
 
 /**
  * The agents are still running, so orders are withdrawn before any cordon goes. An agent that claims one meanwhile
@@ -64,7 +63,12 @@ async function withdrawWork(session: Session, flags: CleanupFlags): Promise<{ fo
     if (!found.reboots.some(hasWork)) return { found, done };
     for (const record of found.reboots.filter(hasWork)) {
       await updateStatus(session.api, nodeReboots, record, withoutWork(record)).then(
-        () => done.push({ name: `NodeReboot ${record.metadata.name}`, result: 'Done', message: 'work abandoned' }),
+        () =>
+          done.push({
+            name: `NodeReboot ${record.metadata.name}`,
+            result: 'Done',
+            message: record.status?.work ? 'work abandoned' : 'repairs forgotten',
+          }),
         (error: unknown) => {
           if (!isConflict(error) && !isNotFound(error)) throw error;
         },
@@ -77,7 +81,7 @@ async function withdrawWork(session: Session, flags: CleanupFlags): Promise<{ fo
 /** They are the user's, so they stay. But their nodes may be well again by the time of the next install. */
 function warnOfWaitingFences(found: Snapshot): void {
   const waiting = found.remediations
-    .filter((each) => isUnfinished(each) && !isEscalation(each) && !each.metadata.deletionTimestamp)
+    .filter((each) => isUnfinished(each) && !isOurOwn(each) && !each.metadata.deletionTimestamp)
     .map(({ metadata }) => keyOf(metadata));
   if (waiting.length === 0) return;
   warn(

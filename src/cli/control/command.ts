@@ -9,7 +9,7 @@ import {
   yesFlag,
 } from '../cluster/flags.js';
 
-export type ControlFlags = ClusterFlags & TargetFlags & { readonly yes?: boolean };
+export type ControlFlags = ClusterFlags & TargetFlags & { readonly yes?: boolean; readonly health?: boolean };
 export type NodeVerb = 'hold' | 'release' | 'unlock';
 export type PolicyVerb = 'pause' | 'resume';
 
@@ -23,7 +23,10 @@ const NODE_VERBS: Readonly<Record<NodeVerb, Wording>> = {
       ['hold -l team=research', 'The same for a group'],
     ],
   },
-  release: { summary: 'end the hold on nodes', examples: [['release node-1', 'Let it be rebooted again']] },
+  release: {
+    summary: 'end the hold or the quarantine of nodes',
+    examples: [['release node-1', 'Let it be rebooted and repaired again']],
+  },
   unlock: {
     summary: 'free the slot of nodes that are stuck or down',
     examples: [
@@ -39,6 +42,7 @@ const POLICY_VERBS: Readonly<Record<PolicyVerb, Wording>> = {
     examples: [
       ['pause workers', 'Until it is resumed'],
       ['pause --all', 'Stop all planned reboots; fencing goes on'],
+      ['pause --health --all', 'Fence and repair nothing, as during work on the network'],
     ],
   },
   resume: {
@@ -55,7 +59,10 @@ export function controlCommands(program: Command): void {
     );
   }
   for (const verb of ['pause', 'resume'] as const) {
-    const options = [switchFlag('--all', 'every policy')];
+    const options = [
+      switchFlag('--all', 'every policy'),
+      switchFlag('--health', 'HealthPolicies, instead of RebootPolicies'),
+    ];
     addClusterCommand(program, { syntax: `${verb} [policy...]`, options, ...POLICY_VERBS[verb] }).action(
       async (words: string[], flags: ControlFlags) => (await import('./run.js')).controlPolicies(verb, words, flags),
     );

@@ -1,8 +1,11 @@
+import type { HealthPolicy } from '../../api/health-policy.js';
 import type { NodeReboot } from '../../api/node-reboot.js';
 import { isPaused } from '../../api/policy-state.js';
 import type { RebootPolicy } from '../../api/reboot-policy.js';
 import { PAUSED_ANNOTATION, RESUME_ANNOTATION } from '../../api/reboot-vocabulary.js';
+import { awaitsRelease } from '../../insight/health.js';
 import { isOrderClaimed, stoppagesOf } from '../../insight/work-state.js';
+import type { KubeObject } from '../../utils/kube-object.js';
 import { parseTimestamp, toTimestamp } from '../../utils/timestamp.js';
 import type { Edit } from '../cluster/outcomes.js';
 import type { CommandWriter } from '../cluster/session.js';
@@ -14,9 +17,12 @@ export function hold(record: NodeReboot): Edit<NodeReboot> {
   return { result: 'Done', message, object: { ...record, spec: { ...record.spec, hold: true } } };
 }
 
-export function release(record: NodeReboot): Edit<NodeReboot> {
-  if (!record.spec?.hold) return { result: 'Unchanged', message: 'not held' };
-  return { result: 'Done', message: 'released', object: { ...record, spec: { ...record.spec, hold: undefined } } };
+export function release(record: NodeReboot, id: string): Edit<NodeReboot> {
+  const { spec, status } = record;
+  const isGivenUp = awaitsRelease(status?.health);
+  if (!spec?.hold && !isGivenUp) return { result: 'Unchanged', message: 'not held' };
+  const object = { ...record, spec: { ...spec, hold: undefined, release: isGivenUp ? id : spec?.release } };
+  return { result: 'Done', message: isGivenUp ? 'released; its repairs are forgotten' : 'released', object };
 }
 
 export function unlock(record: NodeReboot, now: number): Edit<NodeReboot> {
@@ -34,13 +40,13 @@ export function unlock(record: NodeReboot, now: number): Edit<NodeReboot> {
   };
 }
 
-function annotated(policy: RebootPolicy, changes: Readonly<Record<string, string | undefined>>): RebootPolicy {
+function annotated<P extends KubeObject>(policy: P, changes: Readonly<Record<string, string | undefined>>): P {
   const entries = Object.entries({ ...policy.metadata.annotations, ...changes });
   const annotations = Object.fromEntries(entries.filter((entry): entry is [string, string] => entry[1] !== undefined));
   return { ...policy, metadata: { ...policy.metadata, annotations } };
 }
 
-function hasPauseAnnotation(policy: RebootPolicy): boolean {
+function hasPauseAnnotation(policy: KubeObject): boolean {
   return isPaused({ metadata: policy.metadata });
 }
 
@@ -50,6 +56,12 @@ export function pause(policy: RebootPolicy): Edit<RebootPolicy> {
   return { result: 'Done', message, object: annotated(policy, { [PAUSED_ANNOTATION]: 'true' }) };
 }
 
+const STILL_PAUSED = 'still paused by spec.paused. Change that in its manifest, or run:';
+
+function unpause(kind: string, { metadata }: KubeObject, command: CommandWriter): string {
+  return command('kubectl', 'patch', kind, metadata.name, '--type=merge', '-p', '{"spec":{"paused":false}}');
+}
+
 export function resume(policy: RebootPolicy, id: string, command: CommandWriter): Edit<RebootPolicy> {
   const halted = stoppagesOf(policy).includes('Halted');
   const paused = hasPauseAnnotation(policy);
@@ -57,10 +69,22 @@ export function resume(policy: RebootPolicy, id: string, command: CommandWriter)
   const changes = { ...(paused && { [PAUSED_ANNOTATION]: undefined }), ...(halted && { [RESUME_ANNOTATION]: id }) };
   const object = paused || halted ? annotated(policy, changes) : undefined;
   if (policy.spec?.paused) {
-    const patch = ['patch', 'rebootpolicy', policy.metadata.name, '--type=merge', '-p', '{"spec":{"paused":false}}'];
-    const message = `${halted ? 'no longer halted, but ' : ''}still paused by spec.paused. Change that in its manifest, or run:`;
-    return { result: 'Failed', message, next: command('kubectl', ...patch), object };
+    const message = `${halted ? 'no longer halted, but ' : ''}${STILL_PAUSED}`;
+    return { result: 'Failed', message, next: unpause('rebootpolicy', policy, command), object };
   }
   if (!object) return { result: 'Unchanged', message: 'neither paused nor halted' };
   return { result: 'Done', message: halted ? 'resumed; its failures are forgotten' : 'resumed', object };
+}
+
+export function pauseHealth(policy: HealthPolicy): Edit<HealthPolicy> {
+  if (hasPauseAnnotation(policy)) return { result: 'Unchanged', message: 'already paused' };
+  const object = annotated(policy, { [PAUSED_ANNOTATION]: 'true' });
+  return { result: 'Done', message: 'paused; no node is fenced or repaired, but what has begun goes on', object };
+}
+
+export function resumeHealth(policy: HealthPolicy, command: CommandWriter): Edit<HealthPolicy> {
+  const object = hasPauseAnnotation(policy) ? annotated(policy, { [PAUSED_ANNOTATION]: undefined }) : undefined;
+  if (policy.spec?.paused)
+    return { result: 'Failed', message: STILL_PAUSED, next: unpause('healthpolicy', policy, command), object };
+  return object ? { result: 'Done', message: 'resumed', object } : { result: 'Unchanged', message: 'not paused' };
 }

@@ -1,7 +1,9 @@
 import { remediations } from '../../api/fencing-vocabulary.js';
+import { healthPolicies } from '../../api/health-vocabulary.js';
 import { nodeReboots, rebootPolicies } from '../../api/reboot-resources.js';
 import { controllerWarning } from '../../insight/controller-health.js';
 import { type Situation, situationOf } from '../../insight/explanation.js';
+import { healthOutlook } from '../../insight/health.js';
 import { remedies } from '../../insight/remedies.js';
 import { UserError } from '../../utils/errors.js';
 import type { ClusterFlags } from '../cluster/flags.js';
@@ -14,9 +16,10 @@ import { explanationView } from './view.js';
 
 async function observe({ api }: Session, target: Target): Promise<Situation> {
   const policyName = target.record.status?.policy;
-  const [policy, policies, all = []] = await Promise.all([
+  const [policy, policies, health, all = []] = await Promise.all([
     policyName === undefined ? undefined : api.get(rebootPolicies, { name: policyName }),
     listIfAllowed(api, rebootPolicies),
+    listIfAllowed(api, healthPolicies),
     listIfAllowed(api, remediations),
   ]);
   const records = await Promise.all(
@@ -25,6 +28,7 @@ async function observe({ api }: Session, target: Target): Promise<Situation> {
   return situationOf({
     ...target,
     policies: policies ?? (policy ? [policy] : []),
+    healthPolicies: health,
     remediations: all,
     holders: records.filter((record) => record !== undefined),
   });
@@ -47,6 +51,7 @@ export function explain(word: string, flags: ClusterFlags): Promise<void> {
       history: record.status?.history,
       warnings,
       drainOutlook,
+      healthOutlook: healthOutlook(situation, now),
       remedies: advice,
     };
     await report(session, data, (width) => explanationView(situation, advice, { now, width, drainOutlook }));

@@ -2,12 +2,20 @@ import type { HistoryEntry } from '../../api/node-reboot.js';
 import type { Cause } from '../../decisions/reboot/facts.js';
 import { agentState, nodeState, type Situation } from '../../insight/explanation.js';
 import type { NodeState } from '../../insight/node-state.js';
+import { healthOutlook } from '../../insight/health.js';
 import { age, roughly } from '../../insight/wording.js';
 import { parseTimestamp } from '../../utils/timestamp.js';
 import { fenceSpans, powerSpan, stateSince, stateSpan } from '../status/view.js';
 import { type Cell, headings, type Line, paragraph, sections, table } from '../terminal/layout.js';
 
 const HISTORY_ROWS = 3;
+
+function healthRows(situation: Situation, now: number): [string, Cell | undefined][] {
+  return [
+    ['Condition', situation.summary.health?.condition],
+    ['Health', healthOutlook(situation, now)],
+  ];
+}
 
 function facts(situation: Situation, now: number): Cell[][] {
   const { summary, node, record } = situation;
@@ -21,6 +29,7 @@ function facts(situation: Situation, now: number): Cell[][] {
     ['Due', need && `${need}${dueSince ? ` (for ${age(dueSince, now)})` : ''}`],
     ['Plan', summary.plan?.join(', ')],
     ['Step', step && `${step}${deadline && deadline > now ? `, for at most ${roughly(deadline - now)} more` : ''}`],
+    ...healthRows(situation, now),
     ['Hold', summary.held && 'yes'],
     ['Agent', agentState(situation)],
     ['Failure', failure && { text: `${failure.reason}: ${failure.message}`, tone: 'red' }],

@@ -1,5 +1,6 @@
 import { type Node, nodes } from '../../api/builtin.js';
 import { remediations } from '../../api/fencing-vocabulary.js';
+import { healthPolicies } from '../../api/health-vocabulary.js';
 import type { NodeReboot } from '../../api/node-reboot.js';
 import { trimNode } from '../../api/node.js';
 import { nodeReboots, rebootPolicies } from '../../api/reboot-resources.js';
@@ -47,14 +48,15 @@ async function downNodes(api: KubeApi, records: Iterable<NodeReboot>): Promise<N
 }
 
 async function readOnce({ api, clock }: Session, { selector }: StatusFlags): Promise<Overview> {
-  const [records, policies, fences = [], leaders, chosen] = await Promise.all([
+  const [records, policies, health, fences = [], leaders, chosen] = await Promise.all([
     listAll(api, nodeReboots, {}, { trim: trimRecord }),
     listAll(api, rebootPolicies),
+    listIfAllowed(api, healthPolicies),
     listIfAllowed(api, remediations),
     leaderLeases(api),
     selector === undefined ? undefined : nodesWithLabels(api, selector),
   ]);
-  const state = { records: among(records, chosen), policies, remediations: fences };
+  const state = { records: among(records, chosen), policies, healthPolicies: health, remediations: fences };
   return overview({ ...state, nodes: chosen ?? (await downNodes(api, records)) }, [
     controllerWarning(leaders, clock.now()),
   ]);
@@ -63,9 +65,10 @@ async function readOnce({ api, clock }: Session, { selector }: StatusFlags): Pro
 async function* readForEver(session: Session, { selector }: StatusFlags): AsyncGenerator<Overview> {
   const { api, clock } = session;
   if (selector !== undefined) await nodesWithLabels(api, selector);
-  const [records, policies, fences, chosen] = await Promise.all([
+  const [records, policies, health, fences, chosen] = await Promise.all([
     follow(session, nodeReboots),
     follow(session, rebootPolicies),
+    listIfAllowed(api, healthPolicies).then((allowed) => allowed && follow(session, healthPolicies)),
     listIfAllowed(api, remediations).then((allowed) => allowed && follow(session, remediations)),
     selector === undefined ? undefined : follow(session, nodes, { labelSelector: selector }),
   ]);
@@ -85,7 +88,11 @@ async function* readForEver(session: Session, { selector }: StatusFlags): AsyncG
         () => undefined,
       );
     }
-    const state = { records: among(records.values(), chosen?.values()), policies: [...policies.values()] };
+    const state = {
+      records: among(records.values(), chosen?.values()),
+      policies: [...policies.values()],
+      healthPolicies: health && [...health.values()],
+    };
     yield overview({ ...state, remediations: [...(fences?.values() ?? [])], nodes: down }, [outage() ?? silence]);
     await sleep(clock, SECOND / 2);
   }
@@ -106,6 +113,9 @@ async function watch(session: Session, flags: StatusFlags): Promise<void> {
       const changes = [
         ...ifChanged('', [seen.warnings.join(' ') || 'No more warnings.']),
         ...seen.policies.flatMap(({ name, state }) => ifChanged(`policy/${name}`, [`policy ${name}  ${state}`])),
+        ...seen.healthPolicies.flatMap(({ name, state }) =>
+          ifChanged(`health/${name}`, [`health policy ${name}  ${state}`]),
+        ),
         ...seen.nodes.flatMap((node) => ifChanged(node.name, changeLine(node))),
       ];
       screen.print(isFirst ? viewOf(session, seen, flags)(Infinity) : changes);

@@ -21,6 +21,7 @@ import {
   table,
   type Tone,
 } from '../terminal/layout.js';
+import { dryRunTable, healthPolicyTable, healthSpan } from './health-view.js';
 
 const MAX_ROWS = 20;
 const FEW_ROWS = 10;
@@ -34,15 +35,25 @@ export interface ViewOptions {
   readonly all?: boolean;
 }
 
-const TROUBLES: readonly NodeState[] = ['Fencing', 'Failed', 'FenceFailed', 'Off', 'Down', 'NoAgent'];
+const TROUBLES: readonly NodeState[] = [
+  'Fencing',
+  'Failed',
+  'FenceFailed',
+  'Off',
+  'Down',
+  'Silent',
+  'Ill',
+  'Quarantined',
+  'NoAgent',
+];
 
 export function stateSpan(state: NodeState): Span {
   const tones: Partial<Record<NodeState, Tone>> = { Idle: 'dim', Pending: 'yellow' };
   return { text: state, tone: TROUBLES.includes(state) ? 'red' : (tones[state] ?? 'green') };
 }
 
-export function stateSince({ state, phase, since, downSince, missingAgent }: NodeSummary): string | undefined {
-  return state === phase ? since : (downSince ?? missingAgent?.since ?? since);
+export function stateSince({ state, phase, since, downSince, missingAgent, health }: NodeSummary): string | undefined {
+  return state === phase ? since : (downSince ?? health?.since ?? missingAgent?.since ?? since);
 }
 
 export function powerSpan(text: string | undefined, prefix = ''): Span | undefined {
@@ -100,6 +111,7 @@ function details(node: NodeSummary): Span[] {
   const isResting = phase === 'Idle' || phase === 'Pending';
   const said: (Span | false | undefined)[] = [
     failure && !waitsFor('Failed') && { text: `${failure.reason}: ${failure.message}`, tone: 'red' },
+    node.health && node.health.reason !== 'Fencing' && healthSpan(node.health),
     ...outageDetails(node),
     isResting && downSince !== undefined && !waitsFor('NodeNotReady') && { text: whyDown(node), tone: 'red' },
     ...waitingFor.map(({ reason, message }) => ({ text: `${reason}: ${message}` })),
@@ -194,7 +206,7 @@ function shownCount(nodes: readonly NodeSummary[], { all, wide }: ViewOptions): 
 }
 
 export function statusView(
-  { warnings, policies, nodes }: Overview,
+  { warnings, policies, healthPolicies, nodes }: Overview,
   options: ViewOptions,
   command: CommandWriter,
 ): Line[] {
@@ -213,6 +225,8 @@ export function statusView(
   return sections(
     warnings.flatMap((text) => paragraph({ text, tone: 'red' }, width, '! ')),
     policyTable(policies, options),
+    healthPolicyTable(healthPolicies, width),
+    dryRunTable(healthPolicies, options.now, width),
     nodeTable(rows, options),
     groupTable(nodes.slice(shown), width),
     [...paragraph(totals(nodes), width), ...hints.map((text): Line => [{ text, tone: 'dim' }])],

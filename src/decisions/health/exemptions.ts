@@ -27,7 +27,7 @@ export function isInWork({ status: { work, failure } }: NodeFacts): boolean {
 }
 
 /** Why the node is nobody's to repair, and no sign of a storm either. */
-export function whyNotWatched(facts: NodeFacts, now: number): string | undefined {
+export function whyNotWatched(facts: Pick<NodeFacts, 'node' | 'status'>, now: number): string | undefined {
   if (isIgnored(facts.node)) return `The node is labelled ${IGNORE_LABEL}=true`;
   if (isLeaving(facts.node)) return 'The Node is being removed';
   return isJoining(facts, now) ? 'The node is still joining the cluster' : undefined;
