@@ -1,6 +1,7 @@
 import { admissionBindings, admissionPolicies } from '../../api/admission.js';
 import { nodes } from '../../api/builtin.js';
 import { remediations, remediationTemplates } from '../../api/fencing-vocabulary.js';
+import { healthPolicies } from '../../api/health-vocabulary.js';
 import { AGENT_NAME, LEADER_LEASE } from '../../api/install.js';
 import { trimNode } from '../../api/node.js';
 import { nodeReboots, rebootPolicies } from '../../api/reboot-resources.js';
@@ -58,6 +59,7 @@ const READERS: { readonly [Source in keyof Sources]: Reader<Sources[Source]> } =
   nodes: listOf(nodes, { trim: trimNode }),
   records: listOf(nodeReboots, { trim: trimRecord }),
   policies: listOf(rebootPolicies),
+  healthPolicies: listOf(healthPolicies),
   remediations: listOf(remediations),
   templates: listOf(remediationTemplates),
   disruptionBudgets: listOf(disruptionBudgets),

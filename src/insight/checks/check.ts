@@ -1,5 +1,6 @@
 import type { AdmissionBinding } from '../../api/admission.js';
 import type { Node } from '../../api/builtin.js';
+import type { HealthPolicy } from '../../api/health-policy.js';
 import type { NodeReboot } from '../../api/node-reboot.js';
 import type { RebootPolicy } from '../../api/reboot-policy.js';
 import type { Remediation, RemediationTemplate } from '../../api/remediation.js';
@@ -14,6 +15,7 @@ export interface Sources {
   readonly nodes: readonly Node[];
   readonly records: readonly NodeReboot[];
   readonly policies: readonly RebootPolicy[];
+  readonly healthPolicies: readonly HealthPolicy[];
   readonly remediations: readonly Remediation[];
   readonly templates: readonly RemediationTemplate[];
   readonly disruptionBudgets: readonly DisruptionBudget[];

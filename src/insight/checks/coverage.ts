@@ -4,6 +4,7 @@ import { type Check, type Finding, SEVERITIES, type Sources } from './check.js';
 import { controllerCheck } from './controller.js';
 import { disruptionBudgetsCheck } from './disruption-budgets.js';
 import { fencingCheck } from './fencing.js';
+import { healthCheck } from './health.js';
 import { policiesCheck } from './policies.js';
 import { setupCheck } from './setup.js';
 import { slotsCheck } from './slots.js';
@@ -20,6 +21,7 @@ const CHECKS: readonly Check[] = [
   slotsCheck,
   disruptionBudgetsCheck,
   fencingCheck,
+  healthCheck,
   volumesCheck,
   admissionCheck,
   webhookCheck,

@@ -1,0 +1,48 @@
+import { compileHealthPolicy } from '../../decisions/health/policy.js';
+import { type HealthPolicySummary, healthPolicySummary } from '../health.js';
+import { about, defineCheck } from './check.js';
+
+export const healthCheck = defineCheck({
+  subject: 'health',
+  needs: ['healthPolicies', 'records'],
+  find({ healthPolicies, records }) {
+    if (healthPolicies.length === 0) return undefined;
+    const summaries = healthPolicies.map(healthPolicySummary);
+    const inState = (wanted: HealthPolicySummary['state']): string[] =>
+      summaries.flatMap(({ name, state }) => (state === wanted ? name : []));
+    const faulty = healthPolicies
+      .map(compileHealthPolicy)
+      .flatMap(({ name, faults }) => (faults.length > 0 ? name : []));
+    const uncovered = healthPolicies.flatMap(({ metadata, status }) => (status?.uncovered ? metadata.name : []));
+    const quarantined = records.flatMap(({ metadata, status }) => (status?.health?.quarantine ? metadata.name : []));
+    return [
+      ...about(faulty, {
+        ...{ severity: 'Fault', reason: 'HealthPolicyInvalid', message: 'HealthPolicies that are not valid' },
+        advice: 'Mend the field that "kubectl describe healthpolicy NAME" names.',
+      }),
+      ...about(uncovered, {
+        ...{ severity: 'Fault', reason: 'HealthNotCovered', message: 'HealthPolicies that cannot fence some nodes' },
+        advice: '"rekindle status" names the nodes. Add them to a template.',
+      }),
+      ...about(inState('Storm'), {
+        ...{ severity: 'Fault', reason: 'Storm', message: 'HealthPolicies that a storm has stopped' },
+        advice: 'Look for what the unhealthy nodes in "rekindle status" share.',
+      }),
+      ...about(
+        summaries.flatMap(({ name, nodes }) => (nodes === 0 ? name : [])),
+        {
+          ...{ severity: 'Warning', reason: 'HealthPolicyEmpty', message: 'HealthPolicies with no nodes' },
+          advice: 'Check their nodeSelector, and the priority of the others.',
+        },
+      ),
+      ...about([...inState('Paused'), ...inState('DryRun')], {
+        ...{ severity: 'Warning', reason: 'HealthPolicyIdle', message: 'HealthPolicies that repair nothing' },
+        advice: 'Remove dryRun, or run "rekindle resume --health NAME".',
+      }),
+      ...about(quarantined, {
+        ...{ severity: 'Warning', reason: 'NodeQuarantined', message: 'Nodes in quarantine' },
+        advice: 'Mend them, then run "rekindle release NODE".',
+      }),
+    ];
+  },
+});
