@@ -110,6 +110,9 @@ spec:
                     - ResourceDeletion
                     - OutOfServiceTaint
                     - Automatic
+                requireIdentity:
+                  description: Use only a device that is verified to switch the node's machine. One that is known not to is never used.
+                  type: boolean
                 fallbacks:
                   description: Levels that are tried in order after the main device has failed.
                   maxItems: 8
@@ -338,11 +341,17 @@ spec:
                               - Never
                             description: Whether it still has to be switched on.
                           wrongMachine:
-                            description: The node outlived its `off`, so it is switched on whatever becomes of the node.
+                            description: It has proved not to be the node's, so it is switched on whatever becomes of the node.
                             type: boolean
                           wasOff:
                             description: Whether a virtual machine was off before the fence, and so may be suspended.
                             type: boolean
+                          optionsDigest:
+                            description: Stands for the options of its level.
+                            type: string
+                          systemUUID:
+                            description: The node's, by which its system is found again in a chassis.
+                            type: string
                           watchUntil:
                             description: Until then an unconfirmed `off` may still land, so no `on` is sent.
                             type: string
@@ -351,6 +360,9 @@ spec:
                           - path
                           - power
                           - restore
+                    outlivedOptions:
+                      description: The `optionsDigest` of an `off` that the node outlived.
+                      type: string
                     proof:
                       description: How the fence was confirmed.
                       type: string

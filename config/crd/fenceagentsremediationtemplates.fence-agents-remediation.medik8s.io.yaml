@@ -102,6 +102,9 @@ spec:
                             - ResourceDeletion
                             - OutOfServiceTaint
                             - Automatic
+                        requireIdentity:
+                          description: Use only a device that is verified to switch the node's machine. One that is known not to is never used.
+                          type: boolean
                         fallbacks:
                           description: Levels that are tried in order after the main device has failed.
                           maxItems: 8
@@ -249,6 +252,25 @@ spec:
                               - Busy
                           message:
                             type: string
+                          identity:
+                            description: Whether it switches the node's machine. Unset means unverified.
+                            type: string
+                            enum:
+                              - Verified
+                              - WrongMachine
+                              - Unverified
+                          systemUUID:
+                            description: The UUID that the device gave for its machine.
+                            type: string
+                          severalSystems:
+                            description: The BMC has several systems, and the options name none.
+                            type: boolean
+                          sameAddressAs:
+                            description: Another node whose options lead to the same machine.
+                            type: string
+                          optionsDigest:
+                            description: Stands for the options for which the last three hold.
+                            type: string
                           fallbacks:
                             description: By path, such as `fallbacks[0].devices[1]`.
                             type: object
@@ -267,6 +289,25 @@ spec:
                                     - Unsupported
                                     - Busy
                                 message:
+                                  type: string
+                                identity:
+                                  description: Whether it switches the node's machine. Unset means unverified.
+                                  type: string
+                                  enum:
+                                    - Verified
+                                    - WrongMachine
+                                    - Unverified
+                                systemUUID:
+                                  description: The UUID that the device gave for its machine.
+                                  type: string
+                                severalSystems:
+                                  description: The BMC has several systems, and the options name none.
+                                  type: boolean
+                                sameAddressAs:
+                                  description: Another node whose options lead to the same machine.
+                                  type: string
+                                optionsDigest:
+                                  description: Stands for the options for which the last three hold.
                                   type: string
                               required:
                                 - result

@@ -214,6 +214,7 @@ rules:
       - patch
     resourceNames:
       - rekindle-recent-fences
+      - rekindle-machines
   - apiGroups:
       - ""
     resources:

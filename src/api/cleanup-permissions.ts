@@ -1,5 +1,5 @@
 import { configMaps, deployments, nodes, pods, secrets } from './builtin.js';
-import { RECENT_FENCES_NAME, remediations } from './fencing-vocabulary.js';
+import { MACHINES_NAME, RECENT_FENCES_NAME, remediations } from './fencing-vocabulary.js';
 import { CONTROLLER_NAME } from './install.js';
 import { allow, type Permissions } from './permission.js';
 import { nodeReboots } from './reboot-resources.js';
@@ -19,7 +19,7 @@ export const cleanupPermissions: Permissions = {
   namespace: [
     { ...allow(deployments, ['get', 'patch']), resourceNames: [CONTROLLER_NAME] },
     { ...allow(secrets, ['delete']), resourceNames: [WEBHOOK_CERT_SECRET] },
-    { ...allow(configMaps, ['delete']), resourceNames: [RECENT_FENCES_NAME] },
+    { ...allow(configMaps, ['delete']), resourceNames: [RECENT_FENCES_NAME, MACHINES_NAME] },
     { ...allow(configMaps, ['get', 'delete']), resourceNames: [SURGES_NAME] },
   ],
 };

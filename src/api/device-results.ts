@@ -9,3 +9,6 @@ export const DEVICE_RESULTS = [
   'Unsupported',
   'Busy',
 ] as const;
+
+/** Whether a device switches the machine of its node. */
+export const IDENTITIES = ['Verified', 'WrongMachine', 'Unverified'] as const;

@@ -16,3 +16,13 @@ export type PowerStatus =
 /** Who goes first when not everybody can, most urgent first. */
 export const PRIORITIES = ['MachineOff', 'FirstAttempt', 'Retry', 'Check'] as const;
 export type Priority = (typeof PRIORITIES)[number];
+
+/** What a device says when it is asked which machine it switches. */
+export type IdentityAnswer =
+  /** `uuid` is as the device spells it, and unset if it has none. */
+  | { readonly kind: 'Machine'; readonly uuid?: string }
+  /** It has several systems, and its agent would pick one by position. */
+  | { readonly kind: 'SeveralSystems' }
+  | { readonly kind: 'NoAnswer'; readonly message: string }
+  /** Its kind of device cannot be asked. */
+  | { readonly kind: 'Unsupported' };

@@ -2,6 +2,7 @@ import { configMaps, nodes, pods, secrets, volumeAttachments } from './builtin.j
 import {
   FAR_LEASE_NAME,
   MACHINE_GROUPS,
+  MACHINES_NAME,
   RECENT_FENCES_NAME,
   remediations,
   remediationTemplates,
@@ -27,7 +28,7 @@ export const fencingPermissions: Permissions = {
     // Values are read with `get`. The watch only notices changes for the device check, and keeps no data.
     allow(secrets, ['get', 'list', 'watch']),
     allow(configMaps, ['create']),
-    { ...allow(configMaps, ['get', 'patch']), resourceNames: [RECENT_FENCES_NAME] },
+    { ...allow(configMaps, ['get', 'patch']), resourceNames: [RECENT_FENCES_NAME, MACHINES_NAME] },
   ],
 };
 

@@ -32,6 +32,8 @@ export const FAR_NAMESPACES = [
 export const DEFAULT_SHARED_SECRET = 'fence-agents-credentials-shared';
 /** The ConfigMap in which the per-node brake counts recent fences. */
 export const RECENT_FENCES_NAME = 'rekindle-recent-fences';
+/** The ConfigMap with each node's UUID, and with what fences have shown about its devices. */
+export const MACHINES_NAME = 'rekindle-machines';
 export const MACHINE_GROUPS = { openShift: 'machine.openshift.io', clusterApi: 'cluster.x-k8s.io' } as const;
 
 export const FencingAnnotation = {
@@ -91,6 +93,8 @@ export const FAILURE_REASONS = [
   'NodeStillRunning',
   'ReleaseFailed',
   'FenceUnconfirmed',
+  'WrongMachine',
+  'IdentityUnverified',
 ] as const;
 export type FailureReason = (typeof FAILURE_REASONS)[number];
 

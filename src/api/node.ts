@@ -50,7 +50,7 @@ export function trimNode(node: Node): Node {
         .map(({ type, status, reason, lastTransitionTime }) => ({ type, status, reason, lastTransitionTime })),
       // Only a drain needs them, and on other nodes they change all day.
       volumesInUse: node.spec?.unschedulable ? node.status?.volumesInUse : undefined,
-      nodeInfo: { bootID: bootIdOf(node) },
+      nodeInfo: { systemUUID: node.status?.nodeInfo?.systemUUID, bootID: bootIdOf(node) },
     },
   };
 }

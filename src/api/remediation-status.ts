@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { DEVICE_RESULTS } from './device-results.js';
+import { DEVICE_RESULTS, IDENTITIES } from './device-results.js';
 import { conditions, timestamp } from './fields.js';
 
 const textMap = z.record(z.string(), z.string());
@@ -22,11 +22,13 @@ const switchedDevice = z.object({
   wrongMachine: z
     .boolean()
     .optional()
-    .describe('The node outlived its `off`, so it is switched on whatever becomes of the node.'),
+    .describe("It has proved not to be the node's, so it is switched on whatever becomes of the node."),
   wasOff: z
     .boolean()
     .optional()
     .describe('Whether a virtual machine was off before the fence, and so may be suspended.'),
+  optionsDigest: z.string().optional().describe('Stands for the options of its level.'),
+  systemUUID: z.string().optional().describe("The node's, by which its system is found again in a chassis."),
   watchUntil: timestamp.optional().describe('Until then an unconfirmed `off` may still land, so no `on` is sent.'),
 });
 export type SwitchedDevice = z.output<typeof switchedDevice>;
@@ -68,6 +70,7 @@ const fencing = z.object({
   retryAt: timestamp.optional(),
   lastError: z.string().optional().describe('What went wrong last, with the redacted output of the agent.'),
   switched: z.array(switchedDevice).optional().describe('Every device that was told to switch off.'),
+  outlivedOptions: z.string().optional().describe('The `optionsDigest` of an `off` that the node outlived.'),
   proof: z.enum(['Status', 'ExitCode', 'Person']).optional().describe('How the fence was confirmed.'),
   heartbeat: heartbeat.optional().describe('The check that the right machine went silent.'),
   confirmation: heartbeat.optional().describe("The same check of a person's confirmation."),
@@ -93,7 +96,15 @@ export const remediationStatus = z.object({
 });
 export type RemediationStatus = z.output<typeof remediationStatus>;
 
-const deviceReport = z.object({ result: z.enum(DEVICE_RESULTS), message: z.string().optional() });
+const deviceReport = z.object({
+  result: z.enum(DEVICE_RESULTS),
+  message: z.string().optional(),
+  identity: z.enum(IDENTITIES).optional().describe("Whether it switches the node's machine. Unset means unverified."),
+  systemUUID: z.string().optional().describe('The UUID that the device gave for its machine.'),
+  severalSystems: z.boolean().optional().describe('The BMC has several systems, and the options name none.'),
+  sameAddressAs: z.string().optional().describe('Another node whose options lead to the same machine.'),
+  optionsDigest: z.string().optional().describe('Stands for the options for which the last three hold.'),
+});
 export type DeviceReport = z.output<typeof deviceReport>;
 
 const nodeReport = deviceReport.extend({

@@ -39,6 +39,12 @@ export const remediationSpec = device.extend({
       'How workloads are released. `OutOfServiceTaint` also frees their volumes and needs Kubernetes 1.26; ' +
         '`Automatic` uses it where the cluster has it.',
     ),
+  requireIdentity: z
+    .boolean()
+    .optional()
+    .describe(
+      "Use only a device that is verified to switch the node's machine. One that is known not to is never used.",
+    ),
   fallbacks: z
     .array(z.object({ devices: z.array(device).min(1).max(8).describe('Devices that must all be off together.') }))
     .max(8)

@@ -5,15 +5,21 @@ const reversed = (hex: string): string => (hex.match(/../g) ?? []).reverse().joi
 const withFieldsTurned = (hex: string): string =>
   reversed(hex.slice(0, 8)) + reversed(hex.slice(8, 12)) + reversed(hex.slice(12, 16)) + hex.slice(16);
 
-/**
- * Equal for all spellings of one machine's UUID, and undefined for what is no UUID or a placeholder. Firmware disagrees
- * on the byte order of the first three fields, and IPMI may reverse all sixteen bytes.
- */
-export function machineKey(uuid: string | undefined): string | undefined {
+/** As 32 hexadecimal digits in lower case. Undefined for what is no UUID. */
+export function plainUuid(uuid: string | undefined): string | undefined {
   const hex = uuid?.replace(/[-{}\s]/g, '').toLowerCase() ?? '';
-  if (!/^[\da-f]{32}$/.test(hex)) return undefined;
+  return /^[\da-f]{32}$/.test(hex) ? hex : undefined;
+}
+
+/**
+ * The plain forms in which others may report this machine's UUID, and none for a placeholder. Firmware disagrees on the
+ * byte order of the first three fields, and IPMI may reverse all sixteen bytes.
+ */
+export function spellingsOf(uuid: string | undefined): string[] {
+  const hex = plainUuid(uuid);
+  if (hex === undefined) return [];
   const forms = new Set([hex]);
   // The loop also visits what it adds, so every spelling leads to the same set.
   for (const form of forms) forms.add(reversed(form)).add(withFieldsTurned(form));
-  return PLACEHOLDERS.some((placeholder) => forms.has(placeholder)) ? undefined : [...forms].sort()[0];
+  return PLACEHOLDERS.some((placeholder) => forms.has(placeholder)) ? [] : [...forms];
 }

@@ -51,6 +51,7 @@ async function openAll(
     fence: (device) => sessionOf(device).fence(device),
     powerOn: (device) => sessionOf(device).powerOn(device),
     status: (device) => sessionOf(device).status(device),
+    identify: async (device) => (await sessionOf(device).identify?.(device)) ?? { kind: 'Unsupported' },
     close,
   };
 }

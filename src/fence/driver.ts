@@ -1,4 +1,4 @@
-import type { PowerStatus, Priority, SwitchResult } from '../api/fence-results.js';
+import type { IdentityAnswer, PowerStatus, Priority, SwitchResult } from '../api/fence-results.js';
 import type { Device } from './device.js';
 import type { MetadataLookup } from './metadata.js';
 
@@ -21,6 +21,8 @@ export interface DeviceSession {
   /** Switches on every plug of the device. */
   powerOn(device: Device): Promise<SwitchResult>;
   status(device: Device): Promise<PowerStatus>;
+  /** Asks which machine the device switches, if the driver can. It may still be running during another call. */
+  identify?(device: Device): Promise<IdentityAnswer>;
   /** Lets the next session begin. It may be called twice. */
   close(): void;
 }

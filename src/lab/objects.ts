@@ -8,6 +8,7 @@ type Labels = Readonly<Record<string, string>>;
 export interface NodeOptions {
   readonly labels?: Labels;
   readonly annotations?: Labels;
+  readonly systemUUID?: string;
 }
 
 export interface PodOptions {
@@ -45,7 +46,7 @@ export function readyConditions(status: ReadyStatus): readonly { type: string; s
 
 export function nodeManifest(
   name: string,
-  { labels, annotations }: NodeOptions,
+  { labels, annotations, systemUUID }: NodeOptions,
   { bootId, ready, port }: { readonly bootId: string; readonly ready: ReadyStatus; readonly port?: number },
 ): Manifest & { readonly status: object } {
   const capacity = { cpu: '16', memory: '64Gi', pods: '250' };
@@ -66,7 +67,7 @@ export function nodeManifest(
       capacity,
       allocatable: capacity,
       conditions: readyConditions(ready),
-      nodeInfo: { bootID: bootId },
+      nodeInfo: { bootID: bootId, systemUUID },
       ...endpoint,
     },
   };

@@ -84,6 +84,13 @@ const CASES = {
     },
     ...{ quiet: '29m', fires: '30m', labels: { template: 't' } },
   },
+  RekindleFenceWrongMachine: {
+    series: {
+      'rekindle_fence_device_identity{template="t",node="a",device="main",identity="WrongMachine"}': '1x9',
+      'rekindle_fence_device_identity{template="u",node="a",device="main",identity="Unverified"}': '1x9',
+    },
+    ...{ quiet: '4m', fires: '5m', labels: { template: 't' } },
+  },
   RekindleNoLeader: {
     series: { 'rekindle_leader{pod="1"}': '1x9 stale', 'rekindle_leader{pod="2"}': '0x20' },
     ...{ quiet: '14m', fires: '15m', labels: {} },

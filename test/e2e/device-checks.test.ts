@@ -147,10 +147,13 @@ describe("a template's devices", () => {
     await lab.addNode('twin-b');
 
     await lab.waitFor('the new node', async () => (await reports('twins'))['twin-b']);
-    const fault = (names: string) => ({ result: 'Misconfigured', message: expect.stringContaining(names) });
+    const fault = (node: string, other: string) => ({
+      ...{ result: 'Misconfigured', message: expect.stringContaining(`${node} and ${other} have the same address`) },
+      ...{ identity: 'WrongMachine', sameAddressAs: other, optionsDigest: expect.any(String) },
+    });
     expect(await reports('twins')).toEqual({
-      'twin-a': fault('twin-a and twin-b have the same address'),
-      'twin-b': fault('twin-b and twin-a have the same address'),
+      'twin-a': fault('twin-a', 'twin-b'),
+      'twin-b': fault('twin-b', 'twin-a'),
     });
     expect(JSON.stringify((await far.template('twins')).status)).not.toContain(outlet.plug);
     await lab.api.delete(nodes, { name: 'twin-b' });

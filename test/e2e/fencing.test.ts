@@ -169,7 +169,8 @@ describe('with real agents', () => {
     async () => {
       const [target, bystander] = await Promise.all([
         lab.addMachine('meant'),
-        lab.addMachine('bystander', { bmc: true }),
+        // With a UUID it would be known for another node's before the off.
+        lab.addMachine('bystander', { bmc: true, systemUUID: '' }),
       ]);
       await lab.addPod('precious', { node: 'meant' });
       const sharedparameters = { ...IPMI_OPTIONS, '--action': 'off' };

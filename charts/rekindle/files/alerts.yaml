@@ -81,6 +81,13 @@ groups:
         annotations:
           summary: Fencing would not work for some nodes.
           description: '{{ $value }} devices of {{ $labels.template }} fail their check. Run `rekindle fence check`.'
+      - alert: RekindleFenceWrongMachine
+        expr: count without (instance, pod, node, device, identity) (rekindle_fence_device_identity{identity="WrongMachine"})
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: Fence devices belong to other machines, so their nodes cannot be fenced with them.
+          description: '{{ $value }} devices of {{ $labels.template }} switch the wrong machine. Run `rekindle fence check`.'
 
   - name: rekindle-controller
     rules:

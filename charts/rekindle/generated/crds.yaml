@@ -2316,6 +2316,9 @@ spec:
                     - ResourceDeletion
                     - OutOfServiceTaint
                     - Automatic
+                requireIdentity:
+                  description: Use only a device that is verified to switch the node's machine. One that is known not to is never used.
+                  type: boolean
                 fallbacks:
                   description: Levels that are tried in order after the main device has failed.
                   maxItems: 8
@@ -2544,11 +2547,17 @@ spec:
                               - Never
                             description: Whether it still has to be switched on.
                           wrongMachine:
-                            description: The node outlived its `off`, so it is switched on whatever becomes of the node.
+                            description: It has proved not to be the node's, so it is switched on whatever becomes of the node.
                             type: boolean
                           wasOff:
                             description: Whether a virtual machine was off before the fence, and so may be suspended.
                             type: boolean
+                          optionsDigest:
+                            description: Stands for the options of its level.
+                            type: string
+                          systemUUID:
+                            description: The node's, by which its system is found again in a chassis.
+                            type: string
                           watchUntil:
                             description: Until then an unconfirmed `off` may still land, so no `on` is sent.
                             type: string
@@ -2557,6 +2566,9 @@ spec:
                           - path
                           - power
                           - restore
+                    outlivedOptions:
+                      description: The `optionsDigest` of an `off` that the node outlived.
+                      type: string
                     proof:
                       description: How the fence was confirmed.
                       type: string
@@ -2743,6 +2755,9 @@ spec:
                             - ResourceDeletion
                             - OutOfServiceTaint
                             - Automatic
+                        requireIdentity:
+                          description: Use only a device that is verified to switch the node's machine. One that is known not to is never used.
+                          type: boolean
                         fallbacks:
                           description: Levels that are tried in order after the main device has failed.
                           maxItems: 8
@@ -2890,6 +2905,25 @@ spec:
                               - Busy
                           message:
                             type: string
+                          identity:
+                            description: Whether it switches the node's machine. Unset means unverified.
+                            type: string
+                            enum:
+                              - Verified
+                              - WrongMachine
+                              - Unverified
+                          systemUUID:
+                            description: The UUID that the device gave for its machine.
+                            type: string
+                          severalSystems:
+                            description: The BMC has several systems, and the options name none.
+                            type: boolean
+                          sameAddressAs:
+                            description: Another node whose options lead to the same machine.
+                            type: string
+                          optionsDigest:
+                            description: Stands for the options for which the last three hold.
+                            type: string
                           fallbacks:
                             description: By path, such as `fallbacks[0].devices[1]`.
                             type: object
@@ -2908,6 +2942,25 @@ spec:
                                     - Unsupported
                                     - Busy
                                 message:
+                                  type: string
+                                identity:
+                                  description: Whether it switches the node's machine. Unset means unverified.
+                                  type: string
+                                  enum:
+                                    - Verified
+                                    - WrongMachine
+                                    - Unverified
+                                systemUUID:
+                                  description: The UUID that the device gave for its machine.
+                                  type: string
+                                severalSystems:
+                                  description: The BMC has several systems, and the options name none.
+                                  type: boolean
+                                sameAddressAs:
+                                  description: Another node whose options lead to the same machine.
+                                  type: string
+                                optionsDigest:
+                                  description: Stands for the options for which the last three hold.
                                   type: string
                               required:
                                 - result

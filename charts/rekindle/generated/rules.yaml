@@ -192,6 +192,7 @@ controller:
         - patch
       resourceNames:
         - rekindle-recent-fences
+        - rekindle-machines
     - apiGroups:
         - ""
       resources:
@@ -417,6 +418,7 @@ controllerWithoutCertificate:
         - patch
       resourceNames:
         - rekindle-recent-fences
+        - rekindle-machines
     - apiGroups:
         - ""
       resources:
@@ -527,6 +529,7 @@ cleanup:
         - delete
       resourceNames:
         - rekindle-recent-fences
+        - rekindle-machines
     - apiGroups:
         - ""
       resources:

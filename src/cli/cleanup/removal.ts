@@ -1,5 +1,5 @@
 import { configMaps, type Node, nodes, secrets } from '../../api/builtin.js';
-import { FENCING_FINALIZER, RECENT_FENCES_NAME, remediations } from '../../api/fencing-vocabulary.js';
+import { FENCING_FINALIZER, MACHINES_NAME, RECENT_FENCES_NAME, remediations } from '../../api/fencing-vocabulary.js';
 import type { NodeReboot, NodeRebootStatus } from '../../api/node-reboot.js';
 import { nodeReboots } from '../../api/reboot-resources.js';
 import { NODE_LEASE, WORK_FINALIZER } from '../../api/reboot-vocabulary.js';
@@ -108,7 +108,11 @@ export async function removeAll(session: Session, namespace: string, found: Snap
     ...(await remove(session, remediations, escalations)),
     ...(await remove(session, leases, ourLeases.map(metadataOf))),
     ...(await remove(session, secrets, [{ namespace, name: WEBHOOK_CERT_SECRET }])),
-    ...(await remove(session, configMaps, [{ namespace, name: RECENT_FENCES_NAME }])),
+    ...(await remove(
+      session,
+      configMaps,
+      [RECENT_FENCES_NAME, MACHINES_NAME].map((name) => ({ namespace, name })),
+    )),
     ...(await remove(session, leases, (await leaderLeases(api)).map(metadataOf))),
   ];
 }

@@ -15,6 +15,7 @@ import { notificationController } from '../../controllers/notifications/controll
 import { rebootController } from '../../controllers/reboot/controller.js';
 import { processesThatFit, resourcesAtHand } from '../../fence/agents/capacity.js';
 import { agentDriver } from '../../fence/agents/driver.js';
+import { identifier } from '../../fence/agents/identity.js';
 import { InstalledAgents } from '../../fence/agents/installed.js';
 import { withBuiltInDrivers } from '../../fence/built-in.js';
 import { KubeClient } from '../../kube/client.js';
@@ -65,7 +66,8 @@ function fencingFromFlags(environment: Environment, flags: ControllerFlags, watc
   const { clock } = environment;
   const agents = new InstalledAgents(clock);
   const maxProcesses = flags.maxFenceProcesses || processesThatFit(resourcesAtHand());
-  const driver = withBuiltInDrivers(agentDriver(agents, { clock, maxProcesses }), { clock });
+  const identify = identifier(clock, agents.metadata);
+  const driver = withBuiltInDrivers(agentDriver(agents, { clock, maxProcesses, identify }), { clock });
   const devices = { driver, allowedOptions: flags.allowFenceOption };
   const brakes = { maxConcurrent, maxPerNode, perNodePeriodMs: maxFencesPerNodePeriod };
   return [

@@ -7,13 +7,17 @@ import { age, counted } from '../../insight/wording.js';
 
 const MAX_ROWS = 20;
 
-function row({ name, ok, result, message = '', fallbacks = {}, hint = '' }: NodeVerdict): Cell[] {
+const IDENTITY_TONES = { Verified: 'green', Unverified: 'yellow', WrongMachine: 'red' } as const;
+
+function row(verdict: NodeVerdict, showsIdentity: boolean): Cell[] {
+  const { name, ok, result, message = '', fallbacks = {}, hint = '', identity = 'Unverified' } = verdict;
   const describe = ([path, device]: [string, DeviceReport]): string =>
     `${path}: ${device.result}${device.message ? `: ${device.message}` : ''}`;
   const tone = ok ? (result === 'On' ? 'green' : 'yellow') : 'red';
   return [
     name,
     { text: result, tone },
+    ...(showsIdentity ? [{ text: identity, tone: IDENTITY_TONES[identity] }] : []),
     [message, ...Object.entries(fallbacks).map(describe), { text: hint, tone: 'yellow' }],
   ];
 }
@@ -32,6 +36,8 @@ function nodesView({ name, checkedAt, nodes }: TemplateVerdict, { now, width, al
   const unknown = nodes.filter(({ ok, result }) => ok && result === 'Unsupported').length;
   const busy = nodes.filter(({ ok, result }) => ok && result === 'Busy').length;
   const shown = all ? nodes : nodes.slice(0, MAX_ROWS);
+  const showsIdentity = nodes.some(({ identity }) => identity);
+  const header = headings('NODE', 'DEVICE', ...(showsIdentity ? ['IDENTITY'] : []), 'DETAIL');
   const counts = [
     `${nodes.length - faults - unknown - busy} can be fenced`,
     ...(unknown > 0 ? [`${unknown} cannot be checked`] : []),
@@ -40,7 +46,7 @@ function nodesView({ name, checkedAt, nodes }: TemplateVerdict, { now, width, al
   ];
   return [
     [title, `, checked ${age(checkedAt, now)} ago`],
-    ...table([headings('NODE', 'DEVICE', 'DETAIL'), ...shown.map(row)], width),
+    ...table([header, ...shown.map((node) => row(node, showsIdentity))], width),
     ...(shown.length < nodes.length ? [[`and ${nodes.length - shown.length} more (--all shows them)`]] : []),
     [{ text: `${counted(nodes.length, 'node')}: ${counts.join(', ')}`, tone: faults > 0 ? 'red' : 'green' }],
   ];

@@ -1,23 +1,44 @@
+import type { IdentityAnswer } from '../../api/fence-results.js';
 import { isReady, readyCondition } from '../../api/node.js';
 import type { DeviceReport, NodeReport } from '../../api/remediation-status.js';
-import { BUSY, reportOf } from '../../decisions/device-checks/reports.js';
+import { withIdentity } from '../../decisions/device-checks/identity.js';
+import type { Facts } from '../../decisions/device-checks/next.js';
+import { BUSY, hasAnswered, reportOf } from '../../decisions/device-checks/reports.js';
+import { earlierCheck } from '../../decisions/fencing/identity.js';
+import type { Machines } from '../../decisions/fencing/machines.js';
 import type { Device } from '../../fence/device.js';
+import type { DeviceSession } from '../../fence/driver.js';
 import { childController } from '../../utils/abort.js';
 import { describeObstacle, isObstacle, type Obstacle } from '../device-resolver.js';
-import type { NodeDevices } from './resolve.js';
+import { optionsDigest } from '../machine-records.js';
+import type { NodeDevices, Resolution } from './resolve.js';
 import type { Services } from './services.js';
 
 export interface AskOptions {
+  readonly facts: Facts;
+  readonly machines: Machines;
   readonly timeoutMs: number;
   readonly signal: AbortSignal;
   /** If false, a device that a fence is using is reported as `Busy`. */
   readonly waitsForFences: boolean;
 }
 
-async function askDevice(services: Services, device: Device | Obstacle, options: AskOptions): Promise<DeviceReport> {
-  if (isObstacle(device)) return { result: 'Misconfigured', message: describeObstacle(device) };
+interface Reply {
+  readonly report: DeviceReport;
+  /** Unset if it was not asked which machine it switches. */
+  readonly answer?: IdentityAnswer;
+}
+
+async function askInSession(session: DeviceSession, device: Device): Promise<Reply> {
+  const report = reportOf(await session.status(device));
+  // A second refused login would only bring the BMC closer to locking its user out.
+  return { report, answer: hasAnswered(report.result) ? await session.identify?.(device) : undefined };
+}
+
+async function askDevice(services: Services, device: Device | Obstacle, options: AskOptions): Promise<Reply> {
+  if (isObstacle(device)) return { report: { result: 'Misconfigured', message: describeObstacle(device) } };
   if (device.method === 'Unconfirmed' && !device.canSwitchOn) {
-    return { result: 'Unsupported', message: `${device.agent} cannot report the state of the machine` };
+    return { report: { result: 'Unsupported', message: `${device.agent} cannot report the state of the machine` } };
   }
   const wait = childController(options.signal);
   try {
@@ -29,14 +50,41 @@ async function askDevice(services: Services, device: Device | Obstacle, options:
         assertLeading: () => services.term.assertLeading(),
         onHostBusy: options.waitsForFences ? undefined : () => wait.abort(),
       });
-      if (!session) return BUSY;
-      const report = reportOf(await session.status(device).finally(() => session.close()));
+      if (!session) return { report: BUSY };
+      const reply = await askInSession(session, device).finally(() => session.close());
       // The fence that interrupted it may only have needed the room, and not this device.
-      if (report.result !== 'Busy') return report;
+      if (reply.report.result !== 'Busy') return reply;
     }
   } finally {
     wait.abort();
   }
+}
+
+async function checkDevice(
+  services: Services,
+  all: NodeDevices,
+  one: Resolution,
+  options: AskOptions,
+): Promise<DeviceReport> {
+  const { facts, machines } = options;
+  const { node: nodeName } = all;
+  const systemUuid = machines.records.get(nodeName)?.systemUUID;
+  const { report, answer } = await askDevice(
+    services,
+    isObstacle(one.result) ? one.result : { ...one.result, systemUuid },
+    options,
+  );
+  if (!one.device) return report;
+  const level = [all.main, ...all.fallbacks].flatMap((other) =>
+    other.level === one.level ? (other.device ?? []) : [],
+  );
+  const own = { nodeName, optionsDigest: optionsDigest(machines, nodeName, [one.device]) };
+  return withIdentity(report, {
+    ...{ ...own, machines, levelDigest: optionsDigest(machines, nodeName, level) },
+    ...{ answer: answer ?? { kind: 'Unsupported' }, addresses: { sameAs: one.sameAddressAs } },
+    earlier: earlierCheck([facts.template], own, services.clock.now()),
+    isRequired: facts.spec.requireIdentity ?? false,
+  });
 }
 
 function isBeingFenced({ remediations }: Services, nodeName: string): boolean {
@@ -45,14 +93,14 @@ function isBeingFenced({ remediations }: Services, nodeName: string): boolean {
   });
 }
 
-/** Asks a node's devices for their status, one after the other. */
+/** Asks a node's devices for their status and their machine, one after the other. */
 export async function askNode(services: Services, devices: NodeDevices, options: AskOptions): Promise<NodeReport> {
   const node = services.nodes.get(devices.node);
-  const main = await askDevice(services, devices.main, options);
+  const main = await checkDevice(services, devices, devices.main, options);
   const fallbacks: Record<string, DeviceReport> = {};
-  for (const [path, device] of devices.fallbacks) fallbacks[path] = await askDevice(services, device, options);
+  for (const one of devices.fallbacks) fallbacks[one.path] = await checkDevice(services, devices, one, options);
   if (main.result !== 'Off' || !node) return { ...main, fallbacks };
   // It is Ready only because Kubernetes has not missed it yet.
-  if (isReady(node) && isBeingFenced(services, devices.node)) return { ...BUSY, fallbacks };
+  if (isReady(node) && isBeingFenced(services, devices.node)) return { ...main, ...BUSY, fallbacks };
   return { ...main, fallbacks, node: { ready: isReady(node), since: readyCondition(node)?.lastTransitionTime } };
 }

@@ -1,6 +1,6 @@
 import type { Node } from '../../api/builtin.js';
-import type { DeviceResult } from '../../api/fencing-vocabulary.js';
 import type { RemediationTemplate } from '../../api/remediation.js';
+import type { DeviceReport } from '../../api/remediation-status.js';
 import { devicesOf, hasAnswered, isFault } from '../../decisions/device-checks/reports.js';
 import { SECOND } from '../../utils/duration.js';
 import { parseTimestamp } from '../../utils/timestamp.js';
@@ -12,23 +12,27 @@ export interface MetricsView {
   node(name: string): Node | undefined;
 }
 
-function* deviceResults(view: MetricsView): Generator<readonly [Sample[0], DeviceResult]> {
+function* deviceResults(view: MetricsView): Generator<readonly [Sample[0], DeviceReport]> {
   for (const { metadata, status } of view.templates()) {
     const reports = Object.entries(status?.deviceCheck?.nodes ?? {}).filter(([node]) => view.node(node));
     for (const [node, report] of reports) {
-      for (const [path, { result }] of devicesOf(report)) {
+      for (const [path, one] of devicesOf(report)) {
         const device = path || 'main';
-        yield [{ template_namespace: metadata.namespace ?? '', template: metadata.name, node, device }, result];
+        yield [{ template_namespace: metadata.namespace ?? '', template: metadata.name, node, device }, one];
       }
     }
   }
 }
 
 function* deviceSamples(view: MetricsView, withResult: boolean): Generator<Sample> {
-  for (const [labels, result] of deviceResults(view)) {
+  for (const [labels, { result }] of deviceResults(view)) {
     if (withResult) yield [{ ...labels, result }, 1];
     else if (hasAnswered(result) || isFault(result)) yield [labels, Number(hasAnswered(result))];
   }
+}
+
+function* identitySamples(view: MetricsView): Generator<Sample> {
+  for (const [labels, { identity = 'Unverified' }] of deviceResults(view)) yield [{ ...labels, identity }, 1];
 }
 
 function* checkTimeSamples(view: MetricsView): Generator<Sample> {
@@ -52,6 +56,12 @@ export const GAUGES: readonly GaugeOf<MetricsView>[] = [
     help: "1 for the result of a fence device's last check.",
     labelNames: [...TEMPLATE, 'node', 'device', 'result'],
     samples: (view: MetricsView) => deviceSamples(view, true),
+  },
+  {
+    name: 'rekindle_fence_device_identity',
+    help: "1 for whether a fence device switches its node's machine, as of its last check.",
+    labelNames: [...TEMPLATE, 'node', 'device', 'identity'],
+    samples: identitySamples,
   },
   {
     name: 'rekindle_fence_device_check_timestamp_seconds',

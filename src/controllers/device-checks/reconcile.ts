@@ -5,6 +5,7 @@ import { type Facts, next, type Round } from '../../decisions/device-checks/next
 import type { Result } from '../../kube/work-queue.js';
 import { childController } from '../../utils/abort.js';
 import { MINUTE, SECOND } from '../../utils/duration.js';
+import { MachineRecords } from '../machine-records.js';
 import { askNode } from './ask.js';
 import { digest, observe } from './observe.js';
 import { resolveDevices } from './resolve.js';
@@ -22,12 +23,16 @@ async function runRound(
 ): Promise<Map<string, NodeReport>> {
   const wanted = new Set(round.nodesToAsk);
   const resolved = await resolveDevices(services, facts, wanted.size > 0 ? round.nodesToResolve : [], signal);
-  const toAsk = resolved.filter(({ node, sharesAddress }) => wanted.has(node) || sharesAddress);
+  const toAsk = resolved.filter(
+    ({ node, main, fallbacks }) => wanted.has(node) || [main, ...fallbacks].some(({ sameAddressAs }) => sameAddressAs),
+  );
+  const machines = await new MachineRecords(services).read();
   const reports = new Map<string, NodeReport>();
   const passed = (): string[] => round.nodesToValidate.filter((node) => reports.get(node)?.result === 'On');
   const asking = childController(signal);
   const progress = round.nodesToValidate.length > 0 && storeProgress(services, facts.template, passed, asking.signal);
   const options = {
+    ...{ facts, machines },
     timeoutMs: Math.min(retryPolicyOf(facts.spec).timeoutMs || MINUTE, MINUTE),
     signal: asking.signal,
     // Nothing would ask the sample's devices again, so a busy one would fail the validation for good.

@@ -2,14 +2,17 @@ import { leftOffUntil } from '../../decisions/fencing/left-off.js';
 import type { Result } from '../../kube/work-queue.js';
 import { SECOND } from '../../utils/duration.js';
 import type { Controller, Environment, Leading } from '../context.js';
+import { MachineRecords } from '../machine-records.js';
+import { AddressSurveys } from './address-survey.js';
 import { FarLeases } from './far-leases.js';
+import { keepMachines } from './keep-machines.js';
 import { FencingMetrics } from './metrics.js';
 import { syncTaints } from './node-taints.js';
 import { RecentFences } from './recent-fences.js';
 import { reconcileRemediation } from './reconcile.js';
 import { RemediationIndex } from './remediation-index.js';
 import type { FencingSettings, Services } from './services.js';
-import { remediationSource } from './sources.js';
+import { remediationSource, templateSource } from './sources.js';
 import { followNodes, followRemediations, type Queues, wakeOthers } from './triggers.js';
 
 /** A worker is busy while it waits for its agent. The driver, not the queue, decides who goes first. */
@@ -30,9 +33,12 @@ async function lead(
 ): Promise<void> {
   const { term, api, events, nodes } = leading;
   const index = new RemediationIndex();
+  const remediations = leading.cache(remediationSource);
   const services: Services = {
     ...{ ...environment, term, api, events, nodes, settings, metrics, index },
-    remediations: leading.cache(remediationSource),
+    ...{ remediations, templates: leading.cache(templateSource) },
+    machines: new MachineRecords({ api, namespace: environment.namespace, nodes, remediations }),
+    surveys: new AddressSurveys(environment.clock, nodes),
     farLeases: new FarLeases(api, environment.clock),
     recentFences: new RecentFences(api, environment.namespace, settings.brakes.perNodePeriodMs),
     wakeOthers: (nodeName, exceptUid) => wakeOthers(index, queues.remediations, nodeName, exceptUid),
@@ -49,7 +55,7 @@ async function lead(
     await Promise.all([services.remediations.untilListed(), nodes.untilListed()]);
     followRemediations(services, queues);
     followNodes(services, queues);
-    await Promise.all([queues.remediations.run(), queues.taints.run()]);
+    await Promise.all([queues.remediations.run(), queues.taints.run(), keepMachines(services, leading)]);
   };
   metrics.view = {
     remediations: () => index.all().map(({ remediation }) => remediation),

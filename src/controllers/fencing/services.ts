@@ -1,9 +1,11 @@
-import type { Remediation } from '../../api/remediation.js';
+import type { Remediation, RemediationTemplate } from '../../api/remediation.js';
 import type { Brakes } from '../../decisions/fencing/facts.js';
 import type { Cache } from '../../kube/cache.js';
 import type { Environment, Leading } from '../context.js';
 import type { DeviceSettings } from '../device-resolver.js';
 import type { HealthWatch } from '../health/health-watch.js';
+import type { MachineRecords } from '../machine-records.js';
+import type { AddressSurveys } from './address-survey.js';
 import type { FarLeases } from './far-leases.js';
 import type { FencingMetrics } from './metrics.js';
 import type { RecentFences } from './recent-fences.js';
@@ -22,6 +24,10 @@ export interface Services extends Environment, Pick<Leading, 'term' | 'api' | 'e
   readonly settings: FencingSettings;
   readonly metrics: FencingMetrics;
   readonly remediations: Cache<Remediation>;
+  /** For what their device checks have found. A fence does not depend on their being listed. */
+  readonly templates: Cache<RemediationTemplate>;
+  readonly machines: MachineRecords;
+  readonly surveys: AddressSurveys;
   readonly index: RemediationIndex;
   readonly farLeases: FarLeases;
   readonly recentFences: RecentFences;

@@ -2,11 +2,15 @@ import type { DeviceTraits } from '../../api/fencing-spec.js';
 import type { Remediation } from '../../api/remediation.js';
 import type { Effect, PathStatus, SwitchReport } from '../../decisions/fencing/effects.js';
 import { type FenceEvent, warning } from '../../decisions/fencing/events.js';
-import type { DeviceProblem, Facts } from '../../decisions/fencing/facts.js';
+import type { DeviceProblem, Facts, SessionDevice } from '../../decisions/fencing/facts.js';
+import type { Machines } from '../../decisions/fencing/machines.js';
+import { switchedAt } from '../../decisions/fencing/state.js';
 import { powerOnCallLimit } from '../../decisions/fencing/timeouts.js';
 import type { Device } from '../../fence/device.js';
 import type { DeviceSession, SessionRequest } from '../../fence/driver.js';
 import { describeObstacle, DeviceResolver, isObstacle } from '../device-resolver.js';
+import { optionsDigest } from '../machine-records.js';
+import { inquire, type Inquiry } from './inquiry.js';
 import type { Tracked } from './remediation-index.js';
 import type { Services } from './services.js';
 
@@ -29,12 +33,24 @@ function asSwitched(former: Device | undefined, found: Device): Device {
   return former.address !== found.address || hasLostLogin ? former : found;
 }
 
+/** Once a system of a chassis was sent an `off`, only the same UUID finds it again. */
+function withUuid<Found extends Device | DeviceProblem>(
+  found: Found,
+  { state }: Facts,
+  machines: Machines | undefined,
+): Found {
+  const systemUuid =
+    switchedAt(state, found.path)?.systemUUID ?? machines?.records.get(state.nodeName ?? '')?.systemUUID;
+  return systemUuid === undefined ? found : { ...found, systemUuid };
+}
+
 /** A remediation's way to its devices, for one run of the reconciler. One session is open at a time. */
 export class Sessions {
   readonly #services: Services;
   readonly #switched: Tracked['switchedDevices'];
   readonly #signal: AbortSignal;
   #open: { readonly session: DeviceSession; readonly devices: readonly Device[] } | undefined;
+  #inquiry: Inquiry | undefined;
 
   constructor(services: Services, tracked: Tracked, signal: AbortSignal) {
     this.#services = services;
@@ -46,10 +62,14 @@ export class Sessions {
     facts: Facts,
     { purpose, paths, priority, timeoutMs, isUninterruptible }: Effect<'openSession'>,
     record: (event: FenceEvent) => void,
-  ): Promise<(DeviceTraits | DeviceProblem)[]> {
+  ): Promise<(SessionDevice | DeviceProblem)[]> {
     this.close();
     const resolver = resolverFor(this.#services, facts.remediation);
-    const found = await Promise.all(paths.map((path) => this.#find(facts, resolver, path, purpose !== 'fence')));
+    const [resolved, machines] = await Promise.all([
+      Promise.all(paths.map((path) => this.#find(facts, resolver, path, purpose !== 'fence'))),
+      purpose === 'fence' ? this.#services.machines.read() : undefined,
+    ]);
+    const found = resolved.map((each) => withUuid(each, facts, machines));
     const devices = found.filter(isDevice);
     for (const device of devices) {
       if (purpose !== 'fence') this.#switched.set(device.path, device);
@@ -57,12 +77,18 @@ export class Sessions {
     }
     const signal = isUninterruptible ? this.#services.term.signal : this.#signal;
     this.#open = { session: await this.#session(devices, { priority, timeoutMs, signal }), devices };
-    return found.map((each) => (isDevice(each) ? traitsOf(each) : each));
+    if (!machines || devices.length < found.length)
+      return found.map((each) => (isDevice(each) ? traitsOf(each) : each));
+    const inquiry = (this.#inquiry = await inquire(this.#services, { facts, machines, resolver, ...this.#open }));
+    const digest = optionsDigest(machines, facts.state.nodeName ?? '', devices);
+    return devices.map((device) => {
+      return { ...traitsOf(device), identity: inquiry(device), optionsDigest: digest, systemUUID: device.systemUuid };
+    });
   }
 
   close(): void {
     this.#open?.session.close();
-    this.#open = undefined;
+    this.#open = this.#inquiry = undefined;
   }
 
   status(paths: readonly string[]): Promise<PathStatus[]> {
@@ -81,10 +107,12 @@ export class Sessions {
     const statuses = await this.status(
       confirm.filter((at) => !results.some(({ path, sent }) => path === at && !sent.ok)),
     );
+    const identities = new Map(this.#open?.devices.map((device) => [device.path, this.#inquiry?.(device)]));
     return [...new Set([...send, ...confirm])].map((path) => ({
       path,
       sent: results.find((one) => one.path === path)?.sent,
       status: statuses.find((one) => one.path === path)?.status,
+      identity: identities.get(path),
     }));
   }
 

@@ -45,9 +45,9 @@ export function hasResult(report: NodeReport, wanted: DeviceResult): boolean {
 /** Keeps every result, and the messages of the first nodes by name. */
 export function boundedReports(reports: Iterable<readonly [string, NodeReport]>): Record<string, NodeReport> {
   let messages = 0;
-  const bounded = ({ result, message }: DeviceReport): DeviceReport => {
+  const bounded = ({ message, ...rest }: DeviceReport): DeviceReport => {
     const isKept = message && ++messages <= MAX_MESSAGES;
-    return { result, message: isKept ? truncate(message, MAX_MESSAGE_LENGTH) : undefined };
+    return { ...rest, message: isKept ? truncate(message, MAX_MESSAGE_LENGTH) : undefined };
   };
   const sorted = [...reports].sort(([a], [b]) => compareText(a, b));
   const entries = sorted.map(([node, report]): [string, NodeReport] => {

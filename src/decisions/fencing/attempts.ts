@@ -1,14 +1,14 @@
-import type { DeviceTraits, FenceMethod } from '../../api/fencing-spec.js';
+import type { FenceMethod } from '../../api/fencing-spec.js';
 import type { SwitchedDevice } from '../../api/remediation-status.js';
 import { toTimestamp } from '../../utils/timestamp.js';
 import { localTime } from '../calendar/local-time.js';
-import type { Timing } from './facts.js';
+import type { SessionDevice, Timing } from './facts.js';
 import { type Failure, levelPaths, type State, switchedAt, timeOf } from './state.js';
 import { allAttempts, fenceCallLimit } from './timeouts.js';
 import { changeLevel, confirming, failed } from './transitions.js';
 
 /** A device of an attempt. One that `wasOff` is sent nothing, and is only asked. */
-export interface AttemptDevice extends DeviceTraits {
+export interface AttemptDevice extends SessionDevice {
   readonly wasOff?: boolean;
 }
 
@@ -34,6 +34,11 @@ export function attemptBegun(state: State, devices: readonly AttemptDevice[], { 
       const restore = action === 'reboot' && canSwitchOn && !wasOff ? 'Owed' : 'Never';
       return { path, power: 'Unknown', restore, wasOff };
     });
+  // A Secret may have changed since the last attempt.
+  const withOptions = (switched: SwitchedDevice): SwitchedDevice => {
+    const device = devices.find(({ path }) => path === switched.path);
+    return device ? { ...switched, optionsDigest: device.optionsDigest, systemUUID: device.systemUUID } : switched;
+  };
   return {
     ...withMethod(state, devices),
     attempt: {
@@ -42,7 +47,7 @@ export function attemptBegun(state: State, devices: readonly AttemptDevice[], { 
     },
     // The wait for a Secret or for a free agent must not use up the time of the attempts.
     startedAt: state.switched ? state.startedAt : toTimestamp(now),
-    switched: [...(state.switched ?? []), ...added],
+    switched: [...(state.switched ?? []), ...added].map(withOptions),
     retryAt: undefined,
     waiting: undefined,
   };
@@ -69,11 +74,11 @@ export function attemptsDeadline({ startedAt, levels = [] }: State, { policy }: 
   return timeOf(startedAt) + levels.length * allAttempts(policy);
 }
 
-/** The levels whose devices were all told to switch off. */
+/** The levels whose devices were all told to switch off, and may be the node's. */
 export function switchedLevels(state: State): number[] {
   const isSwitched = (level: number): boolean => {
     const paths = levelPaths({ ...state, level });
-    return paths.length > 0 && paths.every((path) => switchedAt(state, path));
+    return paths.length > 0 && paths.every((path) => switchedAt(state, path) && !switchedAt(state, path)?.wrongMachine);
   };
   return [...(state.levels ?? []).keys()].filter(isSwitched);
 }

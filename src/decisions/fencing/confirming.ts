@@ -6,7 +6,7 @@ import { type Decision, type Outcome, perform, store } from './decision.js';
 import type { LeaseReading } from './effects.js';
 import type { Facts } from './facts.js';
 import { checkLease, type LeaseCheck, nextReadingAt, READ_LEASE_EVERY_MS, withFailedReading } from './node-lease.js';
-import { type State, timeOf } from './state.js';
+import { levelPaths, type State, switchedAt, timeOf } from './state.js';
 import { GIVE_UP_AFTER_MS, oneTimeout } from './timeouts.js';
 import { confirming, failed, fenced } from './transitions.js';
 
@@ -48,7 +48,13 @@ export function wrongMachine(facts: Facts): State {
   const switched = state.switched?.map((device): SwitchedDevice => {
     return device.wasOff ? device : { ...device, restore: 'Owed', wrongMachine: true };
   });
-  return failed({ ...state, switched, leaveOff: undefined }, { reason: 'NodeStillRunning', message }, facts);
+  // A node that has booted since may well have been off, and somebody has switched it on.
+  const outlivedOptions = hasRebooted(facts) ? undefined : switchedAt(state, levelPaths(state)[0] ?? '')?.optionsDigest;
+  return failed(
+    { ...state, switched, outlivedOptions, leaveOff: undefined },
+    { reason: 'NodeStillRunning', message },
+    facts,
+  );
 }
 
 /** Undefined while the renewal contradicts nothing. */

@@ -1,9 +1,8 @@
-import type { DeviceTraits } from '../../api/fencing-spec.js';
 import { SECOND } from '../../utils/duration.js';
 import { sameJson } from '../../utils/merge-patch.js';
 import type { Effect } from './effects.js';
 import type { FenceEvent } from './events.js';
-import type { DeviceProblem, Facts, Memory, Recent, Session } from './facts.js';
+import type { DeviceProblem, Facts, Memory, Recent, Session, SessionDevice } from './facts.js';
 import type { State, Wait } from './state.js';
 
 export type Decision =
@@ -51,8 +50,8 @@ export function sessionFor({ recent }: Facts, wanted: Omit<Effect<'openSession'>
     : perform({ type: 'openSession', ...wanted });
 }
 
-export function usableDevices(session: Session | undefined): DeviceTraits[] {
-  return session?.devices.filter((device): device is DeviceTraits => !('problem' in device)) ?? [];
+export function usableDevices(session: Session | undefined): SessionDevice[] {
+  return session?.devices.filter((device): device is SessionDevice => !('problem' in device)) ?? [];
 }
 
 export function deviceProblems(session: Session | undefined): DeviceProblem[] {

@@ -5,7 +5,8 @@ import type { DeviceTraits } from '../../api/fencing-spec.js';
 import type { PinnedDevice } from '../../api/remediation-status.js';
 import type { ObjectRef } from '../../utils/kube-object.js';
 import type { ClusterVersion } from '../cluster-version.js';
-import type { DeviceProblem, Session } from './facts.js';
+import type { DeviceProblem, Session, SessionDevice } from './facts.js';
+import type { Identity } from './identity.js';
 import type { State, Wait } from './state.js';
 
 /** One reading of a node's Lease in `kube-node-lease`, with the Node as it was then. */
@@ -43,6 +44,8 @@ export interface SwitchReport {
   readonly sent?: SwitchResult;
   /** Unset if the command failed, or the device cannot be asked. */
   readonly status?: PowerStatus;
+  /** As far as it is known when an `off` has ended. */
+  readonly identity?: Identity;
 }
 
 /** Every effect, with its arguments and its result. */
@@ -70,7 +73,7 @@ export interface Effects {
   requestHandOver: { args: unknown; result: undefined };
   /** Counts the fence for the per-node brake. The node is locked from the decision until `started` is stored. */
   start: { args: { readonly started: State }; result: undefined };
-  /** Resolves the devices, and waits until the driver has room for them. */
+  /** Resolves the devices, waits until the driver has room for them, and for a fence asks whose they are. */
   openSession: {
     args: {
       readonly purpose: Session['purpose'];
@@ -80,7 +83,7 @@ export interface Effects {
       /** Only the end of the term may cut its calls short. */
       readonly isUninterruptible?: boolean;
     };
-    result: readonly (DeviceTraits | DeviceProblem)[];
+    result: readonly (SessionDevice | DeviceProblem)[];
   };
   readPower: {
     args: { readonly why: 'beforeOff' | 'recover' | 'lateOff' | 'beforeRelease'; readonly paths: readonly string[] };

@@ -3,6 +3,7 @@ import type { PowerStatus } from '../../api/fence-results.js';
 import type { DeviceTraits, RetryPolicy } from '../../api/fencing-spec.js';
 import type { Remediation } from '../../api/remediation.js';
 import type { ObjectRef } from '../../utils/kube-object.js';
+import type { Identity } from './identity.js';
 import type { State, Wait } from './state.js';
 
 /** Another remediation. */
@@ -29,10 +30,18 @@ export interface DeviceProblem {
   readonly wait?: Wait;
 }
 
+/** A device of an open session. All but its traits are set only for the purpose `fence`. */
+export interface SessionDevice extends DeviceTraits {
+  readonly identity?: Identity;
+  /** That of its whole level. */
+  readonly optionsDigest?: string;
+  readonly systemUUID?: string;
+}
+
 export interface Session {
   /** `fence` uses the Secrets as they are now. The others reach the machines that were told to switch off. */
   readonly purpose: 'fence' | 'status' | 'powerOn';
-  readonly devices: readonly (DeviceTraits | DeviceProblem)[];
+  readonly devices: readonly (SessionDevice | DeviceProblem)[];
   /** By path, where the devices were asked before an `off`. */
   readonly statusBeforeOff?: Readonly<Record<string, PowerStatus['power']>>;
 }

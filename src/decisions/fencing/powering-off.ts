@@ -29,6 +29,7 @@ import {
 import type { Effect, PathStatus, SwitchReport } from './effects.js';
 import type { DeviceProblem, Facts, Session } from './facts.js';
 import { handOverIfOnTarget } from './pending.js';
+import { refusedAfterOff, refusedBeforeOff } from './refused-machine.js';
 import { type Failure, levelPaths, owedDevices, type State, switchedAt, timeOf } from './state.js';
 import { fenceCallLimit, GIVE_UP_AFTER_MS, lateOffLimit, oneTimeout, statusInterval } from './timeouts.js';
 import { attemptCutShort, changeLevel, withOffPending } from './transitions.js';
@@ -96,6 +97,8 @@ function attempt(facts: Facts): Decision {
       ),
     );
   }
+  const refused = refusedBeforeOff(facts, usableDevices(session));
+  if (refused) return store(refused);
   // A cycle is sent only once, so it is not spent on a device that does not answer.
   const askFirst = usableDevices(session)
     .filter((device) => device.canSwitchOn && (device.command === 'reboot' || mayBeSuspended(facts, device)))
@@ -160,7 +163,6 @@ export function afterFence(facts: Facts, _effect: Effect<'fence'>, reports: read
     return failure ? { ...failure, path: report.path } : [];
   });
   const [first] = failures;
-  if (!first) return succeeded(facts, state);
   // A virtual machine that was off, and has been started since, is one to switch off at the next attempt.
   const isOn = (at: string): boolean => reports.some(({ path, status }) => path === at && status?.power === 'On');
   const switched = state.switched?.filter(({ path, wasOff }) => !(wasOff && isOn(path)));
@@ -169,6 +171,9 @@ export function afterFence(facts: Facts, _effect: Effect<'fence'>, reports: read
       ? withOffPending(device, now + lateOffLimit(policy))
       : { ...device, power: 'Off' },
   );
+  const refused = refusedAfterOff(facts, closed, reports);
+  if (refused) return { state: refused, recent: {} };
+  if (!first) return succeeded(facts, state);
   // That is no fault of the device, and the reason for it decides what comes next.
   if (failures.some(({ cause }) => cause === 'Interrupted')) return { state: closed, recent: {} };
   const failure = failureOf(first.path, first);

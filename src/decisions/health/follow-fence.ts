@@ -56,7 +56,9 @@ function mayHaveCycled(remediation: Remediation | undefined): boolean {
   const { fencedAt, phase, method, switched = [] } = remediation.status?.fencing ?? {};
   const isOwnReboot = method === 'Unconfirmed' && switched.length > 0;
   const failedLate = FAILURES_AFTER_SWITCHING.includes(failureOf(remediation)?.reason ?? '');
-  return fencedAt !== undefined || phase === 'Confirming' || isOwnReboot || failedLate;
+  // Another try could cycle the same stranger again.
+  const hitAnother = switched.some(({ wrongMachine }) => wrongMachine);
+  return fencedAt !== undefined || phase === 'Confirming' || isOwnReboot || failedLate || hitAnother;
 }
 
 function counted({ health, policy, now }: Facts, fence: HealthFence): NodeHealth {

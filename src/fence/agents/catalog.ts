@@ -7,6 +7,11 @@ const OFF_MAY_BE_SUSPENDED = named('virsh vbox vmware.* virt xvm lpar pve skalar
 const OTHER_HYPERVISORS = named('xenapi rhevm kubevirt docker ldom zvm.* gce openstack ibm_vpc ibm_powervs');
 const LOADS_CLOUD_LIBRARY = named('aws.* aliyun azure_arm gce openstack compute evacuate ironic kubevirt');
 const LOADS_HTTP_LIBRARY = named('redfish vmware_soap ibmz skalar ecloud ovh');
+const RUNS_IPMITOOL = named('ipmilan ipmilanplus idrac ilo3 ilo4 ilo5 imm');
+
+export function speaksIpmi(agent: string): boolean {
+  return RUNS_IPMITOOL.test(agent);
+}
 
 export function offMayBeSuspended(agent: string): boolean {
   return OFF_MAY_BE_SUSPENDED.test(agent);

@@ -5,6 +5,7 @@ import type { Device } from '../device.js';
 import type { DeviceSession, FenceDriver, SessionRequest } from '../driver.js';
 import { type Calls, callsOf, succeeded } from './calls.js';
 import { sizeOf } from './catalog.js';
+import type { Identify } from './identity.js';
 import { Responsiveness } from './responsiveness.js';
 import type { AgentRun, FenceAgents } from './runner.js';
 import { type Applicant, Scheduler } from './scheduler.js';
@@ -13,6 +14,8 @@ export interface AgentDriverOptions {
   readonly clock: Clock;
   /** How many agents may run at once. */
   readonly maxProcesses: number;
+  /** Unset: no device is asked which machine it switches. */
+  readonly identify?: Identify;
 }
 
 const hasStatus = ({ method, canSwitchOn }: Device): boolean => method !== 'Unconfirmed' || canSwitchOn;
@@ -26,6 +29,7 @@ function failedSession(failures: ReadonlyMap<string, CallFailure>): DeviceSessio
     fence: fail,
     powerOn: fail,
     status: (device) => Promise.resolve({ power: 'Unknown', failure: failureOf(device) }),
+    identify: (device) => Promise.resolve({ kind: 'NoAnswer', message: failureOf(device).message }),
     close: () => undefined,
   };
 }
@@ -34,14 +38,16 @@ class AgentDriver implements FenceDriver {
   readonly metadata: FenceDriver['metadata'];
   readonly #agents: FenceAgents;
   readonly #clock: Clock;
+  readonly #identify: Identify | undefined;
   readonly #scheduler: Scheduler;
   readonly #responsiveness: Responsiveness;
   readonly #runs = new Map<Promise<AgentRun>, AbortSignal>();
 
-  constructor(agents: FenceAgents, { clock, maxProcesses }: AgentDriverOptions) {
+  constructor(agents: FenceAgents, { clock, maxProcesses, identify }: AgentDriverOptions) {
     this.metadata = agents.metadata;
     this.#agents = agents;
     this.#clock = clock;
+    this.#identify = identify;
     this.#scheduler = new Scheduler(clock, maxProcesses);
     this.#responsiveness = new Responsiveness(clock);
   }
@@ -73,8 +79,10 @@ class AgentDriver implements FenceDriver {
         onAdmitted: (use) => {
           const { signal } = (turn = childController(session.signal));
           const calls = this.#calls({ ...request, signal });
+          const identify = this.#identify;
           if (use === 'Probe') probe(calls, signal).catch(reject);
-          else resolve({ ...calls, close });
+          else
+            resolve({ ...calls, close, identify: identify && ((device) => identify(device, { ...request, signal })) });
         },
         onInterrupted: () => turn?.abort(),
         onHostBusy: request.onHostBusy,

@@ -31,6 +31,12 @@ function sessionOf(limits: CallLimits, close: () => void): DeviceSession {
       const result = await withCall(device, 'status', limits, async (call) => powerOf(await read(call, device)));
       return 'failure' in result ? { power: 'Unknown', ...result } : { power: result.value };
     },
+    async identify(device) {
+      const result = await withCall(device, 'identity', limits, (call) => read(call, device));
+      return 'failure' in result
+        ? { kind: 'NoAnswer', message: result.failure.message }
+        : { kind: 'Machine', uuid: result.value.uuid };
+    },
     close,
   };
 }

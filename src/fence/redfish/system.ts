@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { machineKey } from '../../api/system-uuid.js';
+import { plainUuid, spellingsOf } from '../../api/system-uuid.js';
 import { shortList } from '../../utils/text.js';
 import { type Call, RedfishError } from './call.js';
 import { get } from './requests.js';
@@ -53,10 +53,10 @@ export async function findSystem(call: Call, uuid: string | undefined): Promise<
   const [first] = paths;
   if (first === undefined) throw new RedfishError('the BMC lists no system');
   if (paths.length === 1) return readSystem(call, first);
-  const wanted = machineKey(uuid);
+  const wanted = spellingsOf(uuid);
   const systems: System[] = [];
-  if (wanted) for (const path of paths) systems.push(await readSystem(call, path));
-  const [match, ...more] = systems.filter((system) => machineKey(system.uuid) === wanted);
+  if (wanted.length > 0) for (const path of paths) systems.push(await readSystem(call, path));
+  const [match, ...more] = systems.filter((system) => wanted.includes(plainUuid(system.uuid) ?? ''));
   if (match && more.length === 0) return match;
   throw new SeveralSystemsError(`the BMC has several systems: ${shortList(paths)}. Name one with --systems-uri.`);
 }

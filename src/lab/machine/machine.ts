@@ -262,7 +262,8 @@ export class Machine {
     this.#kubelet = childController(this.#period.signal);
     const { api, podRunner, heartbeatMs } = this.#room;
     const { name, bootId } = this;
-    const spec = { ...this.#options, name, bootId, heartbeatMs, ready: this.#ready, register: !this.#registered };
+    const node = { systemUUID: this.#bmc?.systemUuid, ...this.#options, name };
+    const spec = { ...node, bootId, heartbeatMs, ready: this.#ready, register: !this.#registered };
     const { signal } = this.#kubelet;
     void runKubelet(api, { ...spec, port: this.#port?.port }, signal, () => (this.#registered ||= !signal.aborted));
     if (this.#ready) podRunner.serve(name, signal);

@@ -1,0 +1,55 @@
+import { attemptFailed, levelFailed, notFenced } from './attempts.js';
+import { aboutDevice } from './decision.js';
+import type { Facts } from './facts.js';
+import { type Identity, identityRefusal } from './identity.js';
+import type { Failure, State } from './state.js';
+import { changeLevel } from './transitions.js';
+
+interface Identified {
+  readonly path: string;
+  readonly identity?: Identity;
+}
+
+function firstRefusal(devices: readonly Identified[], isRequired: boolean): Failure | undefined {
+  return devices.flatMap(({ path, identity }) => {
+    const refusal = identityRefusal(identity, isRequired);
+    return refusal ? { ...refusal, message: aboutDevice(path, refusal.message) } : [];
+  })[0];
+}
+
+/** An `off` that this level was sent proves nothing about the node, and its machine must not stay off. */
+function disowned(state: State): State {
+  return changeLevel(state, (device) => ({
+    ...device,
+    wrongMachine: true,
+    restore: device.wasOff ? device.restore : 'Owed',
+  }));
+}
+
+function afterEarlierErrors({ lastError }: State, failure: Failure): Failure {
+  return lastError ? { ...failure, message: `${lastError}; then ${failure.message}` } : failure;
+}
+
+/** What follows if the level in use may not be sent an `off`. A fallback is judged by itself. */
+export function refusedBeforeOff(facts: Facts, devices: readonly Identified[]): State | undefined {
+  const { state, remediation } = facts;
+  const wrong = firstRefusal(devices, false);
+  if (wrong) return levelFailed(disowned(state), afterEarlierErrors(state, wrong), facts, true);
+  const unverified = firstRefusal(devices, remediation.spec?.requireIdentity ?? false);
+  if (!unverified) return undefined;
+  const mayAnswer = devices.some(({ identity }) => identity?.doubt === 'NoAnswer');
+  return (mayAnswer ? attemptFailed : levelFailed)(state, unverified, facts, true);
+}
+
+/** What follows if an answer that came too late to stop the `off` shows the wrong machine. `closed` has its result. */
+export function refusedAfterOff(facts: Facts, closed: State, devices: readonly Identified[]): State | undefined {
+  const wrong = firstRefusal(devices, false);
+  if (!wrong) return undefined;
+  const message = `${wrong.message} This showed only after the off was sent, so that machine is switched on again.`;
+  const [state, failure] = [
+    { ...disowned(closed), leaveOff: undefined },
+    { ...wrong, message },
+  ];
+  // After an agent's own cycle, a fallback could be a second one.
+  return facts.state.attempt?.repeatable ? levelFailed(state, failure, facts, true) : notFenced(state, failure, facts);
+}
