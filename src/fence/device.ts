@@ -6,6 +6,7 @@ import type { PinnedDevice } from '../api/remediation-status.js';
 import { type Location, locationOf, plugsOf } from './address.js';
 import { offMayBeSuspended, onlyCutsNetwork } from './agents/catalog.js';
 import { unmetRequirement } from './agents/requirements.js';
+import { secretNameFaults, sizeFaults } from './device-faults.js';
 import type { AgentMetadata } from './metadata.js';
 import { chooseProcedure } from './method.js';
 import {
@@ -19,7 +20,6 @@ import {
 } from './option-sources.js';
 import { canSelectMachine, isCredential, optionName, optionProblem, type OptionRules } from './options.js';
 import { sharedAddressFaults } from './shared-addresses.js';
-import { secretNameFaults, sizeFaults } from './spec-check.js';
 
 export interface Target extends OptionRules {
   readonly metadata: AgentMetadata;

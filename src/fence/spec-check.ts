@@ -2,10 +2,10 @@ import type { Fault } from '../api/fault.js';
 import { type FenceAction, fieldOfDevice, levelsOf, namedNodes, UNCONFIRMED_IN_GROUP } from '../api/fencing-spec.js';
 import type { DeviceSpec, RemediationSpec } from '../api/remediation.js';
 import { parseDuration } from '../utils/duration.js';
-import { isObjectName } from '../utils/kube-object.js';
 import { isHypervisor } from './agents/catalog.js';
 import { unmetRequirement } from './agents/requirements.js';
 import { builtInMetadata } from './built-in.js';
+import { secretNameFaults, sizeFaults } from './device-faults.js';
 import { type AgentMetadata, MetadataError, type MetadataLookup } from './metadata.js';
 import { agentNameProblem, chooseProcedure } from './method.js';
 import { inputOptions, mergeSettings, nodeSettings, type Settings, sharedSettings } from './option-sources.js';
@@ -26,7 +26,6 @@ export interface SpecCheckOptions {
 }
 
 const MAX_FAULTS = 100;
-const MAX_OPTIONS = 100;
 const ANY_NODE = 'node';
 
 /** The faults outside the devices. */
@@ -57,16 +56,6 @@ export async function findAgent(agent: string, lookup: MetadataLookup): Promise<
     if (error instanceof MetadataError) return `${agent} is not a fence agent: ${error.message}`;
     throw error;
   }
-}
-
-export function secretNameFaults(field: string, name: string | undefined): Fault[] {
-  const isValid = !name || isObjectName(name);
-  return isValid ? [] : [{ path: field, message: 'must be the name of a Secret in this namespace' }];
-}
-
-export function sizeFaults({ sharedparameters = {}, nodeparameters = {} }: DeviceSpec, field: string): Fault[] {
-  const count = Object.keys(sharedparameters).length + Object.keys(nodeparameters).length;
-  return count > MAX_OPTIONS ? [{ path: field, message: `has more than ${MAX_OPTIONS} options` }] : [];
 }
 
 interface Place {
