@@ -1,6 +1,7 @@
 import { expect, it } from '@jest/globals';
 import { nodes, pods, secrets } from '../../src/api/builtin.js';
-import { remediations } from '../../src/api/fencing-vocabulary.js';
+import { remediations, remediationTemplates } from '../../src/api/fencing-vocabulary.js';
+import { healthPolicies } from '../../src/api/health-vocabulary.js';
 import { nodeReboots, rebootPolicies } from '../../src/api/reboot-resources.js';
 import { KubeClient } from '../../src/kube/client.js';
 import { loadConnection } from '../../src/kube/connection.js';
@@ -17,6 +18,7 @@ import {
   CONTROLLERS,
   eventually,
   fence,
+  fencingSpec,
   imageValues,
   lab,
   leaderPod,
@@ -198,6 +200,26 @@ step('does so when that node held the leader and the webhook, and refuses an uni
   await lab.api.delete(remediations, remediation.metadata);
   await untilSettled();
   await expectSafeMove();
+});
+
+step('finds a partitioned node and fences it with nobody asking, and there are never two writers', async () => {
+  const spec = { template: { spec: fencingSpec(machines, 'Automatic') } };
+  await lab.api.create(remediationTemplates, { metadata: { namespace: NAMESPACE, name: 'ipmi' }, spec });
+  const policy = { metadata: { name: 'all' }, spec: { silence: { after: '15s' }, fenceTemplates: [{ name: 'ipmi' }] } };
+  await lab.api.create(healthPolicies, policy);
+  const leader = await leaderPod();
+  const target = machines.find(({ name }) => name !== leader.spec?.nodeName)!;
+  const others = () => machines.filter((each) => each !== target).map((each) => each.events());
+  const before = others();
+
+  const expectSafeMove = await partitionWriter('db-c', target);
+
+  await eventually(() => expect(target.events()).toContain('boot'));
+  await untilSettled();
+  await expectSafeMove();
+  expect([await list(lab.api, remediations), others()]).toEqual([[], before]);
+  await lab.api.delete(healthPolicies, policy.metadata);
+  await lab.api.delete(remediationTemplates, { namespace: NAMESPACE, name: 'ipmi' });
 });
 
 step('has been refused nothing so far', async () => {

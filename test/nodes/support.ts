@@ -146,15 +146,19 @@ export async function startWriter(name: string, node: string) {
   };
 }
 
-export function fence({ name, bmcPort }: RealNode, namespace: string, remediationStrategy: string) {
-  const spec = {
+export function fencingSpec(targets: readonly RealNode[], remediationStrategy: string) {
+  return {
     agent: 'fence_ipmilan',
     remediationStrategy,
     sharedSecretName: 'bmc',
     sharedparameters: { ...IPMI_OPTIONS, '--ip': CONTROL_PLANE_ADDRESS },
-    nodeparameters: { '--ipport': { [name]: String(bmcPort) } },
+    nodeparameters: { '--ipport': Object.fromEntries(targets.map(({ name, bmcPort }) => [name, String(bmcPort)])) },
   };
-  return lab.api.create(remediations, { metadata: { namespace, name }, spec });
+}
+
+export function fence(target: RealNode, namespace: string, remediationStrategy: string) {
+  const spec = fencingSpec([target], remediationStrategy);
+  return lab.api.create(remediations, { metadata: { namespace, name: target.name }, spec });
 }
 
 export function untilCondition({ metadata }, type: string) {
