@@ -110,6 +110,6 @@ export function compileHealthPolicy(object: {
 }
 
 /** `maxUnhealthy` as a number, for this many nodes. */
-export function unhealthyLimit({ spec: { maxUnhealthy } }: Policy, nodes: number): number {
-  return typeof maxUnhealthy === 'number' ? maxUnhealthy : Math.ceil((nodes * parseInt(maxUnhealthy, 10)) / 100);
+export function unhealthyLimit({ spec: { maxUnhealthy } }: Policy, nodes: number, round = Math.ceil): number {
+  return typeof maxUnhealthy === 'number' ? maxUnhealthy : round((nodes * parseInt(maxUnhealthy, 10)) / 100);
 }

@@ -136,6 +136,14 @@ describe('a storm', () => {
       others: [...dead(9, { policy: 'other' }), ...healthyPeers(10)],
       want: 'Storm',
     },
+    ...[
+      ['49%', 'Storm'],
+      ['50%', STARTS],
+    ].map(([maxUnhealthy, want]) => ({
+      name: `with three of six and a limit of ${maxUnhealthy}`,
+      ...{ policy: healthPolicyOf({ maxUnhealthy }), others: [...dead(2), ...healthyPeers(3)], want },
+    })),
+    { name: 'is not one of two', others: healthyPeers(1), want: STARTS },
     {
       name: 'in its rack stops it',
       ...racks,

@@ -44,6 +44,11 @@ function scope(title: string, members: readonly Member[], limit: number, domain?
   return { title, members, limit, domain, unhealthy };
 }
 
+/** A policy of a few nodes cannot tell by them that half the cluster is gone. Rounding up never allows that much. */
+function clusterLimit(policy: Policy, size: number): number {
+  return Math.max(1, Math.ceil(size / 2) - 1, unhealthyLimit(policy, size, Math.floor));
+}
+
 /** The policy, the whole cluster, and each domain. */
 export function scopesOf(policy: Policy, cluster: readonly Member[]): [Scope, ...Scope[]] {
   const members = cluster.filter((member) => member.policy === policy.name);
@@ -53,11 +58,9 @@ export function scopesOf(policy: Policy, cluster: readonly Member[]): [Scope, ..
     if (!domains.has(member.domain)) domains.set(member.domain, []);
     domains.get(member.domain)?.push(member);
   }
-  // A policy of a few nodes cannot tell by them that half the cluster is gone.
-  const clusterLimit = Math.max(unhealthyLimit(policy, cluster.length), Math.ceil(cluster.length / 2) - 1);
   return [
     scope(`HealthPolicy ${policy.name}`, members, unhealthyLimit(policy, members.length)),
-    scope('the cluster', cluster, clusterLimit),
+    scope('the cluster', cluster, clusterLimit(policy, cluster.length)),
     ...[...domains].map(([domain, ofDomain]) => {
       const title = `${policy.spec.topologyKey ?? ''} ${printable(domain) || '(no label)'}`;
       return scope(title, ofDomain, unhealthyLimit(policy, ofDomain.length), domain);
