@@ -1,16 +1,12 @@
-import { createHash } from 'node:crypto';
 import { levelsOf } from '../../api/fencing-spec.js';
 import { DEFAULT_SHARED_SECRET } from '../../api/fencing-vocabulary.js';
 import type { RemediationSpec } from '../../api/remediation.js';
 import type { Facts } from '../../decisions/device-checks/next.js';
+import { digest } from '../../utils/digest.js';
 import { keyOf } from '../../utils/kube-object.js';
 import type { Services } from './services.js';
 
 /** Twelve hexadecimal digits. */
-export function digest(parts: readonly string[]): string {
-  return createHash('sha256').update(parts.join('\n')).digest('hex').slice(0, 12);
-}
-
 export function secretNames(spec: RemediationSpec): string[] {
   const named = levelsOf(spec)
     .flat()

@@ -91,7 +91,8 @@ export async function perform(services: Services, facts: Facts, effect: Effect):
       return findings;
     case 'deleteFence': {
       const { metadata } = effect.remediation;
-      await services.api.delete(remediations, metadata, { uid: metadata.uid });
+      const resourceVersion = effect.ifUnchanged ? metadata.resourceVersion : undefined;
+      await services.api.delete(remediations, metadata, { uid: metadata.uid, resourceVersion });
       return findings;
     }
   }

@@ -6,11 +6,12 @@ import type { Device } from '../../fence/device.js';
 import type { KubeApi } from '../../kube/api.js';
 import type { Cache } from '../../kube/cache.js';
 import { type Clock, sleep } from '../../utils/clock.js';
+import { digest } from '../../utils/digest.js';
 import { SECOND } from '../../utils/duration.js';
 import { messageOf } from '../../utils/errors.js';
 import { keyOf, type KubeObject, type ObjectRef } from '../../utils/kube-object.js';
 import { truncate } from '../../utils/text.js';
-import { digest, secretNames } from '../device-checks/observe.js';
+import { secretNames } from '../device-checks/observe.js';
 import {
   describeObstacle,
   DeviceResolver,

@@ -44,6 +44,7 @@ export class HealthView {
 
   /** Why the view may be out of date. */
   get problem(): string | undefined {
+    if (!this.#watch.nodes && this.#policies.length > 0) return 'the Leases are not watched yet';
     const caches = [...this.#caches, ...(this.#watch.nodes?.caches ?? [])];
     return caches.find(({ problem }) => problem !== undefined)?.problem;
   }

@@ -88,7 +88,8 @@ export type Effect =
   | { readonly kind: 'probe'; readonly nodes: readonly string[] }
   | { readonly kind: 'askDevice' | 'createFence'; readonly template: ObjectRef }
   | { readonly kind: 'readLive' }
-  | { readonly kind: 'deleteFence'; readonly remediation: Remediation };
+  /** `ifUnchanged`: it must not have begun in the meantime. */
+  | { readonly kind: 'deleteFence'; readonly remediation: Remediation; readonly ifUnchanged: boolean };
 
 export type Decision =
   | { readonly kind: 'store'; readonly health: NodeHealth | undefined }

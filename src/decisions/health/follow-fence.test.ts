@@ -89,6 +89,37 @@ describe('our remediation', () => {
     expect(settle(SUCCEEDED)).toMatchObject({ effect: undefined, health: { fence: { name: 'a-f', cycled: true } } });
   });
 
+  it.each([
+    {
+      name: 'is deleted only as it was seen',
+      ...ours({ phase: 'Pending' }),
+      want: { kind: 'deleteFence', ifUnchanged: true },
+    },
+    { name: 'counts if it has begun all the same', ...SUCCEEDED, cycled: true },
+  ])('that is called off $name', ({ want, cycled, ...facts }) => {
+    const calledOff = follow({ ...ours({ phase: 'Pending' }), spec: { hold: true } }).health;
+    const { effect, health } = settle({ status: { health: calledOff }, spec: { hold: true }, ...facts });
+    expect({ effect, cycled: health.fence?.cycled }).toMatchObject({ effect: want, cycled });
+  });
+
+  describe('whose request is still under way when its intent is taken back', () => {
+    const first = settle().health;
+    const takenBack = settle({ status: { health: first }, clusterProblem: 'refused' }).health;
+
+    it('keeps its name, so that there cannot be two', () => {
+      expect(settle({ status: { health: takenBack }, freshId: 'other' }).health.fence.name).toBe(first.fence.name);
+    });
+
+    it('is the only one, once it has begun', () => {
+      const [{ metadata, status }] = SUCCEEDED.remediations;
+      const remediations = [{ metadata: { ...metadata, name: first.fence.name }, status }];
+      expect(settle({ status: { health: takenBack }, remediations, freshId: 'other' })).toMatchObject({
+        reason: 'Boot',
+        health: { repairs: [{ type: 'Fence' }] },
+      });
+    });
+  });
+
   it('that switched nothing is tried again later, or when its template changes', () => {
     const { health, effect } = follow(REFUSED);
     expect([effect.kind, health.repairs]).toEqual(['deleteFence', undefined]);

@@ -10,6 +10,7 @@ import { keyOf } from '../../utils/kube-object.js';
 import { truncate } from '../../utils/text.js';
 import { toTimestamp } from '../../utils/timestamp.js';
 import { hasCome } from '../reboot/time.js';
+import { bootWait, wayOut } from './after-cycle.js';
 import { isHealthFence } from './exemptions.js';
 import type { Facts, Wait } from './facts.js';
 import { isOverdue } from './heartbeat.js';
@@ -17,8 +18,6 @@ import { awaitsFence, tried } from './ladder.js';
 import { hasUsedAllRepairs, quarantined, tooManyRepairs, withRepairCounted } from './repair-count.js';
 import { FENCE_LEASE_MS, fenceObstacle } from './start-fence.js';
 
-/** A large server can take a quarter of an hour to boot. */
-export const BOOT_ALLOWANCE_MS = 20 * MINUTE;
 /** After these a device has said that it switched something. */
 const FAILURES_AFTER_SWITCHING = ['NodeStillRunning', 'FenceUnconfirmed', 'ReleaseFailed'];
 
@@ -33,16 +32,22 @@ export function strayFences({ health, remediations }: Facts): Remediation[] {
   );
 }
 
-/** The status was lost with its NodeReboot. Deleting a fence that has begun would lead to a second one. */
+function hasBegun({ status }: Remediation): boolean {
+  return (status?.fencing?.startedAt ?? status?.fencing?.fencedAt) !== undefined;
+}
+
+/**
+ * It began just as it was called off, or the status was lost with its NodeReboot. Deleting a fence that has begun
+ * would lead to a second one.
+ */
 function adopted(facts: Facts): HealthFence | undefined {
   const { health, heartbeat, now } = facts;
-  const found = strayFences(facts).find(
-    ({ metadata, status }) => metadata.name !== health.lastFence && status?.fencing?.startedAt,
-  );
+  const found = strayFences(facts).find((each) => each.metadata.name !== health.lastFence && hasBegun(each));
   if (!found) return undefined;
   const { name, namespace = '', uid } = found.metadata;
   const [bootId = '', renewTime] = [found.status?.fencing?.bootId, heartbeat?.renewTime];
-  return { id: uid, name, namespace, bootId, renewTime, created: true, leaseUntil: toTimestamp(now + FENCE_LEASE_MS) };
+  const id = (awaitsFence(facts) ? health.repair?.id : undefined) ?? uid;
+  return { id, name, namespace, bootId, renewTime, created: true, leaseUntil: toTimestamp(now + FENCE_LEASE_MS) };
 }
 
 function failureOf({ status }: Remediation): { reason: string; message: string } | undefined {
@@ -112,24 +117,23 @@ function beforeCycle(facts: Facts, fence: HealthFence, remediation: Remediation)
   const { health } = facts;
   const failure = failureOf(remediation);
   const isSaidOff = remediation.metadata.annotations?.[FencingAnnotation.confirmedOff] !== undefined;
-  if (isNoLongerNeeded(facts, fence, remediation)) return ended(health, fence);
+  if (isNoLongerNeeded(facts, fence, remediation))
+    return hasBegun(remediation) ? ended(health, fence) : { ...health, fence: undefined };
   if (failure && !isSaidOff) return toRetry(facts, fence, failure.message);
   return { ...health, fence, waitingFor: { reason: 'Fencing', message: `Being fenced by ${keyOf(fence)}` } };
 }
 
-function waitAfterCycle({ health, node, now }: Facts, fence: HealthFence, remediation: Remediation | undefined): Wait {
-  const wayOut = `To let it be fenced again, run: rekindle release ${node.metadata.name}`;
+function waitAfterCycle(facts: Facts, fence: HealthFence, remediation: Remediation | undefined): Wait {
   const failure = remediation && failureOf(remediation);
   if (failure) {
-    return { reason: 'FenceFailed', message: `${keyOf(fence)} failed: ${truncate(failure.message, 1024)} ${wayOut}` };
+    return {
+      reason: 'FenceFailed',
+      message: `${keyOf(fence)} failed: ${truncate(failure.message, 1024)} ${wayOut(facts)}`,
+    };
   }
   if (remediation && isUnfinished(remediation))
     return { reason: 'Fencing', message: `Being fenced by ${keyOf(fence)}` };
-  const fencedAt = health.repairs?.find(({ id }) => id === fence.id)?.at ?? 0;
-  if (!hasCome(fencedAt, now, BOOT_ALLOWANCE_MS)) {
-    return { reason: 'Boot', message: 'Waiting for the node to come back from its fence' };
-  }
-  return { reason: 'StillDown', message: `The node has not come back from its fence. Look at the machine. ${wayOut}` };
+  return bootWait(facts, facts.health.repairs?.find(({ id }) => id === fence.id)?.at ?? 0);
 }
 
 function afterCycle(facts: Facts, fence: HealthFence, remediation: Remediation | undefined): NodeHealth {
@@ -141,12 +145,21 @@ function afterCycle(facts: Facts, fence: HealthFence, remediation: Remediation |
   return isBack ? ended(health, fence) : { ...health, fence, waitingFor: waitAfterCycle(facts, fence, remediation) };
 }
 
+/** Undefined while there is at most an intent. One that was called off may linger under that intent's name. */
+function createdFence(facts: Facts): HealthFence | undefined {
+  const { fence } = facts.health;
+  const exists = facts.remediations.some(
+    (each) => isOf(fence, each) && (!each.metadata.deletionTimestamp || hasBegun(each)),
+  );
+  return fence?.created || exists ? fence : adopted(facts);
+}
+
 /** Follows our remediation from its creation until the node is back. */
 export function followFence(facts: Facts): NodeHealth {
   const { health, remediations, now } = facts;
-  const stored = health.fence ?? adopted(facts);
+  const stored = createdFence(facts);
+  if (!stored) return health;
   const remediation = remediations.find((each) => isOf(stored, each));
-  if (!stored || (!stored.created && !remediation)) return health;
   const isLeaseShort = hasCome(stored.leaseUntil, now, -FENCE_LEASE_MS / 2);
   const fence = {
     ...stored,

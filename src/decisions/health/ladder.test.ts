@@ -47,6 +47,12 @@ describe('an ill node', () => {
     { name: 'is left alone if its reporter is silent', conditions: sick(16), want: 'StaleCondition' },
     { name: "or if its reporter's clock is far ahead", conditions: sick(-16), want: 'StaleCondition' },
     { name: 'waits just after an outage of the API server', watchedMs: 24_000, want: 'Cluster' },
+    {
+      name: 'waits longer then if Leases are long',
+      watchedMs: 60_000,
+      heartbeat: beat(1, { durationMs: 320_000 }),
+      want: 'Cluster',
+    },
     { name: 'waits in a storm', others: [peer('x', 60), peer('y', 60), ...healthyPeers(7)], want: 'Storm' },
     { name: 'waits for planned work', status: { work: { step: 'Evicting' } }, want: 'InProgress' },
     { name: 'is only reported in a dry run', dryRun: true, want: 'DryRun' },
@@ -57,6 +63,13 @@ describe('an ill node', () => {
       want: undefined,
     },
     { name: 'or when it is put on hold', health: { repair: REPAIR }, spec: { hold: true }, want: 'Exempt' },
+    {
+      name: 'keeps a repair whose order the agent may be claiming',
+      health: { repair: REPAIR },
+      status: { order: { id: 'o' }, work: { requestId: 'r', repair: true, step: 'Ordered', actions: REPAIR.actions } },
+      conditions: [],
+      want: 'Drain+Reboot',
+    },
   ])('$name', ({ name, want, ...facts }) => {
     expect([name, summary(climb(facts))]).toEqual([name, want]);
   });
@@ -78,6 +91,11 @@ describe('an ill node', () => {
       at(5 * MINUTE),
       undefined,
     ]);
+  });
+
+  it('keeps its place on the ladder while the conditions cannot be seen', () => {
+    const { health } = climb({ health: after(2), conditions: [], clusterProblem: 'not listed yet' });
+    expect(health).toMatchObject({ ...after(2), waitingFor: { reason: 'Cluster' } });
   });
 
   it('is given its time only once the repair has been carried out', () => {

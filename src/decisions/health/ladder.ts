@@ -5,6 +5,7 @@ import { fullUnitName } from '../../api/unit-name.js';
 import { SECOND } from '../../utils/duration.js';
 import { printable } from '../../utils/text.js';
 import { toSecondTimestamp, toTimestamp } from '../../utils/timestamp.js';
+import { renewalGap } from '../fencing/node-lease.js';
 import { fences, reportOf } from '../reboot/due-work.js';
 import { hasCome, timeOf } from '../reboot/time.js';
 import { type Symptom, symptomsOf } from './conditions.js';
@@ -71,8 +72,16 @@ function whyImpossible(facts: Facts, { type, unit = '' }: Pick<Rung, 'type' | 'u
   return isAllowed ? undefined : `${printable(unit)} is not in the agent's --allow-unit`;
 }
 
+/** A storm shows only once the Leases have been watched for longer than a renewal takes. */
+function unsteadyView({ clusterProblem, watchedMs, heartbeat }: Facts): Wait | undefined {
+  const leastMs = Math.max(CATCH_UP_MS, renewalGap(heartbeat?.durationMs ?? 0));
+  if (clusterProblem === undefined && watchedMs >= leastMs) return undefined;
+  const message = `Waiting for a steady view of the cluster${clusterProblem ? `: ${clusterProblem}` : ''}`;
+  return { reason: 'Cluster', message };
+}
+
 function whyNotStart(facts: Facts, policy: Policy, { rule, isStale }: Symptom): Wait | undefined {
-  const { status, clusterProblem, watchedMs } = facts;
+  const { status } = facts;
   const general = obstacle(facts, policy);
   if (general) return general;
   if (isStale) {
@@ -82,13 +91,7 @@ function whyNotStart(facts: Facts, policy: Policy, { rule, isStale }: Symptom): 
   if (isInWork(facts) && !status.work?.repair) {
     return { reason: 'InProgress', message: 'The node is being worked on. It is not repaired unless that fails' };
   }
-  if (!facts.health.repair && (clusterProblem !== undefined || watchedMs < CATCH_UP_MS)) {
-    return {
-      reason: 'Cluster',
-      message: `Waiting for a steady view of the cluster${clusterProblem ? `: ${clusterProblem}` : ''}`,
-    };
-  }
-  return stormWait(facts, policy, 'Repair');
+  return (facts.health.repair ? undefined : unsteadyView(facts)) ?? stormWait(facts, policy, 'Repair');
 }
 
 function repairing({ health }: Facts, repair: Repair): NodeHealth {
@@ -116,10 +119,13 @@ function awaitRepair(facts: Facts, repair: Repair, symptom: Symptom | undefined)
   return why === undefined ? repairing(facts, { ...repair, ignoreSchedule }) : tried(facts, why);
 }
 
-/** A repair can be taken back until its order is claimed, and a fence until its remediation is made. */
+/** A repair can be taken back until its order is given, and a fence until its remediation is made. */
 function followRepair(facts: Facts, repair: Repair, symptom: Symptom | undefined): NodeHealth {
   const isFenceAhead = awaitsFence(facts) && !facts.health.fence?.created;
-  if (facts.status.handledRepair !== repair.id || isFenceAhead) return awaitRepair(facts, repair, symptom);
+  const { handledRepair, order, work } = facts.status;
+  // The agent may claim the order at any moment, and the repair would then go uncounted.
+  if (handledRepair !== repair.id && order && work?.requestId === repair.id) return repairing(facts, repair);
+  if (handledRepair !== repair.id || isFenceAhead) return awaitRepair(facts, repair, symptom);
   const begun = { ...facts, health: withRepairCounted(facts.health, repair.id, typeOf(repair), facts.now) };
   return isCarriedOut(facts, repair) ? tried(begun) : repairing(begun, repair);
 }
@@ -168,17 +174,8 @@ function currentIllness({ health: { illness }, now }: Facts, symptoms: readonly 
   return live && { type: live.rule.type, status: live.rule.status, since: toTimestamp(now) };
 }
 
-/** Takes an ill node up its ladder of repairs, one rung each time that the condition outlasts the last. */
-export function climb(stored: Facts): NodeHealth {
-  const { policy, conditions, now } = stored;
-  const symptoms = symptomsOf(conditions, policy, now);
-  const { repair } = stored.health;
-  if (repair)
-    return followRepair(
-      stored,
-      repair,
-      symptoms.find(({ rule }) => rule === ruleOf(stored)),
-    );
+function nextStep(stored: Facts, symptoms: readonly Symptom[]): NodeHealth {
+  const { policy, now } = stored;
   const illness = currentIllness(stored, symptoms);
   const facts = { ...stored, health: { ...stored.health, illness } };
   const { health } = facts;
@@ -190,4 +187,21 @@ export function climb(stored: Facts): NodeHealth {
   const symptom = symptoms.find((each) => each.rule === rule);
   if (symptom && hasCome(dueAt, now)) return nextRung(facts, policy, illness, symptom);
   return { ...health, waitingFor: (symptom && obstacle(facts, policy)) ?? delay(illness, rule, dueAt) };
+}
+
+/** Takes an ill node up its ladder of repairs, one rung each time that the condition outlasts the last. */
+export function climb(stored: Facts): NodeHealth {
+  const { policy, conditions, now } = stored;
+  const symptoms = symptomsOf(conditions, policy, now);
+  const { repair } = stored.health;
+  if (repair)
+    return followRepair(
+      stored,
+      repair,
+      symptoms.find(({ rule }) => rule === ruleOf(stored)),
+    );
+  // A replica that has yet to list the Nodes sees no condition at all.
+  if (stored.clusterProblem !== undefined && stored.health.illness && symptoms.length === 0)
+    return { ...stored.health, waitingFor: unsteadyView(stored) };
+  return nextStep(stored, symptoms);
 }

@@ -22,9 +22,12 @@ const SHORTEST_WAIT_MS = 50;
 function released(facts: Facts): NodeHealth {
   const { health, spec } = facts;
   if (spec.release === undefined || spec.release === health.handledRelease) return health;
-  const { silence, dryRuns, fence } = health;
+  const { dryRuns, fence, lastFence } = health;
+  // A fence from before the start of a silence does not stand in the way of another.
+  const silence = health.silence && { ...health.silence, since: toTimestamp(facts.now) };
   const kept = { silence, dryRuns, handledRelease: spec.release };
-  return isBeingFenced(facts) ? { ...kept, fence } : { ...kept, lastFence: fence?.name ?? health.lastFence };
+  if (isBeingFenced(facts)) return { ...kept, fence, lastFence };
+  return { ...kept, lastFence: fence?.created ? fence.name : lastFence };
 }
 
 /** Only a renewal ends a silence. Our own count also falls back to nothing whenever we could not watch. */
@@ -91,8 +94,8 @@ export function next(facts: Facts): Decision {
   const isEmpty = sameJson({ ...outcome.health, policy: undefined }, {});
   const health = isEmpty ? undefined : { ...outcome.health, policy: facts.policy?.name ?? outcome.health.policy };
   if (!sameJson(health, facts.status.health)) return { kind: 'store', health };
-  const [remediation] = facts.dryRun && !health?.lastFence ? [] : strayFences(facts);
-  return remediation
-    ? { kind: 'effect', effect: { kind: 'deleteFence', remediation } }
-    : { kind: 'wait', until: wakeAt(facts) };
+  const [remediation] = strayFences(facts);
+  if (!remediation) return { kind: 'wait', until: wakeAt(facts) };
+  const ifUnchanged = remediation.metadata.name !== health?.lastFence;
+  return { kind: 'effect', effect: { kind: 'deleteFence', remediation, ifUnchanged } };
 }

@@ -49,7 +49,26 @@ describe('a silent node', () => {
     expect(settle(held).effect).toEqual({ kind: 'readLive' });
     expect(settle({ ...held, isLive: true }).effect).toEqual({ kind: 'createFence', template: TEMPLATE });
     const renewed = settle({ ...held, isLive: true, heartbeat: beat(0, { renewTime: 'new' }) });
-    expect([renewed.effect, renewed.health.fence]).toEqual([undefined, undefined]);
+    expect([renewed.effect, renewed.health]).toEqual([undefined, undefined]);
+  });
+});
+
+describe('a silent node that somebody else has fenced, and whose remediation is gone', () => {
+  const fenced = (minutesAgo: number, outcome = 'Succeeded') => ({
+    status: {
+      history: [{ type: 'Fence', outcome, finishedAt: at(-minutesAgo * MINUTE) }],
+      health: { silence: { since: at(-30 * MINUTE), renewTime: 'last' } },
+    },
+  });
+
+  it.each([
+    { name: 'is left to boot', ...fenced(1), want: 'Boot' },
+    { name: 'gets no second cycle', ...fenced(20), want: 'StillDown' },
+    { name: 'gets one after its release', ...fenced(20), spec: { release: 'x' }, want: STARTS },
+    { name: 'is fenced if that fence failed', ...fenced(1, 'Failed'), want: STARTS },
+    { name: 'or if it has been back since', ...fenced(31), want: STARTS },
+  ])('$name', ({ name, want, ...facts }) => {
+    expect([name, settle(facts).reason]).toEqual([name, want]);
   });
 });
 
@@ -98,6 +117,11 @@ describe('before 50 s of silence', () => {
     {
       name: 'too many of them do not',
       others: late(2),
+      ...ports({ a: false, p0: false, p1: false, p2: true, p3: true, p4: true }),
+      want: 'OtherNodes',
+    },
+    {
+      name: 'its Lease had stalled, and then it died with others that have just renewed',
       ...ports({ a: false, p0: false, p1: false, p2: true, p3: true, p4: true }),
       want: 'OtherNodes',
     },

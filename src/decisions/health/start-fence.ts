@@ -1,8 +1,10 @@
 import { bootIdOf } from '../../api/node.js';
 import type { HealthFence, NodeHealth } from '../../api/node-health.js';
+import { digest } from '../../utils/digest.js';
 import { formatDuration, MINUTE, SECOND } from '../../utils/duration.js';
 import { toSecondTimestamp, toTimestamp } from '../../utils/timestamp.js';
 import { hasCome, timeOf } from '../reboot/time.js';
+import { earlierCycle } from './after-cycle.js';
 import { isInWork, obstacle } from './exemptions.js';
 import type { Coverage, Effect, Facts, Wait } from './facts.js';
 import { isOverdue, silenceOf } from './heartbeat.js';
@@ -51,22 +53,25 @@ function awaitSilence(facts: Facts, afterMs: number, { template }: Covered): Eff
   return leftMs > 0 && !(witness && 'kind' in witness) ? delay : witness;
 }
 
-function intent(
-  { node, heartbeat, health, freshId, now }: Facts,
-  { template, inputs }: Covered,
-  id: string,
-): HealthFence {
+/** The request for an intent that was taken back may still arrive. With the same name, there can be only one. */
+function fenceName({ node, health: { silence, repair, lastFence, handledRelease } }: Facts): string {
   const prefix = node.metadata.name.slice(0, 200).replace(/[.-]+$/, '');
+  const occasion = [node.metadata.uid, bootIdOf(node), silence?.renewTime ?? repair?.id, lastFence, handledRelease];
+  return `${prefix}-${digest(occasion.map((part) => part ?? ''))}`;
+}
+
+function intent(facts: Facts, { template, inputs }: Covered, id: string): HealthFence {
+  const { node, heartbeat, health, now } = facts;
   return {
-    ...{ id, inputs, namespace: template.namespace, name: `${prefix}-${freshId.replace(/[^a-z0-9]/g, '').slice(-12)}` },
+    ...{ id, inputs, namespace: template.namespace, name: fenceName(facts) },
     ...{ bootId: bootIdOf(node) ?? '', renewTime: health.silence?.renewTime ?? heartbeat?.renewTime },
     leaseUntil: toTimestamp(now + FENCE_LEASE_MS),
   };
 }
 
-/** An intent that has not become a remediation is taken back. Its name is kept, since a request may be under way. */
+/** An intent that has not become a remediation is taken back. */
 function withoutIntent({ health }: Facts): NodeHealth {
-  return { ...health, fence: undefined, lastFence: health.fence?.name ?? health.lastFence };
+  return { ...health, fence: undefined };
 }
 
 function waiting(facts: Facts, waitingFor: Wait): Outcome {
@@ -90,7 +95,7 @@ function proceed(facts: Facts, covered: Covered): Outcome {
 
 function fenceSilent(facts: Facts, policy: Policy, covered: Covered): Outcome {
   const after = policy.spec.silence?.after ?? '';
-  const wait = backOff(facts, covered) ?? awaitSilence(facts, msOf(after), covered);
+  const wait = earlierCycle(facts) ?? backOff(facts, covered) ?? awaitSilence(facts, msOf(after), covered);
   if (wait) return 'kind' in wait ? { effect: wait } : waiting(facts, wait);
   if (!facts.dryRun) return proceed(facts, covered);
   const health = withoutIntent(facts);

@@ -12,7 +12,6 @@ export const PROBE_TIMEOUT_MS = 2 * SECOND;
 const PORTS_LAST_MS = 4 * SECOND;
 const DEVICE_LASTS_MS = 10 * SECOND;
 const SAMPLE_SIZE = 24;
-const CONTROLS = 3;
 
 /** Spread evenly over the list. */
 function sample<T>(items: readonly T[], size: number): T[] {
@@ -27,19 +26,17 @@ function healthyOthers({ node }: Facts, { members }: Scope): Member[] {
   return members.filter(({ name, state }) => state === 'Healthy' && name !== node.metadata.name);
 }
 
-/** Nodes that look healthy, but have not renewed since this one may have died. They may have died with it. */
-function inDoubt(facts: Facts, scope: Scope, own: Heartbeat): Member[] {
+/** Nodes that look healthy, but have not renewed since this one missed its renewal. They may have died with it. */
+function inDoubt(others: readonly Member[], own: Heartbeat): Member[] {
   const sinceDeathMs = own.silentMs - renewalPeriod(own);
-  return healthyOthers(facts, scope).filter(
-    ({ heartbeat }) => heartbeat?.renewTime !== undefined && heartbeat.silentMs > sinceDeathMs,
-  );
+  return others.filter(({ heartbeat }) => heartbeat?.renewTime !== undefined && heartbeat.silentMs > sinceDeathMs);
 }
 
-function nodesToProbe(facts: Facts, own: Heartbeat): string[] {
-  const others = scopesAround(facts).flatMap((scope) => [
-    ...sample(inDoubt(facts, scope, own).filter(hasOpenPort), SAMPLE_SIZE),
-    ...sample(healthyOthers(facts, scope).filter(hasOpenPort), CONTROLS),
-  ]);
+/** Those that have just renewed are tried too: this Lease may have stalled long before the node died. */
+function nodesToProbe(facts: Facts): string[] {
+  const others = scopesAround(facts).flatMap((scope) =>
+    sample(healthyOthers(facts, scope).filter(hasOpenPort), SAMPLE_SIZE),
+  );
   return [...new Set([facts.node.metadata.name, ...others.map(({ name }) => name)])];
 }
 
@@ -53,17 +50,20 @@ function isPortDead({ node }: Facts, own: Heartbeat, answered: Answers): boolean
   return own.hasOpenPort && answered.get(name) === false && 2 * answers > others.length;
 }
 
-/** How many of the nodes in doubt are dead, by the sample. One that cannot be probed counts until it renews. */
-function estimateDead(doubtful: readonly Member[], answered: Answers): number {
-  const probeable = doubtful.filter(hasOpenPort);
+/** How many of the nodes that look healthy are dead, by the sample. One that cannot be probed counts until it renews. */
+function estimateDead(others: readonly Member[], own: Heartbeat, answered: Answers): number {
+  const probeable = others.filter(hasOpenPort);
   const answers = probeable.flatMap(({ name }) => answered.get(name) ?? []);
-  const share = answers.length > 0 ? answers.filter((answer) => !answer).length / answers.length : 1;
-  return doubtful.length - probeable.length + Math.ceil(share * probeable.length);
+  const doubtful = inDoubt(others, own);
+  const unanswered = answers.filter((answer) => !answer).length;
+  if (answers.length === 0) return doubtful.length;
+  const unprobed = doubtful.filter((member) => !hasOpenPort(member));
+  return unprobed.length + Math.ceil((unanswered * probeable.length) / answers.length);
 }
 
 function waitForOthers(facts: Facts, own: Heartbeat, answered: Answers): Wait | undefined {
   const isDoubtful = scopesAround(facts).some(
-    (scope) => scope.unhealthy.length + estimateDead(inDoubt(facts, scope, own), answered) > scope.limit,
+    (scope) => scope.unhealthy.length + estimateDead(healthyOthers(facts, scope), own, answered) > scope.limit,
   );
   const message = 'Other nodes may have fallen silent with this one. Waiting for their next renewals';
   return isDoubtful ? { reason: 'OtherNodes', message } : undefined;
@@ -79,7 +79,7 @@ export function awaitWitness(facts: Facts, own: Heartbeat, template: ObjectRef):
   if (own.silentMs >= unwitnessedAfter(own)) return undefined;
   const { findings, monotonic, node } = facts;
   const { ports, device } = findings.renewTime === own.renewTime ? findings : ({} as Findings);
-  if (!ports || monotonic - ports.at > PORTS_LAST_MS) return { kind: 'probe', nodes: nodesToProbe(facts, own) };
+  if (!ports || monotonic - ports.at > PORTS_LAST_MS) return { kind: 'probe', nodes: nodesToProbe(facts) };
   // The device is not asked then: an "off" could only be about another machine.
   if (ports.answered.get(node.metadata.name)) return noWitness(own, "The kubelet's port still answers");
   if (!isPortDead(facts, own, ports.answered)) {

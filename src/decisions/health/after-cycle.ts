@@ -1,0 +1,25 @@
+import { MINUTE } from '../../utils/duration.js';
+import { hasCome, timeOf } from '../reboot/time.js';
+import type { Facts, Wait } from './facts.js';
+
+/** A large server can take a quarter of an hour to boot. */
+const BOOT_ALLOWANCE_MS = 20 * MINUTE;
+
+export function wayOut({ node }: Facts): string {
+  return `To let it be fenced again, run: rekindle release ${node.metadata.name}`;
+}
+
+export function bootWait(facts: Facts, fencedAt: string | number): Wait {
+  if (!hasCome(fencedAt, facts.now, BOOT_ALLOWANCE_MS)) {
+    return { reason: 'Boot', message: 'Waiting for the node to come back from its fence' };
+  }
+  const message = `The node has not come back from its fence. Look at the machine. ${wayOut(facts)}`;
+  return { reason: 'StillDown', message };
+}
+
+/** One death gets one power cycle, whoever asked for it. The history outlives the remediation. */
+export function earlierCycle(facts: Facts): Wait | undefined {
+  const { status, health } = facts;
+  const last = status.history?.findLast(({ type, outcome }) => type === 'Fence' && outcome === 'Succeeded');
+  return last && timeOf(last.finishedAt) > timeOf(health.silence?.since) ? bootWait(facts, last.finishedAt) : undefined;
+}
