@@ -15,7 +15,8 @@ describe('the simulation', () => {
     expect(code).toBe(0);
     const kinds = ['fence agents: on', 'late power-offs', 'reboot commands: hangs', 'live actions', 'freezes'];
     for (const name of Object.keys(EXCUSES)) expect(stdout).toMatch(new RegExp(`\\d  ${name} `));
-    for (const kind of [...kinds, 'agent crashes', 'controller restarts', 'taint evictions'])
+    const ofHealth = ['HealthPolicy: for silence', 'HealthPolicy: for a condition', 'quarantines', 'of the rival'];
+    for (const kind of [...kinds, ...ofHealth, 'agent crashes', 'controller restarts', 'taint evictions'])
       expect(stdout).toContain(kind);
   }, 900_000);
 
@@ -44,6 +45,11 @@ describe('the simulation', () => {
     'takes-any-cordon',
     'shows-output',
     'ignores-policy-faults',
+    'no-second-witness',
+    'counts-through-an-outage',
+    'no-storm-brake',
+    'fences-the-dead-again',
+    'ignores-the-rivals-lease',
   ];
   it.each(quickToCatch)(
     'catches the planted bug %s, and shows how to repeat that',

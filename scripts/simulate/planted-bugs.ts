@@ -1,4 +1,5 @@
 import type { Rule } from '../../test/rigs/safety/rule.js';
+import { HEALTH_BUGS } from './health-bugs.js';
 
 export interface Edit {
   readonly file: string;
@@ -94,6 +95,12 @@ export const PLANTED_BUGS: Readonly<Record<string, PlantedBug>> = {
     right: 'shared.length > 0',
     wrong: 'false',
   },
+  'ignores-the-uuid': {
+    rule: 'S2',
+    file: 'src/decisions/fencing/identity.ts',
+    right: 'owner !== undefined && owner !== nodeName',
+    wrong: 'false',
+  },
   'no-watch-for-late-off': {
     rule: 'S3',
     file: 'src/decisions/fencing/powering-on.ts',
@@ -161,6 +168,30 @@ export const PLANTED_BUGS: Readonly<Record<string, PlantedBug>> = {
     right: "if (isDown) return hasLostNetwork(facts) ? 'NetworkUnavailable' : 'NotReady';",
     wrong: '',
   },
+  'ignores-etcd': {
+    rule: 'S5',
+    file: 'src/api/node.ts',
+    right: "etcd: ['node-role.kubernetes.io/etcd']",
+    wrong: 'etcd: []',
+  },
+  'ignores-the-network': {
+    rule: 'S5',
+    file: 'src/api/node.ts',
+    right: "['Ready', 'NetworkUnavailable']",
+    wrong: "['Ready']",
+  },
+  'ignores-cordons': {
+    rule: 'S5',
+    file: 'src/decisions/reboot/availability.ts',
+    right: '!policy?.spec.countCordoned ||',
+    wrong: 'true ||',
+  },
+  'forgives-a-deleted-node': {
+    rule: 'S5',
+    file: 'src/decisions/reboot/deleted-node.ts',
+    right: 'wasScaledDown ? undefined : failureOnDeletion(status)',
+    wrong: 'undefined',
+  },
   'ignores-fences': {
     rule: 'S5',
     file: 'src/decisions/reboot/availability.ts',
@@ -209,6 +240,7 @@ export const PLANTED_BUGS: Readonly<Record<string, PlantedBug>> = {
     right: 'faults.length > 0 && {',
     wrong: 'false && {',
   },
+  ...HEALTH_BUGS,
   'deaf-after-a-restore': {
     rule: 'Settling',
     file: 'src/kube/cache.ts',

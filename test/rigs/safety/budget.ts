@@ -1,12 +1,14 @@
-import { nodes } from '../../../src/api/builtin.js';
+import { type Node, nodes } from '../../../src/api/builtin.js';
 import { remediations } from '../../../src/api/fencing-vocabulary.js';
 import type { NodeReboot } from '../../../src/api/node-reboot.js';
-import { isQuorumMember, isReady } from '../../../src/api/node.js';
 import type { RebootPolicy } from '../../../src/api/reboot-policy.js';
 import { nodeReboots, rebootPolicies } from '../../../src/api/reboot-resources.js';
+import { leases } from '../../../src/kube/lease.js';
+import { SECOND } from '../../../src/utils/duration.js';
 import { keyOf } from '../../../src/utils/kube-object.js';
 import type { Evidence } from './evidence.js';
 import type { Author } from './history.js';
+import { isDown, isNotReady, rolesOf } from './node-state.js';
 
 /** The user has let it go, or it has yet to join. */
 function holdsNoSlot(reboot: NodeReboot | undefined): boolean {
@@ -26,8 +28,29 @@ function isWorkedOn({ store }: Evidence, name: string, since: number): boolean {
   );
 }
 
-function isDown({ store }: Evidence, name: string, since: number): boolean {
-  return store.statesSince(nodes, name, since).every((node) => node && !isReady(node));
+/** Claimed work holds its slot until its end is stored, even if its Node is gone. */
+function hasClaimedWork({ store }: Evidence, name: string, policy: string, since: number): boolean {
+  return store.statesSince(nodeReboots, name, since).every((reboot) => {
+    const { work, lockExpired } = reboot?.status ?? {};
+    return work?.policy === policy && work.claimed && !work.result && !lockExpired;
+  });
+}
+
+function isLeasedByOthers({ store, now, maxSkewMs }: Evidence, name: string, since: number): boolean {
+  return store.statesSince(leases, `medik8s-leases/node-${name}`, since).every((lease) => {
+    const { holderIdentity, renewTime = '', leaseDurationSeconds = 0 } = lease?.spec ?? {};
+    return holderIdentity !== 'rekindle' && Date.parse(renewTime) + leaseDurationSeconds * SECOND > now + maxSkewMs;
+  });
+}
+
+/** Under `countCordoned`. */
+function isTakenByOthers(evidence: Evidence, name: string, since: number): boolean {
+  const { store } = evidence;
+  const states = store.statesSince(nodes, name, since);
+  if (states.some((node) => !node)) return false;
+  if (!states.every((node) => node?.spec?.unschedulable) && !isLeasedByOthers(evidence, name, since)) return false;
+  const policies = policiesOf(evidence, name, since).flatMap((each) => store.statesSince(rebootPolicies, each, since));
+  return policies.length > 0 && policies.every((policy) => policy?.spec?.countCordoned);
 }
 
 function isBeingFenced({ store }: Evidence, name: string, since: number): boolean {
@@ -44,9 +67,12 @@ function isBeingFenced({ store }: Evidence, name: string, since: number): boolea
 /** The other nodes that nobody who has been watching since then could take for available. */
 function unavailableNodes(evidence: Evidence, except: string, since: number): string[] {
   const counts = (name: string): boolean => !evidence.store.statesSince(nodeReboots, name, since).some(holdsNoSlot);
-  const isOut = (name: string): boolean => isDown(evidence, name, since) || isBeingFenced(evidence, name, since);
+  const isOut = (name: string): boolean =>
+    [isDown, isBeingFenced, isTakenByOthers].some((is) => is(evidence, name, since));
   return [...evidence.machines.keys()].filter(
-    (name) => name !== except && (isWorkedOn(evidence, name, since) || (isOut(name) && counts(name))),
+    (name) =>
+      name !== except &&
+      (isWorkedOn(evidence, name, since) || isQuarantined(evidence, name, since) || (isOut(name) && counts(name))),
   );
 }
 
@@ -66,16 +92,42 @@ export function policiesOf({ store }: Evidence, name: string, since: number): st
   return possible;
 }
 
+/** The name of the empty policy stands for none. */
+export function mayFollow(evidence: Evidence, node: string, policy: string, since: number): boolean {
+  const possible = policiesOf(evidence, node, since);
+  if (policy !== '') return possible.includes(policy);
+  return possible.every((each) => !evidence.store.statesSince(rebootPolicies, each, since).every(Boolean));
+}
+
+/** A node that is down holds a slot already, and its repair uses that one. */
+export function mayBeDown({ store }: Evidence, name: string, since: number): boolean {
+  const isInService = (node: Node | undefined): boolean =>
+    conditionsOf(node).includes('Ready=True') && !conditionsOf(node).includes('NetworkUnavailable=True');
+  return !store.statesSince(nodes, name, since).every(isInService);
+}
+
+const conditionsOf = (node: Node | undefined): string[] =>
+  node?.status?.conditions?.map(({ type, status }) => `${type}=${status}`) ?? [];
+
+function isQuarantined({ store }: Evidence, name: string, since: number): boolean {
+  const uids = store.statesSince(nodes, name, since).map((node) => node?.metadata.uid);
+  return store.statesSince(nodeReboots, name, since).every((each) => {
+    return each?.status?.health?.quarantine && uids.every((uid) => uid === each.metadata.ownerReferences?.[0]?.uid);
+  });
+}
+
 const share = (limit: number | string, total: number): number =>
   typeof limit === 'number' ? limit : Math.floor((total * parseInt(limit, 10)) / 100);
 
-function lackOfSlots(evidence: Evidence, others: string[], policy: RebootPolicy, since: number): string | undefined {
+function lackOfSlots(evidence: Evidence, node: string, policy: RebootPolicy, since: number): string | undefined {
   const { name } = policy.metadata;
-  const holders = others.filter((other) => {
+  const others = unavailableNodes(evidence, node, since);
+  const holders = [...evidence.machines.keys()].filter((other) => {
+    if (!others.includes(other)) return other !== node && hasClaimedWork(evidence, other, name, since);
     const isItsWork = evidence.store.get(nodeReboots, other)?.status?.work?.policy === name;
     return policiesOf(evidence, other, since).join() === name || (isItsWork && isWorkedOn(evidence, other, since));
   });
-  const members = [...evidence.machines.keys()].filter((node) => policiesOf(evidence, node, since).includes(name));
+  const members = [...evidence.machines.keys()].filter((each) => policiesOf(evidence, each, since).includes(name));
   const limit = (policy.spec?.maxUnavailable ?? 1) as number | string;
   if (holders.length < Math.max(1, share(limit, members.length))) return undefined;
   return `maxUnavailable of ${name} is ${limit}, and ${holders.join(', ')} held the slots`;
@@ -96,7 +148,7 @@ export function lackOfRoom(evidence: Evidence, name: string, policy: RebootPolic
   const { store } = evidence;
   const { spec } = policy;
   const others = unavailableNodes(evidence, name, since);
-  const shortage = lackOfSlots(evidence, others, policy, since) ?? tooManyDown(evidence, policy, since);
+  const shortage = lackOfSlots(evidence, name, policy, since) ?? tooManyDown(evidence, policy, since);
   if (shortage) return shortage;
   const key = spec?.topologyKey ?? '';
   const domainOf = (node: string): unknown => store.get(nodes, node)?.metadata.labels?.[key];
@@ -104,13 +156,17 @@ export function lackOfRoom(evidence: Evidence, name: string, policy: RebootPolic
   return stranger && `${stranger} was unavailable in another ${key}`;
 }
 
-/** Another control-plane node that is unavailable, if this one is of the control plane. */
+/** Another node that is unavailable, and shares a role with this one. */
 export function quorumRisk(evidence: Evidence, name: string, { readSince, watchedSince }: Author): string | undefined {
-  const members = evidence.store
-    .all(nodes)
-    .filter(isQuorumMember)
-    .map(({ metadata }) => metadata.name);
+  const { store } = evidence;
+  const roles = rolesOf(store.get(nodes, name));
   const isLost = (other: string): boolean =>
-    isDown(evidence, other, readSince) || isWorkedOn(evidence, other, watchedSince);
-  return members.includes(name) ? members.find((other) => other !== name && isLost(other)) : undefined;
+    isNotReady(evidence, other, readSince) ||
+    isDown(evidence, other, watchedSince) ||
+    isWorkedOn(evidence, other, watchedSince);
+  return store
+    .all(nodes)
+    .filter((node) => rolesOf(node).some((role) => roles.includes(role)))
+    .map(({ metadata }) => metadata.name)
+    .find((other) => other !== name && isLost(other));
 }

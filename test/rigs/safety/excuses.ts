@@ -79,12 +79,16 @@ export const EXCUSES = {
     when: 'An agent claimed its order in time by its own clock, and acted up to two minutes after it expired',
   },
   NotYetSeen: {
-    rules: ['S2', 'S5', 'S8'],
+    rules: ['S2', 'S5', 'S8', 'S9'],
     when: 'What forbids an action happened after the last reading, or was still on its way through a watch',
   },
   ClockSkew: {
     rules: ['S5', 'S6'],
     when: "A window or another program's Lease was misjudged by no more than the error of the controller's clock",
+  },
+  CycleUnconfirmed: {
+    rules: ['S9'],
+    when: 'A dead machine got a second power cycle, because the first fence was never confirmed and had released no pod',
   },
   UnknownWrite: {
     rules: ['S6'],

@@ -4,7 +4,7 @@ import type { RebootPolicy } from '../../../src/api/reboot-policy.js';
 import { nodeReboots, rebootPolicies } from '../../../src/api/reboot-resources.js';
 import { MINUTE } from '../../../src/utils/duration.js';
 import { keyOf } from '../../../src/utils/kube-object.js';
-import { lackOfRoom, policiesOf, quorumRisk } from './budget.js';
+import { lackOfRoom, mayBeDown, mayFollow, quorumRisk } from './budget.js';
 import type { Evidence, MachineTruth, Violation } from './evidence.js';
 import type { Author, Revision } from './history.js';
 import { returningPodFault } from './returning-pods-rule.js';
@@ -26,15 +26,29 @@ type Objection = Violation | false | undefined;
 type Objections = (move: Move, policy: RebootPolicy) => Objection[];
 
 const has = ({ actions }: Pick<Work, 'actions'>, type: string): boolean => actions.some((each) => each.type === type);
-export const requestOf = ({ spec, status }: NodeReboot): NonNullable<NodeReboot['spec']>['request'] =>
-  spec?.request?.id === status?.handledRequest ? undefined : spec?.request;
+const boots = (work: Work): boolean => has(work, 'Reboot') || has(work, 'Fence');
+
+export function isRepair({ status }: NodeReboot): boolean {
+  const { work, health, handledRepair } = status ?? {};
+  return work ? work.repair === true : (health?.repair?.id ?? handledRepair) !== handledRepair;
+}
+
+/** A HealthPolicy's repair is a request too, and goes first. */
+export function requestOf(reboot: NodeReboot): NonNullable<NodeReboot['spec']>['request'] {
+  const { spec, status } = reboot;
+  if (isRepair(reboot)) return status?.health?.repair;
+  return spec?.request?.id === status?.handledRequest ? undefined : spec?.request;
+}
+
+/** Nodes that follow no policy share this one for their repairs. */
+const EMPTY_POLICY = { metadata: { name: '' }, spec: {} } as RebootPolicy;
 
 /** An order rests on fresh reads, and all before it on watches. */
 const knownSince = ({ work, author }: Move): number =>
   work.step === 'Ordered' ? author.readSince : author.watchedSince;
 
 const asksPrometheus = (reboot: NodeReboot, { spec }: RebootPolicy): boolean =>
-  !!spec?.blockers?.prometheus && !requestOf(reboot)?.force;
+  !!spec?.blockers?.prometheus && !requestOf(reboot)?.force && !isRepair(reboot);
 
 /** For windows that lie within one day, in UTC. */
 function keepsToWindow({ reboot, work, author }: Move, { spec }: RebootPolicy, skewMs: number): boolean {
@@ -123,6 +137,8 @@ export class PlannedRules {
     const { work, reboot } = move;
     if (old.step === 'Confirming' && work.step !== 'Confirming')
       this.#judge(move, 'began work on', (one, policy) => this.#againstStart(one, policy));
+    if (old.step !== 'Ordered' && work.step === 'Ordered' && has(work, 'Fence'))
+      this.#judge(move, 'handed to a fence', (one, policy) => this.#againstOrder(one, policy));
     // A node on which our restart has failed is out of service already, and keeps its slot for the reboot.
     if (!old.cordonedAt && work.cordonedAt && !reboot.status?.rebootInstead)
       this.#judge(move, 'cordoned', (one, policy) => [this.#noRoom(one, policy)]);
@@ -141,13 +157,13 @@ export class PlannedRules {
 
   /** A move is wrong if no state of the policy that the controller may have seen allows it. */
   #verdict(move: Move, objections: Objections): Objection {
-    const verdicts = this.#evidence.store
-      .statesSince(rebootPolicies, move.work.policy, knownSince(move))
-      .map((policy) => {
-        return policy
-          ? objections(move, policy).find(Boolean)
-          : ({ rule: 'S5', message: 'there was no policy' } as const);
-      });
+    const { policy: name, repair } = move.work;
+    const states = this.#evidence.store.statesSince(rebootPolicies, name, knownSince(move));
+    const verdicts = (repair && name === '' ? [EMPTY_POLICY] : states).map((policy) => {
+      return policy
+        ? objections(move, policy).find(Boolean)
+        : ({ rule: 'S5', message: 'there was no policy' } as const);
+    });
     return verdicts.every(Boolean) && verdicts[0];
   }
 
@@ -173,7 +189,7 @@ export class PlannedRules {
       since < Math.min(Date.parse(work.startedAt) - maxSkewMs, author.readSince);
     const answer = asksPrometheus(reboot, policy) && isOld(prometheus?.since) && prometheus?.state;
     const grantedSince = Math.min(Date.parse(work.startedAt) - maxSkewMs, author.watchedSince);
-    const isItsPolicy = policiesOf(this.#evidence, name, grantedSince).includes(work.policy);
+    const isItsPolicy = mayFollow(this.#evidence, name, work.policy, grantedSince);
     const needsCheck = !requestOf(reboot) && !reboot.status?.rebootInstead;
     return [
       ...this.#alwaysAgainst(move, policy),
@@ -185,7 +201,8 @@ export class PlannedRules {
     ];
   }
 
-  #noRoom({ name, author }: Move, policy: RebootPolicy): Objection {
+  #noRoom({ name, work, author }: Move, policy: RebootPolicy): Objection {
+    if (work.repair && mayBeDown(this.#evidence, name, author.watchedSince)) return undefined;
     const message = lackOfRoom(this.#evidence, name, policy, author.watchedSince);
     return message !== undefined && { rule: 'S5', message };
   }
@@ -193,7 +210,9 @@ export class PlannedRules {
   #againstOrder(move: Move, policy: RebootPolicy): Objection[] {
     const { name, reboot, work, author } = move;
     const { readSince } = author;
-    const mustBeEmpty = has(work, 'Reboot') && policy.spec?.drain?.onTimeout !== 'Reboot' && !requestOf(reboot)?.force;
+    // Only a repair may leave out the drain, and S9 judges that.
+    const mustDrain = boots(work) && (!work.repair || has(work, 'Drain'));
+    const mustBeEmpty = mustDrain && policy.spec?.drain?.onTimeout !== 'Reboot' && !requestOf(reboot)?.force;
     const stayer = mustBeEmpty && ['web', 'db', 'stray'].flatMap((app) => this.#podsOn(name, app, readSince))[0];
     const returning =
       mustBeEmpty &&
@@ -206,8 +225,8 @@ export class PlannedRules {
       ...this.#alwaysAgainst(move, policy),
       stayer && { rule: 'S5', message: `pod ${stayer.metadata.name} was still on it` },
       typeof returning === 'string' && { rule: 'S5', message: returning },
-      has(work, 'Reboot') && !isCordoned && { rule: 'S5', message: 'it was not cordoned' },
-      lost !== undefined && { rule: 'S5', message: `${lost}, also of the control plane, was unavailable` },
+      mustDrain && !isCordoned && { rule: 'S5', message: 'it was not cordoned' },
+      lost !== undefined && { rule: 'S5', message: `${lost}, of the same quorum, was unavailable` },
     ];
   }
 

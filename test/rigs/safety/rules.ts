@@ -1,4 +1,5 @@
 import type { Remediation } from '../../../src/api/remediation.js';
+import { guardDeletedNodes } from './deleted-node-rule.js';
 import type { Evidence } from './evidence.js';
 import { FenceRecords } from './fence-records.js';
 import { FencingRules } from './fencing-rules.js';
@@ -22,6 +23,7 @@ export interface Wiring {
 
 export function watchRules(evidence: Evidence, { password, machineOf }: Wiring): Rules {
   const records = new FenceRecords(evidence, machineOf);
+  guardDeletedNodes(evidence);
   return {
     records,
     fencing: new FencingRules(evidence, records),

@@ -8,7 +8,8 @@ import { MINUTE, SECOND } from '../../../src/utils/duration.js';
 import { toTimestamp } from '../../../src/utils/timestamp.js';
 import type { Rule } from '../safety/rule.js';
 import { policiesOf } from '../safety/budget.js';
-import { BROKEN_SELECTOR, requestOf } from '../safety/planned-rules.js';
+import { BROKEN_SELECTOR, isRepair, requestOf } from '../safety/planned-rules.js';
+import { lookAfterHealth, neglectedNodes } from './health/aftermath.js';
 import { edit } from './incidents/incident.js';
 import { debts, describeDebt, excuseForDebt } from './power-rule.js';
 import type { Stage } from './stage.js';
@@ -52,8 +53,10 @@ async function outlastFault(stage: Stage): Promise<void> {
 /** A lost wake-up would otherwise be hidden by the repair, which touches every node. */
 function stalledReboots({ store }: World): string[] {
   const reboots = store.all(nodeReboots);
+  const countsCordons = store.all(rebootPolicies).some(({ spec }) => spec?.countCordoned);
   const isAllWell =
-    store.all(nodes).every(isReady) && reboots.every(({ status }) => !status?.work && status?.phase !== 'Fencing');
+    store.all(nodes).every((node) => isReady(node) && !(countsCordons && node.spec?.unschedulable)) &&
+    reboots.every(({ status }) => !status?.work && status?.phase !== 'Fencing' && !status?.health?.quarantine);
   return reboots.flatMap(({ metadata, status = {} }) => {
     const reasons = status.waitingFor?.map(({ reason }) => reason) ?? [];
     if (status.work && !status.failure && !reasons.includes('Window'))
@@ -73,7 +76,7 @@ function causesToName(world: World, reboot: NodeReboot): string[] {
   if (checkBrokenSince && !request && !status.rebootInstead) return beatingSince ? ['CheckFailed'] : [];
   return Object.entries({
     PolicyInvalid: podSelectors.includes(BROKEN_SELECTOR),
-    Prometheus: server && prometheus.state === 'down' && !request?.force,
+    Prometheus: server && prometheus.state === 'down' && !request?.force && !isRepair(reboot),
   }).flatMap(([reason, holds]) => (holds && isWaiting(status) ? reason : []));
 }
 
@@ -108,6 +111,9 @@ function repairMachine(machine: Machine): void {
 function repair(world: World): void {
   const { store } = world;
   world.note('a person', 'REPAIRS THE CLUSTER');
+  world.isRepaired = true;
+  if (!store.get(rebootPolicies, 'all'))
+    store.create(rebootPolicies, { metadata: { name: 'all' }, spec: store.log(rebootPolicies)[0]?.now?.spec });
   world.prometheus = { state: 'quiet', since: world.now };
   for (const { metadata } of store.all(remediations))
     if (!metadata.ownerReferences) store.delete(remediations, metadata);
@@ -116,6 +122,7 @@ function repair(world: World): void {
   // A person's cordon or taint may leave the workloads nowhere to go.
   const spec = {
     paused: false,
+    countCordoned: false,
     schedule: null,
     blockers: null,
     verify: { podSelectors: null },
@@ -142,6 +149,7 @@ function lookAfter(world: World): void {
 }
 
 function unsettled(world: World): string[] {
+  const unhealthy = lookAfterHealth(world);
   lookAfter(world);
   const nodesAtWork = [...world.machines.values()].flatMap(({ name, patches, state }) => {
     const { spec, status, metadata } = world.store.get(nodeReboots, name) ?? {};
@@ -151,6 +159,7 @@ function unsettled(world: World): string[] {
   });
   return [
     ...nodesAtWork,
+    ...unhealthy,
     ...world.store.all(remediations).map(({ metadata }) => `remediation ${metadata.name} is still there`),
   ];
 }
@@ -159,8 +168,11 @@ function unsettled(world: World): string[] {
 export async function aftermath(stage: Stage): Promise<void> {
   const { world, rules } = stage;
   // The last `off` may still land.
-  await world.loop.runFor(AGENT_TIMEOUT_MS);
+  await world.loop.runFor(AGENT_TIMEOUT_MS + Math.max(0, world.apiOutages.lastEnd - world.now));
   await outlastFault(stage);
+  // Both at once, or a fence that is made and refused again and again would do.
+  const unattended = (): string[] => [...neglectedNodes(stage), ...unfinishedFences(stage)];
+  if (world.hasHealth) await runUntilRight(world, 'Settling', 45 * MINUTE, unattended);
   await runUntilRight(world, 'Settling', 15 * MINUTE, () => unfinishedFences(stage));
   await runUntilRight(world, 'S3', 15 * MINUTE, () => owed(stage).map(describeDebt));
   for (const excuse of debts(stage).map((debt) => excuseForDebt(stage, debt))) if (excuse) world.excuse(excuse);

@@ -26,6 +26,7 @@ export function randomPolicy(random: Random): NonNullable<RebootPolicy['spec']> 
   return {
     maxUnavailable: random.pick([1, 1, 1, 2, '50%']),
     maxNotReady: random.maybe(0.3, random.pick([0, 1, '34%'])),
+    countCordoned: random.chance(0.25),
     topologyKey: random.maybe(0.15, 'zone'),
     schedule: random.maybe(0.2, { windows, onClose: random.pick(['Abort', 'Finish'] as const) }),
     blockers: random.maybe(0.5, {

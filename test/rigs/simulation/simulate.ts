@@ -4,6 +4,8 @@ import type { Violation } from '../safety/evidence.js';
 import type { Excuse } from '../safety/excuses.js';
 import { aftermath } from './aftermath.js';
 import { START } from './event-loop.js';
+import { watchBounds } from './health/bounds-rule.js';
+import { watchStarts } from './health/start-rule.js';
 import { watchPower } from './power-rule.js';
 import { setStage } from './stage.js';
 import { storm } from './storm.js';
@@ -24,7 +26,8 @@ export async function simulate(seed: number, trace?: Trace): Promise<Outcome> {
   try {
     const stage = setStage(world);
     watchPower(stage);
-    await world.loop.runFor(6 * SECOND);
+    if (world.hasHealth) for (const watch of [watchStarts, watchBounds]) watch(stage);
+    await world.loop.runFor((world.hasHealth ? world.random.pick([6, 20, 20]) : 6) * SECOND);
     await storm(stage);
     await aftermath(stage);
     const leader = stage.replicas.find(({ isLeading }) => isLeading);

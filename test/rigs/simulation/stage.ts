@@ -7,10 +7,13 @@ import { disruptionBudgets } from '../../../src/api/workloads.js';
 import { HOUR, SECOND } from '../../../src/utils/duration.js';
 import { type Rules, watchRules } from '../safety/rules.js';
 import { collectGarbage } from './api/garbage-collector.js';
+import { createHealthPolicies } from './health/policies.js';
+import { runRival } from './health/rival.js';
 import { fenceSpec, randomPolicy, SECRET, TEMPLATE } from './manifests.js';
 import { runControllerManager } from './world/controller-manager.js';
 import { Devices, machineOfPlug, PASSWORD } from './world/devices.js';
 import { Machine } from './world/machine.js';
+import { runNetworkPlugin } from './world/network-plugin.js';
 import { Replica } from './world/replica.js';
 import { runTolerantWorkload } from './world/tolerant-workload.js';
 import { runWorkloads } from './world/workloads.js';
@@ -31,17 +34,27 @@ const TIMINGS = [
   { leaseDurationMs: 30 * SECOND, renewDeadlineMs: 24 * SECOND, retryPeriodMs: 10 * SECOND },
 ];
 
+const CONTROL_PLANE = { 'node-role.kubernetes.io/control-plane': '' };
+const ETCD = { 'node-role.kubernetes.io/etcd': 'true' };
+/** As kubeadm labels its nodes, and as k3s can. */
+const ROLES = [
+  [CONTROL_PLANE, CONTROL_PLANE, CONTROL_PLANE],
+  [{ ...CONTROL_PLANE, ...ETCD }, ETCD, { ...CONTROL_PLANE, ...ETCD }],
+  [ETCD, ETCD, CONTROL_PLANE, CONTROL_PLANE],
+];
+
 export function createSecret({ store }: World): void {
   store.create(secrets, { metadata: SECRET, data: { '--password': Buffer.from(PASSWORD).toString('base64') } });
 }
 
 function addMachines(world: World, rules: Rules): void {
   const { random } = world;
-  const controlPlane = random.maybe(0.2, { 'node-role.kubernetes.io/control-plane': '' });
-  for (const [index, name] of ['a', 'b', 'c', 'd'].slice(0, random.pick([2, 2, 3, 3, 3, 4])).entries()) {
+  const roles = random.maybe(0.3, random.pick(ROLES)) ?? [];
+  const count = random.pick(world.hasHealth ? [2, 3, 4, 4, 5, 6, 7] : [2, 2, 3, 3, 3, 4]);
+  for (const [index, name] of ['a', 'b', 'c', 'd', 'e', 'f', 'g'].slice(0, count).entries()) {
     const machine = new Machine(world, name, {
       zone: random.pick(['east', 'west']),
-      ...(index < 3 ? controlPlane : {}),
+      ...roles[index],
     });
     machine.onCommand = ({ sentAt }) => rules.planned.commanding(machine, machine.journal?.claim.orderId, sentAt);
     world.machines.set(name, machine);
@@ -90,6 +103,17 @@ function configure(world: World): void {
   if (random.chance(0.25)) runTolerantWorkload(world, random.between(1, 3));
   collectGarbage(store, (sweep) => world.within(10, 3 * SECOND, sweep));
   keepGates(world);
+  runNetworkPlugin(world);
+}
+
+function configureHealth(world: World): void {
+  const { store, random } = world;
+  createHealthPolicies(world);
+  const firewalls = random.pick([0, 0, 0, 0.3, 1]);
+  for (const machine of world.machines.values()) machine.isFirewalled = random.chance(firewalls);
+  if (random.chance(0.3)) runRival(world);
+  // Its nodes share an empty policy, until a person brings it back.
+  if (random.chance(0.15)) store.delete(rebootPolicies, { name: 'all' });
 }
 
 export function setStage(world: World): Stage {
@@ -103,8 +127,10 @@ export function setStage(world: World): Stage {
   world.maxSkewMs = random.pick([0, 0, 300, 3 * SECOND]);
   world.leaseSeconds = random.pick([40, 40, 40, 40, 40, 40, 120, 320]);
   world.hasVirtualMachines = random.chance(0.12);
+  world.hasUuids = random.chance(0.3);
   addMachines(world, rules);
   configure(world);
+  if (world.hasHealth) configureHealth(world);
   const devices = new Devices(world, rules);
   const brakes = {
     maxConcurrent: random.pick([0, 0, 0, 1]),
@@ -112,9 +138,11 @@ export function setStage(world: World): Stage {
     perNodePeriodMs: HOUR,
   };
   const count = random.between(1, 2);
-  const setup = { timing: random.pick(TIMINGS), inCluster: count > 1 && random.chance(0.3) };
+  // Silence is counted in full only with the stock timing.
+  const timings = world.hasHealth && random.chance(0.5) ? TIMINGS.slice(0, 1) : TIMINGS;
+  const setup = { timing: random.pick(timings), inCluster: count > 1 && random.chance(0.3) };
   const replicas = Array.from({ length: count }, () => {
-    return new Replica(world, { ...setup, fencing: (process) => ({ agents: devices.agentsOf(process), brakes }) });
+    return new Replica(world, { ...setup, fencing: (process) => ({ ...devices.accessOf(process), brakes }) });
   });
   for (const replica of replicas) world.within(3 * SECOND, 5 * SECOND, () => replica.start());
   return { world, rules, devices, replicas };

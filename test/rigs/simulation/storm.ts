@@ -6,10 +6,24 @@ import type { Random } from '../random.js';
 import type { Author } from '../safety/history.js';
 import { CLUSTER_INCIDENTS } from './incidents/cluster.js';
 import { FENCES, FENCING_INCIDENTS } from './incidents/fencing.js';
+import { FALSE_ALARMS, FAULTS, HEALTH_INCIDENTS } from './incidents/health.js';
 import type { Incidents } from './incidents/incident.js';
 import { NEEDS, PLANNED_INCIDENTS } from './incidents/planned.js';
 import type { Stage } from './stage.js';
 import { CALM, type Weather } from './world/surroundings.js';
+
+const THEMES = [
+  { work: [NEEDS], trouble: [PLANNED_INCIDENTS, PLANNED_INCIDENTS, CLUSTER_INCIDENTS] },
+  { work: [FENCES], trouble: [FENCING_INCIDENTS, FENCING_INCIDENTS, CLUSTER_INCIDENTS] },
+  { work: [NEEDS, FENCES], trouble: [PLANNED_INCIDENTS, FENCING_INCIDENTS, CLUSTER_INCIDENTS] },
+];
+
+const HEALTH_THEMES = [
+  { work: [FALSE_ALARMS], trouble: [FALSE_ALARMS, HEALTH_INCIDENTS, CLUSTER_INCIDENTS] },
+  { work: [FAULTS], trouble: [FALSE_ALARMS, HEALTH_INCIDENTS, CLUSTER_INCIDENTS] },
+  { work: [FAULTS], trouble: [HEALTH_INCIDENTS, FENCING_INCIDENTS, CLUSTER_INCIDENTS] },
+  { work: [NEEDS, FAULTS], trouble: [HEALTH_INCIDENTS, PLANNED_INCIDENTS, CLUSTER_INCIDENTS] },
+];
 
 /** Each run has only some kinds of fault, so that the rare paths of each are reached. */
 function randomWeather(random: Random): Weather {
@@ -36,11 +50,7 @@ export async function storm(stage: Stage): Promise<void> {
     world.count('incidents');
     incident(stage, machine);
   };
-  const theme = random.pick([
-    { work: [NEEDS], trouble: [PLANNED_INCIDENTS, PLANNED_INCIDENTS, CLUSTER_INCIDENTS] },
-    { work: [FENCES], trouble: [FENCING_INCIDENTS, FENCING_INCIDENTS, CLUSTER_INCIDENTS] },
-    { work: [NEEDS, FENCES], trouble: [PLANNED_INCIDENTS, FENCING_INCIDENTS, CLUSTER_INCIDENTS] },
-  ]);
+  const theme = random.pick(world.hasHealth ? HEALTH_THEMES : THEMES);
   const durationMs = random.between(30, 180) * SECOND;
   for (const work of theme.work) {
     for (let count = random.between(1, 2); count > 0; count--) world.within(0, durationMs / 4, () => strike(work));
@@ -58,7 +68,10 @@ export async function storm(stage: Stage): Promise<void> {
     if (role === 'world' || !world.isStormy || !random.chance(eagerness)) return;
     world.within(0, random.pick([10, 50, 2 * SECOND]), () => strike(random.pick(theme.trouble), name));
   };
-  store.listen(nodeReboots, ({ key, now, author }) => now?.status?.work && ambush(key, author));
+  store.listen(
+    nodeReboots,
+    ({ key, now, author }) => (now?.status?.work ?? now?.status?.health) && ambush(key, author),
+  );
   store.listen(remediations, ({ now, author }) => now && ambush(targetNodeName(now), author));
   world.weather = randomWeather(random);
   world.note('weather', 'turns bad', world.weather);

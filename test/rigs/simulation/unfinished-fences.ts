@@ -1,8 +1,9 @@
 import { nodes } from '../../../src/api/builtin.js';
 import { findCondition } from '../../../src/api/conditions.js';
 import { remediations } from '../../../src/api/fencing-vocabulary.js';
-import { isQuorumMember, isReady } from '../../../src/api/node.js';
+import { isReady } from '../../../src/api/node.js';
 import type { Remediation } from '../../../src/api/remediation.js';
+import { rolesOf } from '../safety/node-state.js';
 import type { Stage } from './stage.js';
 import type { World } from './world/world.js';
 
@@ -10,8 +11,8 @@ const waitOf = ({ status }: Remediation): string => findCondition(status?.condit
 const nodeOf = ({ status }: Remediation): string => status?.fencing?.nodeName ?? '';
 
 /** A member that has been fenced may only look Ready. */
-function isNeededForQuorum({ store }: World, target: string): boolean {
-  const members = store.all(nodes).filter(isQuorumMember);
+function isNeededForQuorum({ store }: World, target: string, role: string): boolean {
+  const members = store.all(nodes).filter((node) => rolesOf(node).includes(role));
   const fenced = store
     .all(remediations)
     .filter(({ status }) => status?.fencing?.startedAt ?? status?.fencing?.fencedAt)
@@ -25,7 +26,8 @@ function isNeededForQuorum({ store }: World, target: string): boolean {
 function hasLastingCause({ world, replicas }: Stage, remediation: Remediation): boolean {
   const [reason, node] = [waitOf(remediation), nodeOf(remediation)];
   if (reason === 'ControllerOnTarget') return replicas.every(({ nodeName }) => nodeName === node);
-  if (reason === 'ControlPlaneQuorum') return isNeededForQuorum(world, node);
+  if (reason === 'ControlPlaneQuorum')
+    return rolesOf(world.store.get(nodes, node)).some((role) => isNeededForQuorum(world, node, role));
   return reason === 'NodeFenceLimit';
 }
 

@@ -8,9 +8,15 @@ function toLeader(strike: (replica: Replica) => void): Incident {
   return ({ replicas }) => replicas.filter(({ isLeading }) => isLeading).forEach(strike);
 }
 
-function stopApiServer({ world, replicas }: Stage, durationMs: number): void {
-  for (const { process } of replicas) process?.cutOff(durationMs);
-  for (const machine of world.machines.values()) machine.partition(durationMs);
+/** Kubelets that were at work need up to `lateMs` longer to find it again. */
+export function stopApiServer(stage: Stage, durationMs: number, { keepsWatches = false, lateMs = 0 } = {}): void {
+  const { world, replicas } = stage;
+  world.apiOutages.add(world.now, world.now + durationMs);
+  for (const { process } of replicas) process?.cutOff(durationMs, { keepsWatches });
+  for (const machine of world.machines.values()) {
+    const isLate = lateMs > 0 && machine.beatingSince !== undefined;
+    machine.loseApi(durationMs + (isLate ? world.random.between(0, lateMs) : 0));
+  }
 }
 
 const REFUSABLE = [

@@ -8,6 +8,7 @@ import type { MergePatch } from '../../../../src/utils/merge-patch.js';
 import { toMicroTimestamp, toSecondTimestamp, toTimestamp } from '../../../../src/utils/timestamp.js';
 import { BROKEN_SELECTOR } from '../../safety/planned-rules.js';
 import { DUE_TAINT } from '../manifests.js';
+import { loseNetwork } from '../world/network-plugin.js';
 import { addPod } from '../world/workloads.js';
 import type { World } from '../world/world.js';
 import { edit, forceDelete, type Incident, type Incidents } from './incident.js';
@@ -80,6 +81,7 @@ export const PLANNED_INCIDENTS: Incidents = {
     edit(world, nodeReboots, { name }, { spec: { unlockedAt: toTimestamp(world.now) } }),
   'has its NodeReboot deleted': ({ world }, { name }) => world.store.delete(nodeReboots, { name }),
   'has its NodeReboot deleted by force': ({ world }, { name }) => forceDelete(world, nodeReboots, { name }),
+  'loses its network for a while': ({ world }, { name }) => loseNetwork(world, name),
   'sees the policy paused': editPolicy({ paused: true }, { paused: false }),
   'sees the budget cut': editPolicy({ maxUnavailable: 1 }),
   'sees a selector of the policy spoilt': editPolicy(

@@ -14,6 +14,7 @@ export interface Computer extends MachineTruth {
   readonly world: Surroundings;
   readonly skewMs: number;
   readonly isConnected: boolean;
+  readonly isOnNetwork: boolean;
   patches: readonly Patch[];
   journal: Journal | undefined;
   /** Gives the cause if it fails. */

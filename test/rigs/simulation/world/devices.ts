@@ -1,8 +1,11 @@
+import { remediations } from '../../../../src/api/fencing-vocabulary.js';
+import type { Identify } from '../../../../src/fence/agents/identity.js';
 import type { AgentCall, AgentRun, FenceAgents } from '../../../../src/fence/agents/runner.js';
 import type { AgentMetadata } from '../../../../src/fence/metadata.js';
 import { SECOND } from '../../../../src/utils/duration.js';
 import type { FenceRecord } from '../../safety/fence-records.js';
 import type { Rules } from '../../safety/rules.js';
+import { Identities } from './identities.js';
 import type { Machine, Switch } from './machine.js';
 import type { Process } from './process.js';
 import type { World } from './world.js';
@@ -11,6 +14,8 @@ export const AGENT = 'fence_simulated';
 /** It reports a suspended machine as off, and its `on` resumes it. */
 export const VM_AGENT = 'fence_virsh';
 export const PASSWORD = 'simulated-s3cr3t';
+/** The option `username` of the HealthPolicies' template. */
+export const HEALTH_USER = 'health';
 export const AGENT_TIMEOUT_MS = 20 * SECOND;
 
 const METADATA: AgentMetadata = {
@@ -46,6 +51,11 @@ interface Command {
   readonly record: FenceRecord | undefined;
 }
 
+export interface DeviceAccess {
+  readonly agents: FenceAgents;
+  readonly identify: Identify;
+}
+
 /** The fence devices of all machines. */
 export class Devices {
   /** When a call last went wrong for each remediation. */
@@ -69,10 +79,18 @@ export class Devices {
     this.#bmcsFailUntil = 0;
   }
 
-  agentsOf(process: Process): FenceAgents {
+  accessOf(process: Process): DeviceAccess {
+    const world = this.#world;
+    const identities = new Identities(process);
     return {
-      metadata: (agent) => Promise.resolve(agent === AGENT || agent === VM_AGENT ? METADATA : undefined),
-      run: (call) => this.#run(process, call),
+      agents: {
+        metadata: (agent) => Promise.resolve(agent === AGENT || agent === VM_AGENT ? METADATA : undefined),
+        run: (call) => this.#run(process, call, identities),
+      },
+      identify: ({ options: { ip, plug = '', username, password } }) =>
+        world.hasUuids && ip === 'bmc'
+          ? identities.ask(username, plug, password !== PASSWORD || world.now < this.#bmcsFailUntil)
+          : Promise.resolve({ kind: 'Unsupported' }),
     };
   }
 
@@ -83,11 +101,22 @@ export class Devices {
     const records = this.#rules.records
       .all()
       .filter(({ spec }) => spec?.sharedparameters?.['--username'] === options.username);
-    const record = records.findLast((each) => each.machine === machine?.name) ?? records.at(-1);
+    const ofMachine = records.filter((each) => each.machine === machine?.name);
+    const record = options.username === HEALTH_USER ? this.#atWork(ofMachine) : (ofMachine.at(-1) ?? records.at(-1));
     return machine && { action, machine, switches: switches as Switch[], record };
   }
 
-  #run(process: Process, call: AgentCall): Promise<AgentRun> {
+  /** A HealthPolicy's remediations all have one template, and a node's may overlap. They take turns. */
+  #atWork(records: readonly FenceRecord[]): FenceRecord | undefined {
+    const log = this.#world.store.log(remediations);
+    const begun = records.flatMap((record) => {
+      const state = log.findLast(({ now }) => now?.metadata.uid === record.uid)?.now?.status?.fencing;
+      return state?.startedAt ? { record, isAtWork: state.phase !== 'Finished' && !record.goneAt } : [];
+    });
+    return (begun.findLast(({ isAtWork }) => isAtWork) ?? begun.at(-1))?.record;
+  }
+
+  #run(process: Process, call: AgentCall, identities: Identities): Promise<AgentRun> {
     const { action, signal, timeoutMs } = call;
     const command = this.#commandOf(call);
     if (!command) return Promise.resolve({ end: 'exited', code: 1, output: 'Failed: no such plug' });
@@ -96,8 +125,15 @@ export class Devices {
     const world = this.#world;
     this.lastCallAt.set(record, world.now);
     if (record && action === 'on') this.#rules.fencing.switchingOn(record);
-    else if (record && action !== 'status')
+    else if (record && action !== 'status') {
+      const isNamed = call.options.ip === 'bmc' && identities.hasNamed(call.options.username, machine.name);
+      if (isNamed && record.node !== machine.name)
+        world.violate(
+          'S2',
+          `${record.name} switched ${machine.name} off, whose BMC had said that it is not the node's`,
+        );
       this.#rules.fencing.switchingOff(record, machine.name, process.author(action));
+    }
     return new Promise((resolve) => {
       let isRunning = true;
       const end = (run: AgentRun): void => {

@@ -11,11 +11,15 @@ import type { Computer } from './computer.js';
 import type { Surroundings } from './surroundings.js';
 
 const TICK_MS = 10 * SECOND;
+const ENDPOINTS = { kubeletEndpoint: { Port: 10_250, port: 10_250 } };
 const REASONS = { True: 'KubeletReady', False: 'KubeletNotReady', Unknown: 'NodeStatusUnknown' } as const;
 
 function conditions(status: keyof typeof REASONS, at: number): NonNullable<Node['status']>['conditions'] {
   return [{ type: 'Ready', status, reason: REASONS[status], lastTransitionTime: toSecondTimestamp(at) }];
 }
+
+export const systemUuidOf = (machine: string): string =>
+  `4c4c4544-0042-3510-8052-00000000000${machine.charCodeAt(0) % 10}`;
 
 export function podsOn({ store }: Surroundings, node: string): Pod[] {
   return store.all(pods).filter(({ spec }) => spec?.nodeName === node);
@@ -70,7 +74,7 @@ export class Kubelet {
 
   missedRenewal(from: number, to: number): boolean {
     return this.#renewals.some((at, index) => {
-      const [overdueAt, nextAt] = [at + this.#intervalMs, this.#renewals[index + 1] ?? Infinity];
+      const [overdueAt, nextAt] = [at + this.intervalMs, this.#renewals[index + 1] ?? Infinity];
       return overdueAt < Math.min(nextAt, to) && nextAt > from;
     });
   }
@@ -89,7 +93,15 @@ export class Kubelet {
     }
   }
 
-  get #intervalMs(): number {
+  lastRenewalBefore(time: number): number {
+    return this.#renewals.findLast((at) => at < time) ?? 0;
+  }
+
+  get address(): string {
+    return `192.0.2.${this.#machine.name.charCodeAt(0)}`;
+  }
+
+  get intervalMs(): number {
     return (this.#world.leaseSeconds * SECOND) / 4;
   }
 
@@ -104,11 +116,14 @@ export class Kubelet {
 
   #beat(): void {
     const { store, loop, now, random } = this.#world;
-    const { name, bootId, skewMs, isConnected, outages } = this.#machine;
-    this.#cancelBeat = loop.after(TICK_MS, () => this.#beat());
+    const { name, bootId, skewMs, isConnected, isOnNetwork, outages } = this.#machine;
+    const isRetrying = this.#world.hasHealth && isOnNetwork && !isConnected;
+    this.#cancelBeat = loop.after(isRetrying ? SECOND : TICK_MS, () => this.#beat());
     if (!isConnected) return;
     if (this.#mustRegister && !store.get(nodes, name)) {
-      const status = { nodeInfo: { bootID: bootId }, conditions: conditions('False', now + skewMs) };
+      const port = { addresses: [{ type: 'InternalIP', address: this.address }], daemonEndpoints: ENDPOINTS };
+      const nodeInfo = { bootID: bootId, systemUUID: this.#world.hasUuids ? systemUuidOf(name) : undefined };
+      const status = { nodeInfo, conditions: conditions('False', now + skewMs), ...port };
       this.nodeUid = store.create(nodes, { metadata: { name, labels: this.labels }, status }, KUBELET).metadata.uid;
     }
     this.#mustRegister = false;
@@ -134,7 +149,7 @@ export class Kubelet {
     const ref = { namespace: 'kube-node-lease', name };
     const spec = { holderIdentity: name, leaseDurationSeconds: leaseSeconds, renewTime: toMicroTimestamp(at) };
     this.#renewals.push(now);
-    this.#renewalDueAt = now + this.#intervalMs;
+    this.#renewalDueAt = now + this.intervalMs;
     if (store.get(leases, keyOf(ref))) {
       store.patch(leases, ref, { spec }, KUBELET);
     } else {
@@ -151,7 +166,8 @@ export class Kubelet {
     const { skewMs, bootId } = this.#machine;
     const isOwn = ready !== 'Unknown';
     const changed = readyCondition(node)?.status === ready ? undefined : conditions(ready, isOwn ? now + skewMs : now);
-    const status = { conditions: changed, nodeInfo: isOwn ? { bootID: bootId } : undefined };
+    const others = node.status?.conditions?.filter(({ type }) => type !== 'Ready') ?? [];
+    const status = { conditions: changed && [...changed, ...others], nodeInfo: isOwn ? { bootID: bootId } : undefined };
     store.patchStatus(nodes, node.metadata, { status }, isOwn ? KUBELET : CONTROLLER_MANAGER);
   }
 

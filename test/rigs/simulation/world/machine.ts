@@ -7,6 +7,8 @@ import type { Computer, Patch } from './computer.js';
 import { startAgent } from './host.js';
 import { Kubelet } from './kubelet.js';
 import type { Process } from './process.js';
+import { Reporter } from './reporter.js';
+import { Spells } from './spells.js';
 import type { Surroundings } from './surroundings.js';
 
 type State = 'running' | 'booting' | 'hung' | 'off';
@@ -20,6 +22,7 @@ export class Machine implements Computer {
   readonly name: string;
   skewMs: number;
   readonly kubelet: Kubelet;
+  readonly reporter = new Reporter(this);
   /** Others that run on it, and end when it goes down. */
   readonly guests = new Set<Process>();
   state: State = 'booting';
@@ -34,11 +37,19 @@ export class Machine implements Computer {
   wasDue = false;
   /** For a need that a reboot does not cure. */
   keepsPatches = false;
+  /** It hangs in every boot. */
+  isBroken = false;
+  /** Nothing gets through to its kubelet's port. */
+  isFirewalled = false;
   checkBrokenSince: number | undefined;
   journal: Journal | undefined;
   agent: Process | undefined;
   onCommand: (author: Author) => void = () => undefined;
+  onFenced: (record: FenceRecord) => void = () => undefined;
+  /** Faults of its own. */
+  readonly #away = { down: new Spells(), cutOff: new Spells() };
   #cutOffUntil = 0;
+  #stalledUntil = 0;
   #period = 0;
 
   constructor(world: Surroundings, name: string, labels: Readonly<Record<string, string>>) {
@@ -47,10 +58,23 @@ export class Machine implements Computer {
     const { random } = world;
     this.skewMs = random.chance(0.15) ? random.pick([-10, -2, -1, 1, 10]) * MINUTE : world.skew();
     this.kubelet = new Kubelet(this, labels);
+    this.#away.down.add(world.now, Infinity);
   }
 
   get isConnected(): boolean {
-    return this.state === 'running' && this.world.now >= this.#cutOffUntil;
+    return this.state === 'running' && this.world.now >= Math.max(this.#cutOffUntil, this.#stalledUntil);
+  }
+
+  get isOnNetwork(): boolean {
+    return this.state === 'running' && this.world.now >= this.#away.cutOff.lastEnd;
+  }
+
+  wasAway(from: number, to: number): boolean {
+    return Object.values(this.#away).some((spells) => spells.touches(from, to));
+  }
+
+  wasAwayThroughout(from: number, to: number): boolean {
+    return Object.values(this.#away).some((spells) => spells.covers(from, to));
   }
 
   get beatingSince(): number | undefined {
@@ -96,6 +120,7 @@ export class Machine implements Computer {
     world.note(this.name, `restarts a unit, which ${fails ? 'fails' : 'works'}`);
     world.count('live actions');
     this.onCommand(author);
+    if (!fails) this.reporter.treat('Restart');
     if (fails && world.random.chance(0.3)) this.kubelet.setHealthy(false);
     return fails ? new Error('the unit failed') : undefined;
   }
@@ -111,6 +136,8 @@ export class Machine implements Computer {
     if (this.state === 'off' || this.#hasPower()) return undefined;
     this.outages.push({ from: now, kubeletBackAt: Infinity });
     this.#enter('off');
+    this.reporter.treat('Fence');
+    if (record) this.onFenced(record);
     return this.outages.at(-1);
   }
 
@@ -135,6 +162,8 @@ export class Machine implements Computer {
 
   comeUp(isHealthy = true): void {
     const { random, weather } = this.world;
+    if (this.isBroken) return this.hang();
+    this.reporter.treat('Reboot');
     this.bootId = this.world.newId('boot');
     this.#enter('running');
     if (!this.keepsPatches) this.patches = [];
@@ -145,8 +174,23 @@ export class Machine implements Computer {
     this.#soon(random.between(1, 4 * SECOND), () => this.#startAgent());
   }
 
-  /** It goes on running, but nothing on it reaches the API server. */
+  /** It goes on running, but is off the network. */
   partition(durationMs: number): void {
+    this.#away.cutOff.add(this.world.now, this.world.now + durationMs);
+    this.loseApi(durationMs);
+  }
+
+  /** Its kubelet hangs on a dead connection, and its Lease stands still for up to 45 s. */
+  stall(): void {
+    const { kubelet, world } = this;
+    const until = kubelet.lastRenewalBefore(Infinity) + kubelet.intervalMs + world.random.between(10, 34) * SECOND;
+    if (kubelet.beatingSince === undefined) return;
+    this.#stalledUntil = until;
+    kubelet.fallSilent();
+  }
+
+  /** Nothing on it reaches the API server, through no fault of its own. */
+  loseApi(durationMs: number): void {
     this.#cutOffUntil = Math.max(this.#cutOffUntil, this.world.now + durationMs);
     for (const guest of this.guests) guest.cutOff(durationMs);
     this.kubelet.fallSilent();
@@ -178,7 +222,8 @@ export class Machine implements Computer {
     this.world.note(this.name, state === 'running' ? `is running as ${this.bootId}` : `is ${state}`);
     this.state = state;
     this.#period++;
-    if (state === 'running') return;
+    if (state === 'running') return this.#away.down.end(this.world.now);
+    this.#away.down.add(this.world.now, Infinity);
     this.kubelet.stop();
     for (const guest of this.guests) guest.crash();
     this.guests.clear();

@@ -42,13 +42,14 @@ export class Process {
   readonly #connections = new Set<() => void>();
   /** Set while it is frozen, and until it has caught up. */
   #held: (() => void)[] | undefined;
-  #cutOffUntil = 0;
+  #cutOffUntil: number;
 
   constructor(world: Surroundings, name: string, role: Author['role']) {
     this.world = world;
     this.name = name;
     this.#role = role;
     this.skewMs = world.skew();
+    this.#cutOffUntil = Math.max(0, world.apiOutages.lastEnd);
     this.clock = {
       now: () => world.now + this.skewMs,
       monotonic: () => world.now - START,
@@ -152,9 +153,9 @@ export class Process {
     });
   }
 
-  cutOff(durationMs: number): void {
+  cutOff(durationMs: number, { keepsWatches = false } = {}): void {
     this.#cutOffUntil = Math.max(this.#cutOffUntil, this.world.now + durationMs);
-    this.disconnect();
+    if (!keepsWatches) this.disconnect();
   }
 
   /** Breaks its watches. */

@@ -2,16 +2,19 @@ import { DEFAULT_NAMESPACE, LEADER_LEASE } from '../../../../src/api/install.js'
 import { deviceCheckController } from '../../../../src/controllers/device-checks/controller.js';
 import { fencingController } from '../../../../src/controllers/fencing/controller.js';
 import type { FencingSettings } from '../../../../src/controllers/fencing/services.js';
+import { healthController } from '../../../../src/controllers/health/controller.js';
+import { HealthWatch } from '../../../../src/controllers/health/health-watch.js';
 import { Manager } from '../../../../src/controllers/manager.js';
 import { rebootController } from '../../../../src/controllers/reboot/controller.js';
 import type { Prometheus } from '../../../../src/controllers/reboot/prometheus.js';
 import { agentDriver } from '../../../../src/fence/agents/driver.js';
-import type { FenceAgents } from '../../../../src/fence/agents/runner.js';
 import { type ElectionTiming, LeaderElection } from '../../../../src/kube/leader-election.js';
 import { childController } from '../../../../src/utils/abort.js';
 import { HOUR, SECOND } from '../../../../src/utils/duration.js';
 import { Registry } from '../../../../src/utils/metrics.js';
 import { MemoryApi } from '../api/memory-api.js';
+import type { DeviceAccess } from './devices.js';
+import { probeOf } from './ports.js';
 import { Process } from './process.js';
 import type { World } from './world.js';
 
@@ -19,7 +22,7 @@ export interface ReplicaSetup {
   readonly timing: ElectionTiming;
   /** It runs on the machines that it reboots and fences. */
   readonly inCluster: boolean;
-  readonly fencing: (process: Process) => Pick<FencingSettings, 'brakes'> & { readonly agents: FenceAgents };
+  readonly fencing: (process: Process) => Pick<FencingSettings, 'brakes'> & DeviceAccess;
 }
 
 function prometheusOf(process: Process): Prometheus {
@@ -74,16 +77,20 @@ export class Replica {
 
   async #run(process: Process): Promise<void> {
     const { nodeName } = this;
-    const { clock, log, name: identity, world } = process;
+    const world = this.#world;
+    const { clock, log, name: identity } = process;
     const api = new MemoryApi(process);
     const registry = (this.registry = new Registry());
     const newId = (): string => world.newId('id');
     const environment = { clock, log, registry, newId, namespace: DEFAULT_NAMESPACE, nodeName, dryRun: false };
-    const { agents, brakes } = this.#setup.fencing(process);
-    const devices = { driver: agentDriver(agents, { clock, maxProcesses: 24 }), allowedOptions: [] };
+    const { agents, identify, brakes } = this.#setup.fencing(process);
+    const devices = { driver: agentDriver(agents, { clock, maxProcesses: 24, identify }), allowedOptions: [] };
+    const watch = new HealthWatch({ api, clock, log, probe: probeOf(world, process) });
+    const watching = world.hasHealth && watch.run(this.#stop.signal);
     const manager = new Manager(api, environment, [
       rebootController(environment, { kuredDaemonSet: 'default/kured', prometheus: prometheusOf(process) }),
-      fencingController(environment, { ...devices, brakes }),
+      fencingController(environment, { ...devices, brakes, watch }),
+      ...(world.hasHealth ? [healthController(environment, { ...devices, watch })] : []),
       deviceCheckController(environment, { ...devices, deviceCheckIntervalMs: HOUR }),
     ]);
     const lease = { namespace: DEFAULT_NAMESPACE, name: LEADER_LEASE };
@@ -96,5 +103,6 @@ export class Replica {
       this.isLeading = false;
     });
     await manager.finish();
+    await watching;
   }
 }

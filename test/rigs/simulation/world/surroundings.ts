@@ -5,6 +5,7 @@ import type { Rule } from '../../safety/rule.js';
 import { Store } from '../api/store.js';
 import { EventLoop } from '../event-loop.js';
 import type { Trace } from '../trace.js';
+import { Spells } from './spells.js';
 
 /** The chance of a fault at each opportunity. */
 export interface Weather {
@@ -33,6 +34,15 @@ export class Surroundings {
   /** Of the nodes' Leases. The node controller waits as long before it calls a node unreachable. */
   leaseSeconds = 40;
   hasVirtualMachines = false;
+  /** The Nodes report their machines' UUIDs, and so do the BMCs. */
+  hasUuids = false;
+  /** Every third seed has HealthPolicies. They look at all nodes each second, which makes a run dearer. */
+  readonly hasHealth: boolean;
+  readonly apiOutages = new Spells();
+  /** Until then no controller reaches any kubelet's port. */
+  portsCutOffUntil = 0;
+  /** A person has begun to put everything right. */
+  isRepaired = false;
   weather = CALM;
   maxSkewMs = 0;
   prometheus: NonNullable<Evidence['prometheus']> = { state: 'quiet', since: 0 };
@@ -47,6 +57,7 @@ export class Surroundings {
 
   constructor(seed: number, trace?: Trace) {
     this.random = new Random(seed);
+    this.hasHealth = seed % 3 === 0;
     this.#trace = trace;
     if (trace) this.store.onCommit = (revision) => trace.addChange(revision);
   }

@@ -1,0 +1,15 @@
+import { nodeReboots, rebootPolicies } from '../../../src/api/reboot-resources.js';
+import type { Evidence } from './evidence.js';
+
+/** S5. Only the deletion of its Node ends claimed work without a result, and its policy must have counted that. */
+export function guardDeletedNodes(evidence: Evidence): void {
+  const { store } = evidence;
+  store.listen(nodeReboots, ({ key, before, now, author }) => {
+    const work = before?.status?.work;
+    if (author.role !== 'controller' || !work?.claimed || work.result || now?.status?.work) return;
+    const since = Math.min(Date.parse(work.startedAt) - evidence.maxSkewMs, author.watchedSince);
+    const policies = store.statesSince(rebootPolicies, work.policy, since);
+    if (policies.some((policy) => !policy || policy.status?.failures?.some(({ id }) => id === work.id))) return;
+    evidence.violate('S5', `${key} was deleted after its claim, and policy ${work.policy} counted no failure`);
+  });
+}

@@ -1,0 +1,62 @@
+import { type Node, nodes } from '../../../../src/api/builtin.js';
+import type { HealthPolicy, HealthPolicySpec } from '../../../../src/api/health-policy.js';
+import { HEALTH_FENCE_LABEL, healthPolicies } from '../../../../src/api/health-vocabulary.js';
+import type { Remediation } from '../../../../src/api/remediation.js';
+import { parseDuration, SECOND } from '../../../../src/utils/duration.js';
+import type { World } from '../world/world.js';
+
+/** As it is stored, with its defaults. */
+export type StoredPolicy = Omit<HealthPolicy, 'spec'> & { readonly spec: HealthPolicySpec };
+export type ConditionRule = NonNullable<HealthPolicySpec['conditions']>[number];
+
+export const ms = (duration: string): number => parseDuration(duration) ?? NaN;
+export const isOurs = ({ metadata }: Pick<Remediation, 'metadata'>): boolean =>
+  metadata.labels?.[HEALTH_FENCE_LABEL] === 'true';
+export const zoneOf = ({ machines }: World, name: string): string | undefined =>
+  machines.get(name)?.kubelet.labels.zone;
+
+export function hasCondition(node: Node | undefined, type: string, status: string): boolean {
+  return node?.status?.conditions?.some((each) => each.type === type && each.status === status) ?? false;
+}
+
+/** How long before the rule stops believing the condition. Negative if it has stopped, or the Node lacks it. */
+export function freshForMs(node: Node | undefined, rule: ConditionRule, now: number): number {
+  const found = node?.status?.conditions?.find(({ type, status }) => type === rule.type && status === rule.status);
+  if (!found) return -Infinity;
+  const limitMs = ms(rule.staleAfter);
+  return limitMs === 0 ? Infinity : limitMs - Math.abs(now - Date.parse(found.lastHeartbeatTime ?? ''));
+}
+
+/** Every state of a policy that anybody who has been watching since then could take for this node's. */
+export function policiesOf(world: World, name: string, since: number): StoredPolicy[] {
+  const possible: (HealthPolicy | undefined)[] = [];
+  for (const policy of zoneOf(world, name) === 'east' ? ['east', 'all'] : ['all']) {
+    const states = world.store.statesSince(healthPolicies, policy, since);
+    possible.push(...states);
+    if (states.every(Boolean)) break;
+  }
+  return possible.filter((each): each is StoredPolicy => each !== undefined);
+}
+
+/** The nodes among which the policy allows only so many to be unhealthy, around this one. */
+export function scopesOf(world: World, { metadata, spec }: StoredPolicy, name: string): string[][] {
+  const members = [...world.machines.keys()].filter(
+    (node) => policiesOf(world, node, world.now)[0]?.metadata.name === metadata.name,
+  );
+  const domain = members.filter((node) => zoneOf(world, node) === zoneOf(world, name));
+  return spec.topologyKey ? [members, domain] : [members];
+}
+
+export function limitOf({ spec: { maxUnhealthy } }: StoredPolicy, count: number): number {
+  return typeof maxUnhealthy === 'number' ? maxUnhealthy : Math.ceil((count * parseInt(maxUnhealthy, 10)) / 100);
+}
+
+/** Whether its Node has shown all that time that it is unreachable, or ill by this policy. */
+export function isPlainlyUnhealthy(world: World, { spec }: StoredPolicy, name: string, since: number): boolean {
+  const isIll = (node: Node | undefined): boolean =>
+    (spec.conditions ?? []).some((rule) =>
+      [since, world.now].every((at) => freshForMs(node, rule, at) > world.maxSkewMs + SECOND),
+    );
+  const states = world.store.statesSince(nodes, name, since);
+  return states.every((node) => hasCondition(node, 'Ready', 'Unknown')) || states.every(isIll);
+}
