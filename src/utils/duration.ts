@@ -24,13 +24,14 @@ export function parseDuration(text: string): number | undefined {
   if (text === '' || text.length > MAX_LENGTH) return undefined;
   let total = 0;
   let consumed = 0;
-  for (const [part, amount, unit = ''] of text.matchAll(PART)) {
-    total += Number(amount) * (UNIT_MS[unit] ?? NaN);
-    consumed += part.length;
+  // `matchAll` would copy the expression each time.
+  for (let part = PART.exec(text); part; part = PART.exec(text)) {
+    total += Number(part[1]) * (UNIT_MS[part[2] ?? ''] ?? NaN);
+    consumed = PART.lastIndex;
   }
   if (consumed !== text.length || total > MAX_MS) return undefined;
   // Whole nanoseconds, as in Go: in binary, 1.1 times 1000 is a little more than 1100.
-  return Number(total.toFixed(6));
+  return Number.isInteger(total) ? total : Number(total.toFixed(6));
 }
 
 /** The shortest Go spelling, to the millisecond: `1h30m`, `2.5s`. */

@@ -5,7 +5,7 @@ export function toTimestamp(ms: number): string {
 
 /** RFC 3339 to the second, as Kubernetes writes most times. */
 export function toSecondTimestamp(ms: number): string {
-  return new Date(ms).toISOString().replace(/\.\d+Z$/, 'Z');
+  return `${new Date(ms).toISOString().slice(0, -'.000Z'.length)}Z`;
 }
 
 /** A Lease refuses times without exactly six fraction digits. */
