@@ -44,15 +44,43 @@ export function withoutEmpty(fields: unknown, keys: readonly string[]): unknown 
   return empty.length === 0 ? fields : merged(fields, Object.fromEntries(empty.map((key) => [key, null])));
 }
 
-/** A `spec` or `status` as it is stored: checked, pruned and with its defaults. */
-export function admitted(resource: Resource, part: 'spec' | 'status', value: unknown): unknown {
+const shapes = new Map<z.ZodType, [string, z.ZodType][] | undefined>();
+
+/** Undefined unless it is an object whose fields can each be checked alone. */
+function fieldSchemas(schema: z.ZodType): [string, z.ZodType][] | undefined {
+  if (!shapes.has(schema)) {
+    const inner: unknown = schema instanceof z.ZodOptional && !schema.def.checks?.length ? schema.unwrap() : schema;
+    const isPlain = inner instanceof z.ZodObject && !inner.def.checks?.length && !inner.def.catchall;
+    shapes.set(schema, isPlain ? Object.entries(inner.shape as Record<string, z.ZodType>) : undefined);
+  }
+  return shapes.get(schema);
+}
+
+/** As `schema.parse`, but what it shares with `old` has been through that already. */
+function parseChanges(schema: z.ZodType, value: unknown, old: unknown): unknown {
+  const fields = fieldSchemas(schema);
+  if (!fields || !isRecord(value) || !isRecord(old)) return schema.parse(value);
+  const result: Fields = {};
+  for (const [key, field] of fields) {
+    const parsed = value[key] === old[key] ? old[key] : parseChanges(field, value[key], old[key]);
+    if (parsed !== undefined) result[key] = parsed;
+  }
+  return result;
+}
+
+/** A `spec` or `status` as it is stored: checked, pruned and with its defaults. `old` is the one that it replaces. */
+export function admitted(resource: Resource, part: 'spec' | 'status', value: unknown, old?: unknown): unknown {
   const schema = schemas.get(resource.plural)?.[part];
   if (!schema)
     return resource.kind === 'Node' && part === 'spec' ? withoutEmpty(value ?? {}, ['taints', 'unschedulable']) : value;
-  const { data, error } = schema.safeParse(value);
-  if (error)
+  try {
+    return parseChanges(schema, value, old);
+  } catch (thrown) {
+    // Only this error has the whole path.
+    const { error } = schema.safeParse(value);
+    if (!error) throw thrown;
     throw new ApiError(422, { reason: 'Invalid', message: `${resource.kind} is invalid: ${z.prettifyError(error)}` });
-  return data;
+  }
 }
 
 export function isCustom({ plural }: Resource): boolean {
