@@ -52,6 +52,12 @@ export const HEALTH_BUGS = {
     right: 'unhealthy.length > limit',
     wrong: 'false',
   },
+  'overlooks-half-the-cluster': {
+    rule: 'S9',
+    file: `${FOLDER}/storm.ts`,
+    right: 'clusterLimit(policy, cluster.length))',
+    wrong: 'cluster.length)',
+  },
   'no-cool-down': {
     rule: 'S9',
     file: `${FOLDER}/storm.ts`,

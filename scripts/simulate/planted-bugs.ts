@@ -246,7 +246,7 @@ export const PLANTED_BUGS: Readonly<Record<string, PlantedBug>> = {
     file: 'src/kube/cache.ts',
     right: 'if (this.#mustList) await this.#list(signal);',
     wrong:
-      'if (!this.#listed || this.expired) await this.#list(signal); this.expired = this.#mustList = false; this.#pausedAt = clock.monotonic();',
+      'if (!this.listed || this.expired) await this.#list(signal); this.expired = this.#mustList = false; this.#pausedAt = clock.monotonic();',
     also: [
       {
         file: 'src/kube/cache.ts',

@@ -30,7 +30,8 @@ export function mergePatch(before: object, after: object): MergePatch | undefine
     const old = member(before, key);
     const next = member(after, key);
     if (old === next) return;
-    const change = isRecord(old) && isRecord(next) ? mergePatch(old, next) : sameJson(old, next) ? undefined : (next ?? null);
+    const change =
+      isRecord(old) && isRecord(next) ? mergePatch(old, next) : sameJson(old, next) ? undefined : (next ?? null);
     if (change !== undefined) changes.push([key, change]);
   };
   for (const key of Object.keys(before)) compare(key);

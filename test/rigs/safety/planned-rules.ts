@@ -28,7 +28,7 @@ type Objections = (move: Move, policy: RebootPolicy) => Objection[];
 const has = ({ actions }: Pick<Work, 'actions'>, type: string): boolean => actions.some((each) => each.type === type);
 const boots = (work: Work): boolean => has(work, 'Reboot') || has(work, 'Fence');
 
-export function isRepair({ status }: NodeReboot): boolean {
+function isRepair({ status }: NodeReboot): boolean {
   const { work, health, handledRepair } = status ?? {};
   return work ? work.repair === true : (health?.repair?.id ?? handledRepair) !== handledRepair;
 }
@@ -47,8 +47,10 @@ const EMPTY_POLICY = { metadata: { name: '' }, spec: {} } as RebootPolicy;
 const knownSince = ({ work, author }: Move): number =>
   work.step === 'Ordered' ? author.readSince : author.watchedSince;
 
+export const heedsAlerts = (reboot: NodeReboot): boolean => !requestOf(reboot)?.force && !isRepair(reboot);
+
 const asksPrometheus = (reboot: NodeReboot, { spec }: RebootPolicy): boolean =>
-  !!spec?.blockers?.prometheus && !requestOf(reboot)?.force && !isRepair(reboot);
+  !!spec?.blockers?.prometheus && heedsAlerts(reboot);
 
 /** For windows that lie within one day, in UTC. */
 function keepsToWindow({ reboot, work, author }: Move, { spec }: RebootPolicy, skewMs: number): boolean {

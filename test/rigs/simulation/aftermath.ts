@@ -8,7 +8,7 @@ import { MINUTE, SECOND } from '../../../src/utils/duration.js';
 import { toTimestamp } from '../../../src/utils/timestamp.js';
 import type { Rule } from '../safety/rule.js';
 import { policiesOf } from '../safety/budget.js';
-import { BROKEN_SELECTOR, isRepair, requestOf } from '../safety/planned-rules.js';
+import { BROKEN_SELECTOR, heedsAlerts, requestOf } from '../safety/planned-rules.js';
 import { lookAfterHealth, neglectedNodes } from './health/aftermath.js';
 import { edit } from './incidents/incident.js';
 import { debts, describeDebt, excuseForDebt } from './power-rule.js';
@@ -72,11 +72,10 @@ function causesToName(world: World, reboot: NodeReboot): string[] {
   const [policy = ''] = policiesOf(world, metadata.name, world.now);
   const { podSelectors = [], prometheus: server } = store.get(rebootPolicies, policy)?.spec?.blockers ?? {};
   const { checkBrokenSince, beatingSince } = machines.get(metadata.name) ?? {};
-  const request = requestOf(reboot);
-  if (checkBrokenSince && !request && !status.rebootInstead) return beatingSince ? ['CheckFailed'] : [];
+  if (checkBrokenSince && !requestOf(reboot) && !status.rebootInstead) return beatingSince ? ['CheckFailed'] : [];
   return Object.entries({
     PolicyInvalid: podSelectors.includes(BROKEN_SELECTOR),
-    Prometheus: server && prometheus.state === 'down' && !request?.force && !isRepair(reboot),
+    Prometheus: server && prometheus.state === 'down' && heedsAlerts(reboot),
   }).flatMap(([reason, holds]) => (holds && isWaiting(status) ? reason : []));
 }
 

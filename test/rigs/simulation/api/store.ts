@@ -99,7 +99,12 @@ export class Store extends History {
     const old = this.#existing(resource, ref, patch);
     const status = patch.status === undefined ? old.status : merged(old.status, patch.status);
     if (status === old.status) return old as T;
-    return this.#commit(resource, { ...old, status: admitted(resource, 'status', status, old.status) }, author, 'status') as T;
+    return this.#commit(
+      resource,
+      { ...old, status: admitted(resource, 'status', status, old.status) },
+      author,
+      'status',
+    ) as T;
   }
 
   delete(resource: Resource, ref: ObjectRef, options: DeleteOptions = {}, author = WORLD): boolean {

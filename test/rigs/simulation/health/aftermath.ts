@@ -10,7 +10,16 @@ import type { Stage } from '../stage.js';
 import type { Machine } from '../world/machine.js';
 import type { World } from '../world/world.js';
 import { HEALTH_TEMPLATE } from './policies.js';
-import { freshForMs, isOurs, isPlainlyUnhealthy, limitOf, policiesOf, scopesOf, type StoredPolicy } from './truth.js';
+import {
+  clusterLimitOf,
+  freshForMs,
+  isOurs,
+  isPlainlyUnhealthy,
+  limitOf,
+  policiesOf,
+  scopesOf,
+  type StoredPolicy,
+} from './truth.js';
 
 const statusOf = ({ store }: World, name: string): NodeRebootStatus => store.get(nodeReboots, name)?.status ?? {};
 
@@ -23,7 +32,7 @@ function isInStorm(world: World, policy: StoredPolicy, name: string): boolean {
     }).length;
   const cluster = [...world.machines.keys()].filter(isPresent);
   const scopes = scopesOf(world, policy, name).map((members) => members.filter(isPresent));
-  if (unhealthy(cluster) > Math.max(limitOf(policy, cluster.length), (cluster.length - 1) / 2)) return true;
+  if (unhealthy(cluster) > clusterLimitOf(policy, cluster.length)) return true;
   return scopes.some((members) => unhealthy(members) > limitOf(policy, members.length));
 }
 

@@ -139,8 +139,9 @@ export function watchStarts(stage: Stage): void {
   };
   store.listen(nodeReboots, ({ key, now, before, author }) => {
     const { repair, quarantine } = now?.status?.health ?? {};
-    if (quarantine && !before?.status?.health?.quarantine) world.count('quarantines');
-    if (!repair || repair.id === before?.status?.health?.repair?.id) return;
+    const old = before?.status?.health ?? {};
+    if (quarantine && !old.quarantine) world.count('quarantines');
+    if (!repair || repair.id === old.repair?.id) return;
     world.count(`repairs asked for: ${repair.actions.at(-1)?.type ?? ''}`);
     judge('asked for a repair of', key, author, repair);
   });

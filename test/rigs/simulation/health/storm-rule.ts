@@ -3,7 +3,7 @@ import { nodeReboots } from '../../../../src/api/reboot-resources.js';
 import { SECOND } from '../../../../src/utils/duration.js';
 import type { Stage } from '../stage.js';
 import type { World } from '../world/world.js';
-import { isPlainlyUnhealthy, limitOf, ms, policiesOf, scopesOf, type StoredPolicy } from './truth.js';
+import { clusterLimitOf, isPlainlyUnhealthy, limitOf, ms, policiesOf, scopesOf, type StoredPolicy } from './truth.js';
 
 const LOOK_EVERY_MS = 5 * SECOND;
 
@@ -24,11 +24,19 @@ export function stormAround(
   name: string,
   { since, isLost }: { since: number; isLost?: (node: string) => boolean },
 ): string[] | undefined {
-  const isUnhealthy = (node: string): boolean =>
-    (isLost?.(node) === true || isPlainlyUnhealthy(world, policy, node, since)) && isExpected(world, node, since);
+  const cluster = [...world.machines.keys()];
+  const isUnhealthy = (node: string): boolean => {
+    const own = policiesOf(world, node, since);
+    return (
+      isLost?.(node) === true || (own.length > 0 && own.every((each) => isPlainlyUnhealthy(world, each, node, since)))
+    );
+  };
+  const unhealthy = cluster.filter((node) => isUnhealthy(node) && isExpected(world, node, since));
+  if (unhealthy.length === 0) return undefined;
+  if (unhealthy.length > clusterLimitOf(policy, cluster.length)) return unhealthy;
   return scopesOf(world, policy, name)
-    .map((members) => ({ members, unhealthy: members.filter(isUnhealthy) }))
-    .find(({ members, unhealthy }) => unhealthy.length > limitOf(policy, members.length))?.unhealthy;
+    .map((members) => ({ members, found: unhealthy.filter((node) => members.includes(node)) }))
+    .find(({ members, found }) => found.length > limitOf(policy, members.length))?.found;
 }
 
 /** Notes each storm that a leader cannot have missed. Gives the time before which its cool-down cannot end. */

@@ -51,6 +51,12 @@ export function limitOf({ spec: { maxUnhealthy } }: StoredPolicy, count: number)
   return typeof maxUnhealthy === 'number' ? maxUnhealthy : Math.ceil((count * parseInt(maxUnhealthy, 10)) / 100);
 }
 
+/** Half of the cluster is too many for any policy, unless it allows that many without rounding. One never is. */
+export function clusterLimitOf({ spec: { maxUnhealthy } }: StoredPolicy, count: number): number {
+  const allowed = typeof maxUnhealthy === 'number' ? maxUnhealthy : (count * parseInt(maxUnhealthy, 10)) / 100;
+  return Math.max(1, allowed, (count - 1) / 2);
+}
+
 /** Whether its Node has shown all that time that it is unreachable, or ill by this policy. */
 export function isPlainlyUnhealthy(world: World, { spec }: StoredPolicy, name: string, since: number): boolean {
   const isIll = (node: Node | undefined): boolean =>

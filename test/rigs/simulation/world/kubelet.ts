@@ -114,18 +114,22 @@ export class Kubelet {
     return node?.metadata.uid === this.nodeUid ? node : undefined;
   }
 
+  #register(): void {
+    const { store, now } = this.#world;
+    const { name, bootId, skewMs } = this.#machine;
+    const port = { addresses: [{ type: 'InternalIP', address: this.address }], daemonEndpoints: ENDPOINTS };
+    const nodeInfo = { bootID: bootId, systemUUID: this.#world.hasUuids ? systemUuidOf(name) : undefined };
+    const status = { nodeInfo, conditions: conditions('False', now + skewMs), ...port };
+    this.nodeUid = store.create(nodes, { metadata: { name, labels: this.labels }, status }, KUBELET).metadata.uid;
+  }
+
   #beat(): void {
     const { store, loop, now, random } = this.#world;
     const { name, bootId, skewMs, isConnected, isOnNetwork, outages } = this.#machine;
     const isRetrying = this.#world.hasHealth && isOnNetwork && !isConnected;
     this.#cancelBeat = loop.after(isRetrying ? SECOND : TICK_MS, () => this.#beat());
     if (!isConnected) return;
-    if (this.#mustRegister && !store.get(nodes, name)) {
-      const port = { addresses: [{ type: 'InternalIP', address: this.address }], daemonEndpoints: ENDPOINTS };
-      const nodeInfo = { bootID: bootId, systemUUID: this.#world.hasUuids ? systemUuidOf(name) : undefined };
-      const status = { nodeInfo, conditions: conditions('False', now + skewMs), ...port };
-      this.nodeUid = store.create(nodes, { metadata: { name, labels: this.labels }, status }, KUBELET).metadata.uid;
-    }
+    if (this.#mustRegister && !store.get(nodes, name)) this.#register();
     this.#mustRegister = false;
     const node = this.#node();
     if (!node) this.beatingSince = undefined;

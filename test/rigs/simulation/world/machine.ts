@@ -162,7 +162,10 @@ export class Machine implements Computer {
 
   comeUp(isHealthy = true): void {
     const { random, weather } = this.world;
-    if (this.isBroken) return this.hang();
+    if (this.isBroken) {
+      this.hang();
+      return;
+    }
     this.reporter.treat('Reboot');
     this.bootId = this.world.newId('boot');
     this.#enter('running');
@@ -222,7 +225,10 @@ export class Machine implements Computer {
     this.world.note(this.name, state === 'running' ? `is running as ${this.bootId}` : `is ${state}`);
     this.state = state;
     this.#period++;
-    if (state === 'running') return this.#away.down.end(this.world.now);
+    if (state === 'running') {
+      this.#away.down.end(this.world.now);
+      return;
+    }
     this.#away.down.add(this.world.now, Infinity);
     this.kubelet.stop();
     for (const guest of this.guests) guest.crash();
