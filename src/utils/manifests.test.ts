@@ -1,5 +1,6 @@
-import { expect, it } from '@jest/globals';
+import { expect, it, jest } from '@jest/globals';
 import fc from 'fast-check';
+import YAML from 'yaml';
 import { ManifestError, parseManifests } from './manifests.js';
 
 const values = (text: string) => parseManifests(text, 'f').map(({ value }) => value);
@@ -52,6 +53,8 @@ it.each([
   { text: 'a: 1\n\tb: 2', want: /^f:\d: it is not valid YAML/ },
   { text: '```yaml\na: 1\n```', want: /^f:1: .*Markdown code fence/ },
   { text: 'a: 1\nb:\u00a02\nc: 3', want: /^f:2: .*non-breaking space/ },
+  { text: '  ```yaml\n  a: 1\n  ```', want: /^f:1: .*Markdown code fence/ },
+  { text: 'spec:\n\u00a0\u00a0paused: true', want: /^f:2: .*non-breaking space/ },
   { text: 'a: 1\nb: 2\na: 3', want: 'f:3: the key "a" appears twice' },
   { text: 'a: 1\nb: {{ .Values.b }}', want: /^f:2: .*render it first/ },
   { text: '['.repeat(1e6), want: 'f:1: it is nested more than 100 deep' },
@@ -92,7 +95,10 @@ it('gives manifests or its own error for any text', () => {
 });
 
 it('finds the line of each of very many keys without going through them all', () => {
-  const keys = Array.from({ length: 20_000 }, (_, i) => `k${i}`);
+  const keys = Array.from({ length: 500 }, (_, i) => `k${i}`);
   const [manifest] = parseManifests(keys.map((key) => `${key}: 1\n`).join(''), 'f');
+  const lookAtKey = jest.spyOn(YAML, 'isScalar');
   expect(keys.filter((key, i) => manifest.lineOf(key) !== i + 1)).toEqual([]);
+  expect(lookAtKey.mock.calls.length).toBe(keys.length);
+  lookAtKey.mockRestore();
 });

@@ -6,6 +6,7 @@ const MAX_DEPTH = 100;
 const MAX_ALIASES = 1000;
 /** Keys, values and punctuation. The parser keeps several objects for each. */
 const MAX_TOKENS = 1_000_000;
+const NON_BREAKING_SPACE = 'this line has a non-breaking space; replace it with an ordinary one';
 
 export class YamlProblem extends Error {
   readonly offset: number;
@@ -66,6 +67,9 @@ function checkNodes(document: Document): void {
         }
         if (!YAML.isScalar(key) || key.source === '<<') continue;
         const name = String(key.value);
+        // Indentation that is made of them is valid YAML, but puts the key in an outer map.
+        if (key.type === 'PLAIN' && name.startsWith('\u00a0'))
+          throw new YamlProblem(key.range?.[0] ?? 0, NON_BREAKING_SPACE);
         if (seen.has(name)) throw new YamlProblem(key.range?.[0] ?? 0, `the key ${quoted(name)} appears twice`);
         seen.add(name);
       }
@@ -87,10 +91,10 @@ function checkExpansion(root: unknown, budget: { values: number }): void {
 /** What pasting from a web page or a chat leaves in a line. The parser's own words for these name no cause. */
 function pasteProblem(text: string, offset: number): string | undefined {
   const [line = ''] = text.slice(text.lastIndexOf('\n', offset - 1) + 1).split('\n', 1);
-  if (line.startsWith('```')) return 'this line is a Markdown code fence; remove it';
+  if (line.trimStart().startsWith('```')) return 'this line is a Markdown code fence; remove it';
   // Only as indentation, or after a colon or a dash. In a value it is text like any other.
   const hasSpace = /^[ -]*\u00a0|:\u00a0/.test(line);
-  return hasSpace ? 'this line has a non-breaking space; replace it with an ordinary one' : undefined;
+  return hasSpace ? NON_BREAKING_SPACE : undefined;
 }
 
 function valueOf(document: Document.Parsed, text: string, budget: { values: number }): unknown {
