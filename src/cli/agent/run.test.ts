@@ -1,5 +1,18 @@
-import { expect, it } from '@jest/globals';
+import { expect, it, jest } from '@jest/globals';
+import { Command } from 'commander';
 import { build } from 'esbuild';
+import { Processes } from '../../agent/host/processes.js';
+import { agentCommand } from './command.js';
+import { runAgent } from './run.js';
+
+it("does not start with nsenter if PID 1 is not the host's", async () => {
+  const program = new Command();
+  agentCommand(program);
+  const [agent] = program.commands;
+  agent.parseOptions(['--node-id=n', '--host-exec=nsenter', '--reboot-command=false', '--kubeconfig=/dev/null/none']);
+  jest.spyOn(Processes.prototype, 'nameOf').mockReturnValueOnce('pause');
+  await expect(runAgent(agent.opts())).rejects.toThrow('Set hostPID: true');
+});
 
 it('loads only small libraries, since it runs on every node', async () => {
   const entryPoints = ['src/cli/main.ts', 'src/cli/agent/run.ts', 'src/kube/kubeconfig.ts'];

@@ -157,3 +157,12 @@ it('gives faults, never an exception, for any spec', async () => {
   };
   await fc.assert(fc.asyncProperty(kind, tree, holds), { seed: 1, numRuns: 500 });
 });
+
+it('guesses what was meant only for the first of very many unknown keys', async () => {
+  const spec = Object.fromEntries(
+    Array.from({ length: 300 }, (_, i) => [`schedule${String.fromCharCode(256 + i)}`, 1]),
+  );
+  const faults = await faultsOf(policy(spec));
+  expect(faults).toHaveLength(300);
+  expect(faults.filter((fault) => fault.includes('Did you mean'))).toHaveLength(200);
+});
