@@ -1,5 +1,5 @@
-# A policy with `blockers.prometheus` must not be blocked by these alerts, since some of them end only with a reboot:
-# add `^Rekindle` to its `alertFilterRegexp`.
+# `blockers.prometheus` knows by name the alerts that only a reboot ends, and passes over them. If you rename
+# RekindleNodeFailed, RekindleNodeKeepsBackingOff or RekindleRebootsOverdue, add the new name to `alertFilterRegexp`.
 #
 # `without (instance, pod)` keeps an alert the same one when another replica takes the lead.
 groups:
