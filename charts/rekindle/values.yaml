@@ -20,12 +20,21 @@ controller:
   replicas: 2
   # Write status only: touch no Node, pod or machine.
   dryRun: false
+  # With the agent off, keeps the right to drain a node. Drills need it, and so does the repair of an ill node.
+  allowDrain: false
   # Grants what a policy's `drain.surge` needs: the right to read and scale every Deployment.
   allowSurge: false
   # NAMESPACE/NAME of a kured whose lock is respected. Empty: kube-system/kured.
   kuredDaemonSet: ''
   # Fence agent options that are refused by default, because they run programs, write files or fake success.
   allowFenceOptions: []
+  # Brakes: the most nodes that are fenced at once, and the most fences of one node in a period. 0: no limit.
+  maxConcurrentFences: 0
+  maxFencesPerNode: 0
+  # Empty: 1h.
+  maxFencesPerNodePeriod: ''
+  # The most fence agents that run at once. 0: what the cores and memory allow.
+  maxFenceProcesses: 0
   # For a cloud's workload identity, which its fence agent may need.
   serviceAccountAnnotations: {}
   logLevel: info
@@ -50,7 +59,7 @@ controller:
   extraVolumeMounts: []
 
 agent:
-  # False installs fencing alone, with no privileged pod.
+  # False installs fencing alone, with no privileged pod. The controller then cannot drain: see allowDrain.
   enabled: true
   # Overrides parts of `image`, as for the slim target.
   image: {}

@@ -153,6 +153,40 @@ spec:
                       description: The spec of each remediation made from this template.
                   required:
                     - spec
+                nodeSelector:
+                  description: "The nodes that it covers. Unset: those that it names, or for which it has an option of their own."
+                  type: object
+                  properties:
+                    matchLabels:
+                      description: Labels that must all be there.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    matchExpressions:
+                      description: Requirements that must all hold.
+                      maxItems: 100
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          key:
+                            type: string
+                            description: A label key.
+                          operator:
+                            type: string
+                            enum:
+                              - In
+                              - NotIn
+                              - Exists
+                              - DoesNotExist
+                          values:
+                            description: For `In` and `NotIn`.
+                            type: array
+                            items:
+                              type: string
+                        required:
+                          - key
+                          - operator
                 statusValidationSample:
                   description: "How many of the named nodes `FenceAgentStatusValidationSucceeded` covers: a number or a percentage."
                   x-kubernetes-int-or-string: true

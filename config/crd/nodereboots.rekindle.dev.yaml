@@ -90,6 +90,34 @@ spec:
                       type: boolean
                   required:
                     - id
+                drill:
+                  description: Asks for a drain and a real fence, under the same rules as a reboot.
+                  type: object
+                  properties:
+                    id:
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                      description: Any text. One drill follows whenever it differs from `status.handledDrill`.
+                    fenceTemplate:
+                      type: object
+                      properties:
+                        namespace:
+                          description: The default is the controller's.
+                          type: string
+                          maxLength: 63
+                        name:
+                          type: string
+                          maxLength: 253
+                      required:
+                        - name
+                      description: The FenceAgentsRemediationTemplate whose main device is tried out.
+                    ignoreSchedule:
+                      description: Overrides windows and freezes.
+                      type: boolean
+                  required:
+                    - id
+                    - fenceTemplate
                 release:
                   description: Any text. Each new value ends a quarantine and forgets the repairs.
                   type: string
@@ -289,7 +317,7 @@ spec:
                       description: The agent repeats it in `status.agent.confirmed`.
                     policy:
                       type: string
-                      description: The policy that granted the slot. Empty for the repair of a node that has none.
+                      description: The policy that granted the slot. Empty for a repair or drill of a node that has none.
                     repair:
                       description: A HealthPolicy asked for it.
                       type: boolean
@@ -527,6 +555,43 @@ spec:
                         - namespace
                         - name
                         - bootId
+                    drill:
+                      description: Set if the work is a drill.
+                      type: object
+                      properties:
+                        fenceTemplate:
+                          type: object
+                          properties:
+                            namespace:
+                              description: The default is the controller's.
+                              type: string
+                              maxLength: 63
+                            name:
+                              type: string
+                              maxLength: 253
+                          required:
+                            - name
+                          description: The FenceAgentsRemediationTemplate whose main device is tried out.
+                        verdict:
+                          description: How the fence ended. Its remediation stays until this is stored.
+                          type: object
+                          properties:
+                            at:
+                              type: string
+                              format: date-time
+                            failure:
+                              description: Unset if the fence succeeded.
+                              type: string
+                            mayReboot:
+                              description: The fence failed, but may have switched the node off and on.
+                              type: boolean
+                            optionsDigest:
+                              description: Stands for the options that the fence used.
+                              type: string
+                          required:
+                            - at
+                      required:
+                        - fenceTemplate
                     result:
                       description: How the work ended, while its marks are being undone.
                       type: object
@@ -652,6 +717,12 @@ spec:
                   type: string
                 handledRepair:
                   description: The same for `status.health.repair.id`.
+                  type: string
+                handledDrill:
+                  description: The last `spec.drill.id` that was refused or came to its fence.
+                  type: string
+                drilledOptions:
+                  description: Stands for the options with which the last drill passed.
                   type: string
                 health:
                   description: What a HealthPolicy has found, and what it is doing about it.
@@ -989,6 +1060,9 @@ spec:
                         type: string
                       repair:
                         description: A HealthPolicy asked for it.
+                        type: boolean
+                      drill:
+                        description: It was a drill of the fence device.
                         type: boolean
                       startedAt:
                         type: string

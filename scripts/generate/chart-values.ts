@@ -10,6 +10,7 @@ const pieces = z.array(piece);
 const toggle = { enabled: z.boolean() };
 const dnsLabel = text.regex(/^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/);
 const duration = text.regex(/^(([0-9]+(\.[0-9]+)?(ns|us|ms|s|m|h))+)?$/).regex(/^$|[1-9]/);
+const limit = z.int().min(0).max(999_999);
 const hostPath = text.regex(/^\//);
 
 /** Every key may be left out, and no other may be added. */
@@ -65,7 +66,12 @@ const values = section({
     ...pod,
     replicas: z.int().min(0),
     dryRun: z.boolean(),
+    allowDrain: z.boolean(),
     allowSurge: z.boolean(),
+    maxConcurrentFences: limit,
+    maxFencesPerNode: limit,
+    maxFencesPerNodePeriod: duration,
+    maxFenceProcesses: limit,
     kuredDaemonSet: text.regex(/^([-a-z0-9]+\/[-.a-z0-9]+)?$/),
     allowFenceOptions: texts,
     serviceAccountAnnotations: textMap,

@@ -4,7 +4,7 @@ import { DEFAULT_NAMESPACE } from '../../src/api/install.js';
 import { kinds } from '../../src/api/kinds.js';
 import type { Permissions } from '../../src/api/permission.js';
 import { controllerPermissions, offeredRoles } from '../../src/api/permissions.js';
-import { agentPermissions } from '../../src/api/reboot-permissions.js';
+import { agentPermissions, drainPermissions } from '../../src/api/reboot-permissions.js';
 import { webhookConfiguration, webhookPermissions } from '../../src/api/webhook.js';
 import { agentConfinement } from './admission.js';
 import { crdName, customResourceDefinition } from './crd.js';
@@ -18,11 +18,17 @@ function merged(parts: readonly Permissions[]): Permissions {
   };
 }
 
+function controllerWithout(...parts: readonly Permissions[]): object {
+  return merged(controllerPermissions.filter((part) => !parts.includes(part)));
+}
+
 /** The rules from which the chart's templates make roles. */
 function chartRules(): object {
   return {
     controller: merged(controllerPermissions),
-    controllerWithoutCertificate: merged(controllerPermissions.filter((part) => part !== webhookPermissions)),
+    controllerWithoutCertificate: controllerWithout(webhookPermissions),
+    controllerWithoutDrain: controllerWithout(drainPermissions),
+    controllerWithoutCertificateWithoutDrain: controllerWithout(webhookPermissions, drainPermissions),
     secretReader: mergeRules(fencingPermissions.namespace.filter(({ resources }) => resources.includes('secrets'))),
     agent: mergeRules(agentPermissions),
     cleanup: merged([cleanupPermissions]),

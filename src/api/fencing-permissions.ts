@@ -13,7 +13,7 @@ const leases = { apiGroups: ['coordination.k8s.io'], resources: ['leases'] };
 
 export const fencingPermissions: Permissions = {
   cluster: [
-    allow(remediations, ['get', 'list', 'watch', 'patch']),
+    allow(remediations, ['get', 'list', 'watch', 'patch', 'delete']),
     allow(remediations, ['patch'], 'status'),
     allow(remediationTemplates, ['get', 'list', 'watch', 'patch']),
     allow(remediationTemplates, ['patch'], 'status'),

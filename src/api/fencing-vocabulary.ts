@@ -45,6 +45,12 @@ export const FencingAnnotation = {
   timedOut: 'remediation.medik8s.io/nhc-timed-out',
   /** On a remediation: the UID of the Node whose machine a person switched off. */
   confirmedOff: 'rekindle.dev/confirmed-off',
+  /** On a remediation, `true`: the controller deletes it when the node is back. */
+  deleteWhenBack: 'rekindle.dev/delete-when-back',
+  /** On a remediation: `Drill` must end with the machine on, and `PowerOn` is only for a machine that is off. */
+  purpose: 'rekindle.dev/purpose',
+  /** On a remediation, `true`: a person says that the virtual machine has no saved state to resume. */
+  notSuspended: 'rekindle.dev/not-suspended',
   /** On a template: lets NodeHealthCheck use several templates of this kind. */
   multipleTemplates: 'remediation.medik8s.io/multiple-templates-support',
   /** On a template: a new value asks for a device check, and appears in `status.deviceCheck.request` when it is done. */

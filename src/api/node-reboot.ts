@@ -18,9 +18,28 @@ const request = z.object({
   force: z.boolean().optional().describe('Overrides blockers, and reboots when the drain times out.'),
 });
 
+const fenceTemplate = z
+  .object({
+    namespace: z.string().max(63).optional().describe("The default is the controller's."),
+    name: z.string().max(253),
+  })
+  .describe('The FenceAgentsRemediationTemplate whose main device is tried out.');
+
+// Not a field of `request`: a CRD or a controller that did not know it would make a plain reboot of it.
+const drill = z.object({
+  id: z
+    .string()
+    .min(1)
+    .max(253)
+    .describe('Any text. One drill follows whenever it differs from `status.handledDrill`.'),
+  fenceTemplate,
+  ignoreSchedule: request.shape.ignoreSchedule,
+});
+
 const spec = z.object({
   hold: z.boolean().optional().describe('Leave this node alone.'),
   request: request.optional().describe('Asks for a reboot. It never overrides a pause, a hold or the budget.'),
+  drill: drill.optional().describe('Asks for a drain and a real fence, under the same rules as a reboot.'),
   release: z
     .string()
     .max(253)
@@ -49,7 +68,7 @@ const order = z.object({
 
 const work = z.object({
   id: z.string().describe('The agent repeats it in `status.agent.confirmed`.'),
-  policy: z.string().describe('The policy that granted the slot. Empty for the repair of a node that has none.'),
+  policy: z.string().describe('The policy that granted the slot. Empty for a repair or drill of a node that has none.'),
   repair: z.boolean().optional().describe('A HealthPolicy asked for it.'),
   bootId: z.string().describe('The boot in which the work began.'),
   actions: actions.describe('The plan being carried out.'),
@@ -88,6 +107,21 @@ const work = z.object({
     })
     .optional()
     .describe('The FenceAgentsRemediation that is to power-cycle the node.'),
+  drill: z
+    .object({
+      fenceTemplate,
+      verdict: z
+        .object({
+          at: timestamp,
+          failure: z.string().optional().describe('Unset if the fence succeeded.'),
+          mayReboot: z.boolean().optional().describe('The fence failed, but may have switched the node off and on.'),
+          optionsDigest: z.string().optional().describe('Stands for the options that the fence used.'),
+        })
+        .optional()
+        .describe('How the fence ended. Its remediation stays until this is stored.'),
+    })
+    .optional()
+    .describe('Set if the work is a drill.'),
   result: cause.extend({ outcome }).optional().describe('How the work ended, while its marks are being undone.'),
 });
 
@@ -98,6 +132,7 @@ const historyEntry = cause.extend({
   policy: z.string().optional().describe('The policy that granted the slot.'),
   requestId: z.string().optional().describe('The request that it answered.'),
   repair: z.boolean().optional().describe('A HealthPolicy asked for it.'),
+  drill: z.boolean().optional().describe('It was a drill of the fence device.'),
   startedAt: timestamp,
   cordonedAt: timestamp.optional(),
   orderedAt: timestamp.optional(),
@@ -121,6 +156,8 @@ const status = z.object({
     .describe('The last attempt was given up, and the next one waits.'),
   handledRequest: z.string().optional().describe('The last `spec.request.id` for which an order was claimed.'),
   handledRepair: z.string().optional().describe('The same for `status.health.repair.id`.'),
+  handledDrill: z.string().optional().describe('The last `spec.drill.id` that was refused or came to its fence.'),
+  drilledOptions: z.string().optional().describe('Stands for the options with which the last drill passed.'),
   health: nodeHealth.optional().describe('What a HealthPolicy has found, and what it is doing about it.'),
   rebootsInARow: z.int().min(0).optional().describe('Reboots since the agent last said that nothing is due.'),
   relapses: z.int().min(0).optional().describe('Times in a row that it fell due within 15 minutes of its last work.'),
@@ -149,6 +186,7 @@ const status = z.object({
 export type NodeRebootSpec = z.output<typeof spec>;
 export type NodeRebootStatus = z.output<typeof status>;
 export type RebootRequest = z.output<typeof request>;
+export type Drill = z.output<typeof drill>;
 export type Order = z.output<typeof order>;
 export type Work = z.output<typeof work>;
 export type HistoryEntry = z.output<typeof historyEntry>;

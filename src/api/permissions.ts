@@ -3,7 +3,7 @@ import { externalRemediationRole, fencingPermissions } from './fencing-permissio
 import { healthPermissions } from './health-permissions.js';
 import { editorRole, viewerRole } from './people-roles.js';
 import { allow, type Permission, type Permissions } from './permission.js';
-import { rebootPermissions } from './reboot-permissions.js';
+import { drainPermissions, rebootPermissions } from './reboot-permissions.js';
 import { surgeRole } from './surge.js';
 import { webhookPermissions } from './webhook.js';
 
@@ -16,6 +16,7 @@ const runtimePermissions: Permissions = {
 export const controllerPermissions: readonly Permissions[] = [
   runtimePermissions,
   rebootPermissions,
+  drainPermissions,
   fencingPermissions,
   healthPermissions,
   webhookPermissions,

@@ -5,6 +5,18 @@ import { nodeReboots, rebootPolicies } from './reboot-resources.js';
 import { SURGES_NAME } from './surge.js';
 import { disruptionBudgets, persistentVolumes, volumeClaims } from './workloads.js';
 
+/** A controller with `--drain=false` does without these. */
+export const drainPermissions: Permissions = {
+  cluster: [
+    allow(pods, ['create'], 'eviction'),
+    allow(disruptionBudgets, ['list']),
+    allow(volumeClaims, ['get']),
+    allow(persistentVolumes, ['get']),
+  ],
+  namespace: [],
+};
+
+/** A HealthPolicy needs these too: its fences use the NodeReboots, the budget and the Leases, and respect kured's lock. */
 export const rebootPermissions: Permissions = {
   cluster: [
     allow(rebootPolicies, ['get', 'list', 'watch']),
@@ -13,10 +25,6 @@ export const rebootPermissions: Permissions = {
     allow(nodeReboots, ['patch'], 'status'),
     allow(nodes, ['patch']),
     allow(pods, ['list', 'watch']),
-    allow(pods, ['create'], 'eviction'),
-    allow(disruptionBudgets, ['list']),
-    allow(volumeClaims, ['get']),
-    allow(persistentVolumes, ['get']),
     allow(daemonSets, ['list', 'watch']),
     // The medik8s node Leases. Whoever needs their namespace first creates it, so no Role can be bound there beforehand.
     {

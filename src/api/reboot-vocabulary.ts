@@ -55,6 +55,7 @@ export type WaitReason =
   | 'Cluster'
   | 'Marks'
   | 'DryRun'
+  | 'NoDrain'
   | 'Gate'
   | 'Delay'
   | 'PodsToFinish'

@@ -18,6 +18,10 @@ export function targetNodeName(remediation: Remediation): string | undefined {
   return machineOwner(remediation) ? undefined : remediation.metadata.name;
 }
 
+export function hasPurpose({ metadata }: Remediation, purpose: 'Drill' | 'PowerOn'): boolean {
+  return metadata.annotations?.[FencingAnnotation.purpose] === purpose;
+}
+
 /** Deleted, or given up by NodeHealthCheck. */
 function isStopped({ metadata }: Remediation): boolean {
   return metadata.deletionTimestamp !== undefined || metadata.annotations?.[FencingAnnotation.timedOut] !== undefined;

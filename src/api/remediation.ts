@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { KubeObject } from '../utils/kube-object.js';
 import { duration, intOrString } from './fields.js';
+import { labelSelector } from './label-selector.js';
 import { remediationStatus, templateStatus } from './remediation-status.js';
 
 const textMap = z.record(z.string(), z.string());
@@ -58,6 +59,9 @@ export type Remediation = KubeObject & z.output<typeof remediationSchema>;
 
 const templateSpec = z.object({
   template: z.object({ spec: remediationSpec.describe('The spec of each remediation made from this template.') }),
+  nodeSelector: labelSelector
+    .optional()
+    .describe('The nodes that it covers. Unset: those that it names, or for which it has an option of their own.'),
   statusValidationSample: intOrString(z.int().min(0), z.string().regex(/^([0-9]|[1-9][0-9]|100)%$/))
     .optional()
     .describe('How many of the named nodes `FenceAgentStatusValidationSucceeded` covers: a number or a percentage.'),

@@ -1,8 +1,10 @@
 import { createHash } from 'node:crypto';
 import { configMaps, type Node } from '../api/builtin.js';
 import { MACHINES_NAME } from '../api/fencing-vocabulary.js';
+import type { NodeReboot } from '../api/node-reboot.js';
 import type { Remediation } from '../api/remediation.js';
 import {
+  type Drilled,
   knownMachines,
   type Machines,
   machinesToStore,
@@ -27,6 +29,15 @@ interface Ports {
   readonly namespace: string;
   readonly nodes: Cache<Node>;
   readonly remediations: Cache<Remediation>;
+  readonly nodeReboots: Cache<NodeReboot>;
+}
+
+function drilledIn(records: Cache<NodeReboot>): Drilled {
+  return new Map(
+    [...records.values()].flatMap(({ metadata, status }) =>
+      status?.drilledOptions ? [[metadata.name, status.drilledOptions]] : [],
+    ),
+  );
 }
 
 /** Keeps what is known of the nodes' machines in a ConfigMap, where it outlasts remediations and leaders. */
@@ -50,9 +61,10 @@ export class MachineRecords {
   }
 
   async store(): Promise<void> {
-    const { api, namespace, nodes } = this.#ports;
+    const { api, namespace, nodes, nodeReboots } = this.#ports;
     const [metadata, noted] = [{ namespace, name: MACHINES_NAME }, [...this.#unstored]];
-    const dataAfter = (data = {}): Record<string, string> => machinesToStore(data, [...nodes.values()], noted);
+    const dataAfter = (data = {}): Record<string, string> =>
+      machinesToStore(data, [...nodes.values()], noted, drilledIn(nodeReboots));
     const stored = await api.get(configMaps, metadata);
     const updated =
       stored && (await updateObject(api, configMaps, stored, (map) => ({ ...map, data: dataAfter(map.data) })));
@@ -62,7 +74,7 @@ export class MachineRecords {
   }
 
   async #read(): Promise<Machines> {
-    const { api, namespace, nodes, remediations } = this.#ports;
+    const { api, namespace, nodes, remediations, nodeReboots } = this.#ports;
     const unstored = [...this.#unstored];
     const stored = await api.get(configMaps, { namespace, name: MACHINES_NAME }).catch((error: unknown) => {
       // With the roles of an earlier release nothing can have been stored, and fencing must go on.
@@ -70,6 +82,6 @@ export class MachineRecords {
       return undefined;
     });
     const shown = [...unstored, ...[...remediations.values()].flatMap(outlivedOffOf)];
-    return knownMachines(stored?.data ?? {}, [...nodes.values()], shown);
+    return knownMachines(stored?.data ?? {}, [...nodes.values()], shown, drilledIn(nodeReboots));
   }
 }

@@ -159,6 +159,7 @@ const ADVICE: Readonly<Partial<Record<WaitReason, Advice>>> = {
   ControlPlane: otherNodes,
   Cluster: controllerLog,
   DryRun: controllerLog,
+  NoDrain: controllerLog,
   Gate: gates,
   Delay: watch,
   PodsToFinish: ({ name }) => [['look', 'It goes on when those pods end. See them', podsOn(name)]],

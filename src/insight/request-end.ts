@@ -1,4 +1,4 @@
-import type { HistoryEntry, NodeReboot } from '../api/node-reboot.js';
+import type { Drill, HistoryEntry, NodeReboot } from '../api/node-reboot.js';
 import { parseTimestamp } from '../utils/timestamp.js';
 import { roughly } from './wording.js';
 import { openRequest } from './work-state.js';
@@ -12,10 +12,18 @@ export interface End {
 const failed = (message: string): End => ({ result: 'Failed', message });
 
 function endInHistory(entry: HistoryEntry | undefined): End | undefined {
-  if (entry?.outcome !== 'Succeeded')
-    return entry?.outcome === 'Failed' ? failed(`failed: ${entry.message}`) : undefined;
+  if (entry?.outcome === 'Failed') return failed(entry.drill ? entry.message : `failed: ${entry.message}`);
+  if (entry?.outcome !== 'Succeeded') return undefined;
   const took = (parseTimestamp(entry.finishedAt) ?? 0) - (parseTimestamp(entry.startedAt) ?? 0);
-  return { result: 'Done', message: `rebooted in ${roughly(took)}` };
+  return {
+    result: 'Done',
+    message: `${entry.drill ? 'passed: its device power-cycled it, and it was back' : 'rebooted'} in ${roughly(took)}`,
+  };
+}
+
+/** The drill, while it can still be changed or cancelled. */
+export function openDrill({ spec, status }: NodeReboot): Drill | undefined {
+  return spec?.drill?.id === status?.handledDrill ? undefined : spec?.drill;
 }
 
 /** Undefined while the request is still open or being carried out. `id` may also be that of the work. */
@@ -27,6 +35,6 @@ export function endOf(record: NodeReboot | undefined, id: string): End | undefin
   const end = endInHistory(entry);
   if (end) return end;
   if (work && isOurs(work)) return failure && failed(`failed: ${failure.message}`);
-  if (openRequest(record)?.id === id) return undefined;
+  if ([openRequest(record), openDrill(record)].some((open) => open?.id === id)) return undefined;
   return failed(entry ? `given up: ${entry.message}` : 'the request was withdrawn');
 }

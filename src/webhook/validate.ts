@@ -14,6 +14,7 @@ import { type ClusterVersion, parseClusterVersion } from '../decisions/cluster-v
 import { compileHealthPolicy } from '../decisions/health/policy.js';
 import { ruleWarnings } from '../decisions/plan/warnings.js';
 import { compilePolicy } from '../decisions/reboot/policy.js';
+import { selectorFaults } from '../decisions/template-coverage.js';
 import type { MetadataLookup } from '../fence/metadata.js';
 import { checkRemediationSpec } from '../fence/spec-check.js';
 import type { KubeApi } from '../kube/api.js';
@@ -100,9 +101,11 @@ const checkRemediation = withSchema(remediationKind, (object, ports, nodeName) =
   checkFencing((object as Remediation).spec, 'spec', ports, nodeName),
 );
 
-const checkTemplate = withSchema(remediationTemplateKind, (object, ports) =>
-  checkFencing((object as RemediationTemplate).spec?.template.spec, 'spec.template.spec', ports),
-);
+const checkTemplate = withSchema(remediationTemplateKind, async (object, ports) => {
+  const template = object as RemediationTemplate;
+  const { faults, warnings } = await checkFencing(template.spec?.template.spec, 'spec.template.spec', ports);
+  return { faults: [...selectorFaults(template), ...faults], warnings };
+});
 
 const checks = new Map(
   (

@@ -119,6 +119,29 @@ it('lets the controller and the clean-up scale Deployments only on request', asy
   expect(await holders({ controller: { allowSurge: true } })).toEqual(['rekindle-controller', 'rekindle-cleanup']);
 });
 
+it.each([
+  { values: {}, mayEvict: true },
+  { values: { agent: { enabled: false } }, mayEvict: false },
+  { values: { agent: { enabled: false }, webhook: { enabled: false } }, mayEvict: false },
+  { values: { agent: { enabled: false }, controller: { allowDrain: true } }, mayEvict: true },
+])('lets the controller drain only where that is needed: $values', async ({ values, mayEvict }) => {
+  const objects = await render(values);
+  const { rules } = ofKind(objects, 'ClusterRole').find(({ metadata }) => metadata.name === 'rekindle-controller');
+  expect(rules.some(({ resources }) => resources?.includes('pods/eviction'))).toBe(mayEvict);
+  expect(podsOf(ofKind(objects, 'Deployment'))[0].containers[0].args.includes('--drain=false')).toBe(!mayEvict);
+});
+
+it('passes the brakes on', async () => {
+  const brakes = { maxConcurrentFences: 2, maxFencesPerNode: 3, maxFencesPerNodePeriod: '2h', maxFenceProcesses: 8 };
+  const [{ containers }] = podsOf(ofKind(await render({ controller: brakes }), 'Deployment'));
+  expect(containers[0].args.filter((arg) => arg.startsWith('--max-'))).toEqual([
+    '--max-concurrent-fences=2',
+    '--max-fences-per-node=3',
+    '--max-fences-per-node-period=2h',
+    '--max-fence-processes=8',
+  ]);
+});
+
 it('keeps a command as it was written', async () => {
   const [pod] = await agentPods({ rebootCommand: `sh -c 'echo "$(NODE_NAME): $$" # <ü>\n'` });
   // Kubernetes turns each $$ into $.

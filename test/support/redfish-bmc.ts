@@ -3,6 +3,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { createServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
+import { setTimeout as delay } from 'node:timers/promises';
 import { issueCertificate } from '../../src/webhook/certificate.js';
 
 export const BMC_LOGIN = { '--username': 'root', '--password': ' pass "word" ' };
@@ -122,6 +123,7 @@ export async function redfishBmc({ vendor: name = 'plain', uuids = [undefined], 
   const server = createServer({ cert, key }, async (request, response) => {
     const body = await text(request).catch(() => '');
     bmc.requests.push(request);
+    if (bmc.delayMs > 0) await delay(bmc.delayMs);
     if (!bmc.intercept(request, response)) answer(request, response, body);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -129,6 +131,7 @@ export async function redfishBmc({ vendor: name = 'plain', uuids = [undefined], 
   const bmc = {
     ...{ server, systems, cert, system: systems[0], port: (server.address() as AddressInfo).port },
     requests: [] as IncomingMessage[],
+    delayMs: 0,
     /** Replace it to answer in the BMC's place, and return something truthy then. */
     intercept: (() => false) as (request: IncomingMessage, response: ServerResponse) => unknown,
     close() {

@@ -1280,6 +1280,34 @@ spec:
                       type: boolean
                   required:
                     - id
+                drill:
+                  description: Asks for a drain and a real fence, under the same rules as a reboot.
+                  type: object
+                  properties:
+                    id:
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                      description: Any text. One drill follows whenever it differs from `status.handledDrill`.
+                    fenceTemplate:
+                      type: object
+                      properties:
+                        namespace:
+                          description: The default is the controller's.
+                          type: string
+                          maxLength: 63
+                        name:
+                          type: string
+                          maxLength: 253
+                      required:
+                        - name
+                      description: The FenceAgentsRemediationTemplate whose main device is tried out.
+                    ignoreSchedule:
+                      description: Overrides windows and freezes.
+                      type: boolean
+                  required:
+                    - id
+                    - fenceTemplate
                 release:
                   description: Any text. Each new value ends a quarantine and forgets the repairs.
                   type: string
@@ -1479,7 +1507,7 @@ spec:
                       description: The agent repeats it in `status.agent.confirmed`.
                     policy:
                       type: string
-                      description: The policy that granted the slot. Empty for the repair of a node that has none.
+                      description: The policy that granted the slot. Empty for a repair or drill of a node that has none.
                     repair:
                       description: A HealthPolicy asked for it.
                       type: boolean
@@ -1717,6 +1745,43 @@ spec:
                         - namespace
                         - name
                         - bootId
+                    drill:
+                      description: Set if the work is a drill.
+                      type: object
+                      properties:
+                        fenceTemplate:
+                          type: object
+                          properties:
+                            namespace:
+                              description: The default is the controller's.
+                              type: string
+                              maxLength: 63
+                            name:
+                              type: string
+                              maxLength: 253
+                          required:
+                            - name
+                          description: The FenceAgentsRemediationTemplate whose main device is tried out.
+                        verdict:
+                          description: How the fence ended. Its remediation stays until this is stored.
+                          type: object
+                          properties:
+                            at:
+                              type: string
+                              format: date-time
+                            failure:
+                              description: Unset if the fence succeeded.
+                              type: string
+                            mayReboot:
+                              description: The fence failed, but may have switched the node off and on.
+                              type: boolean
+                            optionsDigest:
+                              description: Stands for the options that the fence used.
+                              type: string
+                          required:
+                            - at
+                      required:
+                        - fenceTemplate
                     result:
                       description: How the work ended, while its marks are being undone.
                       type: object
@@ -1842,6 +1907,12 @@ spec:
                   type: string
                 handledRepair:
                   description: The same for `status.health.repair.id`.
+                  type: string
+                handledDrill:
+                  description: The last `spec.drill.id` that was refused or came to its fence.
+                  type: string
+                drilledOptions:
+                  description: Stands for the options with which the last drill passed.
                   type: string
                 health:
                   description: What a HealthPolicy has found, and what it is doing about it.
@@ -2179,6 +2250,9 @@ spec:
                         type: string
                       repair:
                         description: A HealthPolicy asked for it.
+                        type: boolean
+                      drill:
+                        description: It was a drill of the fence device.
                         type: boolean
                       startedAt:
                         type: string
@@ -2806,6 +2880,40 @@ spec:
                       description: The spec of each remediation made from this template.
                   required:
                     - spec
+                nodeSelector:
+                  description: "The nodes that it covers. Unset: those that it names, or for which it has an option of their own."
+                  type: object
+                  properties:
+                    matchLabels:
+                      description: Labels that must all be there.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    matchExpressions:
+                      description: Requirements that must all hold.
+                      maxItems: 100
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          key:
+                            type: string
+                            description: A label key.
+                          operator:
+                            type: string
+                            enum:
+                              - In
+                              - NotIn
+                              - Exists
+                              - DoesNotExist
+                          values:
+                            description: For `In` and `NotIn`.
+                            type: array
+                            items:
+                              type: string
+                        required:
+                          - key
+                          - operator
                 statusValidationSample:
                   description: "How many of the named nodes `FenceAgentStatusValidationSucceeded` covers: a number or a percentage."
                   x-kubernetes-int-or-string: true

@@ -450,6 +450,409 @@ controllerWithoutCertificate:
         - create
         - get
         - patch
+controllerWithoutDrain:
+  cluster:
+    - apiGroups:
+        - ""
+      resources:
+        - events
+      verbs:
+        - create
+    - apiGroups:
+        - ""
+      resources:
+        - namespaces
+      verbs:
+        - create
+    - apiGroups:
+        - ""
+      resources:
+        - nodes
+      verbs:
+        - get
+        - list
+        - patch
+        - watch
+    - apiGroups:
+        - ""
+      resources:
+        - pods
+      verbs:
+        - delete
+        - list
+        - watch
+    - apiGroups:
+        - admissionregistration.k8s.io
+      resources:
+        - validatingwebhookconfigurations
+      verbs:
+        - get
+        - list
+        - patch
+        - watch
+      resourceNames:
+        - rekindle
+    - apiGroups:
+        - apps
+      resources:
+        - daemonsets
+      verbs:
+        - list
+        - watch
+    - apiGroups:
+        - coordination.k8s.io
+      resources:
+        - leases
+      verbs:
+        - list
+      resourceNames:
+        - cb305759.medik8s.io
+    - apiGroups:
+        - coordination.k8s.io
+      resources:
+        - leases
+      verbs:
+        - create
+        - delete
+        - get
+        - list
+        - patch
+        - watch
+    - apiGroups:
+        - fence-agents-remediation.medik8s.io
+      resources:
+        - fenceagentsremediations
+      verbs:
+        - create
+        - delete
+        - get
+        - list
+        - patch
+        - watch
+    - apiGroups:
+        - fence-agents-remediation.medik8s.io
+      resources:
+        - fenceagentsremediations/status
+      verbs:
+        - patch
+    - apiGroups:
+        - fence-agents-remediation.medik8s.io
+      resources:
+        - fenceagentsremediationtemplates
+      verbs:
+        - get
+        - list
+        - patch
+        - watch
+    - apiGroups:
+        - fence-agents-remediation.medik8s.io
+      resources:
+        - fenceagentsremediationtemplates/status
+      verbs:
+        - patch
+    - apiGroups:
+        - machine.openshift.io
+        - cluster.x-k8s.io
+      resources:
+        - machines
+      verbs:
+        - get
+    - apiGroups:
+        - rekindle.dev
+      resources:
+        - healthpolicies
+      verbs:
+        - get
+        - list
+        - watch
+    - apiGroups:
+        - rekindle.dev
+      resources:
+        - healthpolicies/status
+      verbs:
+        - patch
+    - apiGroups:
+        - rekindle.dev
+      resources:
+        - nodereboots
+      verbs:
+        - create
+        - delete
+        - get
+        - list
+        - patch
+        - watch
+    - apiGroups:
+        - rekindle.dev
+      resources:
+        - nodereboots/status
+      verbs:
+        - patch
+    - apiGroups:
+        - rekindle.dev
+      resources:
+        - rebootpolicies
+      verbs:
+        - get
+        - list
+        - watch
+    - apiGroups:
+        - rekindle.dev
+      resources:
+        - rebootpolicies/status
+      verbs:
+        - patch
+    - apiGroups:
+        - storage.k8s.io
+      resources:
+        - volumeattachments
+      verbs:
+        - get
+        - list
+  namespace:
+    - apiGroups:
+        - ""
+      resources:
+        - configmaps
+      verbs:
+        - get
+        - patch
+      resourceNames:
+        - rekindle-recent-fences
+        - rekindle-machines
+    - apiGroups:
+        - ""
+      resources:
+        - configmaps
+      verbs:
+        - get
+        - patch
+      resourceNames:
+        - rekindle-surges
+    - apiGroups:
+        - ""
+      resources:
+        - configmaps
+      verbs:
+        - create
+    - apiGroups:
+        - ""
+      resources:
+        - secrets
+      verbs:
+        - get
+        - list
+        - patch
+        - watch
+      resourceNames:
+        - rekindle-webhook-cert
+    - apiGroups:
+        - ""
+      resources:
+        - secrets
+      verbs:
+        - create
+        - get
+        - list
+        - watch
+    - apiGroups:
+        - coordination.k8s.io
+      resources:
+        - leases
+      verbs:
+        - create
+        - get
+        - patch
+controllerWithoutCertificateWithoutDrain:
+  cluster:
+    - apiGroups:
+        - ""
+      resources:
+        - events
+      verbs:
+        - create
+    - apiGroups:
+        - ""
+      resources:
+        - namespaces
+      verbs:
+        - create
+    - apiGroups:
+        - ""
+      resources:
+        - nodes
+      verbs:
+        - get
+        - list
+        - patch
+        - watch
+    - apiGroups:
+        - ""
+      resources:
+        - pods
+      verbs:
+        - delete
+        - list
+        - watch
+    - apiGroups:
+        - apps
+      resources:
+        - daemonsets
+      verbs:
+        - list
+        - watch
+    - apiGroups:
+        - coordination.k8s.io
+      resources:
+        - leases
+      verbs:
+        - list
+      resourceNames:
+        - cb305759.medik8s.io
+    - apiGroups:
+        - coordination.k8s.io
+      resources:
+        - leases
+      verbs:
+        - create
+        - delete
+        - get
+        - list
+        - patch
+        - watch
+    - apiGroups:
+        - fence-agents-remediation.medik8s.io
+      resources:
+        - fenceagentsremediations
+      verbs:
+        - create
+        - delete
+        - get
+        - list
+        - patch
+        - watch
+    - apiGroups:
+        - fence-agents-remediation.medik8s.io
+      resources:
+        - fenceagentsremediations/status
+      verbs:
+        - patch
+    - apiGroups:
+        - fence-agents-remediation.medik8s.io
+      resources:
+        - fenceagentsremediationtemplates
+      verbs:
+        - get
+        - list
+        - patch
+        - watch
+    - apiGroups:
+        - fence-agents-remediation.medik8s.io
+      resources:
+        - fenceagentsremediationtemplates/status
+      verbs:
+        - patch
+    - apiGroups:
+        - machine.openshift.io
+        - cluster.x-k8s.io
+      resources:
+        - machines
+      verbs:
+        - get
+    - apiGroups:
+        - rekindle.dev
+      resources:
+        - healthpolicies
+      verbs:
+        - get
+        - list
+        - watch
+    - apiGroups:
+        - rekindle.dev
+      resources:
+        - healthpolicies/status
+      verbs:
+        - patch
+    - apiGroups:
+        - rekindle.dev
+      resources:
+        - nodereboots
+      verbs:
+        - create
+        - delete
+        - get
+        - list
+        - patch
+        - watch
+    - apiGroups:
+        - rekindle.dev
+      resources:
+        - nodereboots/status
+      verbs:
+        - patch
+    - apiGroups:
+        - rekindle.dev
+      resources:
+        - rebootpolicies
+      verbs:
+        - get
+        - list
+        - watch
+    - apiGroups:
+        - rekindle.dev
+      resources:
+        - rebootpolicies/status
+      verbs:
+        - patch
+    - apiGroups:
+        - storage.k8s.io
+      resources:
+        - volumeattachments
+      verbs:
+        - get
+        - list
+  namespace:
+    - apiGroups:
+        - ""
+      resources:
+        - configmaps
+      verbs:
+        - get
+        - patch
+      resourceNames:
+        - rekindle-recent-fences
+        - rekindle-machines
+    - apiGroups:
+        - ""
+      resources:
+        - configmaps
+      verbs:
+        - get
+        - patch
+      resourceNames:
+        - rekindle-surges
+    - apiGroups:
+        - ""
+      resources:
+        - configmaps
+      verbs:
+        - create
+    - apiGroups:
+        - ""
+      resources:
+        - secrets
+      verbs:
+        - get
+        - list
+        - watch
+    - apiGroups:
+        - coordination.k8s.io
+      resources:
+        - leases
+      verbs:
+        - create
+        - get
+        - patch
 secretReader:
   - apiGroups:
       - ""

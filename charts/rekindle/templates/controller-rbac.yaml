@@ -1,7 +1,8 @@
 {{- $rules := .Files.Get "generated/rules.yaml" | fromYaml }}
 {{- $name := "rekindle-controller" }}
 {{- $ownCertificate := and .Values.webhook.enabled (not .Values.webhook.certManager.enabled) }}
-{{- $own := $ownCertificate | ternary $rules.controller $rules.controllerWithoutCertificate }}
+{{- $drains := or .Values.agent.enabled .Values.controller.allowDrain | not | not }}
+{{- $own := get $rules (print "controller" ($ownCertificate | ternary "" "WithoutCertificate") ($drains | ternary "" "WithoutDrain")) }}
 apiVersion: v1
 kind: ServiceAccount
 {{ include "rekindle.metadata" (dict "root" $ "name" $name "annotations" .Values.controller.serviceAccountAnnotations) }}

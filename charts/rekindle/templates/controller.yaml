@@ -45,6 +45,21 @@ spec:
             {{- if $values.dryRun }}
             - --dry-run=true
             {{- end }}
+            {{- if not (or .Values.agent.enabled $values.allowDrain) }}
+            - --drain=false
+            {{- end }}
+            {{- with $values.maxConcurrentFences }}
+            - --max-concurrent-fences={{ int . }}
+            {{- end }}
+            {{- with $values.maxFencesPerNode }}
+            - --max-fences-per-node={{ int . }}
+            {{- end }}
+            {{- with $values.maxFencesPerNodePeriod }}
+            - --max-fences-per-node-period={{ . }}
+            {{- end }}
+            {{- with $values.maxFenceProcesses }}
+            - --max-fence-processes={{ int . }}
+            {{- end }}
             {{- with $values.kuredDaemonSet }}
             - {{ include "rekindle.flag" (list "kured-daemonset" .) }}
             {{- end }}

@@ -32,7 +32,8 @@ export interface Snapshot {
 export function withoutWork(record: NodeReboot): NodeRebootStatus {
   const { work, order, waitingFor, health, ...rest } = record.status ?? {};
   // A request that was answered must not be answered again by a later install.
-  const handledRequest = (isOrderClaimed(record) && !work?.repair ? work?.requestId : undefined) ?? rest.handledRequest;
+  const isForRequest = isOrderClaimed(record) && !work?.repair && !work?.drill;
+  const handledRequest = (isForRequest ? work?.requestId : undefined) ?? rest.handledRequest;
   return { ...rest, handledRequest, phase: rest.failure ? 'Failed' : 'Idle' };
 }
 

@@ -20,6 +20,7 @@ export interface ControllerFlags extends FencingFlags {
   readonly kuredDaemonset: string;
   readonly webhookBindAddress: BindAddress | false;
   readonly webhookCertDir?: string;
+  readonly drain: boolean;
   readonly dryRun: boolean;
   readonly logLevel: LogLevel;
 }
@@ -52,6 +53,7 @@ export function controllerCommand(program: Command): void {
     )
     .addOption(addressFlag('--webhook-bind-address', 'serves the validating webhook', `:${WEBHOOK_CONTAINER_PORT}`))
     .addOption(flag('--webhook-cert-dir <folder>', 'holds tls.crt and tls.key (default: a self-managed certificate)'))
+    .addOption(booleanFlag('--drain', 'false starts no work that drains, and needs no right to evict', true))
     .addOption(booleanFlag('--dry-run', 'write status only: touch no Node, pod or machine'))
     .addOption(logLevelFlag());
   addFencingFlags(command);

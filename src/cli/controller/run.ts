@@ -97,7 +97,7 @@ export async function runController(flags: ControllerFlags): Promise<void> {
   collectDefaultMetrics({ register: environment.registry, eventLoopMonitoringPrecision: 1000 });
   const watch = new HealthWatch({ ...environment, api, probe: tcpProbe });
   const controllers: Controller[] = [
-    rebootController(environment, { kuredDaemonSet: flags.kuredDaemonset }),
+    rebootController(environment, { kuredDaemonSet: flags.kuredDaemonset, cannotDrain: !flags.drain }),
     ...fencingFromFlags(environment, flags, watch),
     agentController(environment),
     metricsController(environment),

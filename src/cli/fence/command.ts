@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import type { Command, Option } from 'commander';
 import {
   addClusterCommand,
   type ClusterFlags,
@@ -22,8 +22,75 @@ export interface ConfirmFlags extends FenceFlags {
   readonly yes?: boolean;
 }
 
+interface SwitchFlags extends ClusterFlags {
+  readonly template?: string;
+  readonly timeout: number;
+  readonly yes?: boolean;
+}
+
+export interface NowFlags extends SwitchFlags {
+  readonly leaveOff?: boolean;
+  readonly wait?: boolean;
+}
+
+export interface PowerOnFlags extends SwitchFlags {
+  readonly notSuspended?: boolean;
+}
+
+export interface DrillFlags extends SwitchFlags, TargetFlags {
+  readonly now?: boolean;
+  readonly cancel?: boolean;
+}
+
+const templateFlag = (): Option => flag('--template <name>', 'needed if several templates cover the node');
+
+function switchingCommands(fence: Command): void {
+  addClusterCommand(fence, {
+    syntax: 'now <node>',
+    summary: 'switch a machine off, release its pods, and switch it on again',
+    options: [
+      templateFlag(),
+      switchFlag('--leave-off', 'do not switch it on again'),
+      switchFlag('--wait', 'show progress until the node is back, or is left off'),
+      durationFlag('--timeout', 'limit on --wait; the fence goes on', '0s'),
+      yesFlag(),
+    ],
+    examples: [
+      ['fence now node-1 --wait', 'It hangs, and its pods must move'],
+      ['fence now node-1 --leave-off', 'It must stay off until somebody has looked at it'],
+    ],
+  }).action(async (name: string, flags: NowFlags) => (await import('./now.js')).now(name, flags));
+  addClusterCommand(fence, {
+    syntax: 'power-on <node>',
+    summary: 'switch on a machine that was left off',
+    options: [
+      templateFlag(),
+      switchFlag('--not-suspended', 'you know that the virtual machine has no saved state to resume'),
+      durationFlag('--timeout', 'limit on waiting for the node; the controller goes on', '0s'),
+      yesFlag(),
+    ],
+    examples: [['fence power-on node-1', 'It is mended']],
+  }).action(async (name: string, flags: PowerOnFlags) => (await import('./power-on.js')).powerOn(name, flags));
+  addClusterCommand(fence, {
+    syntax: 'drill [node...]',
+    summary: 'drain a node and really fence it, to prove that its device works',
+    options: [
+      selectorFlag(),
+      templateFlag(),
+      switchFlag('--now', 'do not wait for a window or the end of a freeze'),
+      durationFlag('--timeout', 'limit on waiting for each node; its drill goes on', '0s'),
+      switchFlag('--cancel', 'withdraw drills whose fence has not begun').conflicts(['now', 'template']),
+      yesFlag(),
+    ],
+    examples: [
+      ['fence drill node-1 --now', 'Does its device switch this very machine?'],
+      ['fence drill -l rack=r7', 'One after the other, until one fails'],
+    ],
+  }).action(async (words: string[], flags: DrillFlags) => (await import('./drill.js')).drill(words, flags));
+}
+
 export function fenceCommand(program: Command): void {
-  const fence = program.command('fence').description('check fence devices, or confirm that a machine is off');
+  const fence = program.command('fence').description('check and drill fence devices, or fence a node by hand');
   addClusterCommand(fence, {
     syntax: 'check [template]',
     summary: "have the controller ask each node's fence device for its status",
@@ -38,6 +105,7 @@ export function fenceCommand(program: Command): void {
       ['fence check ipmi --cached -o json', 'The last result of one template'],
     ],
   }).action(async (name: string | undefined, flags: CheckFlags) => (await import('./check.js')).check(name, flags));
+  switchingCommands(fence);
   addClusterCommand(fence, {
     syntax: 'confirm [node...]',
     summary: 'declare that machines are off, so that their pods are released',

@@ -25,7 +25,7 @@ const NO_AGENT = 'fence_by_hand';
 
 type Result = Omit<Outcome, 'name'>;
 
-function remediationsOf({ metadata }: Node, all: readonly Remediation[]): Remediation[] {
+export function remediationsOf({ metadata }: Node, all: readonly Remediation[]): Remediation[] {
   return all.filter((remediation) => {
     const uid = remediation.status?.fencing?.nodeUid ?? metadata.uid;
     return (
@@ -110,7 +110,7 @@ async function awaitRelease(
 }
 
 /** The taints stay for as long as any of the node's remediations does. */
-function removal({ command }: Session, keys: readonly string[]): string {
+export function removal({ command }: Session, keys: readonly string[]): string {
   const refs = [...new Set(keys)].map(refOf);
   return refs
     .map(({ namespace = '', name }) => command('kubectl', 'delete', 'far', '-n', namespace, name))

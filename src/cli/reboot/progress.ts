@@ -13,6 +13,7 @@ export async function awaitReboots(
   session: Session,
   requested: readonly Outcome[],
   timeoutMs: number,
+  headline?: string,
 ): Promise<Outcome[]> {
   const { aside, clock } = session;
   const open = new Map(requested.flatMap(({ name, requestId }) => (requestId ? [[name, requestId] as const] : [])));
@@ -34,7 +35,8 @@ export async function awaitReboots(
       open.delete(name);
     }
     const rest = [...open.keys()].flatMap((name) => records.get(name) ?? []).map((record) => nodeSummary(record));
-    const progress = warning() ?? `${total - open.size} of ${total} done. Ctrl-C stops watching, not the reboots.`;
+    const progress =
+      warning() ?? headline ?? `${total - open.size} of ${total} done. Ctrl-C stops watching, not the reboots.`;
     if (aside.isLive) {
       const shown = rest.sort(byUrgency).slice(0, 10);
       aside.show([...paragraph(progress, aside.width), ...nodeTable(shown, { now: clock.now(), width: aside.width })]);

@@ -4,9 +4,11 @@ import { childController } from '../../utils/abort.js';
 import { type Cancel, sleep } from '../../utils/clock.js';
 import { SECOND } from '../../utils/duration.js';
 import { keyOf } from '../../utils/kube-object.js';
+import { sameJson } from '../../utils/merge-patch.js';
 import type { Controller, Environment, Leading } from '../context.js';
 import { remediationSource, templateSource } from '../fencing/sources.js';
 import { registerGauges } from '../metrics/gauges.js';
+import { nodeRebootSource } from '../reboot/sources.js';
 import { annotate } from './annotate.js';
 import { GAUGES, type MetricsView } from './metrics.js';
 import { reconcile } from './reconcile.js';
@@ -58,7 +60,7 @@ async function runQueues(services: Services, leading: Leading): Promise<void> {
   };
   secrets.onChange(checkAllSoon);
   nodes.onChange((_name, now, before) => {
-    if (!now || !before) checkAllSoon();
+    if (!now || !before || !sameJson(now.metadata.labels, before.metadata.labels)) checkAllSoon();
   });
   templates.onChange((key, now, before) => {
     if (before && now?.metadata.uid !== before.metadata.uid) lastChecks.delete(before.metadata.uid);
@@ -82,7 +84,10 @@ export function deviceCheckController(environment: Environment, settings: Device
       const secrets = leading.cache(secretVersionSource(environment.namespace));
       const services = { ...environment, term, api, events, nodes, templates, remediations, secrets, settings };
       view = { templates: () => templates.values(), node: (name) => nodes.get(name) };
-      await runQueues({ ...services, lastChecks: new Map() }, leading).finally(() => (view = undefined));
+      await runQueues(
+        { ...services, nodeReboots: leading.cache(nodeRebootSource), lastChecks: new Map() },
+        leading,
+      ).finally(() => (view = undefined));
     },
   };
 }

@@ -2,11 +2,11 @@ import { levelsOf } from '../../api/fencing-spec.js';
 import { DEFAULT_SHARED_SECRET } from '../../api/fencing-vocabulary.js';
 import type { RemediationSpec } from '../../api/remediation.js';
 import type { Facts } from '../../decisions/device-checks/next.js';
+import { covers } from '../../decisions/template-coverage.js';
 import { digest } from '../../utils/digest.js';
 import { keyOf } from '../../utils/kube-object.js';
 import type { Services } from './services.js';
 
-/** Twelve hexadecimal digits. */
 export function secretNames(spec: RemediationSpec): string[] {
   const named = levelsOf(spec)
     .flat()
@@ -20,13 +20,16 @@ export function observe({ templates, secrets, nodes, settings, lastChecks }: Ser
   if (!template || !spec) return undefined;
   const { namespace, uid } = template.metadata;
   const versionOf = (name: string): string => secrets.get(keyOf({ namespace, name }))?.metadata.resourceVersion ?? '';
-  const nodeNames = [...nodes.values()].map(({ metadata }) => metadata.name).sort();
+  const all = [...nodes.values()];
+  const nodeNames = all.flatMap((node) => (covers(template, node) === false ? [] : node.metadata.name)).sort();
+  const otherNodeNames = all.flatMap((node) => (covers(template, node) === false ? node.metadata.name : [])).sort();
   return {
     template,
     spec,
     last: template.status?.deviceCheck ?? lastChecks.get(uid),
     nodeNames,
-    nodesDigest: digest(nodeNames),
+    otherNodeNames,
+    nodesDigest: digest([...nodeNames, ...otherNodeNames.map((name) => `-${name}`)]),
     secretsDigest: secrets.listed ? digest(secretNames(spec).map(versionOf)) : undefined,
     intervalMs: settings.deviceCheckIntervalMs,
   };

@@ -9,6 +9,7 @@ import {
 } from '../../api/fencing-spec.js';
 import type { RemediationSpec } from '../../api/remediation.js';
 import type { Facts } from '../../decisions/device-checks/next.js';
+import { covers } from '../../decisions/template-coverage.js';
 import { findSharedAddresses, sharedAddressMessage } from '../../fence/address.js';
 import type { Device } from '../../fence/device.js';
 import { type Clock, sleep } from '../../utils/clock.js';
@@ -109,7 +110,7 @@ export async function resolveNodes(
 
 /** Resolves each node's devices as a fence would. A node is left out if the spec neither names nor selects it. */
 export async function resolveDevices(
-  { api, clock, settings, namespace: ownNamespace }: Services,
+  { api, clock, nodes, settings, namespace: ownNamespace }: Services,
   { template, spec }: Facts,
   nodeNames: readonly string[],
   signal: AbortSignal,
@@ -118,5 +119,10 @@ export async function resolveDevices(
   const resolver = new DeviceResolver({ api, settings, spec, namespace, ownNamespace });
   const resolved = await resolveNodes({ resolver, spec, clock, signal }, nodeNames);
   const named = new Set(namedNodes(spec));
-  return refuseSharedAddresses(resolved.filter(({ node, main }) => named.has(node) || !isUncovered(main)));
+  const isCovered = ({ node: name, main }: (typeof resolved)[number]): boolean => {
+    const node = nodes.get(name);
+    return (node && covers(template, node)) ?? !isUncovered(main);
+  };
+  // The validation sample may name nodes that do not exist.
+  return refuseSharedAddresses(resolved.filter((one) => named.has(one.node) || isCovered(one)));
 }

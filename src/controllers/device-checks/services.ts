@@ -1,3 +1,4 @@
+import type { NodeReboot } from '../../api/node-reboot.js';
 import type { Remediation, RemediationTemplate } from '../../api/remediation.js';
 import type { DeviceCheck } from '../../api/remediation-status.js';
 import type { Cache } from '../../kube/cache.js';
@@ -15,6 +16,7 @@ export interface Services extends Environment, Pick<Leading, 'term' | 'api' | 'e
   readonly settings: DeviceCheckSettings;
   readonly templates: Cache<RemediationTemplate>;
   readonly remediations: Cache<Remediation>;
+  readonly nodeReboots: Cache<NodeReboot>;
   readonly secrets: Cache<KubeObject>;
   /** By UID. A CRD from before rekindle drops `status.deviceCheck`, and rounds would then follow without a pause. */
   readonly lastChecks: Map<string, DeviceCheck>;

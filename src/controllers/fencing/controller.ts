@@ -3,6 +3,7 @@ import type { Result } from '../../kube/work-queue.js';
 import { SECOND } from '../../utils/duration.js';
 import type { Controller, Environment, Leading } from '../context.js';
 import { MachineRecords } from '../machine-records.js';
+import { nodeRebootSource } from '../reboot/sources.js';
 import { AddressSurveys } from './address-survey.js';
 import { FarLeases } from './far-leases.js';
 import { keepMachines } from './keep-machines.js';
@@ -34,10 +35,11 @@ async function lead(
   const { term, api, events, nodes } = leading;
   const index = new RemediationIndex();
   const remediations = leading.cache(remediationSource);
+  const nodeReboots = leading.cache(nodeRebootSource);
   const services: Services = {
     ...{ ...environment, term, api, events, nodes, settings, metrics, index },
-    ...{ remediations, templates: leading.cache(templateSource) },
-    machines: new MachineRecords({ api, namespace: environment.namespace, nodes, remediations }),
+    ...{ remediations, nodeReboots, templates: leading.cache(templateSource) },
+    machines: new MachineRecords({ api, namespace: environment.namespace, nodes, remediations, nodeReboots }),
     surveys: new AddressSurveys(environment.clock, nodes),
     farLeases: new FarLeases(api, environment.clock),
     recentFences: new RecentFences(api, environment.namespace, settings.brakes.perNodePeriodMs),

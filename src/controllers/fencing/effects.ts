@@ -3,6 +3,7 @@ import { nodes, pods, type VolumeAttachment, volumeAttachments } from '../../api
 import { levelsOf } from '../../api/fencing-spec.js';
 import { FENCING_FINALIZER, FencingAnnotation, remediations } from '../../api/fencing-vocabulary.js';
 import { KUBELET_LEASE_NAMESPACE } from '../../api/install.js';
+import { hasPurpose } from '../../api/remediation-state.js';
 import type { PinnedDevice } from '../../api/remediation-status.js';
 import { type ClusterVersion, parseClusterVersion } from '../../decisions/cluster-version.js';
 import type { Effect, EffectType, LeaseReading, Result, ValueOf } from '../../decisions/fencing/effects.js';
@@ -143,8 +144,12 @@ const PERFORMERS: { [T in EffectType]: Performer<T> } = {
     services.term.requestHandOver();
     return Promise.resolve(undefined);
   },
+  deleteRemediation: async ({ services }, { remediation: { metadata } }) => {
+    await services.api.delete(remediations, metadata, { uid: metadata.uid });
+    return undefined;
+  },
   start: async ({ services }, { remediation, node, settings, now }) => {
-    if (node && settings.brakes.maxPerNode > 0)
+    if (node && settings.brakes.maxPerNode > 0 && !hasPurpose(remediation, 'PowerOn'))
       await services.recentFences.add(node.metadata, remediation.metadata.uid, now);
     return undefined;
   },

@@ -1,4 +1,5 @@
 import type { IdentityAnswer } from '../../api/fence-results.js';
+import { hasPurpose } from '../../api/remediation-state.js';
 import type { Facts } from '../../decisions/fencing/facts.js';
 import { earlierCheck, type Identity, identityOf } from '../../decisions/fencing/identity.js';
 import type { Machines } from '../../decisions/fencing/machines.js';
@@ -61,5 +62,7 @@ export async function inquire(services: Services, scope: InquiryScope): Promise<
   const isNeeded =
     facts.remediation.spec?.requireIdentity && devices.some((device) => inquiry(device).doubt === 'NoAnswer');
   if (isNeeded) await asking;
+  // A drill is in no hurry, and must not learn only after its off that the machine is another's.
+  if (hasPurpose(facts.remediation, 'Drill')) await Promise.all([asking, surveying]);
   return inquiry;
 }

@@ -13,9 +13,9 @@ const GATHER_MS = 2 * SECOND;
 const uuidToPin = (node: Node | undefined): string | undefined =>
   node && isReady(node) ? reportedUuid(node) : undefined;
 
-/** Pins the UUIDs of healthy nodes where there is a template, and stores what fences have shown. */
+/** Pins the UUIDs of healthy nodes where there is a template, and stores what fences and drills have shown. */
 export async function keepMachines(services: Services, leading: Leading): Promise<void> {
-  const { machines, nodes, remediations, templates, clock, dryRun } = services;
+  const { machines, nodes, remediations, nodeReboots, templates, clock, dryRun } = services;
   if (dryRun) return;
   const queue = leading.queue({
     ...{ name: 'fence-machines', workers: 1, maxBackoffMs: MINUTE },
@@ -41,6 +41,10 @@ export async function keepMachines(services: Services, leading: Leading): Promis
     if (!off || isKnown) return;
     machines.note(off);
     queue.add(MACHINES_NAME);
+  });
+  nodeReboots.onChange((_name, now, before) => {
+    const drilled = now?.status?.drilledOptions;
+    if (drilled && drilled !== before?.status?.drilledOptions) queue.add(MACHINES_NAME);
   });
   await queue.run();
   cancelGathering?.();

@@ -1,3 +1,4 @@
+import type { NodeReboot } from '../../api/node-reboot.js';
 import type { Remediation, RemediationTemplate } from '../../api/remediation.js';
 import type { Brakes } from '../../decisions/fencing/facts.js';
 import type { Cache } from '../../kube/cache.js';
@@ -26,6 +27,8 @@ export interface Services extends Environment, Pick<Leading, 'term' | 'api' | 'e
   readonly remediations: Cache<Remediation>;
   /** For what their device checks have found. A fence does not depend on their being listed. */
   readonly templates: Cache<RemediationTemplate>;
+  /** For their drills. Nor does it depend on these. */
+  readonly nodeReboots: Cache<NodeReboot>;
   readonly machines: MachineRecords;
   readonly surveys: AddressSurveys;
   readonly index: RemediationIndex;

@@ -39,7 +39,14 @@ async function lead(
   const { term, api, events } = leading;
   const view = new HealthView(leading, environment, settings.watch);
   const secrets = leading.cache(secretVersionSource(environment.namespace));
-  const templates = new Templates({ ...environment, api, settings, secrets, templates: view.cluster.templates });
+  const templates = new Templates({
+    ...environment,
+    api,
+    settings,
+    secrets,
+    nodes: leading.nodes,
+    templates: view.cluster.templates,
+  });
   const services: Services = { ...environment, term, api, events, settings, metrics, view, templates };
   await view.untilListed();
 

@@ -1,7 +1,8 @@
-import { namedNodes } from '../../api/fencing-spec.js';
+import type { Node } from '../../api/builtin.js';
 import type { RemediationSpec, RemediationTemplate } from '../../api/remediation.js';
 import type { Coverage } from '../../decisions/health/facts.js';
 import type { Policy } from '../../decisions/health/policy.js';
+import { covers } from '../../decisions/template-coverage.js';
 import type { Device } from '../../fence/device.js';
 import type { KubeApi } from '../../kube/api.js';
 import type { Cache } from '../../kube/cache.js';
@@ -29,6 +30,7 @@ export interface TemplatePorts {
   readonly clock: Clock;
   readonly settings: DeviceSettings;
   readonly namespace: string;
+  readonly nodes: Cache<Node>;
   readonly templates: Cache<RemediationTemplate>;
   readonly secrets: Cache<KubeObject>;
 }
@@ -37,7 +39,6 @@ export interface TemplatePorts {
 interface Known {
   readonly inputs: string;
   readonly spec: RemediationSpec;
-  readonly named: ReadonlySet<string>;
   readonly resolver: DeviceResolver;
   /** By node: true if it is covered, else what is wrong, if anything. */
   readonly verdicts: Map<string, boolean | string>;
@@ -77,7 +78,7 @@ export class Templates {
     for (const { name, namespace = this.#ports.namespace } of policy?.spec.fenceTemplates ?? []) {
       const template = { namespace, name };
       const known = this.#knownOf(template);
-      const verdict = known ? await this.#verdictOn(known, node) : 'does not exist';
+      const verdict = known ? (this.#covers(template, node) ?? (await this.#verdictOn(known, node))) : 'does not exist';
       if (known && verdict === true) return { template, inputs: known.inputs };
       if (typeof verdict === 'string') problems.push(` Template ${keyOf(template)} ${verdict.replace(/\.$/, '')}.`);
     }
@@ -124,15 +125,18 @@ export class Templates {
     if (old && this.#ports.clock.monotonic() < old.expiresAt) return old;
     const [spec, inputs] = [this.specOf(ref), this.#inputsOf(key)];
     if (!spec || inputs === undefined) return undefined;
-    const [named, resolver] = [new Set(namedNodes(spec)), this.#resolver(ref, spec)];
-    const known = { inputs, spec, named, resolver, verdicts: new Map(), expiresAt: Infinity };
+    const known = { inputs, spec, resolver: this.#resolver(ref, spec), verdicts: new Map(), expiresAt: Infinity };
     this.#known.set(key, known);
     return known;
   }
 
-  /** A template that names the node covers it. If its options are wrong, the fence and the device check say so. */
+  /** If the options of a covered node are wrong, the fence and the device check say so. */
+  #covers(ref: ObjectRef, name: string): boolean | undefined {
+    const [template, node] = [this.#ports.templates.get(keyOf(ref)), this.#ports.nodes.get(name)];
+    return template && node ? covers(template, node) : false;
+  }
+
   async #verdictOn(known: Known, node: string): Promise<boolean | string> {
-    if (known.named.has(node)) return true;
     const verdict = known.verdicts.get(node) ?? (await this.#resolveVerdict(known, node));
     known.verdicts.set(node, verdict);
     return verdict;

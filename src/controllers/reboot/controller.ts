@@ -19,6 +19,8 @@ const SLOT_PAUSE_MS_PER_NODE = 0.04;
 export interface RebootOptions {
   /** `namespace/name`; empty if no kured is to be respected. */
   readonly kuredDaemonSet: string;
+  /** From `--drain=false`. */
+  readonly cannotDrain?: boolean;
   /** By default the real one. */
   readonly prometheus?: Prometheus;
 }
@@ -80,7 +82,7 @@ async function lead(environment: Environment, options: RebootOptions, leading: L
 
   const kured = new KuredWatcher(view, environment, options.kuredDaemonSet);
   const ports: Ports = {
-    ...{ ...environment, api, events, view, kured },
+    ...{ ...environment, api, events, view, kured, cannotDrain: options.cannotDrain },
     index: new FleetIndex(view, clock),
     subscriptions: new Subscriptions(term.signal, touch),
     surges: new SurgeLoop(

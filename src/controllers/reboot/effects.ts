@@ -9,7 +9,7 @@ import type { Remediation } from '../../api/remediation.js';
 import type { Effect, LiveRead, Result } from '../../decisions/reboot/effects.js';
 import { type Marks, withMarks } from '../../decisions/reboot/marks.js';
 import { wantedMarks } from '../../decisions/reboot/wanted-marks.js';
-import { mustCreateEscalation } from '../../decisions/reboot/work/escalation.js';
+import { mustCreateEscalation, specForDrill } from '../../decisions/reboot/work/escalation.js';
 import { hasStatus, isConflict } from '../../kube/api-error.js';
 import { list } from '../../kube/list.js';
 import { updateObject, withFinalizer, withoutFinalizer } from '../../kube/updates.js';
@@ -81,22 +81,26 @@ export async function deleteRemediations({ api }: Ports, spent: readonly Remedia
 async function createEscalation(
   { api, view }: Ports,
   reboot: NodeReboot,
-  { facts, intent, template }: EffectOf<'createEscalation'>,
+  { facts, intent, template, isDrill }: EffectOf<'createEscalation'>,
 ): Promise<void> {
   const key = keyOf({ namespace: intent.namespace, name: template });
   const spec = view.templates.get(key)?.spec?.template.spec;
   if (!spec) throw new Error(`there is no FenceAgentsRemediationTemplate ${key}`);
   const { name, uid } = facts.node.metadata;
-  // A power cycle cannot be undone, so the cache's word that the node is down is not enough.
+  // A power cycle cannot be undone, so the cache's word on the node is not enough.
   const node = await api.get(nodes, { name });
   if (node?.metadata.uid !== uid || !mustCreateEscalation({ ...facts, node })) return;
   const metadata = {
     namespace: intent.namespace,
     name: intent.name,
-    annotations: { [FencingAnnotation.nodeName]: name, [FencingAnnotation.nodeUid]: uid },
+    annotations: {
+      [FencingAnnotation.nodeName]: name,
+      [FencingAnnotation.nodeUid]: uid,
+      ...(isDrill && { [FencingAnnotation.purpose]: 'Drill' }),
+    },
     ownerReferences: [{ apiVersion: nodeReboots.apiVersion, kind: nodeReboots.kind, name, uid: reboot.metadata.uid }],
   };
-  view.remediations.remember(await api.create(remediations, { metadata, spec }));
+  view.remediations.remember(await api.create(remediations, { metadata, spec: isDrill ? specForDrill(spec) : spec }));
 }
 
 async function readLive(

@@ -27,6 +27,7 @@ const TRANSITIONS: readonly Describe[] = [
     warning('VolumesInUse', `Going on, though volume ${work.volumesLeft} is still in use after drain.volumeTimeout`),
   (before, { work, order }) =>
     work?.claimed &&
+    !work.drill &&
     !before.work?.claimed &&
     (reboots(work.actions)
       ? normal('Rebooting', 'The agent has taken the order to reboot')
@@ -42,7 +43,10 @@ const TRANSITIONS: readonly Describe[] = [
   (before, { work }) =>
     work?.escalation &&
     !before.work?.escalation &&
-    warning('Escalated', `Power-cycling the node through FenceAgentsRemediation ${keyOf(work.escalation)}`),
+    (work.drill ? normal : warning)(
+      work.drill ? 'Drilling' : 'Escalated',
+      `Power-cycling the node through FenceAgentsRemediation ${keyOf(work.escalation)}`,
+    ),
   (before, after) =>
     after.lockExpired &&
     !before.lockExpired &&

@@ -15,7 +15,7 @@ import type { Ports } from './ports.js';
 
 /** It also starts the feeds that the node now needs, and stops those that it no longer does. */
 export function observeStart(ports: Ports, name: string): StartFacts | undefined {
-  const { view, subscriptions, kured, dryRun } = ports;
+  const { view, subscriptions, kured, dryRun, cannotDrain } = ports;
   const facts = view.factsOf(name);
   const readings = subscriptions.renew(name, (use) => facts && readFeeds(facts, use, ports));
   if (!facts || !readings) return undefined;
@@ -23,6 +23,8 @@ export function observeStart(ports: Ports, name: string): StartFacts | undefined
     ...facts,
     ...readings,
     dryRun,
+    cannotDrain,
+    templates: view.templates.listed ? [...view.templates.values()] : undefined,
     kuredLocks: kured.locks(),
   };
 }

@@ -16,6 +16,7 @@ export interface Ports extends Environment {
   readonly index: FleetIndex;
   readonly subscriptions: Subscriptions;
   readonly surges: SurgeLoop;
+  readonly cannotDrain?: boolean;
   readonly kured: KuredWatcher;
   readonly prometheus: Prometheus;
 }

@@ -1,9 +1,11 @@
 import { withCondition } from '../../api/conditions.js';
+import { describeFaults } from '../../api/fault.js';
 import { TemplateCondition } from '../../api/fencing-vocabulary.js';
 import type { RemediationTemplate } from '../../api/remediation.js';
 import type { DeviceCheck, NodeReport, TemplateStatus } from '../../api/remediation-status.js';
 import { MINUTE } from '../../utils/duration.js';
 import { toTimestamp } from '../../utils/timestamp.js';
+import { selectorFaults } from '../template-coverage.js';
 import { healthOf } from './health.js';
 import { type Facts, inputsOf, JITTER, requestOf, type Round } from './next.js';
 import { boundedReports, hasResult } from './reports.js';
@@ -44,7 +46,12 @@ export function statusAfter(current: RemediationTemplate, round: FinishedRound, 
   const status = withValidation(current, round.reports, now);
   if (round.scope === 'sample') return status;
   const deviceCheck = deviceCheckAfter(round, now);
-  const health = healthOf(deviceCheck.nodes, unknownNodes(round.facts.spec, round.facts.nodeNames));
+  const { template, spec, nodeNames, otherNodeNames = [] } = round.facts;
+  const faults = selectorFaults(template);
+  const health =
+    faults.length > 0
+      ? ({ status: 'False', reason: 'InvalidSelector', message: describeFaults(faults) } as const)
+      : healthOf(deviceCheck.nodes, unknownNodes(spec, [...nodeNames, ...otherNodeNames]));
   const update = { type: TemplateCondition.devicesHealthy, ...health, observedGeneration: current.metadata.generation };
   return { ...status, deviceCheck, conditions: withCondition(status.conditions, update, now) };
 }

@@ -15,7 +15,8 @@ export function withIdentity(report: DeviceReport, check: IdentityCheck): Device
   const refusal = identityRefusal(identity, check.isRequired && hasAnswered(report.result));
   const hasFindings = Object.values(findings).some(Boolean);
   // A large template's status is kept small where there is nothing to say.
-  const isWorthSaying = refusal !== undefined || hasFindings || check.answer.kind !== 'Unsupported';
+  const isWorthSaying =
+    refusal !== undefined || hasFindings || outcome === 'Verified' || check.answer.kind !== 'Unsupported';
   if (!isWorthSaying) return report;
   const fault =
     refusal && report.result !== 'Misconfigured' && ({ result: 'Misconfigured', message: refusal.message } as const);

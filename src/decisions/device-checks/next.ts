@@ -9,8 +9,10 @@ export interface Facts {
   readonly template: RemediationTemplate;
   readonly spec: RemediationSpec;
   readonly last: DeviceCheck | undefined;
-  /** Of the cluster, sorted. */
+  /** Those that the template may cover, sorted. */
   readonly nodeNames: readonly string[];
+  /** Those that its selector leaves out. */
+  readonly otherNodeNames?: readonly string[];
   readonly nodesDigest: string;
   /** Of the versions of the template's Secrets. Undefined while they cannot be listed. */
   readonly secretsDigest: string | undefined;

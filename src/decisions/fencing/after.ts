@@ -54,6 +54,7 @@ const AFTER: { [T in EffectType]: (facts: Facts, effect: Effect<T>, value: Value
   addTaints: (facts, _effect, error) => (error === undefined ? {} : afterErrorWhileReleasing(facts, error)),
   listAttachments: (facts, _effect, remaining) => afterAttachments(facts, remaining),
   powerOn: afterPowerOn,
+  deleteRemediation: () => ({ waitUntil: Infinity }),
   removeFinalizer: () => ({ waitUntil: Infinity }),
 };
 

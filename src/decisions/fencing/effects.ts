@@ -70,6 +70,7 @@ export interface Effects {
       readonly earlierStarts: readonly number[];
     };
   };
+  deleteRemediation: { args: unknown; result: undefined };
   requestHandOver: { args: unknown; result: undefined };
   /** Counts the fence for the per-node brake. The node is locked from the decision until `started` is stored. */
   start: { args: { readonly started: State }; result: undefined };

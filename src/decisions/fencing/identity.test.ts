@@ -18,6 +18,8 @@ const node = (name: string, systemUUID: string, status = 'True', uid = `${name}-
 });
 const NODES = [node('n', OWN), node('other', OTHER), node('a', SHARED), node('b', SHARED), node('c', PLACEHOLDER)];
 const machines = knownMachines({}, NODES, [{ nodeUid: 'n-uid', options: 'outlived' }]);
+const drilled = (digest: string) =>
+  knownMachines({}, NODES, [{ nodeUid: 'n-uid', options: 'outlived' }], new Map([['n', digest]]));
 const says = (uuid?: string) => ({ kind: 'Machine', uuid });
 const SILENT = { kind: 'NoAnswer', message: 'it timed out' };
 const evidence = (given) => ({ nodeName: 'n', machines, levelDigest: 'fresh', answer: SILENT, ...given });
@@ -36,6 +38,10 @@ it.each([
   { name: "another node's address", given: { answer: says(OWN), addresses: { sameAs: 'a' } }, want: 'WrongMachine', words: 'Node a has' },
   { name: 'options that it has outlived', given: { levelDigest: 'outlived' }, want: 'WrongMachine', words: 'outlived an off' },
   { name: 'options that another node has outlived', given: { nodeName: 'other', levelDigest: 'outlived' }, want: 'Unverified' },
+  { name: 'options that passed a drill', given: { machines: drilled('fresh') }, want: 'Verified' },
+  { name: 'other options than were drilled', given: { machines: drilled('old') }, want: 'Unverified' },
+  { name: "a drill, and now another node's UUID", given: { machines: drilled('fresh'), answer: says(OTHER) }, want: 'WrongMachine' },
+  { name: 'a drill, and an off outlived', given: { machines: drilled('outlived'), levelDigest: 'outlived' }, want: 'WrongMachine' },
   { name: 'silence after a recent match', given: { earlier: { systemUUID: OWN, isRecent: true } }, want: 'Verified' },
   { name: 'silence after an old match', given: { earlier: { systemUUID: OWN } }, want: 'Unverified', words: 'it timed out' },
   { name: 'silence after an old mismatch', given: { earlier: { systemUUID: OTHER } }, want: 'WrongMachine' },

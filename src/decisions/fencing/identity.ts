@@ -105,9 +105,12 @@ function verdictOf(evidence: Evidence, { systemUUID, severalSystems, sameAddress
   if (owner !== undefined && owner !== nodeName) {
     return wrong(`By its UUID, this is the machine of node ${owner}, not of ${nodeName}. Correct the address.`);
   }
-  if (machines.records.get(nodeName)?.outlived?.includes(levelDigest)) return wrong(OUTLIVED);
+  const { outlived = [], drilled = [] } = machines.records.get(nodeName) ?? {};
+  if (outlived.includes(levelDigest)) return wrong(OUTLIVED);
   if (severalSystems) return unverified(SEVERAL_SYSTEMS, 'SeveralSystems');
-  return owner === undefined ? whyUnverified(evidence, systemUUID, owners) : { outcome: 'Verified' };
+  // A drill comes last: the cables may have been changed since, which all of the above can show.
+  const isVerified = owner !== undefined || drilled.includes(levelDigest);
+  return isVerified ? { outcome: 'Verified' } : whyUnverified(evidence, systemUUID, owners);
 }
 
 /** Whether the device switches the node's machine. What was found just now wins over an earlier check. */

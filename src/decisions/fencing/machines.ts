@@ -4,7 +4,7 @@ import { isReady } from '../../api/node.js';
 import type { Remediation } from '../../api/remediation.js';
 import { plainUuid } from '../../api/system-uuid.js';
 
-const MAX_OUTLIVED = 8;
+const MAX_DIGESTS = 8;
 
 /** The value under a node's name in the ConfigMap `rekindle-machines`. */
 const record = z.object({
@@ -14,6 +14,8 @@ const record = z.object({
   systemUUID: z.string().optional(),
   /** Digests of the options whose `off` it has outlived, oldest first. */
   outlived: z.array(z.string()).optional(),
+  /** The same of those with which a drill has passed. */
+  drilled: z.array(z.string()).optional(),
 });
 export type MachineRecord = z.output<typeof record>;
 
@@ -22,6 +24,9 @@ export interface OutlivedOff {
   readonly nodeUid: string;
   readonly options: string;
 }
+
+/** By the node's name, the digest of the options with which its last drill passed. */
+export type Drilled = ReadonlyMap<string, string>;
 
 /** What is known of the nodes' machines. */
 export interface Machines {
@@ -48,34 +53,59 @@ function parseRecord(text: string | undefined): MachineRecord | undefined {
   }
 }
 
-function recordOf(node: Node, text: string | undefined, shown: readonly OutlivedOff[]): MachineRecord {
+function joined(stored: readonly string[] = [], news: readonly string[] = []): string[] | undefined {
+  const all = [...new Set([...stored, ...news])].slice(-MAX_DIGESTS);
+  return all.length > 0 ? all : undefined;
+}
+
+function recordOf(node: Node, text: string | undefined, shown: readonly OutlivedOff[], passed?: string): MachineRecord {
   const { uid: nodeUid } = node.metadata;
   const parsed = parseRecord(text);
   const stored = parsed?.nodeUid === nodeUid ? parsed : undefined;
   const own = shown.filter((off) => off.nodeUid === nodeUid).map(({ options }) => options);
-  const outlived = [...new Set([...(stored?.outlived ?? []), ...own])].slice(-MAX_OUTLIVED);
+  const drilled = joined(stored?.drilled, passed === undefined ? [] : [passed]);
   // A node that is ill may report anything. One that is Ready may have a new mainboard.
   const systemUUID = (isReady(node) ? reportedUuid(node) : undefined) ?? stored?.systemUUID;
-  return { version: 1, nodeUid, systemUUID, outlived: outlived.length > 0 ? outlived : undefined };
+  return { version: 1, nodeUid, systemUUID, outlived: joined(stored?.outlived, own), drilled };
 }
 
 type Stored = Readonly<Record<string, string>>;
 
-function recordsOf(stored: Stored, nodes: readonly Node[], shown: readonly OutlivedOff[]): [Node, MachineRecord][] {
+function recordsOf(
+  stored: Stored,
+  nodes: readonly Node[],
+  shown: readonly OutlivedOff[],
+  drilled?: Drilled,
+): [Node, MachineRecord][] {
   const texts = new Map(Object.entries(stored));
-  return nodes.map((node) => [node, recordOf(node, texts.get(node.metadata.name), shown)]);
+  return nodes.map((node) => [
+    node,
+    recordOf(node, texts.get(node.metadata.name), shown, drilled?.get(node.metadata.name)),
+  ]);
 }
 
 /** The ConfigMap's data as it should be. */
-export function machinesToStore(stored: Stored, nodes: readonly Node[], shown: readonly OutlivedOff[]): Stored {
-  const worthKeeping = recordsOf(stored, nodes, shown).filter(([, one]) => one.systemUUID ?? one.outlived);
+export function machinesToStore(
+  stored: Stored,
+  nodes: readonly Node[],
+  shown: readonly OutlivedOff[],
+  drilled?: Drilled,
+): Stored {
+  const worthKeeping = recordsOf(stored, nodes, shown, drilled).filter(
+    ([, one]) => one.systemUUID ?? one.outlived ?? one.drilled,
+  );
   return Object.fromEntries(worthKeeping.map(([{ metadata }, one]) => [metadata.name, JSON.stringify(one)]));
 }
 
-export function knownMachines(stored: Stored, nodes: readonly Node[], shown: readonly OutlivedOff[]): Machines {
+export function knownMachines(
+  stored: Stored,
+  nodes: readonly Node[],
+  shown: readonly OutlivedOff[],
+  drilled?: Drilled,
+): Machines {
   const records = new Map<string, MachineRecord>();
   const owners = new Map<string, string[]>();
-  for (const [node, one] of recordsOf(stored, nodes, shown)) {
+  for (const [node, one] of recordsOf(stored, nodes, shown, drilled)) {
     // For a node that was never seen Ready, its own word is all there is.
     const systemUUID = one.systemUUID ?? reportedUuid(node);
     records.set(node.metadata.name, { ...one, systemUUID });

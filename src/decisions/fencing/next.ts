@@ -2,6 +2,7 @@ import { FencingAnnotation } from '../../api/fencing-vocabulary.js';
 import { isReady } from '../../api/node.js';
 import { MINUTE } from '../../utils/duration.js';
 import { parseTimestamp, toTimestamp } from '../../utils/timestamp.js';
+import { deletionTime } from './by-hand.js';
 import { nextForConfirmation } from './confirmation.js';
 import { hasRebooted, whileConfirming } from './confirming.js';
 import { type Decision, perform, POLL_MS, store, waitFor } from './decision.js';
@@ -40,8 +41,14 @@ function liftTaints(facts: Facts): Decision | undefined {
   return now >= timeOf(state.liftTaintsAt) ? store({ ...state, taints: [], liftTaintsAt: undefined }) : undefined;
 }
 
-function whileFinished({ remediation, state, node, taintError, now }: Facts): Decision {
-  if (!remediation.metadata.deletionTimestamp || taintError !== undefined) return { kind: 'wait' };
+function whileFinished(facts: Facts): Decision {
+  const { remediation, state, node, taintError, now } = facts;
+  if (!remediation.metadata.deletionTimestamp) {
+    const until = deletionTime(facts);
+    if (until === Infinity) return { kind: 'wait' };
+    return now >= until ? perform({ type: 'deleteRemediation' }) : { kind: 'wait', until };
+  }
+  if (taintError !== undefined) return { kind: 'wait' };
   return perform({ type: 'removeFinalizer', leftOff: leftOffAnnotation(state, node, now) });
 }
 

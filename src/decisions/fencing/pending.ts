@@ -3,7 +3,7 @@ import { describeFaults, type Fault } from '../../api/fault.js';
 import { UNSUPPORTED_ACTION } from '../../api/fencing-spec.js';
 import { REMEDIATION_TAINT } from '../../api/fencing-vocabulary.js';
 import { bootIdOf, isQuorumMember } from '../../api/node.js';
-import { targetNodeName } from '../../api/remediation-state.js';
+import { hasPurpose, targetNodeName } from '../../api/remediation-state.js';
 import { toTimestamp } from '../../utils/timestamp.js';
 import type { ClusterVersion } from '../cluster-version.js';
 import { admissionWait, controllerOnTarget, delaysHandOver, nodeLimitWait } from './admission.js';
@@ -51,7 +51,12 @@ export function handOverIfOnTarget({ state, settings, cluster, now }: Facts): De
 
 function admit(facts: Facts, target: Node, checks: StartChecks, wait: Wait | undefined): Decision {
   const { state, settings, now } = facts;
-  const limit = nodeLimitWait(checks.earlierStarts, settings.brakes, now);
+  // A power-on takes nothing down, and the fence that left the machine off may have reached the limit.
+  const limit = nodeLimitWait(
+    hasPurpose(facts.remediation, 'PowerOn') ? [] : checks.earlierStarts,
+    settings.brakes,
+    now,
+  );
   // Deleting the ConfigMap lifts the limit, so it is looked at now and then.
   if (limit) return waitFor(state, limit, Math.min(limit.until, now + 10 * POLL_MS));
   if (settings.dryRun) return waitFor(state, wait ?? DRY_RUN);

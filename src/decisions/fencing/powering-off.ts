@@ -14,6 +14,7 @@ import {
   switchedLevels,
   withMethod,
 } from './attempts.js';
+import { isSaidNotSuspended, mustFindOff, purposeRefusal } from './by-hand.js';
 import {
   aboutDevice,
   type Decision,
@@ -71,12 +72,13 @@ function plugAt({ levels = [] }: State, path: string): string | undefined {
  * A virtual machine that is off may only be suspended, unless one of our fences found it on and sent it an `off`.
  * That matters with `--action: off` too: a machine that proves to be the wrong one is switched on again.
  */
-function mayBeSuspended({ state, peers }: Facts, { path, offMayBeSuspended }: DeviceTraits): boolean {
+function mayBeSuspended(facts: Facts, { path, offMayBeSuspended }: DeviceTraits): boolean {
+  const { state, peers } = facts;
   const ofPeers = peers.flatMap(({ state: other }) =>
     owedDevices(other).filter((device) => plugAt(other, device.path) === plugAt(state, path)),
   );
   const isOurOff = [...owedDevices(state), ...ofPeers].some(({ power, wasOff }) => power === 'Off' || wasOff === false);
-  return offMayBeSuspended && !switchedAt(state, path) && !isOurOff;
+  return offMayBeSuspended && !switchedAt(state, path) && !isOurOff && !isSaidNotSuspended(facts);
 }
 
 function attempt(facts: Facts): Decision {
@@ -99,9 +101,14 @@ function attempt(facts: Facts): Decision {
   }
   const refused = refusedBeforeOff(facts, usableDevices(session));
   if (refused) return store(refused);
+  const unfit = purposeRefusal(facts, usableDevices(session), session.statusBeforeOff);
+  if (unfit) return store(notFenced(state, unfit, facts));
   // A cycle is sent only once, so it is not spent on a device that does not answer.
   const askFirst = usableDevices(session)
-    .filter((device) => device.canSwitchOn && (device.command === 'reboot' || mayBeSuspended(facts, device)))
+    .filter(
+      (device) =>
+        device.canSwitchOn && (device.command === 'reboot' || mustFindOff(facts) || mayBeSuspended(facts, device)),
+    )
     .map(({ path }) => path);
   if (askFirst.length > 0 && !session.statusBeforeOff) {
     return perform({ type: 'readPower', why: 'beforeOff', paths: askFirst });

@@ -5,7 +5,7 @@ import { isUnfinished } from '../../api/remediation-state.js';
 import { MINUTE } from '../../utils/duration.js';
 import { parseTimestamp } from '../../utils/timestamp.js';
 import { failureOnDeletion } from './deleted-node.js';
-import { pendingRepair } from './due-work.js';
+import { pendingDrill, pendingRepair } from './due-work.js';
 import type { NodeFacts } from './facts.js';
 import type { Availability, SlotReason } from './fleet.js';
 import { hasLostNetwork, isInService } from './in-service.js';
@@ -93,6 +93,7 @@ export function availabilityOf(facts: NodeFacts, now: number): Availability {
     slotReason: counts ? slotReasonOf(facts, down, isFenced, now) : undefined,
     waitingSince: status.work ? undefined : parseTimestamp(status.dueSince),
     isRepair: status.work ? status.work.repair : pendingRepair(facts)?.isRepair,
+    isDrill: pendingDrill(facts) && true,
     phase: status.phase,
   };
 }

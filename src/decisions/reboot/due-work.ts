@@ -1,6 +1,6 @@
 import type { PlannedAction } from '../../api/action.js';
 import type { AgentReport } from '../../api/agent-report.js';
-import type { RebootRequest } from '../../api/node-reboot.js';
+import type { Drill, RebootRequest } from '../../api/node-reboot.js';
 import { bootIdOf } from '../../api/node.js';
 import { MINUTE } from '../../utils/duration.js';
 import { printable } from '../../utils/text.js';
@@ -21,6 +21,7 @@ export interface DueWork {
   readonly request?: RebootRequest;
   /** The request is a HealthPolicy's. */
   readonly isRepair?: boolean;
+  readonly drill?: Drill;
 }
 
 /** They end in a new boot. */
@@ -59,9 +60,16 @@ export function pendingRepair({ status: { health, handledRepair } }: NodeFacts):
   return { actions, reason: printable(`Repair: ${reason}`), request: { id, ignoreSchedule }, isRepair: true };
 }
 
-/** Nodes that follow no policy are never patched, but for their repairs they share an empty one. */
+export function pendingDrill({ spec: { drill }, status }: NodeFacts): DueWork | undefined {
+  if (!drill || drill.id === status.handledDrill) return undefined;
+  const { id, ignoreSchedule, fenceTemplate } = drill;
+  const reason = printable(`Drill of template ${fenceTemplate.name}`);
+  return { actions: [{ type: 'Drain' }, { type: 'Fence' }], reason, request: { id, ignoreSchedule }, drill };
+}
+
+/** Nodes that follow no policy are never patched, but for their repairs and drills they share an empty one. */
 export function policyOfWork({ policy }: NodeFacts, dueWork: DueWork): Policy | undefined {
-  return policy ?? (dueWork.isRepair ? DEFAULT_POLICY : undefined);
+  return policy ?? ((dueWork.isRepair ?? dueWork.drill) ? DEFAULT_POLICY : undefined);
 }
 
 /** An action short of a reboot failed in this boot, and may have left a service broken. */
@@ -74,8 +82,8 @@ export function isLeftBroken(facts: NodeFacts): boolean {
 }
 
 export function dueWorkOf(facts: NodeFacts): DueWork | undefined {
-  const repair = pendingRepair(facts);
-  if (repair) return repair;
+  const first = pendingRepair(facts) ?? pendingDrill(facts);
+  if (first) return first;
   const request = pendingRequest(facts);
   if (request) {
     const reason = printable(request.reason ? `Requested: ${request.reason}` : 'Requested');

@@ -9,7 +9,7 @@ import type { EvictionRound } from './evictions.js';
 import type { BudgetRead, NodeFacts, StartFacts, VolumeRead } from './facts.js';
 import { withMarks } from './marks.js';
 import { wantedMarks } from './wanted-marks.js';
-import { mustCreateEscalation, spentEscalations } from './work/escalation.js';
+import { escalationToCreate, spentEscalations } from './work/escalation.js';
 import { isAtOrAfter } from './work/steps.js';
 
 export type Effect =
@@ -26,6 +26,7 @@ export type Effect =
       readonly facts: NodeFacts;
       readonly intent: NonNullable<Work['escalation']>;
       readonly template: string;
+      readonly isDrill: boolean;
     }
   /** Reads the Node, the policy and the pods from the API server, not from the caches. */
   | { readonly kind: 'readLive'; readonly policy: string }
@@ -79,11 +80,11 @@ function spentEscalationEffects(facts: EffectFacts): Effect[] {
   return remediations.length > 0 ? [{ kind: 'deleteEscalations', remediations }] : [];
 }
 
-function newEscalationEffects(facts: EffectFacts): Effect[] {
-  const intent = facts.status.work?.escalation;
-  const template = facts.workPolicy?.spec.escalation?.fenceTemplate.name;
-  if (!intent || template === undefined || !mustCreateEscalation(facts)) return [];
-  return [{ kind: 'createEscalation', facts, intent, template }];
+function newEscalationEffects(facts: EffectFacts, now: number): Effect[] {
+  const [intent, wanted] = [facts.status.work?.escalation, escalationToCreate(facts, now)];
+  // Without the Lease, a health checker could add a power cycle of its own to the drill's.
+  if (!intent || !wanted || (wanted.isDrill && (facts.ourLeaseUntil ?? 0) <= now)) return [];
+  return [{ kind: 'createEscalation', facts, intent, ...wanted }];
 }
 
 /**
@@ -97,6 +98,6 @@ export function missingEffects(facts: EffectFacts, now: number): Effect[] {
     ...marksEffects(facts, now),
     ...leaseEffects(facts, now),
     ...spentEscalationEffects(facts),
-    ...newEscalationEffects(facts),
+    ...newEscalationEffects(facts, now),
   ];
 }

@@ -1,7 +1,7 @@
 import type { Node, Pod } from '../../api/builtin.js';
 import type { NodeRebootSpec, NodeRebootStatus } from '../../api/node-reboot.js';
 import type { WaitReason } from '../../api/reboot-vocabulary.js';
-import type { Remediation } from '../../api/remediation.js';
+import type { Remediation, RemediationTemplate } from '../../api/remediation.js';
 import type { DisruptionBudget, PersistentVolume } from '../../api/workloads.js';
 import type { Fleet } from './fleet.js';
 import type { ForeignLock } from './neighbours.js';
@@ -29,6 +29,10 @@ export interface NodeFacts {
 /** What else decides whether a node, taken by itself, may be worked on. */
 export interface StartFacts extends NodeFacts {
   readonly dryRun: boolean;
+  /** The controller has no right to evict. */
+  readonly cannotDrain?: boolean;
+  /** Unset until they are listed. */
+  readonly templates?: readonly RemediationTemplate[];
   /** During work all the node's pods; before that, at least those that match a blocker. */
   readonly pods: readonly Pod[];
   /** Why `pods` may be wrong. */

@@ -26,8 +26,8 @@ export function currentTally({ metadata, status }: RebootPolicy, maxFailures: nu
 /** Counting the same entry twice changes nothing. */
 export function withOutcome(tally: Tally, node: string, entry: HistoryEntry, maxFailures: number): Tally {
   const { outcome, reason, finishedAt: at } = entry;
-  // A repair says nothing about the update, whichever way it ends.
-  if (entry.repair) return tally;
+  // A repair or a drill says nothing about the update, whichever way it ends.
+  if (entry.repair ?? entry.drill) return tally;
   // Only a clean reboot shows that the update is sound: not a late return, and not a restarted service.
   if (reason === 'Rebooted' && tally.haltedAt === undefined) return { ...tally, failures: undefined };
   const id = entry.id.replace(/-failed$/, '');

@@ -29,6 +29,8 @@ export interface Availability {
   readonly waitingSince?: number;
   /** It waits for a repair, or is having one. */
   readonly isRepair?: boolean;
+  /** It waits for a drill. */
+  readonly isDrill?: boolean;
   readonly phase?: Phase;
 }
 

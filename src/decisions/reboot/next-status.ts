@@ -6,6 +6,7 @@ import { isUnfinished } from '../../api/remediation-state.js';
 import { toTimestamp } from '../../utils/timestamp.js';
 import { missingAgent } from '../agent-presence.js';
 import { isUnlockedSince } from './availability.js';
+import { refusedDrill } from './drill-refusal.js';
 import {
   checkedPlan,
   countRelapses,
@@ -70,7 +71,7 @@ function waiting(facts: StatusFacts, dueWork: DueWork, now: number): StatusChang
 }
 
 function withoutWork(before: StatusFacts, now: number): StatusFacts {
-  const facts = changed(before, { failure: lastingFailure(before, now) });
+  const facts = changed(before, { failure: lastingFailure(before, now), ...refusedDrill(before, now) });
   const dueWork = dueWorkOf(facts);
   if (!dueWork) return changed(facts, notDue(facts));
   const { dueSince, waitingFor, rebootsInARow } = facts.status;

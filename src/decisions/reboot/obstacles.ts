@@ -9,7 +9,16 @@ import { printable, shortList, truncate } from '../../utils/text.js';
 import { localTime } from '../calendar/local-time.js';
 import { matches } from '../selector.js';
 import { isIgnored } from './availability.js';
-import { type DueWork, dueWorkOf, fences, mustRebootInstead, policyOfWork, rebootLoop, reportOf } from './due-work.js';
+import {
+  drains,
+  type DueWork,
+  dueWorkOf,
+  fences,
+  mustRebootInstead,
+  policyOfWork,
+  rebootLoop,
+  reportOf,
+} from './due-work.js';
 import type { Cause, StartFacts, NodeFacts } from './facts.js';
 import { isInService, whyDown } from './in-service.js';
 import { isLeaving } from './neighbours.js';
@@ -149,6 +158,13 @@ export function busyHost(facts: NodeFacts): Cause | undefined {
   return busy === undefined ? undefined : { reason: 'HostBusy', message: `The host is busy: ${printable(busy)}` };
 }
 
+export function drainObstacle({ cannotDrain }: StartFacts, { actions }: DueWork): Cause | undefined {
+  const message =
+    'The controller runs with --drain=false, so it may not drain the node. ' +
+    'Set the chart value controller.allowDrain or agent.enabled';
+  return cannotDrain && drains(actions) ? { reason: 'NoDrain', message } : undefined;
+}
+
 /** Every reason why this node, taken by itself, may not be worked on now. The slot loop judges the rest of the fleet. */
 export function obstacles(facts: StartFacts, dueWork: DueWork, now: number): Cause[] {
   const policy = policyOfWork(facts, dueWork);
@@ -163,6 +179,7 @@ export function obstacles(facts: StartFacts, dueWork: DueWork, now: number): Cau
     kuredObstacle(facts, now),
     policy && scheduleObstacle(policy, dueWork, now),
     ...(policy && !dueWork.request?.force ? blockers(facts, policy) : []),
+    drainObstacle(facts, dueWork),
     facts.dryRun && { reason: 'DryRun', message: 'The controller runs with --dry-run, and starts nothing' },
   ]);
 }

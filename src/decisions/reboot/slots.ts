@@ -121,7 +121,7 @@ export function allocate({ waiting, policies, startable }: Candidates, before: F
     return answer;
   };
   for (const node of waiting.toSorted(byTurn)) {
-    const policy = policies.get(node.policy) ?? (node.isRepair ? DEFAULT_POLICY : undefined);
+    const policy = policies.get(node.policy) ?? ((node.isRepair ?? node.isDrill) ? DEFAULT_POLICY : undefined);
     if (!policy) continue;
     const causes = ask(node, policy);
     if (causes.length === 0 && startable.has(node.name)) {

@@ -8,7 +8,8 @@ import { timeOf } from './time.js';
 import { MARKS_TIMEOUT_MS } from './work/advance.js';
 import { STALE_POD_STATUS_MS } from './work/after-order.js';
 import { BUSY_PATIENCE_MS } from './work/busy-host.js';
-import { rebootAllowanceMs } from './work/escalation.js';
+import { READY_LAPSES_MS } from './work/drill.js';
+import { DRILL_START_MS, rebootAllowanceMs } from './work/escalation.js';
 
 // When a decision can change with time alone. A time too many costs one needless look; a missing one stalls a node.
 
@@ -59,6 +60,7 @@ function workDeadlines({ status: { work, downSince }, workPolicy, effectProblem,
     timeOf(work.drainDeadline, MIGRATION_OVERTIME_MS),
     timeOf(work.volumeDeadline),
     timeOf(work.leaseUntil),
+    ...(work.drill ? [timeOf(work.orderedAt, DRILL_START_MS), timeOf(work.drill.verdict?.at, READY_LAPSES_MS)] : []),
     timeOf(work.busySince, BUSY_PATIENCE_MS),
     timeOf(work.backAt, STALE_POD_STATUS_MS),
     timeOf(work.stableSince, policy.ms.stableFor),

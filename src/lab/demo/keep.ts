@@ -2,6 +2,7 @@ import { quote } from 'shlex';
 import YAML from 'yaml';
 import { DEFAULT_NAMESPACE } from '../../api/install.js';
 import type { Lab } from '../lab.js';
+import { BMC_PASSWORD, IPMI_OPTIONS } from '../machine/bmc.js';
 import { fakeProgramScript } from '../machine/sockets.js';
 import { EXECUTABLE } from '../project.js';
 import { policyManifest, remediationManifest } from './cluster.js';
@@ -19,6 +20,10 @@ export async function thingsToTry(lab: Lab): Promise<string[]> {
   lab.addProgram('rekindle', wrapper(process.execPath, EXECUTABLE));
   lab.addProgram('provoke', await fakeProgramScript((args) => provoke(lab, args), lab.workspace.signal));
   lab.workspace.write('fence-node-3.yaml', YAML.stringify(remediationManifest(lab, 'node-3'), { version: '1.1' }));
+  const rows = [...lab.machines.values()].map(({ name, bmc }) => {
+    return `${name},${IPMI_OPTIONS['--ip']}:${bmc.port},${IPMI_OPTIONS['--username']},${BMC_PASSWORD},ipmi\n`;
+  });
+  lab.workspace.write('bmcs.csv', `node,address,username,password,agent\n${rows.join('')}`);
   const commands = [
     ['kubectl get nodes,rebootpolicies,nodereboots', ''],
     ['rekindle status', ''],

@@ -35,6 +35,7 @@ import {
   waitingForPods,
 } from './before-order.js';
 import { noticeDeferral, unlessBusy } from './busy-host.js';
+import { drilling } from './drill.js';
 import { isEscalationOf } from './escalation.js';
 import { nextRepair, withoutFence } from './repair.js';
 import { abort, endWork, type StatusChange, isAtOrAfter, type WorkContext, wait } from './steps.js';
@@ -118,7 +119,10 @@ function followUp(context: WorkContext): StatusChange {
   if (work.step === 'AfterBoot') return afterBoot(context);
   if (work.step === 'Verifying') return verifying(context);
   return (
-    withoutFence(context) ?? checkingUnits(context) ?? (reboots(work.actions) ? rebooting(context) : applying(context))
+    drilling(context) ??
+    withoutFence(context) ??
+    checkingUnits(context) ??
+    (reboots(work.actions) ? rebooting(context) : applying(context))
   );
 }
 
@@ -160,9 +164,11 @@ function finish(context: WorkContext): StatusChange {
     work: undefined,
     history: isNews ? withEntries(history, [workEntry({ ...work, requestId }, result, toTimestamp(now))]) : history,
     backOff: nextBackOff(context, result),
-    // After a repair that failed, its HealthPolicy decides what follows.
+    // After a repair that failed, its HealthPolicy decides what follows. A failed drill must not hold up patching.
     failure:
-      outcome === 'Failed' && !work.repair ? { reason, message, at: toTimestamp(now), bootId: work.bootId } : undefined,
+      outcome === 'Failed' && !(work.repair ?? work.drill)
+        ? { reason, message, at: toTimestamp(now), bootId: work.bootId }
+        : undefined,
     // A node that is due again goes to the back of the queue.
     dueSince: outcome === 'Succeeded' ? undefined : dueSince,
     returnedAt: outcome === 'Succeeded' ? toTimestamp(now) : returnedAt,

@@ -14,8 +14,17 @@ import { isInService, whyDown } from '../in-service.js';
 import { podNames } from '../obstacles.js';
 import { isSound } from '../policy.js';
 import { deadlineAfter, hasCome } from '../time.js';
-import { escalated, isEscalation } from './escalation.js';
-import { type StatusChange, closedGates, enter, gatesOf, type WorkContext, endWork, wait } from './steps.js';
+import { escalated, isEscalation, whyNotEscalated } from './escalation.js';
+import {
+  type StatusChange,
+  closedGates,
+  drillFailure,
+  enter,
+  gatesOf,
+  type WorkContext,
+  endWork,
+  wait,
+} from './steps.js';
 
 // Beyond the actions' own limits: for the agent's report, and for the node to be Ready again.
 const APPLY_MARGIN_MS = 2 * MINUTE;
@@ -58,11 +67,15 @@ export function fail(context: WorkContext, reason: FailureReason, message: strin
 }
 
 function failAndEscalate(context: WorkContext, reason: FailureReason, message: string): StatusChange {
+  const why = context.work.escalation ? undefined : whyNotEscalated(context);
+  if (why !== undefined) return { ...fail(context, reason, `${message}. ${why}`), work: context.work };
   return { ...fail(context, reason, message), work: escalated(context) };
 }
 
 function succeed(context: WorkContext): StatusChange {
   const { facts, work } = context;
+  const cause = work.drill?.verdict?.failure;
+  if (cause !== undefined) return { ...endWork(context, drillFailure(cause)), failure: undefined };
   const isLate = facts.status.history?.some(({ id }) => id === failureEntryId(work)) ?? false;
   const reason = isLate ? 'ReturnedLate' : reboots(work.actions) ? 'Rebooted' : 'Applied';
   return { ...endWork(context, { outcome: 'Succeeded', reason, message: work.reason }), failure: undefined };

@@ -18,6 +18,7 @@ import {
 } from '../returning-pods.js';
 import { deadlineAfter, hasCome } from '../time.js';
 import { lingeringVolumes } from '../volumes.js';
+import { handOverToDrill } from './drill.js';
 import { leaseDeadline } from './escalation.js';
 import { handOverToFence } from './repair.js';
 import {
@@ -110,6 +111,7 @@ function giveOrder(context: Preparation): StatusChange {
   const { facts, work, policy, dueWork, now } = context;
   const quorum = fleetRefusals(context).find(({ reason }) => reason === 'ControlPlane');
   if (quorum) return abort(context, quorum);
+  if (dueWork.drill) return handOverToDrill(context, dueWork.drill);
   if (fences(work.actions)) return handOverToFence(context, dueWork);
   const mayOverrun = policy.spec.schedule.onClose === 'Finish';
   const closesAt = mayOverrun ? Infinity : (openUntil(policy, dueWork, now) ?? now);

@@ -35,6 +35,7 @@ export function begin(facts: StatusFacts, policy: string, dueWork: DueWork, now:
     id: facts.freshId,
     policy,
     repair: dueWork.isRepair,
+    drill: dueWork.drill && { fenceTemplate: dueWork.drill.fenceTemplate },
     bootId: bootIdOf(facts.node) ?? '',
     actions: dueWork.actions,
     reason: dueWork.reason,
@@ -57,6 +58,10 @@ export function wait(...waitingFor: readonly Cause[]): StatusChange {
 /** Takes back the order and begins to undo the marks. The node keeps its slot until that is done. */
 export function endWork(context: WorkContext, result: NonNullable<Work['result']>): StatusChange {
   return { ...enter(context, 'Releasing', { result, leaseUntil: undefined }), order: undefined };
+}
+
+export function drillFailure(cause: string): NonNullable<Work['result']> {
+  return { outcome: 'Failed', reason: 'DrillFailed', message: `The drill failed. ${cause}` };
 }
 
 export function abort(context: WorkContext, { reason, message }: Cause<string>): StatusChange {

@@ -1,0 +1,81 @@
+import { type Node, nodes } from '../../api/builtin.js';
+import { plainAction, withAction } from '../../api/fence-action.js';
+import { FencingAnnotation, remediations } from '../../api/fencing-vocabulary.js';
+import { isUnfinished } from '../../api/remediation-state.js';
+import type { Remediation, RemediationSpec } from '../../api/remediation.js';
+import { UserError } from '../../utils/errors.js';
+import { keyOf } from '../../utils/kube-object.js';
+import { askFirst } from '../cluster/ask.js';
+import { reportOutcomes } from '../cluster/outcomes.js';
+import { inSession, listAll, type Session } from '../cluster/session.js';
+import { readNamed } from '../cluster/targets.js';
+import type { NowFlags } from './command.js';
+import { remediationsOf } from './confirm.js';
+import { awaitFence } from './now-progress.js';
+import { findTemplates, templateFor } from './templates.js';
+
+/** A node, and what it would be fenced with. */
+export interface Subject {
+  readonly node: Node;
+  readonly template: { readonly namespace?: string; readonly name: string };
+  readonly spec: RemediationSpec;
+  readonly earlier: readonly Remediation[];
+}
+
+export async function subjectOf({ api }: Session, name: string, templateName: string | undefined): Promise<Subject> {
+  const [node] = await readNamed(api, nodes, [name]);
+  if (!node) throw new UserError('name a node.');
+  const { metadata, spec } = templateFor(await findTemplates(api, templateName), node);
+  if (!spec) throw new UserError(`template ${keyOf(metadata)} has no spec.`);
+  const earlier = remediationsOf(node, await listAll(api, remediations));
+  return { node, template: metadata, spec: spec.template.spec, earlier };
+}
+
+/** The controller deletes it when the node is back, and Kubernetes does if the Node goes. */
+export function createFence(
+  { api }: Session,
+  { node, template, spec }: Subject,
+  more: Readonly<Record<string, string>> = {},
+): Promise<Remediation> {
+  const { name, uid } = node.metadata;
+  const { nodeName, nodeUid, deleteWhenBack } = FencingAnnotation;
+  const metadata = {
+    namespace: template.namespace,
+    generateName: `${name.slice(0, 40).replace(/[.-]+$/, '')}-by-hand-`,
+    annotations: { [nodeName]: name, [nodeUid]: uid, [deleteWhenBack]: 'true', ...more },
+    ownerReferences: [{ apiVersion: nodes.apiVersion, kind: nodes.kind, name, uid }],
+  };
+  return api.create(remediations, { metadata, spec });
+}
+
+async function unfinishedFence({ api }: Session, node: Node): Promise<Remediation | undefined> {
+  return remediationsOf(node, await listAll(api, remediations)).find(isUnfinished);
+}
+
+function consequence({ node: { metadata }, template, spec }: Subject): string {
+  const end = plainAction(spec, metadata.name) === 'off' ? 'left off' : 'switched on again';
+  return (
+    `The machine of ${metadata.name} will be switched off at once with template ${keyOf(template)}, and ${end}. ` +
+    'Its pods are deleted with no drain, and no budget is respected.'
+  );
+}
+
+export function now(name: string, flags: NowFlags): Promise<void> {
+  return inSession(flags, async (session) => {
+    const found = await subjectOf(session, name, flags.template);
+    const subject = flags.leaveOff ? { ...found, spec: withAction(found.spec, 'off') } : found;
+    const next = session.command('rekindle', 'explain', name);
+    if (!flags.yes && !subject.earlier.some(isUnfinished))
+      await askFirst(session, consequence(subject), `Fence ${name}?`);
+    // A second remediation would give a second power cycle. One may also have come while the person was thinking.
+    const running = subject.earlier.find(isUnfinished) ?? (await unfinishedFence(session, subject.node));
+    if (running && flags.leaveOff && running.status?.fencing?.action !== 'off') {
+      const message = `${keyOf(running.metadata)} is fencing it already, and may switch it on again. Try again afterwards`;
+      return reportOutcomes(session, [{ name, result: 'Failed', message, next }]);
+    }
+    const fence = running ?? (await createFence(session, subject));
+    if (flags.wait) return reportOutcomes(session, [await awaitFence(session, subject.node, fence, flags.timeout)]);
+    const message = `${running ? 'already ' : ''}being fenced by ${keyOf(fence.metadata)}`;
+    return reportOutcomes(session, [{ name, result: running ? 'Unchanged' : 'Done', message, next }]);
+  });
+}
