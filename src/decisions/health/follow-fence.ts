@@ -14,7 +14,7 @@ import { bootWait, wayOut } from './after-cycle.js';
 import { isHealthFence } from './exemptions.js';
 import type { Facts, Wait } from './facts.js';
 import { isOverdue } from './heartbeat.js';
-import { awaitsFence, tried } from './ladder.js';
+import { awaitsFence, hasCleared, tried } from './ladder.js';
 import { hasUsedAllRepairs, quarantined, tooManyRepairs, withRepairCounted } from './repair-count.js';
 import { FENCE_LEASE_MS, fenceObstacle } from './start-fence.js';
 
@@ -101,6 +101,8 @@ function isNoLongerNeeded(facts: Facts, fence: HealthFence, { status }: Remediat
   const isStillSilent = health.silence !== undefined && health.silence.renewTime === fence.renewTime;
   const hasRecovered = hasBooted(facts, fence) || !(isRepair ? awaitsFence(facts) : isStillSilent);
   if (phase !== 'Pending') return hasRecovered && !attempt;
+  // It may wait for long, as for a quorum.
+  if (isRepair && hasCleared(facts)) return true;
   return hasRecovered || !policy || facts.dryRun || fenceObstacle(facts, policy) !== undefined;
 }
 

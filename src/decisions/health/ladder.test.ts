@@ -98,6 +98,39 @@ describe('an ill node', () => {
     expect(health).toMatchObject({ ...after(2), waitingFor: { reason: 'Cluster' } });
   });
 
+  it.each([
+    { name: 'stays while the condition holds', want: 'Fencing' },
+    { name: 'is called off when it clears', conditions: [], want: 'deleteFence' },
+    { name: 'or is no longer reported', conditions: sick(60), want: 'deleteFence' },
+    { name: 'but not when it cannot be seen', conditions: [], clusterProblem: 'not listed yet', want: 'Fencing' },
+  ])('has a fence that waits, which $name', ({ name, want, ...facts }) => {
+    const repair = { ...REPAIR, actions: [{ type: 'Fence' }] };
+    const work = {
+      requestId: 'r',
+      step: 'Ordered',
+      claimed: true,
+      repair: true,
+      bootId: 'first',
+      actions: repair.actions,
+    };
+    const metadata = { namespace: 'ns', name: 'a-f', labels: { 'rekindle.dev/health-fence': 'true' } };
+    const fence = {
+      id: 'r',
+      namespace: 'ns',
+      name: 'a-f',
+      bootId: 'first',
+      leaseUntil: at(30 * MINUTE),
+      created: true,
+    };
+    const { effect, reason } = climb({
+      health: { ...after(2), repair, fence },
+      status: { handledRepair: 'r', work },
+      remediations: [{ metadata, status: { fencing: { phase: 'Pending' } } }],
+      ...facts,
+    });
+    expect([name, effect?.kind ?? reason]).toEqual([name, want]);
+  });
+
   it('is given its time only once the repair has been carried out', () => {
     const work = {
       requestId: 'r',

@@ -36,6 +36,13 @@ export function awaitsFence({ health: { repair }, status: { work }, node }: Fact
   return fences(work.actions) && work.bootId === bootIdOf(node);
 }
 
+/** The condition that the repair is for has cleared, or is no longer reported. */
+export function hasCleared(facts: Facts): boolean {
+  const { conditions, policy, clusterProblem, now } = facts;
+  const holds = symptomsOf(conditions, policy, now).some(({ rule, isStale }) => rule === ruleOf(facts) && !isStale);
+  return clusterProblem === undefined && !holds;
+}
+
 /** The repair is over, or is `skipped` for that reason. The condition now has its time to clear. */
 export function tried(facts: Facts, skipped?: string): NodeHealth {
   const { health, now } = facts;
