@@ -31,8 +31,10 @@ export interface FenceRecord {
   forcedAt?: number;
   /** A person has said that the machine is off, rightly or not, and that still stands. */
   saidOffAt?: number;
-  /** Its status has said that the node outlived the `off`. */
+  /** Its status has said that it switched another machine. */
   wasFoundWrong?: boolean;
+  /** Only the UUID of its main device has shown that. A fallback has options of its own, which may be right. */
+  isMainWrong?: boolean;
   /** Its status has said that it gave up switching on. */
   wasAbandoned?: boolean;
   /** A device has told it that the machine was off, or had been cycled. */
@@ -41,12 +43,22 @@ export interface FenceRecord {
   cycles: number;
 }
 
+function noteWrongDevices(
+  record: FenceRecord,
+  { switched = [], level }: NonNullable<RemediationStatus['fencing']>,
+): void {
+  const wrong = switched.filter(({ wrongMachine }) => wrongMachine);
+  const isOnlyMain = wrong.length === 1 && wrong[0]?.path === '';
+  record.isMainWrong ||= isOnlyMain && Boolean(level);
+  record.wasFoundWrong ||= wrong.length > 0 && !(isOnlyMain && record.isMainWrong);
+}
+
 function noteStatus(record: FenceRecord, { fencing, conditions = [] }: RemediationStatus): void {
   record.fencedAt ??= fencing?.fencedAt;
   record.nodeUid ??= fencing?.nodeUid;
   if (fencing?.attempt) record.bootId = fencing.bootId;
   record.wasAbandoned ||= findCondition(conditions, 'PoweredOn')?.reason === 'PowerOnAbandoned';
-  record.wasFoundWrong ||= fencing?.switched?.some(({ wrongMachine }) => wrongMachine);
+  if (fencing) noteWrongDevices(record, fencing);
 }
 
 function noteAnnotations(record: FenceRecord, annotations: object, at: number): void {

@@ -57,11 +57,12 @@ function wasAbandoned(stage: Stage, record: FenceRecord): boolean {
 }
 
 /** Why the switch may stay off for good. */
-export function excuseForDebt(stage: Stage, { record, machine }: Debt): Excuse | undefined {
-  const isUnnoticed = machine.name !== record.node && !record.wasFoundWrong;
+export function excuseForDebt(stage: Stage, { record, machine, which }: Debt): Excuse | undefined {
+  const isFoundWrong = record.wasFoundWrong === true || (record.isMainWrong === true && which === 'bmc');
+  const isUnnoticed = machine.name !== record.node && !isFoundWrong;
   const excuses: (Excuse | false)[] = [
     isUnnoticed && record.leavesOff && 'WrongPlugLeftOff',
-    !record.wasFoundWrong && isOverruled(stage, record) && 'SaidOff',
+    !isFoundWrong && isOverruled(stage, record) && 'SaidOff',
     isUnnoticed && !record.fencedAt && lastTroubleAt(stage, record) > record.createdAt && 'WrongPlugUnreachable',
     wasAbandoned(stage, record) && 'PowerOnAbandoned',
     isForgotten(stage, record) && 'FinalizerForced',

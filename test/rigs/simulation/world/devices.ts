@@ -126,7 +126,9 @@ export class Devices {
     this.lastCallAt.set(record, world.now);
     if (record && action === 'on') this.#rules.fencing.switchingOn(record);
     else if (record && action !== 'status') {
-      const isNamed = call.options.ip === 'bmc' && identities.hasNamed(call.options.username, machine.name);
+      const isNamed =
+        call.options.ip === 'bmc' &&
+        (record.isMainWrong === true || identities.hasNamed(call.options.username, machine.name));
       if (isNamed && record.node !== machine.name)
         world.violate(
           'S2',
