@@ -112,7 +112,8 @@ const conditionsOf = (node: Node | undefined): string[] =>
 function isQuarantined({ store }: Evidence, name: string, since: number): boolean {
   const uids = store.statesSince(nodes, name, since).map((node) => node?.metadata.uid);
   return store.statesSince(nodeReboots, name, since).every((each) => {
-    return each?.status?.health?.quarantine && uids.every((uid) => uid === each.metadata.ownerReferences?.[0]?.uid);
+    const { health, lockExpired } = each?.status ?? {};
+    return health?.quarantine && !lockExpired && uids.every((uid) => uid === each?.metadata.ownerReferences?.[0]?.uid);
   });
 }
 

@@ -7,6 +7,8 @@ export function guardDeletedNodes(evidence: Evidence): void {
   store.listen(nodeReboots, ({ key, before, now, author }) => {
     const work = before?.status?.work;
     if (author.role !== 'controller' || !work?.claimed || work.result || now?.status?.work) return;
+    // A repair says nothing about an update, and never counts.
+    if (work.repair) return;
     const since = Math.min(Date.parse(work.startedAt) - evidence.maxSkewMs, author.watchedSince);
     const policies = store.statesSince(rebootPolicies, work.policy, since);
     if (policies.some((policy) => !policy || policy.status?.failures?.some(({ id }) => id === work.id))) return;
