@@ -55,6 +55,11 @@ function checkNodes(document: Document): void {
     Alias(_, { range }) {
       if (++aliases > MAX_ALIASES) throw new YamlProblem(range?.[0] ?? 0, `it has more than ${MAX_ALIASES} aliases`);
     },
+    // Indentation that is made of non-breaking spaces is valid YAML, but puts the key in an outer map.
+    Scalar(place, { type, source, range }) {
+      if (place === 'key' && type === 'PLAIN' && source?.startsWith('\u00a0'))
+        throw new YamlProblem(range?.[0] ?? 0, NON_BREAKING_SPACE);
+    },
     // The library's own check of keys takes quadratic time.
     Map(_, { items, range }) {
       const seen = new Set<string>();
@@ -67,9 +72,6 @@ function checkNodes(document: Document): void {
         }
         if (!YAML.isScalar(key) || key.source === '<<') continue;
         const name = String(key.value);
-        // Indentation that is made of them is valid YAML, but puts the key in an outer map.
-        if (key.type === 'PLAIN' && name.startsWith('\u00a0'))
-          throw new YamlProblem(key.range?.[0] ?? 0, NON_BREAKING_SPACE);
         if (seen.has(name)) throw new YamlProblem(key.range?.[0] ?? 0, `the key ${quoted(name)} appears twice`);
         seen.add(name);
       }
