@@ -117,6 +117,7 @@ export class Kubelet {
   #register(): void {
     const { store, now } = this.#world;
     const { name, bootId, skewMs } = this.#machine;
+    if (store.get(nodes, name)) return;
     const port = { addresses: [{ type: 'InternalIP', address: this.address }], daemonEndpoints: ENDPOINTS };
     const nodeInfo = { bootID: bootId, systemUUID: this.#world.hasUuids ? systemUuidOf(name) : undefined };
     const status = { nodeInfo, conditions: conditions('False', now + skewMs), ...port };
@@ -124,12 +125,12 @@ export class Kubelet {
   }
 
   #beat(): void {
-    const { store, loop, now, random } = this.#world;
-    const { name, bootId, skewMs, isConnected, isOnNetwork, outages } = this.#machine;
+    const { loop, now, random } = this.#world;
+    const { bootId, skewMs, isConnected, isOnNetwork, outages } = this.#machine;
     const isRetrying = this.#world.hasHealth && isOnNetwork && !isConnected;
     this.#cancelBeat = loop.after(isRetrying ? SECOND : TICK_MS, () => this.#beat());
     if (!isConnected) return;
-    if (this.#mustRegister && !store.get(nodes, name)) this.#register();
+    if (this.#mustRegister) this.#register();
     this.#mustRegister = false;
     const node = this.#node();
     if (!node) this.beatingSince = undefined;
