@@ -4,7 +4,12 @@ import { isCredential } from '../../fence/options.js';
 import { REDFISH_AGENT } from '../../fence/redfish/options.js';
 import { checkRemediationSpec } from '../../fence/spec-check.js';
 import { agentNamed } from '../../importers/bmcs/bmcs.js';
-import { importBmcs, type SecretManifest, type TemplateManifest } from '../../importers/bmcs/import-bmcs.js';
+import {
+  importBmcs,
+  type SecretManifest,
+  splitOption,
+  type TemplateManifest,
+} from '../../importers/bmcs/import-bmcs.js';
 import type { Remark } from '../../importers/bmcs/sheet.js';
 import { counted } from '../../insight/wording.js';
 import { UserError } from '../../utils/errors.js';
@@ -21,9 +26,11 @@ function checkFlags({ name, namespace, agent, option = new Map<string, string>()
     }
   }
   if (!agentNamed(agent)) throw new UserError('--agent: use redfish, ipmi, or the name of a fence agent.');
-  if (
-    [...option.keys()].some((key) => /^-*p$/.test(key) || isCredential(key.replace(/^--/, '').replaceAll('-', '_')))
-  ) {
+  const options = [...option.keys()].map(splitOption);
+  if (options.some(({ scope }) => scope !== undefined && !agentNamed(scope))) {
+    throw new UserError('--option: before a colon, use redfish, ipmi, or the name of a fence agent.');
+  }
+  if (options.some(({ name: key }) => /^-*p$/.test(key) || isCredential(key.replace(/^--/, '').replaceAll('-', '_')))) {
     throw new UserError('--option: a password or key does not belong in a template. Add it to the Secret.');
   }
 }
@@ -53,9 +60,7 @@ export async function runImportBmcs(file: string, flags: BmcFlags): Promise<void
   if (flags.caCertificate && flags.sslInsecure)
     throw new UserError('give --ca-certificate or --ssl-insecure, not both.');
   const caCertificate = flags.caCertificate && (await readText(flags.caCertificate));
-  const options = Object.fromEntries(
-    [...(flags.option ?? [])].map(([key, value]) => [key.replace(/^(?!-)/, '--'), value]),
-  );
+  const options = Object.fromEntries(flags.option ?? []);
   const { templates, secrets, errors, warnings } = importBmcs(await readText(file), {
     ...flags,
     caCertificate,

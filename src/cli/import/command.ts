@@ -42,7 +42,11 @@ function bmcsCommand(parent: Command): void {
     .addOption(flag('--agent <agent>', 'for rows that name none: redfish, ipmi or a fence agent').default('redfish'))
     .addOption(flag('--ca-certificate <file>', "the authority that signed the Redfish BMCs' certificates, in PEM"))
     .addOption(switchFlag('--ssl-insecure', "do not verify the Redfish BMCs' certificates"))
-    .addOption(flag('--option <name=value>', 'an option for every agent; repeatable').argParser(collectVariable))
+    .addOption(
+      flag('--option <name=value>', 'an option for every agent, or for one as in ipmi:cipher=17; repeatable').argParser(
+        collectVariable,
+      ),
+    )
     .addOption(switchFlag('--show-passwords', 'print the Secrets even to a terminal'))
     .addOption(outputFlag(['yaml', 'json']))
     .addHelpText(

@@ -73,7 +73,12 @@ it.each([
 });
 
 it('makes a template for each agent, with one Secret for a common login', () => {
-  const rows = ['w1,c/redfish/v1/Systems/1,x,,', 'w2,c/redfish/v1/Systems/2,x,,', 'w3,h,y,IPMI,9001', 'w4,h:9002,y,ipmi,'];
+  const rows = [
+    'w1,c/redfish/v1/Systems/1,x,,',
+    'w2,c/redfish/v1/Systems/2,x,,',
+    'w3,h,y,IPMI,9001',
+    'w4,h:9002,y,ipmi,',
+  ];
   const text = ['node,address,password,agent,port', ...rows].join('\n');
   expect(specs(text, { caCertificate: 'PEM' })).toMatchObject([
     {
@@ -86,6 +91,14 @@ it('makes a template for each agent, with one Secret for a common login', () => 
     },
   ]);
   expect(run(text).secrets.map(({ stringData }) => stringData)).toEqual([{ '--password': 'y' }, { '--password': 'x' }]);
+});
+
+it('gives an option to every agent, or to the one that it names', () => {
+  const options = { 'ipmi:cipher': '3', 'fence_ipmilan:delay': '2', delay: '1' };
+  expect(specs('node,address,agent\nw1,a,ipmi\nw2,b,', { options }).map((spec) => spec.sharedparameters)).toEqual([
+    { '--lanplus': '', '--cipher': '3', '--delay': '2' },
+    { '--delay': '1' },
+  ]);
 });
 
 it('names a Secret for you to make if the file has no passwords', () => {

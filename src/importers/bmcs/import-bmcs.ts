@@ -1,7 +1,7 @@
 import { remediationTemplates } from '../../api/fencing-vocabulary.js';
 import type { DeviceSpec } from '../../api/remediation.js';
 import { isObjectName } from '../../utils/kube-object.js';
-import { type Bmc, readBmcs, REDFISH_AGENTS } from './bmcs.js';
+import { agentNamed, type Bmc, readBmcs, REDFISH_AGENTS } from './bmcs.js';
 import { readSheet, type Remark } from './sheet.js';
 
 type Options = Readonly<Record<string, string>>;
@@ -14,7 +14,7 @@ export interface BmcImportOptions {
   /** PEM. */
   readonly caCertificate?: string;
   readonly sslInsecure?: boolean;
-  /** For every template. */
+  /** For every template, or with a key such as `ipmi:cipher` for that of one agent. */
   readonly options?: Options;
 }
 
@@ -40,13 +40,26 @@ export interface BmcImport {
   readonly warnings: readonly Remark[];
 }
 
+/** The agent that the key of an option begins with, if any, and the option with its dashes. */
+export function splitOption(key: string): { readonly scope?: string; readonly name: string } {
+  const colon = key.indexOf(':');
+  return { scope: colon < 0 ? undefined : key.slice(0, colon), name: key.slice(colon + 1).replace(/^(?!-)/, '--') };
+}
+
+function optionsFor(agent: string, options: Options = {}): Options {
+  const all = Object.entries(options).map(([key, value]) => ({ ...splitOption(key), value }));
+  const common = all.filter(({ scope }) => scope === undefined);
+  const own = all.filter(({ scope }) => scope !== undefined && agentNamed(scope) === agent);
+  return Object.fromEntries([...common, ...own].map(({ name, value }) => [name, value]));
+}
+
 function sharedOptions(agent: string, { caCertificate, sslInsecure, options }: BmcImportOptions): Options {
   return {
     // Most BMCs have turned the older IPMI 1.5 off.
     ...(agent === 'fence_ipmilan' || agent === 'fence_idrac' || agent === 'fence_imm' ? { '--lanplus': '' } : {}),
     ...(agent === 'fence_rekindle_redfish' && caCertificate ? { '--ca-certificate': caCertificate } : {}),
     ...(REDFISH_AGENTS.includes(agent) && sslInsecure ? { '--ssl-insecure': '' } : {}),
-    ...options,
+    ...optionsFor(agent, options),
   };
 }
 
