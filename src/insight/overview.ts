@@ -22,7 +22,7 @@ import {
 } from './health.js';
 import { LEFT_OFF, type NodeState, stateOf } from './node-state.js';
 import { compareNames } from './wording.js';
-import { openRequest, type Stoppage, stoppagesOf } from './work-state.js';
+import { openDrill, openRequest, type Stoppage, stoppagesOf } from './work-state.js';
 
 // The summaries are what `-o json` prints, so their fields are public.
 
@@ -84,7 +84,8 @@ export interface ClusterState {
 }
 
 function needOf(record: NodeReboot): string | undefined {
-  const request = openRequest(record);
+  const [drill, request] = [openDrill(record), openRequest(record)];
+  if (drill && !record.status?.work) return `drill of template ${drill.fenceTemplate.name}`;
   if (request) return request.reason ? `requested: ${request.reason}` : 'requested';
   const { work, agent, health } = record.status ?? {};
   return work?.reason ?? health?.repair?.reason ?? (agent?.due ? agent.reason : undefined);

@@ -13,20 +13,43 @@ function commands({
   holders = [],
   policy,
   flags = {},
+  state,
 }) {
   const waitingFor = reasons.map((reason) => ({ reason, message: '' }));
   const phase = reasons.length > 0 ? 'Pending' : 'Idle';
   const record = { metadata: { name: 'a' }, spec, status: { phase, policy: 'p', agent: {}, waitingFor, ...status } };
   const node = { metadata: { name: 'a', annotations }, status: { conditions: [{ type: 'Ready', status: ready }] } };
-  const situation = { name: 'a', node, record, summary: { ...nodeSummary(record), fences }, holders, policy };
+  const situation = {
+    name: 'a',
+    node,
+    record,
+    summary: { ...nodeSummary(record), fences, ...(state && { state }) },
+    holders,
+    policy,
+  };
   return remedies(situation).map(({ words }) => commandWriter(flags)(...words));
 }
 
+const DRILL = { drill: { id: '1', fenceTemplate: { name: 't' } } };
 const fence = (state: string) => [{ remediation: 'ns/a-1', state }];
 
 it.each([
   { name: 'an idle node', want: 'rekindle reboot a' },
   { name: 'an idle node with no agent', status: { agent: undefined }, want: expect.stringContaining('get pods') },
+  {
+    name: 'a drill outside its window',
+    reasons: ['Window'],
+    spec: DRILL,
+    want: 'rekindle fence drill a --template t --now',
+  },
+  { name: 'the stuck drain of a drill', reasons: ['Eviction'], spec: DRILL, want: 'rekindle fence drill a --cancel' },
+  {
+    name: 'a machine left off',
+    ready: 'Unknown',
+    state: 'Off',
+    fences: fence('Succeeded'),
+    want: 'rekindle fence power-on a',
+  },
   { name: 'a hold', reasons: ['Held'], want: 'rekindle release a' },
   { name: 'a halt', reasons: ['Halted'], want: 'rekindle resume p' },
   {

@@ -6,7 +6,7 @@ import { sameJson } from '../utils/merge-patch.js';
 import { agentState, type Situation } from './explanation.js';
 import { type FenceSummary, isLeftUnfenced } from './fence-summary.js';
 import { awaitsRelease } from './health.js';
-import { openRequest } from './work-state.js';
+import { openDrill, openRequest } from './work-state.js';
 
 type Words = readonly ['rekindle' | 'kubectl', ...string[]];
 
@@ -35,6 +35,14 @@ const podsOn = (name: string): Words => ['kubectl', 'get', 'pods', '-A', `--fiel
 const override: Advice = ({ name, record, summary }) => {
   const waitsFor = (reasons: readonly string[]): boolean =>
     summary.waitingFor.some(({ reason }) => reasons.includes(reason));
+  const drill = openDrill(record);
+  // A request for a reboot would not hurry a drill, but add a reboot after it.
+  if (drill) {
+    const again: Words = ['rekindle', 'fence', 'drill', name];
+    return waitsFor(SCHEDULE)
+      ? [['act', 'Drill it without waiting for a window', [...again, '--template', drill.fenceTemplate.name, '--now']]]
+      : [['act', 'A drill cannot be forced. To withdraw it', [...again, '--cancel']]];
+  }
   const request = openRequest(record);
   const now = waitsFor(SCHEDULE) || request?.ignoreSchedule === true;
   const force = waitsFor(FORCIBLE) || request?.force === true;
@@ -215,6 +223,11 @@ const aboutHealth: Advice = (situation) => {
   return summary.health ? describeNode(situation) : [];
 };
 
+const powerOn: Advice = ({ name, summary }) =>
+  summary.state === 'Off' && summary.fences?.every(({ state }) => state === 'Succeeded')
+    ? [['act', 'When it may run again, switch it on', ['rekindle', 'fence', 'power-on', name]]]
+    : [];
+
 function whenNothingWaits(situation: Situation): readonly Suggestion[] {
   const { summary, node, name, holders } = situation;
   if (!isReady(node)) {
@@ -246,6 +259,7 @@ export function remedies(situation: Situation): Remedy[] {
       summary.health && fence.state === 'Succeeded' ? [] : aboutFence(situation, fence),
     ),
     ...aboutHealth(situation),
+    ...powerOn(situation),
   ];
   const all = suggestions.length > 0 ? suggestions : whenNothingWaits(situation);
   const ordered = [...all.filter(([kind]) => kind === 'look'), ...all.filter(([kind]) => kind === 'act')];

@@ -1,7 +1,7 @@
-import type { Drill, HistoryEntry, NodeReboot } from '../api/node-reboot.js';
+import type { HistoryEntry, NodeReboot } from '../api/node-reboot.js';
 import { parseTimestamp } from '../utils/timestamp.js';
 import { roughly } from './wording.js';
-import { openRequest } from './work-state.js';
+import { openDrill, openRequest } from './work-state.js';
 
 /** How a request for a reboot ended. */
 export interface End {
@@ -19,11 +19,6 @@ function endInHistory(entry: HistoryEntry | undefined): End | undefined {
     result: 'Done',
     message: `${entry.drill ? 'passed: its device power-cycled it, and it was back' : 'rebooted'} in ${roughly(took)}`,
   };
-}
-
-/** The drill, while it can still be changed or cancelled. */
-export function openDrill({ spec, status }: NodeReboot): Drill | undefined {
-  return spec?.drill?.id === status?.handledDrill ? undefined : spec?.drill;
 }
 
 /** Undefined while the request is still open or being carried out. `id` may also be that of the work. */

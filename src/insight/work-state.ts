@@ -1,5 +1,5 @@
 import { findCondition } from '../api/conditions.js';
-import type { NodeReboot, RebootRequest, Work } from '../api/node-reboot.js';
+import type { Drill, NodeReboot, RebootRequest, Work } from '../api/node-reboot.js';
 import { isPaused } from '../api/policy-state.js';
 import type { RebootPolicy } from '../api/reboot-policy.js';
 import { PolicyCondition } from '../api/reboot-vocabulary.js';
@@ -29,6 +29,11 @@ export function openRequest(record: NodeReboot): RebootRequest | undefined {
   const request = spec?.request;
   if (!request || request.id === status?.handledRequest) return undefined;
   return isOrderClaimed(record) && status?.work?.requestId === request.id ? undefined : request;
+}
+
+/** The drill, while it can still be changed or cancelled. */
+export function openDrill({ spec, status }: NodeReboot): Drill | undefined {
+  return spec?.drill?.id === status?.handledDrill ? undefined : spec?.drill;
 }
 
 /** The work whose order the agent has taken, while the node has neither come back nor been given up on. */

@@ -44,7 +44,8 @@ export function begin(facts: StatusFacts, policy: string, dueWork: DueWork, now:
     stepSince: toTimestamp(now),
     deadline: deadlineAfter(AGENT_TIMEOUT_MS, now),
   };
-  return { work, failure: undefined, waitingFor: [{ reason: 'Agent', message: 'Waiting for the agent to confirm' }] };
+  const forAgent = { reason: 'Agent', message: 'Waiting for the agent to confirm' };
+  return { work, failure: undefined, waitingFor: dueWork.drill ? undefined : [forAgent] };
 }
 
 export function enter({ work, now }: WorkContext, step: Step, fields: Partial<Work> = {}): StatusChange {
