@@ -8,11 +8,16 @@ import { Daemon } from './daemon.js';
 import { LOOPBACK } from './ports.js';
 import type { Workspace } from './workspace.js';
 
+/** Those of Kubernetes from 1.32. */
+export const STOCK_TIMERS = { nodeMonitorGraceSeconds: 50, nodeMonitorPeriodSeconds: 5 } as const;
+
 export interface ControlPlaneOptions {
   /** False leaves out the controller manager and the scheduler, which saves most of the CPU. */
   readonly workloads?: boolean;
   /** How long a node may be silent before the controller manager marks it not Ready. Default: 40. */
   readonly nodeMonitorGraceSeconds?: number;
+  /** How often it looks. Default: 1. */
+  readonly nodeMonitorPeriodSeconds?: number;
   /** For these, the audit log holds every write and what it stored. */
   readonly auditedObjects?: readonly Resource[];
   /** False lets those two send 500 requests a second. That hides races, so use it only to make many objects quickly. */
@@ -112,7 +117,7 @@ export class ControlPlane {
       ...common,
       `--node-monitor-grace-period=${graceSeconds}s`,
       `--node-startup-grace-period=${graceSeconds}s`,
-      '--node-monitor-period=1s',
+      `--node-monitor-period=${this.#options.nodeMonitorPeriodSeconds ?? 1}s`,
       `--root-ca-file=${this.#caFile}`,
       // By default it creates a folder under /usr.
       `--flex-volume-plugin-dir=${this.#workspace.path('flex-volumes')}`,

@@ -31,6 +31,8 @@ import { Workspace } from './workspace.js';
 
 export interface LabOptions extends ControlPlaneOptions, InstallOptions {
   readonly kubernetesVersion?: string;
+  /** How often kubelets renew their Leases. Default: five times in the grace period, and at least every 10 s. */
+  readonly renewalSeconds?: number;
   /** False leaves out rekindle's CRDs and RBAC. */
   readonly install?: boolean;
 }
@@ -210,7 +212,7 @@ export class Lab {
       controlPlane,
       api,
       podRunner: new PodRunner(api, workspace.signal),
-      heartbeatMs: Math.min(10_000, (graceSeconds * 1000) / 5),
+      heartbeatMs: 1000 * (this.#options.renewalSeconds ?? Math.min(10, graceSeconds / 5)),
       agentToken: (node) => this.token('rekindle-agent', node),
     });
   }

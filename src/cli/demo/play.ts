@@ -1,4 +1,4 @@
-import { buildCluster, GRACE_SECONDS } from '../../lab/demo/cluster.js';
+import { buildCluster, GRACE_SECONDS, RENEWAL_SECONDS } from '../../lab/demo/cluster.js';
 import { thingsToTry } from '../../lab/demo/keep.js';
 import { Observer } from '../../lab/demo/observer.js';
 import { ensure, type Scene, seconds, Stage } from '../../lab/demo/scene.js';
@@ -80,7 +80,7 @@ export async function runDemo(options: DemoOptions): Promise<void> {
 
   const startedAt = Date.now();
   say(screen, `Starting a real Kubernetes ${DEFAULT_KUBERNETES_VERSION} control plane on loopback ...`);
-  const lab = await Lab.start({ ...install, nodeMonitorGraceSeconds: GRACE_SECONDS });
+  const lab = await Lab.start({ ...install, nodeMonitorGraceSeconds: GRACE_SECONDS, renewalSeconds: RENEWAL_SECONDS });
   try {
     say(screen, 'Starting rekindle, three simulated machines, a web service and a database ...');
     await buildCluster(lab);

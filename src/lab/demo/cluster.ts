@@ -1,5 +1,6 @@
 import { secrets } from '../../api/builtin.js';
 import { remediations, remediationTemplates } from '../../api/fencing-vocabulary.js';
+import { healthPolicies } from '../../api/health-vocabulary.js';
 import { DEFAULT_NAMESPACE as namespace } from '../../api/install.js';
 import { rebootPolicies } from '../../api/reboot-resources.js';
 import type { Resource } from '../../utils/kube-object.js';
@@ -17,7 +18,10 @@ export const DATABASE = 'db';
 export const DATABASE_REPLICAS = 30;
 export const FENCE_TEMPLATE = { namespace, name: 'ipmi' };
 /** How long a node may be silent and stay Ready. Kubernetes' own default is 50. */
-export const GRACE_SECONDS = 8;
+export const GRACE_SECONDS = 20;
+/** As a real kubelet does. */
+export const RENEWAL_SECONDS = 10;
+export const SILENCE_SECONDS = 15;
 
 function manifest({ apiVersion, kind }: Resource, metadata: object, rest: object): object {
   return { apiVersion, kind, metadata, ...rest };
@@ -38,6 +42,11 @@ export function remediationManifest(lab: Lab, node: string): object {
   return manifest(remediations, { namespace, name: node }, { spec: fencingSpec(lab) });
 }
 
+export function healthPolicyManifest(paused = false): object {
+  const spec = { paused, silence: { after: `${SILENCE_SECONDS}s` }, fenceTemplates: [FENCE_TEMPLATE] };
+  return manifest(healthPolicies, { name: 'demo' }, { spec });
+}
+
 export function policyManifest(spec: object = {}): object {
   const rules = [{ files: [RUNTIME.config], actions: [{ type: 'Restart', unit: RUNTIME.unit }] }];
   return manifest(rebootPolicies, { name: 'demo' }, { spec: { maxUnavailable: 1, rules, ...spec } });
@@ -54,7 +63,7 @@ function addMachine(lab: Lab, name: string, rack: string): Promise<Machine> {
     ...['--host-root', writeRuntimeConfig(lab, name, ''), '--reboot-sentinel', '/reboot-required'],
     ...['--watch-path', RUNTIME.config, '--allow-unit', RUNTIME.unit],
   ];
-  return lab.addMachine(name, { labels: { rack }, agent: { args }, bmc: true, bootMs: 1500 });
+  return lab.addMachine(name, { labels: { rack }, agent: { args }, bmc: true, kubeletPort: true, bootMs: 1500 });
 }
 
 /** Three machines with agents and BMCs, a controller, a web service and a database. */
@@ -66,6 +75,7 @@ export async function buildCluster(lab: Lab): Promise<void> {
     manifest(secrets, { namespace, name: 'bmc' }, { stringData: { '--password': BMC_PASSWORD } }),
     manifest(remediationTemplates, FENCE_TEMPLATE, { spec: { template: { spec: fencingSpec(lab) } } }),
     policyManifest(),
+    healthPolicyManifest(),
     workloadManifest('Deployment', 'web', { replicas: WEB_REPLICAS, annotations }),
     budgetManifest('web', { maxUnavailable: 1 }),
     workloadManifest('StatefulSet', DATABASE, {

@@ -5,13 +5,13 @@ import type { Lab } from '../lab.js';
 import { BMC_PASSWORD, IPMI_OPTIONS } from '../machine/bmc.js';
 import { fakeProgramScript } from '../machine/sockets.js';
 import { EXECUTABLE } from '../project.js';
-import { policyManifest, remediationManifest } from './cluster.js';
+import { healthPolicyManifest, policyManifest, remediationManifest } from './cluster.js';
 import { provoke } from './provoke.js';
 
 /** Prepares the lab for a person, and gives the shell lines for them to try. */
 export async function thingsToTry(lab: Lab): Promise<string[]> {
-  // Short limits, and no escalation, so that the runbook's cases come about within a minute and then last.
-  await lab.apply(policyManifest({ drain: { timeout: '1m' }, rebootTimeout: '30s' }));
+  // Short limits, and no fence unasked, so that the runbook's cases come about within a minute and then last.
+  await lab.apply(policyManifest({ drain: { timeout: '1m' }, rebootTimeout: '30s' }), healthPolicyManifest(true));
   const wrapper = (...words: string[]): string => `#!/bin/sh\nexec ${words.map(quote).join(' ')} "$@"\n`;
   lab.addProgram(
     'kubectl',
@@ -35,11 +35,13 @@ export async function thingsToTry(lab: Lab): Promise<string[]> {
     ['kubectl apply -f "$LAB/fence-node-3.yaml"', 'fences node-3'],
     [`kubectl get far -n ${DEFAULT_NAMESPACE}`, ''],
     ['kubectl delete -f "$LAB/fence-node-3.yaml"', 'lets it take pods again'],
+    ['rekindle resume --health demo', 'from now on, a dead node is fenced'],
+    ['provoke crash node-1', ''],
     ['tail "$LAB/logs/controller-1.log"', ''],
   ] as const;
   return [
     `export KUBECONFIG=${quote(lab.kubeconfig)}`,
     `LAB=${quote(lab.workspace.dir)}; PATH="$LAB/bin:$PATH"`,
-    ...commands.map(([command, comment]) => (comment ? `${command.padEnd(27)}  # ${comment}` : command)),
+    ...commands.map(([command, comment]) => (comment ? `${command.padEnd(29)}  # ${comment}` : command)),
   ];
 }

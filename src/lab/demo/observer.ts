@@ -69,7 +69,8 @@ export class Observer {
     const { name: node, onSystemctl } = machine;
     machine.onEvent = (what) => this.#see({ what, node });
     machine.onSystemctl = (args) => {
-      if (!args.includes('is-active')) this.#see({ what: 'systemctl', node, detail: args.join(' ') });
+      const isQuestion = args.includes('is-active') || args.includes('show');
+      if (!isQuestion) this.#see({ what: 'systemctl', node, detail: args.join(' ') });
       return onSystemctl(args);
     };
   }
