@@ -11,18 +11,22 @@ import { FENCE_CASES, fences } from './parts/fences.js';
 import { handOver } from './parts/hand-over.js';
 import { MANY_FENCES_CASES, manyFences } from './parts/many-fences.js';
 import type { Settings } from './parts/part.js';
+import { recovery } from './parts/recovery.js';
+import { redfish } from './parts/redfish.js';
 import { scale } from './parts/scale.js';
+import { watch } from './parts/watch.js';
 
-const PARTS = { fences, 'many-fences': manyFences, 'hand-over': handOver, scale, agent };
+const PARTS = { fences, redfish, 'many-fences': manyFences, recovery, 'hand-over': handOver, scale, watch, agent };
 const CASES = Object.keys({ ...FENCE_CASES, ...MANY_FENCES_CASES });
 
 const command = new Command('npm run bench --')
   .description(
     'Measures rekindle on a real control plane. The same fences go to fence-agents-remediation if FAR_BIN names ' +
-      'its manager, and to another build of rekindle if REKINDLE_BASELINE names its rekindle.js.',
+      'its manager, and to another build of rekindle if REKINDLE_BASELINE names its rekindle.js. With NHC_BIN and NHC_CRD too, ' +
+      'recovery is compared with NodeHealthCheck.',
   )
   .addArgument(new Argument('[parts...]', 'all of them by default').choices(Object.keys(PARTS)))
-  .option('--runs <count>', 'of each fence; the median counts', wholeNumber(1), 3)
+  .option('--runs <count>', 'of each fence or death; the median counts', wholeNumber(1), 3)
   .addOption(new Option('--cases <names...>', 'of fences and many-fences').choices(CASES).default(CASES, 'all'))
   .option('--no-floor', 'leave the floor out of the fences')
   .option('--fences <count>', 'at once, in many-fences', wholeNumber(10), 200)
@@ -32,8 +36,11 @@ const command = new Command('npm run bench --')
   .parse();
 
 const settings = { ...command.opts<Omit<Settings, 'signal'>>(), signal: stopSignal() };
-const dummyAgent = { program: 'fence_dummy', apt: ['fence-agents-dummy|fence-agents'] };
-await ensureSystemPrograms([...FENCING_PROGRAMS, dummyAgent], installer(settings));
+const agents = ['dummy', 'redfish'].map((name) => ({
+  program: `fence_${name}`,
+  apt: [`fence-agents-${name}|fence-agents`],
+}));
+await ensureSystemPrograms([...FENCING_PROGRAMS, ...agents], installer(settings));
 console.log(`Node.js ${process.version} on ${availableParallelism()} cores of ${cpus()[0]?.model ?? 'a processor'}`);
 for (const [name, part] of Object.entries(PARTS)) {
   if (command.args.length > 0 && !command.args.includes(name)) continue;

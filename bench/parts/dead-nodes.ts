@@ -16,7 +16,7 @@ import { follow } from '../../src/lab/follow.js';
 
 /** A real agent of the common library. Its machine is a file. */
 const AGENT = 'fence_dummy';
-const POWER_WAIT_SECONDS = '2';
+export const POWER_WAIT_SECONDS = '2';
 const PARALLEL_DELETES = 16;
 /** The control plane is still busy with the new pods, and its rate limits need to fill up again. */
 const SETTLE_MS = 2 * SECOND;
@@ -34,18 +34,21 @@ export type Release = (lab: Lab, node: string, work: Pick<Work, 'strategy'>) => 
 
 export const powerFile = (lab: Lab, node: string): string => lab.workspace.path(`power/${node}`);
 
-export const byOperator: Release = (lab, name, { strategy }) => {
-  const spec = {
-    agent: AGENT,
-    remediationStrategy: strategy,
+export function dummySpec(lab: Lab, names: readonly string[], remediationStrategy: Work['strategy']): object {
+  return {
+    ...{ agent: AGENT, remediationStrategy },
     sharedparameters: { '--power-wait': POWER_WAIT_SECONDS },
-    nodeparameters: { '--status-file': { [name]: powerFile(lab, name) } },
+    nodeparameters: { '--status-file': Object.fromEntries(names.map((name) => [name, powerFile(lab, name)])) },
   };
-  return lab.api.create(remediations, {
-    metadata: { namespace: DEFAULT_NAMESPACE, name },
-    spec: spec as unknown as Remediation['spec'],
-  });
-};
+}
+
+export function createRemediation(lab: Lab, name: string, spec: object): Promise<unknown> {
+  const metadata = { namespace: DEFAULT_NAMESPACE, name };
+  return lab.api.create(remediations, { metadata, spec: spec as Remediation['spec'] });
+}
+
+export const byOperator: Release = (lab, name, { strategy }) =>
+  createRemediation(lab, name, dummySpec(lab, [name], strategy));
 
 /** The floor: the least that any safe fence must do. */
 export const bare: Release = async (lab, name) => {
@@ -98,21 +101,33 @@ async function removeDeadNode(lab: Lab, name: string): Promise<void> {
   await lab.api.delete(nodes, { name });
 }
 
-/** Sets up long-dead nodes. Gives the time from the start of their release until their last pod is gone. */
-export async function timeRelease(lab: Lab, work: Work, release: Release): Promise<number> {
-  const batch = `batch-${made}`;
-  const names = await pLimit(2).map(Array(work.nodes).keys(), () => addDeadNode(lab, work, batch));
+/** Gives the time from the call of `begin` until the last pod with this label `batch` is gone. */
+export async function timeUntilGone(
+  lab: Lab,
+  batch: string,
+  begin: () => unknown,
+  when?: () => Promise<unknown>,
+): Promise<number> {
   const watching = childController(lab.workspace.signal);
   const cache = await follow(lab, { resource: pods, query: { labelSelector: `batch=${batch}` } }, watching.signal);
   await delay(SETTLE_MS);
   let goneAt: number | undefined;
   cache.onChange(() => (goneAt ??= cache.size === 0 ? performance.now() : undefined));
+  await when?.();
   const start = performance.now();
-  await Promise.all(names.map((name) => release(lab, name, work)));
+  await begin();
   const end = await lab.waitFor('the pods to go', () => goneAt, { timeoutMs: 300 * SECOND });
   watching.abort();
-  await Promise.all(names.map((name) => removeDeadNode(lab, name)));
   return end - start;
+}
+
+/** Sets up long-dead nodes. Gives the time from the start of their release until their last pod is gone. */
+export async function timeRelease(lab: Lab, work: Work, release: Release): Promise<number> {
+  const batch = `batch-${made}`;
+  const names = await pLimit(2).map(Array(work.nodes).keys(), () => addDeadNode(lab, work, batch));
+  const ms = await timeUntilGone(lab, batch, () => Promise.all(names.map((name) => release(lab, name, work))));
+  await Promise.all(names.map((name) => removeDeadNode(lab, name)));
+  return ms;
 }
 
 export interface Timing {

@@ -5,7 +5,7 @@ import { configMaps, namespaces } from '../../src/api/builtin.js';
 import { list } from '../../src/kube/list.js';
 import type { Daemon } from '../../src/lab/daemon.js';
 import { Lab } from '../../src/lab/lab.js';
-import { addPeer } from '../../test/rigs/peers/peer.js';
+import { startFar } from '../../test/rigs/peers/peer.js';
 import { median } from '../../test/rigs/usage.js';
 import { type Bar, barChart } from './chart.js';
 import { bare, byOperator, type Release, timeRelease, timeReplacement, type Timing, type Work } from './dead-nodes.js';
@@ -65,15 +65,6 @@ async function addNamespaces(lab: Lab, names: readonly string[]): Promise<void> 
     'the namespaces to be filled',
     async () => (await list(lab.api, configMaps)).length > names.length + 4,
   );
-}
-
-let farStarts = 0;
-
-async function startFar(lab: Lab, program: string): Promise<Daemon> {
-  const { manager } = await addPeer(lab, `far-${++farStarts}`, program, lab.kubeconfig);
-  manager.launch();
-  await manager.untilReady(() => manager.log().includes('Starting workers'));
-  return manager;
 }
 
 const startRekindle = (lab: Lab, executable?: string): Promise<Daemon> =>

@@ -42,9 +42,9 @@ export class LargeCluster {
   readonly #queue: WorkQueue;
   readonly #reboots: Cache<NodeReboot>;
 
-  static async create(lab: Lab, size: number): Promise<LargeCluster> {
+  static async create(lab: Lab, size: number, kubeletPort?: number): Promise<LargeCluster> {
     const cluster = new LargeCluster(lab, await follow(lab, { resource: nodeReboots }));
-    await pLimit(8).map(Array(size).keys(), (index) => cluster.#addNode(`node-${index}`, index));
+    await pLimit(8).map(Array(size).keys(), (index) => cluster.#addNode(`node-${index}`, index, kubeletPort));
     void cluster.#reportStatus();
     return cluster;
   }
@@ -61,6 +61,10 @@ export class LargeCluster {
     void this.#queue.run();
   }
 
+  get names(): string[] {
+    return [...this.#hosts.keys()];
+  }
+
   count(holds: (status: NonNullable<NodeReboot['status']>) => unknown): number {
     return [...this.#reboots.values()].filter(
       ({ metadata, status }) => this.#hosts.has(metadata.name) && status && holds(status),
@@ -74,14 +78,14 @@ export class LargeCluster {
     }
   }
 
-  async #addNode(name: string, index: number): Promise<void> {
+  async #addNode(name: string, index: number, port?: number): Promise<void> {
     const host = { bootId: randomUUID(), isDue: false };
     const labels = {
       pool: 'large',
       'topology.kubernetes.io/zone': `zone-${index % 3}`,
       'node.kubernetes.io/instance-type': 'large',
     };
-    const node = nodeManifest(name, { labels }, { bootId: host.bootId, ready: 'True' });
+    const node = nodeManifest(name, { labels }, { bootId: host.bootId, ready: 'True', port });
     this.#hosts.set(name, host);
     await this.#lab.api.create(nodes, { ...node, status: { ...node.status, ...{ images: IMAGES } } as object });
   }

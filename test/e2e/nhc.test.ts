@@ -1,6 +1,8 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { pods } from '../../src/api/builtin.js';
 import { remediations, remediationTemplates } from '../../src/api/fencing-vocabulary.js';
+import { healthPolicies } from '../../src/api/health-vocabulary.js';
 import { DEFAULT_NAMESPACE as namespace } from '../../src/api/install.js';
 import { isReady } from '../../src/api/node.js';
 import { nodeReboots, rebootPolicies } from '../../src/api/reboot-resources.js';
@@ -10,8 +12,8 @@ import type { Daemon } from '../../src/lab/daemon.js';
 import type { Lab } from '../../src/lab/lab.js';
 import type { Machine } from '../../src/lab/machine/machine.js';
 import { toSecondTimestamp } from '../../src/utils/timestamp.js';
-import { BMC_PASSWORD, IPMI_OPTIONS, useLab } from './support/lab.js';
-import { healthChecks, startNodeHealthCheck } from './support/nhc.js';
+import { healthChecks, startNodeHealthCheck } from '../rigs/peers/nhc.js';
+import { BMC_PASSWORD, consistently, IPMI_OPTIONS, useLab } from './support/lab.js';
 
 const NODE_NAME = 'remediation.medik8s.io/node-name';
 const TEMPLATE_NAME = 'remediation.medik8s.io/template-name';
@@ -56,8 +58,8 @@ function scenes(lab: Lab) {
     },
 
     /** It stays down after its power cycle until `expectBack`, so that its remediations can be looked at. */
-    async addVictim(name: string) {
-      const machine = await lab.addMachine(name, { bmc: true });
+    async addVictim(name: string, options = {}) {
+      const machine = await lab.addMachine(name, { bmc: true, ...options });
       await lab.addPod(name, { node: name });
       machine.holdBoot();
       return machine;
@@ -118,6 +120,28 @@ describe('a replay of what NodeHealthCheck writes', () => {
     await recover(machine);
   });
 
+  it.concurrent.each([
+    ['nhc-first', '60s'],
+    ['ours-first', '15s'],
+  ])('and a HealthPolicy on the same node fence it once: %s', async (name, after) => {
+    const machine = await addVictim(name, { kubeletPort: true });
+    await addTemplate(name, machine);
+    await addHealthCheck(machine, { remediationTemplate: reference(name) }, after === '15s' ? '20s' : '1s');
+    const spec = { nodeSelector: only(machine), silence: { after }, fenceTemplates: [{ name }], maxUnhealthy: '100%' };
+    await lab.api.create(healthPolicies, { metadata: { name }, spec });
+    await lab.waitFor('the policy', async () => (await lab.api.get(healthPolicies, { name }))?.status?.nodes);
+    await delay(5000);
+    machine.crash();
+    await lab.eventually(() => expect(machine.events()).toEqual(['crash', 'power-off', 'power-on']));
+    const isOfNhc = ({ metadata }) => metadata.ownerReferences?.[0].kind === healthChecks.kind;
+    await consistently(
+      async () => expect((await remediationsOf(name)).map(isOfNhc)).toEqual([name === 'nhc-first']),
+      50_000,
+    );
+    machine.releaseBoot();
+    await expectBack(machine);
+  });
+
   it.concurrent('escalates from a failing template to a working one', async () => {
     const machine = await addVictim('stubborn');
     const [failing, working] = [await addTemplate('failing', machine, 'wrong'), await addTemplate('working', machine)];
@@ -141,6 +165,8 @@ describe('a replay of what NodeHealthCheck writes', () => {
   let manager: Daemon;
   beforeAll(async () => {
     await lab.startController();
+    // Silence counts only while other nodes are heard.
+    await Promise.all([1, 2, 3].map((index) => lab.addMachine(`well-${index}`, { kubeletPort: true })));
     manager = await startNodeHealthCheck(lab);
   });
 
@@ -153,8 +179,8 @@ describe('a replay of what NodeHealthCheck writes', () => {
   });
   const nodeLease = ({ name }: Machine) => lab.api.get(leases, { namespace: 'medik8s-leases', name: `node-${name}` });
 
-  function addHealthCheck(machine: Machine, remedy: object) {
-    const unhealthyConditions = ['False', 'Unknown'].map((status) => ({ type: 'Ready', status, duration: '1s' }));
+  function addHealthCheck(machine: Machine, remedy: object, duration = '1s') {
+    const unhealthyConditions = ['False', 'Unknown'].map((status) => ({ type: 'Ready', status, duration }));
     const spec = { selector: only(machine), minHealthy: 0, unhealthyConditions, ...remedy };
     // Its webhook may still be starting, or may not have seen the templates yet.
     return lab.eventually(() => lab.api.create(healthChecks, { metadata: { name: machine.name }, spec }));

@@ -1,12 +1,7 @@
 import { DEFAULT_NAMESPACE } from '../../../src/api/install.js';
 import { WEBHOOK_SERVICE, webhookConfiguration } from '../../../src/api/webhook.js';
 import type { Lab } from '../../../src/lab/lab.js';
-
-/** The lab has no Service network, so this kind of Service leads the API server to loopback. */
-export function loopbackService(namespace: string, name: string) {
-  const spec = { type: 'ExternalName', externalName: 'localhost' };
-  return { apiVersion: 'v1', kind: 'Service', metadata: { namespace, name }, spec };
-}
+import { loopbackService } from '../../rigs/loopback-service.js';
 
 /** Installs the shipped configuration, but for its port. */
 export async function routeWebhook(lab: Lab, port: number, clientConfig = {}) {

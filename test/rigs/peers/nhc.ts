@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import type { Daemon } from '../../../src/lab/daemon.js';
 import type { Lab } from '../../../src/lab/lab.js';
-import { addPeer } from '../../rigs/peers/peer.js';
-import { loopbackService } from './webhook.js';
+import { loopbackService } from '../loopback-service.js';
+import { addPeer } from './peer.js';
 
 export const healthChecks = {
   apiVersion: 'remediation.medik8s.io/v1alpha1',
@@ -17,7 +17,7 @@ const NAMESPACE = 'rekindle-system';
 const RBAC = 'rbac.authorization.k8s.io';
 
 /** Nothing on our kinds: those rights must reach it through the role that we ship. */
-function ownRights() {
+function ownRights(): object[] {
   const metadata = { name: ACCOUNT };
   const groups = ['', 'apps', 'policy', 'coordination.k8s.io', RBAC, 'remediation.medik8s.io'];
   const rules = [{ apiGroups: groups, resources: ['*'], verbs: ['*'] }];
@@ -33,7 +33,7 @@ function ownRights() {
 }
 
 /** Its own webhook decides whether an escalation may hold two templates of our kind. */
-function itsWebhook(port: number, cert: string) {
+function itsWebhook(port: number, cert: string): object {
   const path = '/validate-remediation-medik8s-io-v1alpha1-nodehealthcheck';
   const webhook = {
     name: 'validate.nhc.test',
@@ -62,7 +62,7 @@ export async function startNodeHealthCheck(lab: Lab): Promise<Daemon> {
 
   await lab.apply(...ownRights());
   const kubeconfig = lab.controlPlane.writeKubeconfig('nhc/kubeconfig', await lab.token(ACCOUNT));
-  const { manager, webhookPort, certificate } = await addPeer(lab, 'nhc', NHC_BIN, kubeconfig);
+  const { manager, webhookPort, certificate } = await addPeer(lab, 'nhc', { program: NHC_BIN, kubeconfig });
   await lab.apply(loopbackService(NAMESPACE, 'nhc'), itsWebhook(webhookPort, certificate));
   manager.launch();
   const mayRemediate = [
