@@ -1,7 +1,10 @@
+import { readFileSync } from 'node:fs';
 import { beforeAll, expect, it } from '@jest/globals';
+import { parse } from 'yaml';
 import { nodes } from '../../src/api/builtin.js';
 import { remediations } from '../../src/api/fencing-vocabulary.js';
 import { list } from '../../src/kube/list.js';
+import { projectPath } from '../../src/lab/project.js';
 import { fencing, ONE_CYCLE } from './support/fencing.js';
 import { useLab } from './support/lab.js';
 import { reboots } from './support/reboots.js';
@@ -11,6 +14,10 @@ const [far, rb] = [fencing(lab), reboots(lab)];
 
 beforeAll(async () => {
   far.addAgents();
+  // As the chart installs it with the agent off.
+  const roles = parse(readFileSync(projectPath('charts/rekindle/generated/rules.yaml'), 'utf8'));
+  const patch = JSON.stringify({ rules: roles.controllerWithoutDrain.cluster });
+  await lab.kubectl(['patch', 'clusterrole', 'rekindle-controller', '--type=merge', '-p', patch]);
   await lab.startController({ args: ['--drain=false', '--max-fences-per-node=1'] });
 });
 
