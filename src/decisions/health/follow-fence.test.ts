@@ -1,5 +1,5 @@
 import { describe, expect, it } from '@jest/globals';
-import { beat, settle, TEMPLATE } from '../../../test/support/health-facts.js';
+import { beat, healthPolicyOf, settle, TEMPLATE } from '../../../test/support/health-facts.js';
 import { at, nodeOf, NOON } from '../../../test/support/reboot-facts.js';
 import { HOUR, MINUTE } from '../../utils/duration.js';
 
@@ -49,6 +49,16 @@ describe('our remediation', () => {
       ...RENEWING,
       want: 'Fencing',
     },
+    ...Object.entries({
+      'a pause': { policy: healthPolicyOf({ paused: true }) },
+      'a hold': { spec: { hold: true } },
+      'a dry run': { dryRun: true },
+    }).map(([why, facts]) => ({
+      name: `goes between attempts for ${why}`,
+      ...ours({ phase: 'PoweringOff' }),
+      ...facts,
+      want: 'deleteFence',
+    })),
     { name: 'stays for an old Ready=True', ...SUCCEEDED, want: 'Boot' },
     { name: 'stays for a renewal in the fenced boot', ...SUCCEEDED, ...RENEWING, want: 'Boot' },
     { name: 'stays for a new boot with no renewal', ...SUCCEEDED, ...BOOTED, want: 'Boot' },

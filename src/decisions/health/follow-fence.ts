@@ -93,14 +93,26 @@ function hasRenewed({ node, heartbeat }: Facts, { renewTime }: HealthFence): boo
   return heartbeat.renewTime !== renewTime && !isOverdue(node, heartbeat);
 }
 
+function isSaidOff({ metadata }: Remediation): boolean {
+  return metadata.annotations?.[FencingAnnotation.confirmedOff] !== undefined;
+}
+
+/** A person wants no further attempt at switching off. */
+function isStopped({ policy, dryRun, spec }: Facts, remediation: Remediation): boolean {
+  if (remediation.status?.fencing?.phase !== 'PoweringOff' || isSaidOff(remediation)) return false;
+  return !policy || policy.paused || dryRun || spec.hold === true;
+}
+
 /** A fence that has switched nothing yet is called off when its reason has gone. */
-function isNoLongerNeeded(facts: Facts, fence: HealthFence, { status }: Remediation): boolean {
+function isNoLongerNeeded(facts: Facts, fence: HealthFence, remediation: Remediation): boolean {
+  const { status } = remediation;
   const { policy, health } = facts;
   const { phase = 'Pending', attempt } = status?.fencing ?? {};
   const isRepair = fence.id === health.repair?.id;
   const isStillSilent = health.silence !== undefined && health.silence.renewTime === fence.renewTime;
   const hasRecovered = hasBooted(facts, fence) || !(isRepair ? awaitsFence(facts) : isStillSilent);
-  if (phase !== 'Pending') return hasRecovered && !attempt;
+  // The off of a running attempt may have landed, and the node would then need a second cycle.
+  if (phase !== 'Pending') return !attempt && (hasRecovered || isStopped(facts, remediation));
   // It may wait for long, as for a quorum.
   if (isRepair && hasCleared(facts)) return true;
   return hasRecovered || !policy || facts.dryRun || fenceObstacle(facts, policy) !== undefined;
@@ -118,10 +130,9 @@ function toRetry(facts: Facts, fence: HealthFence, cause: string): NodeHealth {
 function beforeCycle(facts: Facts, fence: HealthFence, remediation: Remediation): NodeHealth {
   const { health } = facts;
   const failure = failureOf(remediation);
-  const isSaidOff = remediation.metadata.annotations?.[FencingAnnotation.confirmedOff] !== undefined;
   if (isNoLongerNeeded(facts, fence, remediation))
     return hasBegun(remediation) ? ended(health, fence) : { ...health, fence: undefined };
-  if (failure && !isSaidOff) return toRetry(facts, fence, failure.message);
+  if (failure && !isSaidOff(remediation)) return toRetry(facts, fence, failure.message);
   return { ...health, fence, waitingFor: { reason: 'Fencing', message: `Being fenced by ${keyOf(fence)}` } };
 }
 

@@ -4,7 +4,8 @@ import type { Illness, NodeHealth, Repair } from '../../api/node-health.js';
 import { fullUnitName } from '../../api/unit-name.js';
 import { SECOND } from '../../utils/duration.js';
 import { printable } from '../../utils/text.js';
-import { toSecondTimestamp, toTimestamp } from '../../utils/timestamp.js';
+import { toTimestamp } from '../../utils/timestamp.js';
+import { localTime } from '../calendar/local-time.js';
 import { renewalGap } from '../fencing/node-lease.js';
 import { fences, reportOf } from '../reboot/due-work.js';
 import { hasCome, timeOf } from '../reboot/time.js';
@@ -143,6 +144,16 @@ function actionsFor({ node, heartbeat }: Facts, { type, unit, timeout }: Rung): 
   return canDrain ? [{ type: 'Drain' }, { type }] : [{ type }];
 }
 
+function skippedNote({ skipped }: Illness): string {
+  return skipped === undefined ? '' : `The last repair was skipped: ${skipped.replace(/\.$/, '')}. `;
+}
+
+function outlasted(illness: Illness): string {
+  return illness.skipped === undefined
+    ? `${nameOf(illness)} has outlasted all its repairs`
+    : `${skippedNote(illness)}No other is left for ${nameOf(illness)}`;
+}
+
 function nextRung(facts: Facts, policy: Policy, illness: Illness, symptom: Symptom): NodeHealth {
   const { health, node, freshId, now } = facts;
   const { rule } = symptom;
@@ -150,7 +161,7 @@ function nextRung(facts: Facts, policy: Policy, illness: Illness, symptom: Sympt
   const waitingFor = whyNotStart(facts, policy, symptom);
   if (waitingFor) return { ...health, waitingFor };
   if (facts.dryRun) return withDryRun(facts, illness.since, rung?.type ?? 'Fence', `${nameOf(rule)} for ${rule.for}`);
-  if (!rung) return quarantined(health, `${nameOf(rule)} has outlasted all its repairs`, now);
+  if (!rung) return quarantined(health, outlasted(illness), now);
   if (hasUsedAllRepairs(health, policy)) return quarantined(health, tooManyRepairs(policy), now);
   const why = whyImpossible(facts, rung);
   if (why !== undefined) return tried(facts, why);
@@ -166,10 +177,8 @@ function nextRung(facts: Facts, policy: Policy, illness: Illness, symptom: Sympt
 
 function delay(illness: Illness, rule: ConditionRule, at: number): Wait {
   const next = rule.repairs[illness.tried ?? 0];
-  const before =
-    illness.skipped === undefined ? '' : `The last repair was skipped: ${illness.skipped.replace(/\.$/, '')}. `;
   const then = next ? `a ${next.type} follows` : 'the node is quarantined';
-  return { reason: 'Delay', message: `${before}If ${nameOf(rule)} holds at ${toSecondTimestamp(at)}, ${then}` };
+  return { reason: 'Delay', message: `${skippedNote(illness)}If ${nameOf(rule)} holds at ${localTime(at)}, ${then}` };
 }
 
 /** A reboot may hide a condition for a while, so an illness that has had a repair lasts until its deadline. */

@@ -2,7 +2,8 @@ import { bootIdOf } from '../../api/node.js';
 import type { HealthFence, NodeHealth } from '../../api/node-health.js';
 import { digest } from '../../utils/digest.js';
 import { formatDuration, MINUTE, SECOND } from '../../utils/duration.js';
-import { toSecondTimestamp, toTimestamp } from '../../utils/timestamp.js';
+import { toTimestamp } from '../../utils/timestamp.js';
+import { localTime } from '../calendar/local-time.js';
 import { hasCome, timeOf } from '../reboot/time.js';
 import { earlierCycle } from './after-cycle.js';
 import { isInWork, obstacle } from './exemptions.js';
@@ -38,7 +39,7 @@ export function fenceObstacle(facts: Facts, policy: Policy): Wait | undefined {
 
 function backOff({ health: { retry }, now }: Facts, { inputs }: Covered): Wait | undefined {
   if (!retry || hasCome(retry.at, now) || retry.inputs !== inputs) return undefined;
-  const when = `at ${toSecondTimestamp(timeOf(retry.at))}, or when its template or Secret changes`;
+  const when = `at ${localTime(timeOf(retry.at))}, or when its template or Secret changes`;
   return { reason: 'BackOff', message: `The last fence switched nothing: ${retry.message} It is tried again ${when}` };
 }
 

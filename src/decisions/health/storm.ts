@@ -1,6 +1,7 @@
 import type { Storm } from '../../api/health-policy.js';
 import { compareText, printable } from '../../utils/text.js';
-import { toSecondTimestamp, toTimestamp } from '../../utils/timestamp.js';
+import { toTimestamp } from '../../utils/timestamp.js';
+import { localTime } from '../calendar/local-time.js';
 import { renewalGap } from '../fencing/node-lease.js';
 import { hasCome, timeOf } from '../reboot/time.js';
 import { symptomsOf } from './conditions.js';
@@ -110,7 +111,7 @@ export function describeStorm(storm: Storm, policy: Policy, { scopes }: Survey, 
     return `A storm: more than ${limit} of the nodes in ${title} are silent or ill, so the cause is probably not theirs`;
   }
   const at = coolsDownAt(storm, policy);
-  return hasCome(at, now) ? undefined : `The storm in ${title} is over. Repairs resume at ${toSecondTimestamp(at)}`;
+  return hasCome(at, now) ? undefined : `The storm in ${title} is over. Repairs resume at ${localTime(at)}`;
 }
 
 /** The scopes that this node is in. */

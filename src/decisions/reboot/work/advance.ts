@@ -101,8 +101,10 @@ function prepare(context: WorkContext): StatusChange {
     return abort(context, { reason: 'RebootedMeanwhile', message: 'The node rebooted without an order' });
   }
   const dueWork = dueWorkOf(facts);
-  if (!dueWork || (work.repair && !dueWork.isRepair))
-    return abort(context, checkFailure(facts) ?? { reason: 'NoLongerDue', message: 'The node is no longer due' });
+  if (!dueWork || (work.repair && !dueWork.isRepair)) {
+    const message = work.repair ? 'Its HealthPolicy has taken the repair back' : 'The node is no longer due';
+    return abort(context, checkFailure(facts) ?? { reason: 'NoLongerDue', message });
+  }
   const stop = reasonToStop(context, dueWork);
   if (stop) return abort(context, stop);
   if (facts.effectProblem !== undefined) return wait();
