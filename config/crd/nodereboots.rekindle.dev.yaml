@@ -321,6 +321,9 @@ spec:
                     repair:
                       description: A HealthPolicy asked for it.
                       type: boolean
+                    quorumMember:
+                      description: The node was a control-plane or etcd node when the work began.
+                      type: boolean
                     bootId:
                       type: string
                       description: The boot in which the work began.

@@ -70,6 +70,7 @@ const work = z.object({
   id: z.string().describe('The agent repeats it in `status.agent.confirmed`.'),
   policy: z.string().describe('The policy that granted the slot. Empty for a repair or drill of a node that has none.'),
   repair: z.boolean().optional().describe('A HealthPolicy asked for it.'),
+  quorumMember: z.boolean().optional().describe('The node was a control-plane or etcd node when the work began.'),
   bootId: z.string().describe('The boot in which the work began.'),
   actions: actions.describe('The plan being carried out.'),
   reason: z.string().describe('Why the node was due.'),

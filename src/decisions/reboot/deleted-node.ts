@@ -11,6 +11,14 @@ const NODE_DELETED = {
   message: 'The Node was deleted after its agent had claimed the order',
 } as const;
 
+/** Quorums are counted by Nodes, so nothing would keep a second member from going down. This halts the policy. */
+export const MEMBER_DELETED = {
+  outcome: 'Failed',
+  reason: 'QuorumMemberDeleted',
+  message:
+    'The Node of a control-plane or etcd node was deleted before it was back. Restore the quorum before you resume',
+} as const;
+
 /** The claim may not be noticed yet, and a reboot that follows a failed restart has had one before its own. */
 function hasActed({ order, agent, rebootInstead }: NodeRebootStatus, work: Work): boolean {
   if (work.claimed || rebootInstead === work.bootId) return true;
@@ -19,9 +27,15 @@ function hasActed({ order, agent, rebootInstead }: NodeRebootStatus, work: Work)
   );
 }
 
+function losesMember(status: NodeRebootStatus, work: Work): boolean {
+  if (work.result) return work.result.reason === MEMBER_DELETED.reason;
+  return work.quorumMember === true && !work.backAt && hasActed(status, work);
+}
+
 /** The failure that has yet to be counted if the Node is deleted now, and not by an autoscaler. */
 export function failureOnDeletion(status: NodeRebootStatus): Work['result'] {
   const { work, history } = status;
+  if (work && losesMember(status, work)) return MEMBER_DELETED;
   if (!work || history?.some(({ id }) => id === failureEntryId(work))) return undefined;
   if (work.result) return work.result.outcome === 'Failed' ? work.result : undefined;
   return hasActed(status, work) ? NODE_DELETED : undefined;

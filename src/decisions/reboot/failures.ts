@@ -2,6 +2,7 @@ import type { HistoryEntry } from '../../api/node-reboot.js';
 import type { RebootPolicy, RebootPolicyStatus } from '../../api/reboot-policy.js';
 import { RESUME_ANNOTATION } from '../../api/reboot-vocabulary.js';
 import { toTimestamp } from '../../utils/timestamp.js';
+import { MEMBER_DELETED } from './deleted-node.js';
 
 const MAX_FAILURES_KEPT = 100;
 
@@ -31,7 +32,10 @@ export function withOutcome(tally: Tally, node: string, entry: HistoryEntry, max
   // Only a clean reboot shows that the update is sound: not a late return, and not a restarted service.
   if (reason === 'Rebooted' && tally.haltedAt === undefined) return { ...tally, failures: undefined };
   const id = entry.id.replace(/-failed$/, '');
-  if (outcome !== 'Failed' || tally.failures?.some((failure) => failure.id === id)) return tally;
-  const failures = [...(tally.failures ?? []), { id, node, reason, at }].slice(-MAX_FAILURES_KEPT);
-  return judged({ ...tally, failures }, maxFailures, Date.parse(at));
+  const haltsAtOnce = reason === MEMBER_DELETED.reason;
+  const others = tally.failures?.filter((failure) => failure.id !== id) ?? [];
+  const isCounted = others.length < (tally.failures?.length ?? 0);
+  if (outcome !== 'Failed' || (isCounted && !haltsAtOnce)) return tally;
+  const failures = [...others, { id, node, reason, at }].slice(-MAX_FAILURES_KEPT);
+  return judged({ ...tally, failures }, haltsAtOnce ? Math.min(1, maxFailures) : maxFailures, Date.parse(at));
 }

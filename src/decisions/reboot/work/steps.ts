@@ -1,5 +1,5 @@
 import type { NodeRebootStatus, Work } from '../../../api/node-reboot.js';
-import { bootIdOf } from '../../../api/node.js';
+import { bootIdOf, isQuorumMember } from '../../../api/node.js';
 import { GATE_PREFIX, type Step, STEPS } from '../../../api/reboot-vocabulary.js';
 import { SECOND } from '../../../utils/duration.js';
 import { shortList } from '../../../utils/text.js';
@@ -39,6 +39,7 @@ export function begin(facts: StatusFacts, policy: string, dueWork: DueWork, now:
     bootId: bootIdOf(facts.node) ?? '',
     actions: dueWork.actions,
     reason: dueWork.reason,
+    quorumMember: isQuorumMember(facts.node) || undefined,
     startedAt: toTimestamp(now),
     step: 'Confirming',
     stepSince: toTimestamp(now),
