@@ -8,6 +8,12 @@ import { parseSoundFields } from '../sound-fields.js';
 
 const SHORTEST_SILENCE_MS = 15 * SECOND;
 
+/** Of the conditions that Kubernetes itself sets. */
+const HEALTHY_STATUS = new Map([
+  ['Ready', 'True'],
+  ...['DiskPressure', 'MemoryPressure', 'PIDPressure', 'NetworkUnavailable'].map((type) => [type, 'False'] as const),
+]);
+
 export type ConditionRule = NonNullable<HealthPolicySpec['conditions']>[number];
 
 /** A HealthPolicy, ready for use. With faults it repairs nothing. */
@@ -58,7 +64,11 @@ function conditionFaults({ conditions = [], maxRepairs }: HealthPolicySpec): Fau
         `${path}.status`,
         'Ready=Unknown means that the node is silent. Use spec.silence',
       ),
-      ...faultIf(ready === 'True', `${path}.status`, 'Ready=True would call every healthy node ill. Use "False"'),
+      ...faultIf(
+        HEALTHY_STATUS.get(rule.type) === rule.status,
+        `${path}.status`,
+        `${rule.type}=${rule.status} would call every healthy node ill. Use "${ready ? 'False' : 'True'}"`,
+      ),
       ...faultIf(
         rule.repairs.length > maxRepairs.count,
         `${path}.repairs`,
