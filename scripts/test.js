@@ -5,7 +5,7 @@ import { installAndBuild, npm, readJson, root } from './steps.js';
 import { testSummary } from './test-summary.js';
 
 const REPORT = '.cache/jest.json';
-/** The exit code of scripts/test-nodes.ts on a machine without root or namespaces. */
+/** The exit code of scripts/test-in-sandbox.ts on a machine without root or namespaces. */
 const CANNOT_RUN_HERE = 77;
 
 const CHECKS = [
@@ -13,6 +13,11 @@ const CHECKS = [
   ['Linting', ['run', '-s', 'lint']],
   ['Checking types', ['run', '-s', 'typecheck']],
   ["Checking the lab's programs", ['run', '-s', 'install-lab']],
+];
+
+const SANDBOXED_SUITES = [
+  ['Testing on real nodes', 'test:nodes'],
+  ['Testing in a virtual machine', 'test:vm'],
 ];
 
 /** `script` is one that passes its arguments on to jest. */
@@ -23,13 +28,20 @@ function runJest(title, script, args = []) {
   return { succeeded, report: readJson(REPORT) };
 }
 
+/** Where a suite cannot run, its probe says why. */
+function canRunHere(script) {
+  const probe = spawnSync('npm', ['run', '-s', script, '--', '--probe'], { cwd: root, stdio: 'inherit' });
+  return probe.status !== CANNOT_RUN_HERE;
+}
+
 /** `--all` adds the slow suites. Other arguments are for jest. */
 function runSuites(args) {
   if (!args.includes('--all')) return [runJest('Running the tests', 'jest', args)];
-  const runs = [runJest('Running the tests', 'jest'), runJest('Testing the npm package', 'test:package')];
-  // Where they cannot run, the probe says why.
-  const probe = spawnSync('npm', ['run', '-s', 'test:nodes', '--', '--probe'], { cwd: root, stdio: 'inherit' });
-  return probe.status === CANNOT_RUN_HERE ? runs : [...runs, runJest('Testing on real nodes', 'test:nodes')];
+  return [
+    runJest('Running the tests', 'jest'),
+    runJest('Testing the npm package', 'test:package'),
+    ...SANDBOXED_SUITES.flatMap(([title, script]) => (canRunHere(script) ? [runJest(title, script)] : [])),
+  ];
 }
 
 const { line, exitCode } = installAndBuild()

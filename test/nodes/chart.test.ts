@@ -1,4 +1,4 @@
-import { expect, it } from '@jest/globals';
+import { expect } from '@jest/globals';
 import { nodes, pods, secrets } from '../../src/api/builtin.js';
 import { remediations, remediationTemplates } from '../../src/api/fencing-vocabulary.js';
 import { healthPolicies } from '../../src/api/health-vocabulary.js';
@@ -7,11 +7,12 @@ import { KubeClient } from '../../src/kube/client.js';
 import { loadConnection } from '../../src/kube/connection.js';
 import { list } from '../../src/kube/list.js';
 import { BMC_PASSWORD } from '../../src/lab/machine/bmc.js';
-import { Image } from '../rigs/nodes/images.js';
+import { Image, imageValues } from '../rigs/nodes/images.js';
 import type { RealNode } from '../rigs/nodes/real-node.js';
 import { budgetManifest, workloadManifest } from '../../src/lab/objects.js';
 import { consistently } from '../../src/lab/wait.js';
 import { CHART, helm } from '../e2e/support/helm.js';
+import { stepsInOrder } from '../support/steps.js';
 import {
   AGENTS,
   clusterState,
@@ -19,7 +20,6 @@ import {
   eventually,
   fence,
   fencingSpec,
-  imageValues,
   lab,
   leaderPod,
   machine,
@@ -48,19 +48,7 @@ const VALUES = {
 const POLICY = { preferNoScheduleTaint: 'example.com/due', excludeFromLoadBalancers: true };
 
 let marksBeforeInstall;
-let failed = false;
-
-/** After a failure the cluster is in no known state, and the later steps would only wait for their time limits. */
-function step(title: string, body: () => Promise<void>) {
-  it(title, async () => {
-    if (failed) throw new Error('an earlier step failed');
-    await body().catch(async (error) => {
-      failed = true;
-      process.stderr.write(await clusterState());
-      throw error;
-    });
-  });
-}
+const step = stepsInOrder(clusterState);
 
 const phases = async () => (await list(lab.api, nodeReboots)).map(({ status }) => status?.phase);
 const refusals = () => lab.requests().filter(({ account, code }) => account.startsWith('rekindle') && code === 403);

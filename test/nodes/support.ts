@@ -34,11 +34,6 @@ export function useCluster() {
 
 export const machine = (name?: string) => machines.find((each) => each.name === name)!;
 
-export function imageValues(image: string) {
-  const [repository, tag] = image.split(':');
-  return { repository, tag, pullPolicy: 'Never' };
-}
-
 export const release = (args: string[], values?: object) =>
   helm([...args, `--namespace=${NAMESPACE}`, '--timeout=5m'], { kubeconfig: lab.kubeconfig, values });
 

@@ -13,26 +13,36 @@ export interface Cluster {
   readonly nodes: readonly RealNode[];
 }
 
-/** A control plane with nothing installed, and three Ready nodes whose isolation is proven. Once for each sandbox. */
-export async function startCluster(): Promise<Cluster> {
-  const sandbox = currentSandbox();
+/** A control plane on the sandbox's bridge, with nothing installed. Once for each sandbox. */
+export async function startControlPlane(): Promise<Lab> {
+  currentSandbox();
   await createBridge();
-  const lab = await Lab.start({
+  return Lab.start({
     install: false,
     clusterAddress: CONTROL_PLANE_ADDRESS,
     // The control plane has no kube-proxy and no DNS, so it goes to the addresses of pods and nodes.
     apiServerArgs: ['--enable-aggregator-routing=true', '--kubelet-preferred-address-types=InternalIP'],
   });
+}
+
+export async function untilJoined(lab: Lab, node: Pick<RealNode, 'name' | 'broken' | 'log'>): Promise<void> {
+  await lab.waitFor(`${node.name} to be Ready`, () => lab.api.get(nodes, { name: node.name }), {
+    until: ({ spec, status }) =>
+      !spec?.taints && status?.conditions?.some((each) => each.type === 'Ready' && each.status === 'True'),
+    timeoutMs: FIRST_BOOT_MS,
+    signal: node.broken,
+    details: () => node.log(),
+  });
+}
+
+/** A control plane with three Ready nodes whose isolation is proven. */
+export async function startCluster(): Promise<Cluster> {
+  const sandbox = currentSandbox();
+  const lab = await startControlPlane();
   const start = async (number: number): Promise<RealNode> => {
     const node = new RealNode(number, lab, sandbox);
     await node.install();
-    await lab.waitFor(`${node.name} to be Ready`, () => lab.api.get(nodes, { name: node.name }), {
-      until: ({ spec, status }) =>
-        !spec?.taints && status?.conditions?.some((each) => each.type === 'Ready' && each.status === 'True'),
-      timeoutMs: FIRST_BOOT_MS,
-      signal: node.broken,
-      details: () => node.log(),
-    });
+    await untilJoined(lab, node);
     await proveIsolation(lab, node, sandbox);
     return node;
   };

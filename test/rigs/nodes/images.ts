@@ -8,12 +8,18 @@ import { projectPath } from '../../../src/lab/project.js';
 import { runContained } from './contained.js';
 import { standInBase } from './systems.js';
 
-/** What every node has loaded. `idle` has a shell, and sleeps: it serves for pod sandboxes and workloads. */
+/** `idle` has a shell, and sleeps: it serves for pod sandboxes and workloads. */
 export const Image = {
   full: 'localhost/rekindle:lab',
   agent: 'localhost/rekindle-agent:lab',
   idle: 'localhost/idle:lab',
 } as const;
+
+/** The chart's values for one of them. */
+export function imageValues(image: string): object {
+  const [repository, tag] = image.split(':');
+  return { repository, tag, pullPolicy: 'Never' };
+}
 
 const TRUSTED_CERTIFICATES = '/etc/ssl/certs/ca-certificates.crt';
 
@@ -40,8 +46,8 @@ async function commitBase(buildah: Buildah, root: string, context: Installer): P
   });
 }
 
-/** Builds both targets of the Dockerfile, and writes every `Image` to `folder` as one OCI layout. */
-export async function buildImages(folder: string, context: Installer): Promise<void> {
+/** Builds the Dockerfile, and writes `images` to `folder` as one OCI layout. */
+export async function buildImages(images: readonly string[], folder: string, context: Installer): Promise<void> {
   const root = await standInBase(context);
   const store = cacheFolder('images', context.env);
   await mkdir(store, { recursive: true });
@@ -53,12 +59,12 @@ export async function buildImages(folder: string, context: Installer): Promise<v
     await step(context, 'Building the images', async () => {
       // The tag keeps the build stage's layers for the next run.
       await buildah(...build, '--tag=localhost/rekindle-build', '--target=build', projectPath());
-      await buildah(...build, `--tag=${Image.full}`, projectPath());
+      if (images.includes(Image.full)) await buildah(...build, `--tag=${Image.full}`, projectPath());
       await buildah(...build, `--tag=${Image.agent}`, '--target=agent', projectPath());
       await buildah('rmi', '--prune');
     });
     await step(context, 'Exporting the images', async () => {
-      for (const image of Object.values(Image)) {
+      for (const image of images) {
         await buildah('push', '--compression-level=1', image, `oci:${folder}:${image}`);
       }
     });

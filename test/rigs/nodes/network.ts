@@ -10,6 +10,7 @@ export const NODE_NUMBERS = [1, 2, 3] as const;
 const BRIDGE = 'lab0';
 
 export const nodeAddress = (number: number): string => `10.77.0.${10 + number}`;
+export const macAddress = (number: number): string => `02:00:00:00:00:0${number}`;
 export const podSubnet = (number: number): string => `10.244.${number}.0/24`;
 
 function podRoutes(numbers: readonly number[]): string[] {
@@ -43,6 +44,13 @@ export function nodeNetwork(number: number): string {
   ].join('\n');
 }
 
+/** Makes a port of the bridge for a virtual machine, and gives its name. */
+export async function createTap(number: number): Promise<string> {
+  const name = `tap${number}`;
+  await ip(`tuntap add ${name} mode tap`, `link set ${name} master ${BRIDGE} up`);
+  return name;
+}
+
 /** The cable between the bridge and one boot of a node. */
 export class Link {
   readonly #name: string;
@@ -51,7 +59,7 @@ export class Link {
   static async plug(number: number, pid: number): Promise<Link> {
     const name = `node${number}`;
     await ip(
-      `link add ${name} type veth peer name eth0 address 02:00:00:00:00:0${number} netns ${pid}`,
+      `link add ${name} type veth peer name eth0 address ${macAddress(number)} netns ${pid}`,
       `link set ${name} master ${BRIDGE} up`,
     );
     return new Link(name);

@@ -3,9 +3,14 @@ import { projectPath } from '../../../src/lab/project.js';
 import { Image } from './images.js';
 import { NODE_NETWORK, nodeAddress, nodeNetwork, POD_NETWORK, podSubnet, SERVICE_NETWORK } from './network.js';
 
+type CgroupDriver = 'cgroupfs' | 'systemd';
+
+/** Fields of a KubeletConfiguration. */
+type KubeletSettings = Readonly<Record<string, unknown> & { cgroupDriver: CgroupDriver }>;
+
 export const scriptPath = (name: string): string => projectPath('test/rigs/nodes', name);
 
-const CONTAINERD = `version = 2
+const containerd = (cgroupDriver: CgroupDriver): string => `version = 2
 disabled_plugins = [
   "io.containerd.internal.v1.opt",
   "io.containerd.snapshotter.v1.aufs",
@@ -21,6 +26,9 @@ disabled_plugins = [
   [plugins."io.containerd.grpc.v1.cri".cni]
     bin_dir = "/usr/lib/cni"
     conf_dir = "/lab/cni"
+  [plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc]
+    runtime_type = "io.containerd.runc.v2"
+    options = { SystemdCgroup = ${String(cgroupDriver === 'systemd')} }
 `;
 
 function kubelet(number: number): object {
@@ -32,7 +40,6 @@ function kubelet(number: number): object {
     authentication: { anonymous: { enabled: true }, webhook: { enabled: false } },
     authorization: { mode: 'AlwaysAllow' },
     containerRuntimeEndpoint: 'unix:///run/containerd/containerd.sock',
-    cgroupDriver: 'cgroupfs',
     failSwapOn: false,
     // The disk and the memory are the real machine's, so their state must evict nothing.
     imageGCHighThresholdPercent: 100,
@@ -69,18 +76,25 @@ function portableKubeconfig(path: string): string {
   );
 }
 
+/** The settings of the network, the kubelet and containerd, which look for them in the folder /lab. */
+export function kubeletFiles(number: number, kubeconfig: string, settings: KubeletSettings): Record<string, string> {
+  return {
+    address: nodeAddress(number),
+    network: nodeNetwork(number),
+    kubeconfig: portableKubeconfig(kubeconfig),
+    'containerd.toml': containerd(settings.cgroupDriver),
+    'kubelet.json': JSON.stringify({ ...kubelet(number), ...settings }),
+    'cni/lab.conflist': JSON.stringify(podNetwork(number)),
+  };
+}
+
 /** What a node finds in its folder /lab. */
 export function nodeFiles(number: number, kubeconfig: string): Record<string, string> {
   return {
     'init.sh': readFileSync(scriptPath('init.sh'), 'utf8'),
     'systemctl.sh': readFileSync(scriptPath('systemctl.sh'), 'utf8'),
     'systemctl.log': '',
-    address: nodeAddress(number),
-    network: nodeNetwork(number),
-    kubeconfig: portableKubeconfig(kubeconfig),
-    'containerd.toml': CONTAINERD,
-    'kubelet.json': JSON.stringify(kubelet(number)),
     'kube-proxy.json': JSON.stringify(KUBE_PROXY),
-    'cni/lab.conflist': JSON.stringify(podNetwork(number)),
+    ...kubeletFiles(number, kubeconfig, { cgroupDriver: 'cgroupfs' }),
   };
 }

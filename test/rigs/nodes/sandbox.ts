@@ -7,17 +7,20 @@ import { findConda } from '../../../src/lab/install/conda.js';
 import { helmProgram } from '../install/helm.js';
 import { DEFAULT_KUBERNETES_VERSION, kubernetesPrograms } from '../../../src/lab/install/kubernetes.js';
 import { type Installer, installer } from '../../../src/lab/install/progress.js';
-import {
-  ensureSystemPrograms,
-  FENCING_PROGRAMS,
-  type SystemProgram,
-} from '../../../src/lab/install/system-packages.js';
+import { ensureSystemPrograms, type SystemProgram } from '../../../src/lab/install/system-packages.js';
 import { findProgram, outputOf } from '../../../src/lab/programs.js';
 import { Workspace } from '../../../src/lab/workspace.js';
 import { temporaryCgroups } from './cgroups.js';
 import { OWN_PROCESSES_AND_MOUNTS } from './contained.js';
 import { buildImages } from './images.js';
-import { nodeSystem } from './systems.js';
+
+/** What a suite needs to have in its sandbox. */
+export interface Supplies {
+  readonly programs: readonly SystemProgram[];
+  readonly images: readonly string[];
+  /** Gives the folder with the root file system of its nodes. */
+  readonly system: (context: Installer) => Promise<string>;
+}
 
 /** What a process in the sandbox is told about it. */
 export interface Sandbox {
@@ -39,7 +42,6 @@ const INIT = 'mount -t tmpfs tmpfs /dev/shm && "$@"; exit';
 const SYSCTLS = ['vm/overcommit_memory', 'vm/panic_on_oom', 'kernel/panic', 'kernel/panic_on_oops'];
 
 const PROGRAMS: readonly SystemProgram[] = [
-  ...FENCING_PROGRAMS,
   { program: 'buildah', apt: ['buildah'] },
   { program: 'mmdebstrap', apt: ['mmdebstrap', 'debian-archive-keyring'] },
   { program: 'ip', apt: ['iproute2'] },
@@ -55,7 +57,7 @@ export function currentSandbox(): Sandbox {
   const sandbox = text ? (JSON.parse(text) as Sandbox) : undefined;
   const own = namespacesOf('self');
   if (sandbox && KINDS.every((kind) => own[kind] !== sandbox.outside[kind])) return sandbox;
-  throw new UserError('real nodes start only in their sandbox. Run: npm run test:nodes');
+  throw new UserError('real nodes start only in their sandbox. Run npm run test:nodes or test:vm.');
 }
 
 /** Undefined if real nodes can run on this machine. */
@@ -78,26 +80,30 @@ function sysctls(): string {
 }
 
 /** Nothing can be downloaded from inside the sandbox. */
-async function prepare(images: string, context: Installer): Promise<string> {
-  await ensureSystemPrograms(PROGRAMS, context);
+async function prepare(supplies: Supplies, images: string, context: Installer): Promise<string> {
+  await ensureSystemPrograms([...PROGRAMS, ...supplies.programs], context);
   await kubernetesPrograms(DEFAULT_KUBERNETES_VERSION, context);
   await helmProgram(context);
-  const building = [nodeSystem(context), buildImages(images, context)] as const;
+  const building = [supplies.system(context), buildImages(supplies.images, images, context)] as const;
   await Promise.allSettled(building);
   return (await Promise.all(building))[0];
 }
 
 /**
- * Installs what real nodes need, builds the images, and runs a command in PID, mount and network namespaces of its
+ * Installs the supplies, builds the images, and runs a command in PID, mount and network namespaces of its
  * own. Gives its exit code. Whatever it started ends with it, or with the death of this process.
  */
-export async function runInSandbox(command: readonly string[], signal: AbortSignal): Promise<number> {
+export async function runInSandbox(
+  supplies: Supplies,
+  command: readonly string[],
+  signal: AbortSignal,
+): Promise<number> {
   const before = sysctls();
   const workspace = new Workspace(signal);
   const cgroups = temporaryCgroups(basename(workspace.dir));
   try {
     const images = workspace.path('images');
-    const system = await prepare(images, installer({ signal }));
+    const system = await prepare(supplies, images, installer({ signal }));
     const sandbox: Sandbox = { system, images, cgroups: cgroups.folders, outside: namespacesOf('self') };
     const child = spawn('unshare', [...UNSHARE, 'bash', '--norc', '-c', INIT, 'sandbox', ...command], {
       env: { ...process.env, TMPDIR: workspace.dir, [VARIABLE]: JSON.stringify(sandbox) },

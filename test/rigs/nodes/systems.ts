@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { copyFile, cp, rm, symlink } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -20,11 +21,18 @@ const NODE_PACKAGES = [
   'mount',
 ];
 
-async function bootstrapDebian(root: string, packages: readonly string[], context: Installer): Promise<void> {
+interface Selection {
+  readonly packages: readonly string[];
+  /** More flags of mmdebstrap. */
+  readonly flags?: readonly string[];
+}
+
+async function bootstrapDebian(root: string, { packages, flags = [] }: Selection, context: Installer): Promise<void> {
   const args = [
     '--variant=apt',
     `--include=${['bash', ...packages].join(',')}`,
     ...['doc', 'man', 'info', 'locale'].map((name) => `--dpkgopt=path-exclude=/usr/share/${name}/*`),
+    ...flags,
   ];
   await step(context, `Bootstrapping Debian ${DEBIAN}`, () =>
     runContained(['mmdebstrap', ...args, DEBIAN, root], context),
@@ -37,18 +45,25 @@ async function condaPrefix(what: string, spec: string, scratch: string, context:
   return prefix;
 }
 
-/** The root file system of a node. It has no init system, so nothing in it can reboot anything. */
-export async function nodeSystem(context: Installer): Promise<string> {
+/** A root file system with a kubelet and containerd. It is cached by `kind` and by what is selected. */
+export async function systemWithKubelet(kind: string, more: Selection, context: Installer): Promise<string> {
   const version = DEFAULT_KUBERNETES_VERSION;
+  const selection = { ...more, packages: [...NODE_PACKAGES, ...more.packages] };
   const fill = async (staged: string, scratch: string): Promise<void> => {
     const root = join(staged, 'root');
     const prefix = await condaPrefix(`kubelet ${version}`, `kubernetes-node=${version}`, scratch, context);
-    await bootstrapDebian(root, NODE_PACKAGES, context);
+    await bootstrapDebian(root, selection, context);
     for (const name of ['kubelet', 'kube-proxy'])
       await copyFile(join(prefix, 'bin', name), join(root, 'usr/bin', name));
   };
-  const name = `node-system-${DEBIAN}-${version}`;
+  const digest = createHash('sha256').update(JSON.stringify(selection)).digest('hex').slice(0, 8);
+  const name = `${kind}-system-${DEBIAN}-${version}-${digest}`;
   return join(await cachedFolder({ name, isComplete: existsSync, fill }, context), 'root');
+}
+
+/** The root file system of a node. It has no init system, so nothing in it can reboot anything. */
+export function nodeSystem(context: Installer): Promise<string> {
+  return systemWithKubelet('node', { packages: [] }, context);
 }
 
 /** The root file system of a stand-in for the Dockerfile's base image, so that no image registry is needed. */
@@ -56,7 +71,7 @@ export async function standInBase(context: Installer): Promise<string> {
   const fill = async (staged: string, scratch: string): Promise<void> => {
     const root = join(staged, 'root');
     const prefix = await condaPrefix(`Node.js ${NODE_JS}`, `nodejs=${NODE_JS}`, scratch, context);
-    await bootstrapDebian(root, [], context);
+    await bootstrapDebian(root, { packages: [] }, context);
     // Apart from /usr/local, so that conda's libraries do not replace Debian's.
     for (const folder of ['bin', 'lib']) {
       await cp(join(prefix, folder), join(root, 'opt/node', folder), { recursive: true, verbatimSymlinks: true });
