@@ -1,5 +1,5 @@
 import type { HistoryEntry, NodeRebootStatus } from '../../api/node-reboot.js';
-import { reboots } from '../../decisions/reboot/due-work.js';
+import { fences, reboots } from '../../decisions/reboot/due-work.js';
 import { newWorkEntries } from '../../decisions/reboot/history.js';
 import type { EventDraft } from '../../kube/events.js';
 import { keyOf } from '../../utils/kube-object.js';
@@ -27,7 +27,7 @@ const TRANSITIONS: readonly Describe[] = [
     warning('VolumesInUse', `Going on, though volume ${work.volumesLeft} is still in use after drain.volumeTimeout`),
   (before, { work, order }) =>
     work?.claimed &&
-    !work.drill &&
+    !fences(work.actions) &&
     !before.work?.claimed &&
     (reboots(work.actions)
       ? normal('Rebooting', 'The agent has taken the order to reboot')

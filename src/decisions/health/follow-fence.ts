@@ -97,9 +97,11 @@ function isSaidOff({ metadata }: Remediation): boolean {
   return metadata.annotations?.[FencingAnnotation.confirmedOff] !== undefined;
 }
 
-/** A person wants no further attempt at switching off. */
-function isStopped({ policy, dryRun, spec }: Facts, remediation: Remediation): boolean {
+/** No further attempt at switching off is wanted. */
+function isStopped(facts: Facts, fence: HealthFence, remediation: Remediation): boolean {
+  const { policy, dryRun, spec, health } = facts;
   if (remediation.status?.fencing?.phase !== 'PoweringOff' || isSaidOff(remediation)) return false;
+  if (fence.id === health.repair?.id && hasCleared(facts)) return true;
   return !policy || policy.paused || dryRun || spec.hold === true;
 }
 
@@ -112,7 +114,7 @@ function isNoLongerNeeded(facts: Facts, fence: HealthFence, remediation: Remedia
   const isStillSilent = health.silence !== undefined && health.silence.renewTime === fence.renewTime;
   const hasRecovered = hasBooted(facts, fence) || !(isRepair ? awaitsFence(facts) : isStillSilent);
   // The off of a running attempt may have landed, and the node would then need a second cycle.
-  if (phase !== 'Pending') return !attempt && (hasRecovered || isStopped(facts, remediation));
+  if (phase !== 'Pending') return !attempt && (hasRecovered || isStopped(facts, fence, remediation));
   // It may wait for long, as for a quorum.
   if (isRepair && hasCleared(facts)) return true;
   return hasRecovered || !policy || facts.dryRun || fenceObstacle(facts, policy) !== undefined;

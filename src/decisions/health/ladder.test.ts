@@ -101,9 +101,10 @@ describe('an ill node', () => {
   it.each([
     { name: 'stays while the condition holds', want: 'Fencing' },
     { name: 'is called off when it clears', conditions: [], want: 'deleteFence' },
+    { name: 'or clears before its first attempt', conditions: [], phase: 'PoweringOff', want: 'deleteFence' },
     { name: 'or is no longer reported', conditions: sick(60), want: 'deleteFence' },
     { name: 'but not when it cannot be seen', conditions: [], clusterProblem: 'not listed yet', want: 'Fencing' },
-  ])('has a fence that waits, which $name', ({ name, want, ...facts }) => {
+  ])('has a fence that waits, which $name', ({ name, want, phase = 'Pending', ...facts }) => {
     const repair = { ...REPAIR, actions: [{ type: 'Fence' }] };
     const work = {
       requestId: 'r',
@@ -125,7 +126,7 @@ describe('an ill node', () => {
     const { effect, reason } = climb({
       health: { ...after(2), repair, fence },
       status: { handledRepair: 'r', work },
-      remediations: [{ metadata, status: { fencing: { phase: 'Pending' } } }],
+      remediations: [{ metadata, status: { fencing: { phase } } }],
       ...facts,
     });
     expect([name, effect?.kind ?? reason]).toEqual([name, want]);

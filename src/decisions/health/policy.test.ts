@@ -14,6 +14,7 @@ it.each([
   { spec: { nodeSelector: { matchExpressions: [{ key: 'a', operator: 'In' }] } }, want: 'nodeSelector' },
   { spec: { conditions: [condition(), condition()] }, want: 'conditions[1]' },
   { spec: { conditions: [condition({ type: 'Ready' })] }, want: 'conditions[0].status' },
+  { spec: { conditions: [condition({ type: 'DiskPressure', status: 'False' })] }, want: 'conditions[0].status' },
   { spec: { conditions: [condition({ type: 'Ready', status: 'Unknown' })] }, want: 'conditions[0].status' },
   { spec: { conditions: [condition({ repairs: Array(4).fill({ type: 'Reboot' }) })] }, want: 'conditions[0].repairs' },
   { spec: repair({ type: 'Restart' }), want: 'conditions[0].repairs[0].unit' },
