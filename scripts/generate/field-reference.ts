@@ -23,8 +23,8 @@ function rows(parent: JsonSchema, prefix: string): string[] {
     const fallback = parent.required?.includes(name) ? 'required' : ((shown && `\`${shown}\``) ?? '');
     const meaning = (schema.description ?? '').replaceAll('|', '\\|');
     const items = itemsOf(schema);
-    // Conditions have Kubernetes' usual members.
-    const members = name === 'conditions' ? [] : rows(items ?? schema, `${path}${items ? '[]' : ''}.`);
+    // These have Kubernetes' usual members.
+    const members = path === 'status.conditions' ? [] : rows(items ?? schema, `${path}${items ? '[]' : ''}.`);
     return [...(prefix ? [`| \`${path}\` | ${typeOf(schema)} | ${fallback} | ${meaning} |`] : []), ...members];
   });
 }

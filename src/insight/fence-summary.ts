@@ -20,10 +20,16 @@ export interface FenceSummary {
   readonly power?: string;
   /** The node came back after this fence ended, and is down again. The result says nothing about the new outage. */
   readonly downAgain?: true;
+  /** Its remediation was deleted before the node was fenced. It stays only to see that the power is on. */
+  readonly calledOff?: true;
   /** Set while the fence waits after an error. */
   readonly lastError?: string;
   /** What the device's error probably means. */
   readonly hint?: string;
+}
+
+export function isCalledOff({ status }: Remediation): boolean {
+  return findCondition(status?.conditions, FencingCondition.succeeded)?.reason === 'RemediationDeleted';
 }
 
 function powerOf({ status }: Remediation, { downSince }: NodeRebootStatus): string | undefined {
@@ -46,7 +52,8 @@ export function fenceSummary(remediation: Remediation, status: NodeRebootStatus)
   if (succeeded && succeeded.status !== 'Unknown') {
     const state = succeeded.status === 'True' ? 'Succeeded' : 'Failed';
     const power = common.downAgain ? undefined : powerOf(remediation, status);
-    return { ...common, state, reason: succeeded.reason, message: succeeded.message, power };
+    const calledOff = isCalledOff(remediation) && { calledOff: true as const, hint: undefined };
+    return { ...common, ...calledOff, state, reason: succeeded.reason, message: succeeded.message, power };
   }
   if (waiting?.status === 'True')
     return {

@@ -93,6 +93,8 @@ function ownObstacle({ spec, status, policy }: NodeFacts): Cause | undefined {
   const lasting = status.waitingFor?.find(({ reason }) => !QUEUEING.has(reason));
   if (lasting) return lasting;
   if (spec.hold) return { reason: 'Held', message: 'it is held' };
+  if (!policy && status.health?.repair)
+    return { reason: 'Budget', message: 'its repair waits for the slot that nodes with no policy share' };
   if (!policy?.calendar) return { reason: 'NoPolicy', message: 'no valid policy selects it' };
   const stoppages = { Invalid: policy.faults.length > 0, Halted: policy.halted, Paused: policy.paused };
   const [reason] = Object.entries(stoppages).find(([, applies]) => applies) ?? [];

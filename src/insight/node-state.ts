@@ -3,6 +3,7 @@ import { PHASES } from '../api/reboot-vocabulary.js';
 import type { Remediation } from '../api/remediation.js';
 import { isLeftOff } from '../decisions/fencing/left-off.js';
 import { readOutcome } from '../decisions/fencing/status.js';
+import { isCalledOff } from './fence-summary.js';
 import type { HealthSummary } from './health.js';
 
 /** The word that people see for a node. It is the phase, unless that would hide a trouble. */
@@ -21,8 +22,8 @@ export interface StateFacts {
   readonly node?: Node;
 }
 
-function hasFailed({ status }: Remediation): boolean {
-  return readOutcome(status).failure !== undefined;
+function hasFailed(remediation: Remediation): boolean {
+  return readOutcome(remediation.status).failure !== undefined && !isCalledOff(remediation);
 }
 
 /** Not for the moment between the `off` and the `on` of a fence that goes well. */

@@ -59,7 +59,12 @@ const stuckPods: Advice = (situation) => [
   ...override(situation),
 ];
 
-const slotHolders: Advice = ({ name, holders }) => {
+const otherNodes: Advice = () => [['look', 'See which nodes are down or being worked on', ['rekindle', 'status']]];
+
+const slotHolders: Advice = (situation) => {
+  const { name, holders, policy } = situation;
+  // No policy names the holder of the slot that such nodes share.
+  if (!policy) return otherNodes(situation);
   const others = holders.filter((holder) => holder.name !== name);
   const stuck = others.find(
     ({ phase, downSince }) => phase === 'Failed' || (downSince && ['Idle', 'Pending'].includes(phase)),
@@ -72,8 +77,6 @@ const slotHolders: Advice = ({ name, holders }) => {
     ...(first ? [['look', `See how ${first.name} is getting on`, ['rekindle', 'explain', first.name]] as const] : []),
   ];
 };
-
-const otherNodes: Advice = () => [['look', 'See which nodes are down or being worked on', ['rekindle', 'status']]];
 
 const agentsDaemonSet: Suggestion = [
   'look',
@@ -256,7 +259,7 @@ export function remedies(situation: Situation): Remedy[] {
     ...(summary.missingAgent ? agent(situation) : []),
     // A HealthPolicy removes its own remediation.
     ...(summary.fences ?? []).flatMap((fence) =>
-      summary.health && fence.state === 'Succeeded' ? [] : aboutFence(situation, fence),
+      fence.calledOff || (summary.health && fence.state === 'Succeeded') ? [] : aboutFence(situation, fence),
     ),
     ...aboutHealth(situation),
     ...powerOn(situation),

@@ -42,10 +42,17 @@ function facts(situation: Situation, now: number): Cell[][] {
   return rows.flatMap(([name, value]) => (value ? [[{ text: `${name}:`, tone: 'dim' }, value]] : []));
 }
 
-function historyRow({ type, outcome, message, startedAt, finishedAt }: HistoryEntry, now: number): Cell[] {
+/** The type of these is `Reboot` even if a fence was the only restart, and that has an entry of its own. */
+function kindOf({ type, repair, drill }: HistoryEntry): string {
+  if (drill) return 'Drill';
+  return repair ? 'Repair' : type;
+}
+
+function historyRow(entry: HistoryEntry, now: number): Cell[] {
+  const { outcome, message, startedAt, finishedAt } = entry;
   const took = (parseTimestamp(finishedAt) ?? 0) - (parseTimestamp(startedAt) ?? 0);
   const tone = ({ Succeeded: 'green', Failed: 'red', Aborted: 'yellow' } as const)[outcome];
-  return [`${age(finishedAt, now)} ago`, type, { text: outcome, tone }, roughly(took), message];
+  return [`${age(finishedAt, now)} ago`, kindOf(entry), { text: outcome, tone }, roughly(took), message];
 }
 
 function stateWords(state: NodeState): Line {

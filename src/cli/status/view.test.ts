@@ -86,11 +86,16 @@ it.each([
 });
 
 const down = { phase: 'Idle', downSince: ago(12) };
-const fence = (succeeded: string, fencing: object, poweredOn = { status: 'False', message: 'Not on.' }) => ({
+const fence = (
+  succeeded: string,
+  fencing: object,
+  poweredOn = { status: 'False', message: 'Not on.' },
+  reason = 'Because',
+) => ({
   metadata: { namespace: 'ns', name: 'a', creationTimestamp: ago(10) },
   status: {
     conditions: [
-      { type: 'Succeeded', status: succeeded, reason: 'Because', message: 'So it ended.' },
+      { type: 'Succeeded', status: succeeded, reason, message: 'So it ended.' },
       { type: 'PoweredOn', ...poweredOn },
     ],
     fencing: { nodeName: 'a', phase: 'Finished', finishedAt: ago(9), ...fencing },
@@ -131,6 +136,14 @@ it.each([
     status: { ...down, phase: 'Fencing' },
     remediations: [fence('False', { phase: 'PoweringOn', ...switched('Unknown', 'Owed') })],
     want: /^a +FenceFailed .*The fence failed[^]*1 node: 1 FenceFailed/m,
+  },
+  {
+    name: 'a fence that was called off',
+    status: { phase: 'Fencing' },
+    remediations: [
+      fence('False', { phase: 'PoweringOn', ...switched('Unknown', 'Owed') }, undefined, 'RemediationDeleted'),
+    ],
+    want: /^a +Fencing .*The fence was called off/m,
   },
   {
     name: 'a node that is cut off from its storage',

@@ -65,7 +65,9 @@ function shortened(text: string, limit: number): string {
   return text.length <= limit ? text : `${truncate(text, limit / 2)} ${text.slice(-limit / 2).replace(/^\S* /, '')}`;
 }
 
-function fenceSpan({ remediation, state, message, downAgain }: FenceSummary, all: readonly FenceSummary[]): Span {
+function fenceSpan(fence: FenceSummary, all: readonly FenceSummary[]): Span {
+  const { remediation, state, message, downAgain, calledOff } = fence;
+  if (calledOff) return { text: 'The fence was called off. Its remediation goes once the power is known to be on' };
   if (downAgain && !isLeftUnfenced(all)) return { text: `Earlier outage: ${remediation}`, tone: 'dim' };
   if (downAgain) {
     const advice = `To fence it, delete remediation ${remediation} and create another`;

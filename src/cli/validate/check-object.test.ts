@@ -47,7 +47,7 @@ it.each([
   { value: policy({ maxUnavailable: 0 }), want: 'spec.maxUnavailable: must be at least 1' },
   {
     value: policy({ maxUnavailable: '2' }),
-    want: 'spec.maxUnavailable: must be a number without quotes, or a percentage such as "10%"',
+    want: 'spec.maxUnavailable: must be a number without quotes, or a percentage from 1% to 100%',
   },
   {
     value: policy({ schedule: { windows: [{ days: [] }] } }),

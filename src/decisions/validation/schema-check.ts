@@ -48,7 +48,7 @@ function boundProblem(side: 'least' | 'most', origin: string, bound: number | bi
 }
 
 // No message repeats the value, which may be a password.
-const plainWords: z.core.$ZodErrorMap = (issue) => {
+export const plainWords: z.core.$ZodErrorMap = (issue) => {
   switch (issue.code) {
     case 'invalid_type':
       return typeProblem(issue.expected, issue.input);
@@ -62,7 +62,7 @@ const plainWords: z.core.$ZodErrorMap = (issue) => {
       return 'must be a whole number, or a percentage such as "10%"';
     case 'invalid_format':
       return issue.pattern?.includes('%')
-        ? 'must be a number without quotes, or a percentage such as "10%"'
+        ? `must be a number without quotes, or a percentage from ${issue.pattern.includes('([1-9][0-9]?|') ? 1 : 0}% to 100%`
         : undefined;
     default:
       return undefined;

@@ -5,6 +5,7 @@ import { duration, intOrString } from '../../api/fields.js';
 import type { HealthPolicy } from '../../api/health-policy.js';
 import { healthPolicies } from '../../api/health-vocabulary.js';
 import { labelSelector } from '../../api/label-selector.js';
+import { plainWords } from '../../decisions/validation/schema-check.js';
 import { compileHealthPolicy, msOf } from '../../decisions/health/policy.js';
 import { formatDuration, SECOND } from '../../utils/duration.js';
 import { type ObjectRef, type Resource } from '../../utils/kube-object.js';
@@ -126,7 +127,7 @@ function fenceTemplates({ spec }: Check, warn: Tell): ObjectRef[] {
 function translate(document: unknown, findings: Findings, template: ObjectRef | undefined): PolicyManifest[] {
   const { metadata, spec: given } = fieldsOf(document);
   const { name = nodeHealthChecks.kind } = fieldsOf(metadata) as { name?: string };
-  const { data: check, error } = checkSchema.safeParse(document);
+  const { data: check, error } = checkSchema.safeParse(document, { error: plainWords });
   for (const { path, message } of error?.issues ?? []) findings.fail(`${name}: ${z.core.toDotPath(path)}`, message);
   if (!check) return [];
   const warn: Tell = (field, message) => findings.warn(`${name}: spec.${field}`, message);

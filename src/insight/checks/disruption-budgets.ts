@@ -15,7 +15,7 @@ export const disruptionBudgetsCheck = defineCheck({
         strict.flatMap((each) => (mayGiveWay(each) ? [] : each.budget)),
         {
           ...{ severity: 'Fault', reason: 'BudgetNeverAllows', message: 'PodDisruptionBudgets that stop every drain' },
-          advice: 'Loosen them, add a replica, or for a Deployment set drain.surge.',
+          advice: `Loosen them, add a replica, or for a Deployment set drain.surge${policies.length > 1 ? ' in every policy' : ''}.`,
         },
       ),
       ...about(
