@@ -361,7 +361,7 @@ spec:
                           - power
                           - restore
                     outlivedOptions:
-                      description: The `optionsDigest` of an `off` that the node outlived.
+                      description: The `optionsDigest` of an `off` that the node outlived, or that reached another machine.
                       type: string
                     proof:
                       description: How the fence was confirmed.

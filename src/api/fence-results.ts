@@ -6,8 +6,9 @@ export interface CallFailure {
   readonly message: string;
 }
 
-/** After a failure the command may have taken effect all the same, or may still do so. */
-export type SwitchResult = { readonly ok: true } | { readonly ok: false; readonly failure: CallFailure };
+/** After a failure the command may have taken effect all the same, or may still do so, unless it `wasWithheld`. */
+export type SwitchResult =
+  { readonly ok: true } | { readonly ok: false; readonly failure: CallFailure; readonly wasWithheld?: true };
 
 /** `PartlyOn`: of a device's several plugs, some are on and some are off. */
 export type PowerStatus =

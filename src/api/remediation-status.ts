@@ -70,7 +70,10 @@ const fencing = z.object({
   retryAt: timestamp.optional(),
   lastError: z.string().optional().describe('What went wrong last, with the redacted output of the agent.'),
   switched: z.array(switchedDevice).optional().describe('Every device that was told to switch off.'),
-  outlivedOptions: z.string().optional().describe('The `optionsDigest` of an `off` that the node outlived.'),
+  outlivedOptions: z
+    .string()
+    .optional()
+    .describe('The `optionsDigest` of an `off` that the node outlived, or that reached another machine.'),
   proof: z.enum(['Status', 'ExitCode', 'Person']).optional().describe('How the fence was confirmed.'),
   heartbeat: heartbeat.optional().describe('The check that the right machine went silent.'),
   confirmation: heartbeat.optional().describe("The same check of a person's confirmation."),

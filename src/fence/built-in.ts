@@ -48,7 +48,7 @@ async function openAll(
     return session;
   };
   return {
-    fence: (device) => sessionOf(device).fence(device),
+    fence: (device, isWrong) => sessionOf(device).fence(device, isWrong),
     powerOn: (device) => sessionOf(device).powerOn(device),
     status: (device) => sessionOf(device).status(device),
     identify: async (device) => (await sessionOf(device).identify?.(device)) ?? { kind: 'Unsupported' },

@@ -16,8 +16,8 @@ export interface SessionRequest {
 
 /** The right to use some devices now. A failure is a result, not an exception. */
 export interface DeviceSession {
-  /** Sends the device's `command`, once. */
-  fence(device: Device): Promise<SwitchResult>;
+  /** Sends the device's `command`, once. A driver that learns the machine's UUID on the way first asks `isWrong`. */
+  fence(device: Device, isWrong?: (answer: IdentityAnswer) => boolean): Promise<SwitchResult>;
   /** Switches on every plug of the device. */
   powerOn(device: Device): Promise<SwitchResult>;
   status(device: Device): Promise<PowerStatus>;

@@ -100,6 +100,28 @@ it.concurrent('goes by the last check when the BMC is too slow to ask', async ()
   expect(await refusal('slow', 'WrongMachine')).toContain('slow-neighbour');
 });
 
+it.concurrent.each([
+  { agent: 'fence_rekindle_redfish', switches: [] },
+  { agent: 'fence_redfish', switches: ['ForceOff', 'On'] },
+])('with $agent, a slow BMC and no check, switches the wrong machine once at most', async ({ agent, switches }) => {
+  const name = `late-${agent.replaceAll('_', '-')}`;
+  await addNode(name);
+  const bmc = await redfishBmc({ uuids: [await addNode(`${name}-neighbour`)] });
+  bmc.delayMs = 1200;
+  const spec = { ...redfish(agent, { [name]: bmc }), timeout: '30s' };
+  spec.sharedparameters['--systems-uri'] = '/redfish/v1/Systems/1';
+
+  await far.create(name, spec);
+  expect(await refusal(name, 'WrongMachine')).toContain(`${name}-neighbour`);
+  await far.finished(name);
+  await far.remove(name);
+  await far.gone(name);
+  await far.create(name, spec);
+  await refusal(name, 'WrongMachine');
+
+  expect([bmc.system.switches, await far.pods(name)]).toEqual([switches, [expect.anything()]]);
+});
+
 it.concurrent('fences without an answer that does not come', async () => {
   const bmc = await redfishBmc({ uuids: [await addNode('mute')] });
   await lab.setNodeReady('mute', 'Unknown');

@@ -26,8 +26,8 @@ export interface InquiryScope {
   readonly devices: readonly Device[];
 }
 
-/** Goes by all that has been heard so far, so it may know more after the `off` than before. */
-export type Inquiry = (device: Device) => Identity;
+/** Goes by all that has been heard so far, so it may know more after the `off` than before. `news` adds to that. */
+export type Inquiry = (device: Device, news?: IdentityAnswer) => Identity;
 
 /** Asks which machines the devices switch, and waits a second at most. The questions go on until the session ends. */
 export async function inquire(services: Services, scope: InquiryScope): Promise<Inquiry> {
@@ -38,7 +38,8 @@ export async function inquire(services: Services, scope: InquiryScope): Promise<
   let owners: Owners | undefined;
   const ask = async (device: Device): Promise<void> => {
     const failed = (error: unknown): IdentityAnswer => ({ kind: 'NoAnswer', message: messageOf(error) });
-    answers.set(device, (await session.identify?.(device).catch(failed)) ?? { kind: 'Unsupported' });
+    const answer = (await session.identify?.(device).catch(failed)) ?? { kind: 'Unsupported' };
+    if (!answers.has(device)) answers.set(device, answer);
   };
   const asking = Promise.all(devices.map(ask));
   const surveying = surveys.of(facts.remediation, resolver, PATIENCE_MS).then((found) => (owners = found));
@@ -49,7 +50,8 @@ export async function inquire(services: Services, scope: InquiryScope): Promise<
   ]);
   done.abort();
 
-  const inquiry: Inquiry = (device) => {
+  const inquiry: Inquiry = (device, news) => {
+    if (news) answers.set(device, news);
     const options = { nodeName, optionsDigest: optionsDigest(machines, nodeName, [device]) };
     return identityOf({
       ...{ nodeName, machines, levelDigest: optionsDigest(machines, nodeName, devices) },

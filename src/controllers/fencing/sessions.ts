@@ -1,3 +1,4 @@
+import type { IdentityAnswer } from '../../api/fence-results.js';
 import type { DeviceTraits } from '../../api/fencing-spec.js';
 import type { Remediation } from '../../api/remediation.js';
 import type { Effect, PathStatus, SwitchReport } from '../../decisions/fencing/effects.js';
@@ -101,7 +102,8 @@ export class Sessions {
   async fence({ send, confirm }: Effect<'fence'>): Promise<SwitchReport[]> {
     const results = await this.#forEach(send, async (session, device) => {
       this.#switched.set(device.path, device);
-      return { path: device.path, sent: await session.fence(device) };
+      const isWrong = (answer: IdentityAnswer): boolean => this.#inquiry?.(device, answer).outcome === 'WrongMachine';
+      return { path: device.path, sent: await session.fence(device, isWrong) };
     });
     // Only when every `off` has returned, so that the feeds are seen off at the same time.
     const statuses = await this.status(

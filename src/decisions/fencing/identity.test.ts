@@ -36,7 +36,7 @@ it.each([
   { name: 'one that it shares', given: { nodeName: 'a', answer: says(SHARED) }, want: 'Unverified', words: 'shared by nodes a, b' },
   { name: 'one that others share', given: { answer: says(SHARED) }, want: 'Unverified' },
   { name: "another node's address", given: { answer: says(OWN), addresses: { sameAs: 'a' } }, want: 'WrongMachine', words: 'Node a has' },
-  { name: 'options that it has outlived', given: { levelDigest: 'outlived' }, want: 'WrongMachine', words: 'outlived an off' },
+  { name: 'options that it has outlived', given: { levelDigest: 'outlived' }, want: 'WrongMachine', words: 'the node outlived it' },
   { name: 'options that another node has outlived', given: { nodeName: 'other', levelDigest: 'outlived' }, want: 'Unverified' },
   { name: 'options that passed a drill', given: { machines: drilled('fresh') }, want: 'Verified' },
   { name: 'other options than were drilled', given: { machines: drilled('old') }, want: 'Unverified' },

@@ -47,7 +47,7 @@ type Verdict = Omit<Identity, 'findings'>;
 const SEVERAL_SYSTEMS =
   "The BMC has several systems, and fence_redfish would switch the last of them. Name the node's own with --systems-uri.";
 const OUTLIVED =
-  'The node has outlived an off with these options, so they name another machine. Correct them. If the fault lay ' +
+  'An earlier off with these options reached another machine, or the node outlived it. Correct them. If the fault lay ' +
   `elsewhere, delete that remediation, and then the node's key in the ConfigMap ${MACHINES_NAME}.`;
 
 const wrong = (message: string): Verdict => ({ outcome: 'WrongMachine', message });

@@ -1,8 +1,9 @@
 import { attemptFailed, levelFailed, notFenced } from './attempts.js';
 import { aboutDevice } from './decision.js';
+import type { SwitchReport } from './effects.js';
 import type { Facts } from './facts.js';
 import { type Identity, identityRefusal } from './identity.js';
-import type { Failure, State } from './state.js';
+import { type Failure, levelPaths, type State, switchedAt } from './state.js';
 import { changeLevel } from './transitions.js';
 
 interface Identified {
@@ -42,12 +43,17 @@ export function refusedBeforeOff(facts: Facts, devices: readonly Identified[]): 
 }
 
 /** What follows if an answer that came too late to stop the `off` shows the wrong machine. `closed` has its result. */
-export function refusedAfterOff(facts: Facts, closed: State, devices: readonly Identified[]): State | undefined {
-  const wrong = firstRefusal(devices, false);
+export function refusedAfterOff(facts: Facts, closed: State, reports: readonly SwitchReport[]): State | undefined {
+  const wrong = firstRefusal(reports, false);
   if (!wrong) return undefined;
+  if (reports.every(({ sent }) => sent?.ok === false && sent.wasWithheld)) {
+    return levelFailed(disowned(closed), wrong, facts, true);
+  }
+  // The next fence would not wait for the answer either.
+  const outlivedOptions = switchedAt(closed, levelPaths(closed)[0] ?? '')?.optionsDigest;
   const message = `${wrong.message} This showed only after the off was sent, so that machine is switched on again.`;
   const [state, failure] = [
-    { ...disowned(closed), leaveOff: undefined },
+    { ...disowned(closed), outlivedOptions, leaveOff: undefined },
     { ...wrong, message },
   ];
   // After an agent's own cycle, a fallback could be a second one.

@@ -1,4 +1,4 @@
-import type { SwitchResult } from '../../api/fence-results.js';
+import type { IdentityAnswer, SwitchResult } from '../../api/fence-results.js';
 import { childController } from '../../utils/abort.js';
 import type { Clock } from '../../utils/clock.js';
 import { type Applicant, Scheduler } from '../agents/scheduler.js';
@@ -7,6 +7,12 @@ import type { DeviceSession, SessionOpener } from '../driver.js';
 import { type Call, type CallLimits, withCall } from './call.js';
 import { changePower, OFF, ON, powerOf } from './power.js';
 import { findSystem, readSystem, type System } from './system.js';
+
+const WITHHELD: SwitchResult = {
+  ok: false,
+  wasWithheld: true,
+  failure: { cause: 'Failed', message: 'it is the wrong machine' },
+};
 
 function sessionOf(limits: CallLimits, close: () => void): DeviceSession {
   /** A session looks for each device's system once. */
@@ -17,15 +23,22 @@ function sessionOf(limits: CallLimits, close: () => void): DeviceSession {
     paths.set(device, system.path);
     return system;
   };
-  const change = async (device: Device, action: 'off' | 'on'): Promise<SwitchResult> => {
+  const change = async (
+    device: Device,
+    action: 'off' | 'on',
+    isWrong?: (answer: IdentityAnswer) => boolean,
+  ): Promise<SwitchResult> => {
     const result = await withCall(device, action, limits, async (call) => {
       if (action === 'off') await call.pause(call.settings.delayMs, '--delay to pass');
-      await changePower(call, await read(call, device), action === 'off' ? OFF : ON);
+      const system = await read(call, device);
+      if (isWrong?.({ kind: 'Machine', uuid: system.uuid })) return WITHHELD;
+      await changePower(call, system, action === 'off' ? OFF : ON);
+      return { ok: true } as const;
     });
-    return 'failure' in result ? { ok: false, ...result } : { ok: true };
+    return 'failure' in result ? { ok: false, ...result } : result.value;
   };
   return {
-    fence: (device) => change(device, 'off'),
+    fence: (device, isWrong) => change(device, 'off', isWrong),
     powerOn: (device) => change(device, 'on'),
     async status(device) {
       const result = await withCall(device, 'status', limits, async (call) => powerOf(await read(call, device)));
