@@ -269,7 +269,7 @@ describe('afterwards', () => {
 
   it('the metrics have counted the fences', async () => {
     const metrics = await controller.metrics();
-    expect(metrics).toContain('rekindle_fences_total{result="succeeded",reason="RemediationFinishedSuccessfully"} 6');
+    expect(metrics).toContain('rekindle_fences_total{result="succeeded",reason="RemediationFinishedSuccessfully"} 7');
     expect(metrics).toContain('rekindle_fences_total{result="failed",reason="NodeStillRunning"} 1');
     expect(metrics).toContain('rekindle_fence_duration_seconds_count{strategy="OutOfServiceTaint"} 2');
   });

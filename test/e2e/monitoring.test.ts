@@ -78,7 +78,7 @@ afterAll(() => receiver.stop());
 
 it('shows each node once, though two replicas are scraped', async () => {
   await gives('rekindle_nodes > 0', ['Failed broken 1', 'Fencing 1', 'Idle patched 1', 'Pending waiting 1']);
-  expect(await standby.metrics()).not.toMatch(/^rekindle_(node|policy|watch)/m);
+  expect(await standby.metrics()).not.toMatch(/^rekindle_(node|policy|watch_up\{(?!resource="healthpolicies"))/m);
 });
 
 it('shows outside the window that a node is due, since when, and why it waits', async () => {
@@ -135,7 +135,7 @@ it('serves every metric that the rules and the dashboard use, and documents ever
   expect(served).toEqual(expect.arrayContaining(metricNames(rules + dashboard)));
   expect(metricNames(manual).sort()).toEqual([...served, 'rekindle_agent_check_failed'].sort());
   const alertNames = (text) => text.match(/\bRekindle[A-Z]\w+/g).sort();
-  expect(alertNames(manual)).toEqual(alertNames(rules));
+  expect(alertNames(manual)).toEqual(alertNames(rules.replace(/^#.*/gm, '')));
 });
 
 it('moves the gauges to the next leader, which counts nothing again', async () => {

@@ -120,28 +120,6 @@ describe('a replay of what NodeHealthCheck writes', () => {
     await recover(machine);
   });
 
-  it.concurrent.each([
-    ['nhc-first', '60s'],
-    ['ours-first', '15s'],
-  ])('and a HealthPolicy on the same node fence it once: %s', async (name, after) => {
-    const machine = await addVictim(name, { kubeletPort: true });
-    await addTemplate(name, machine);
-    await addHealthCheck(machine, { remediationTemplate: reference(name) }, after === '15s' ? '20s' : '1s');
-    const spec = { nodeSelector: only(machine), silence: { after }, fenceTemplates: [{ name }], maxUnhealthy: '100%' };
-    await lab.api.create(healthPolicies, { metadata: { name }, spec });
-    await lab.waitFor('the policy', async () => (await lab.api.get(healthPolicies, { name }))?.status?.nodes);
-    await delay(5000);
-    machine.crash();
-    await lab.eventually(() => expect(machine.events()).toEqual(['crash', 'power-off', 'power-on']));
-    const isOfNhc = ({ metadata }) => metadata.ownerReferences?.[0].kind === healthChecks.kind;
-    await consistently(
-      async () => expect((await remediationsOf(name)).map(isOfNhc)).toEqual([name === 'nhc-first']),
-      50_000,
-    );
-    machine.releaseBoot();
-    await expectBack(machine);
-  });
-
   it.concurrent('escalates from a failing template to a working one', async () => {
     const machine = await addVictim('stubborn');
     const [failing, working] = [await addTemplate('failing', machine, 'wrong'), await addTemplate('working', machine)];
@@ -209,6 +187,28 @@ describe('a replay of what NodeHealthCheck writes', () => {
     const { metadata } = await untilOutcome('dead', 'ipmi', 'True');
     expect(metadata).toMatchObject(madeByHealthCheck('dead', 'ipmi', expect.any(String)));
     await expectReleased(machine);
+    machine.releaseBoot();
+    await expectBack(machine);
+  });
+
+  it.concurrent.each([
+    ['nhc-first', '60s'],
+    ['ours-first', '15s'],
+  ])('and a HealthPolicy on the same node fence it once: %s', async (name, after) => {
+    const machine = await addVictim(name, { kubeletPort: true });
+    await addTemplate(name, machine);
+    await addHealthCheck(machine, { remediationTemplate: reference(name) }, after === '15s' ? '20s' : '1s');
+    const spec = { nodeSelector: only(machine), silence: { after }, fenceTemplates: [{ name }], maxUnhealthy: '100%' };
+    await lab.api.create(healthPolicies, { metadata: { name }, spec });
+    await lab.waitFor('the policy', async () => (await lab.api.get(healthPolicies, { name }))?.status?.nodes);
+    await delay(5000);
+    machine.crash();
+    await lab.eventually(() => expect(machine.events()).toEqual(['crash', 'power-off', 'power-on']));
+    const isOfNhc = ({ metadata }) => metadata.ownerReferences?.[0].kind === healthChecks.kind;
+    await consistently(
+      async () => expect((await remediationsOf(name)).map(isOfNhc)).toEqual([name === 'nhc-first']),
+      50_000,
+    );
     machine.releaseBoot();
     await expectBack(machine);
   });

@@ -105,19 +105,21 @@ function isStopped(facts: Facts, fence: HealthFence, remediation: Remediation): 
   return !policy || policy.paused || dryRun || spec.hold === true;
 }
 
+function hasRecovered(facts: Facts, fence: HealthFence): boolean {
+  const { repair, silence } = facts.health;
+  const isStillSilent = silence !== undefined && silence.renewTime === fence.renewTime;
+  return hasBooted(facts, fence) || !(fence.id === repair?.id ? awaitsFence(facts) : isStillSilent);
+}
+
 /** A fence that has switched nothing yet is called off when its reason has gone. */
 function isNoLongerNeeded(facts: Facts, fence: HealthFence, remediation: Remediation): boolean {
-  const { status } = remediation;
   const { policy, health } = facts;
-  const { phase = 'Pending', attempt } = status?.fencing ?? {};
-  const isRepair = fence.id === health.repair?.id;
-  const isStillSilent = health.silence !== undefined && health.silence.renewTime === fence.renewTime;
-  const hasRecovered = hasBooted(facts, fence) || !(isRepair ? awaitsFence(facts) : isStillSilent);
+  const { phase = 'Pending', attempt } = remediation.status?.fencing ?? {};
   // The off of a running attempt may have landed, and the node would then need a second cycle.
-  if (phase !== 'Pending') return !attempt && (hasRecovered || isStopped(facts, fence, remediation));
+  if (phase !== 'Pending') return !attempt && (hasRecovered(facts, fence) || isStopped(facts, fence, remediation));
   // It may wait for long, as for a quorum.
-  if (isRepair && hasCleared(facts)) return true;
-  return hasRecovered || !policy || facts.dryRun || fenceObstacle(facts, policy) !== undefined;
+  if (fence.id === health.repair?.id && hasCleared(facts)) return true;
+  return hasRecovered(facts, fence) || !policy || facts.dryRun || fenceObstacle(facts, policy) !== undefined;
 }
 
 function toRetry(facts: Facts, fence: HealthFence, cause: string): NodeHealth {
