@@ -32,6 +32,10 @@ export function isCalledOff({ status }: Remediation): boolean {
   return findCondition(status?.conditions, FencingCondition.succeeded)?.reason === 'RemediationDeleted';
 }
 
+function aboutError(remediation: Remediation): Pick<FenceSummary, 'calledOff' | 'hint'> {
+  return isCalledOff(remediation) ? { calledOff: true } : { hint: hintFor(remediation.status?.fencing?.lastError) };
+}
+
 function powerOf({ status }: Remediation, { downSince }: NodeRebootStatus): string | undefined {
   const poweredOn = findCondition(status?.conditions, FencingCondition.poweredOn);
   const isBack = status?.fencing?.phase === 'Finished' && downSince === undefined;
@@ -47,13 +51,12 @@ export function fenceSummary(remediation: Remediation, status: NodeRebootStatus)
     since: remediation.metadata.creationTimestamp,
     mayBeOff: mayBeOff(remediation),
     downAgain: isDownAgain(remediation, status) || undefined,
-    hint: hintFor(fencing?.lastError),
+    ...aboutError(remediation),
   };
   if (succeeded && succeeded.status !== 'Unknown') {
     const state = succeeded.status === 'True' ? 'Succeeded' : 'Failed';
     const power = common.downAgain ? undefined : powerOf(remediation, status);
-    const calledOff = isCalledOff(remediation) && { calledOff: true as const, hint: undefined };
-    return { ...common, ...calledOff, state, reason: succeeded.reason, message: succeeded.message, power };
+    return { ...common, state, reason: succeeded.reason, message: succeeded.message, power };
   }
   if (waiting?.status === 'True')
     return {

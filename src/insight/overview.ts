@@ -4,7 +4,7 @@ import type { HealthPolicy } from '../api/health-policy.js';
 import type { NodeReboot, NodeRebootStatus } from '../api/node-reboot.js';
 import type { RebootPolicy, RebootPolicyStatus } from '../api/reboot-policy.js';
 import { type Phase, PolicyCondition, RebootCondition } from '../api/reboot-vocabulary.js';
-import { targetNodeName } from '../api/remediation-state.js';
+import { mayBeOff, targetNodeName } from '../api/remediation-state.js';
 import type { Remediation } from '../api/remediation.js';
 import { missingAgent } from '../decisions/agent-presence.js';
 import { isLeftOff } from '../decisions/fencing/left-off.js';
@@ -79,6 +79,8 @@ export interface ClusterState {
   readonly healthPolicies?: readonly HealthPolicy[];
   readonly records: readonly NodeReboot[];
   readonly remediations: readonly Remediation[];
+  /** The records are those of some nodes only. */
+  readonly isSelection?: boolean;
   /** At least those that are down. */
   readonly nodes?: readonly Node[];
 }
@@ -241,6 +243,19 @@ function powerWarnings({ remediations, nodes = [] }: ClusterState): string[] {
   return off.size > 0 ? [`Fencing could not switch ${shortList(off)} on again. Do that by hand.`] : [];
 }
 
+/** A node whose Node is deleted has no row that could show this. */
+function orphanWarnings({ remediations, records, isSelection }: ClusterState): string[] {
+  if (isSelection) return [];
+  const known = new Set(records.map(({ metadata }) => metadata.name));
+  return remediations.filter(mayBeOff).flatMap((remediation) => {
+    const name = targetNodeName(remediation);
+    const advice = `See: kubectl describe far -n ${remediation.metadata.namespace ?? ''} ${remediation.metadata.name}`;
+    return name === undefined || known.has(name)
+      ? []
+      : `The Node ${name} is gone, and a fence may have left its machine off. ${advice}`;
+  });
+}
+
 export function overview(cluster: ClusterState, warnings: readonly (string | undefined)[]): Overview {
   const { policies, healthPolicies = [], records, remediations } = cluster;
   const nodes = new Map(cluster.nodes?.map((node) => [node.metadata.name, node]));
@@ -254,6 +269,7 @@ export function overview(cluster: ClusterState, warnings: readonly (string | und
       ...policies.flatMap(policyWarnings),
       ...healthPolicies.flatMap(healthPolicyWarnings),
       ...powerWarnings(cluster),
+      ...orphanWarnings(cluster),
     ].filter((text) => text !== undefined),
     policies: policies.map(policySummary).sort((a, b) => compareNames(a.name, b.name)),
     healthPolicies: healthPolicies.map(healthPolicySummary),

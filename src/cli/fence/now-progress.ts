@@ -28,13 +28,13 @@ function progressOf(state: State | undefined): string {
 }
 
 /** For a fence that does not end with the node's return. */
-function earlyEnd({ command }: Session, fence: Remediation, name: string): End | undefined {
+function earlyEnd({ command }: Session, fence: Remediation, name: string, template: string): End | undefined {
   const state = readState(fence.status);
   if (state?.failure)
     return { result: 'Failed', message: state.failure.message, next: command('rekindle', 'explain', name) };
   if (state?.phase !== 'Finished' || !state.leaveOff) return undefined;
   if (state.method === 'Fabric') return { result: 'Done', message: 'cut off, and its pods are released' };
-  const powerOn = ['fence', 'power-on', name];
+  const powerOn = ['fence', 'power-on', name, '--template', template];
   if (state.switched?.some(({ wasOff }) => wasOff)) {
     const result = hasPurpose(fence, 'PowerOn') ? 'Failed' : 'Done';
     const message = `its pods are released. ${WAS_OFF} Then:`;
@@ -50,7 +50,7 @@ function earlyEnd({ command }: Session, fence: Remediation, name: string): End |
 /** Shows progress on standard error, and gives how the fence ended. */
 export async function awaitFence(
   session: Session,
-  node: Node,
+  { node, template }: { readonly node: Node; readonly template: { readonly name: string } },
   fence: Remediation,
   timeoutMs: number,
 ): Promise<Outcome> {
@@ -68,7 +68,7 @@ export async function awaitFence(
     last = current ?? last;
     const state = readState(last.status);
     const isBack = state?.released && present && isReady(present) && bootIdOf(present) !== state.bootId;
-    end = isBack ? { result: 'Done', message: 'back, on a new boot' } : earlyEnd(session, last, name);
+    end = isBack ? { result: 'Done', message: 'back, on a new boot' } : earlyEnd(session, last, name, template.name);
     if (!end && (!present || (!current && !state?.released))) {
       end = { result: 'Failed', message: `its ${present ? 'remediation' : 'Node'} was deleted meanwhile` };
     }

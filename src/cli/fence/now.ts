@@ -3,6 +3,7 @@ import { plainAction, withAction } from '../../api/fence-action.js';
 import { FencingAnnotation, remediations } from '../../api/fencing-vocabulary.js';
 import { isUnfinished } from '../../api/remediation-state.js';
 import type { Remediation, RemediationSpec } from '../../api/remediation.js';
+import { knownWrongMachine } from '../../decisions/reboot/drill-refusal.js';
 import { UserError } from '../../utils/errors.js';
 import { keyOf } from '../../utils/kube-object.js';
 import { askFirst } from '../cluster/ask.js';
@@ -20,15 +21,19 @@ export interface Subject {
   readonly template: { readonly namespace?: string; readonly name: string };
   readonly spec: RemediationSpec;
   readonly earlier: readonly Remediation[];
+  /** Why the controller is known to refuse its only device. */
+  readonly refusal?: string;
 }
 
 export async function subjectOf({ api }: Session, name: string, templateName: string | undefined): Promise<Subject> {
   const [node] = await readNamed(api, nodes, [name]);
   if (!node) throw new UserError('name a node.');
-  const { metadata, spec } = templateFor(await findTemplates(api, templateName), node);
+  const template = templateFor(await findTemplates(api, templateName), node);
+  const { metadata, spec } = template;
   if (!spec) throw new UserError(`template ${keyOf(metadata)} has no spec.`);
   const earlier = remediationsOf(node, await listAll(api, remediations));
-  return { node, template: metadata, spec: spec.template.spec, earlier };
+  const refusal = spec.template.spec.fallbacks?.length ? undefined : knownWrongMachine(template, name);
+  return { node, template: metadata, spec: spec.template.spec, earlier, refusal };
 }
 
 /** The controller deletes it when the node is back, and Kubernetes does if the Node goes. */
@@ -63,6 +68,7 @@ function consequence({ node: { metadata }, template, spec }: Subject): string {
 export function now(name: string, flags: NowFlags): Promise<void> {
   return inSession(flags, async (session) => {
     const found = await subjectOf(session, name, flags.template);
+    if (found.refusal !== undefined) throw new UserError(`${name} is not fenced. ${found.refusal}`);
     const subject = flags.leaveOff ? { ...found, spec: withAction(found.spec, 'off') } : found;
     const next = session.command('rekindle', 'explain', name);
     if (!flags.yes && !subject.earlier.some(isUnfinished))
@@ -74,7 +80,7 @@ export function now(name: string, flags: NowFlags): Promise<void> {
       return reportOutcomes(session, [{ name, result: 'Failed', message, next }]);
     }
     const fence = running ?? (await createFence(session, subject));
-    if (flags.wait) return reportOutcomes(session, [await awaitFence(session, subject.node, fence, flags.timeout)]);
+    if (flags.wait) return reportOutcomes(session, [await awaitFence(session, subject, fence, flags.timeout)]);
     const message = `${running ? 'already ' : ''}being fenced by ${keyOf(fence.metadata)}`;
     return reportOutcomes(session, [{ name, result: running ? 'Unchanged' : 'Done', message, next }]);
   });

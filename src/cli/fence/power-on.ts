@@ -55,7 +55,7 @@ export function powerOn(name: string, flags: PowerOnFlags): Promise<void> {
     const { purpose, notSuspended } = FencingAnnotation;
     const annotations = { [purpose]: 'PowerOn', ...(flags.notSuspended && { [notSuspended]: 'true' }) };
     const fence = await createFence(session, { ...subject, spec: withAction(subject.spec, 'reboot') }, annotations);
-    const outcome = await awaitFence(session, subject.node, fence, flags.timeout);
+    const outcome = await awaitFence(session, subject, fence, flags.timeout);
     return reportOutcomes(session, [withLeftovers(session, subject, outcome)]);
   });
 }

@@ -57,7 +57,7 @@ async function readOnce({ api, clock }: Session, { selector }: StatusFlags): Pro
     selector === undefined ? undefined : nodesWithLabels(api, selector),
   ]);
   const state = { records: among(records, chosen), policies, healthPolicies: health, remediations: fences };
-  return overview({ ...state, nodes: chosen ?? (await downNodes(api, records)) }, [
+  return overview({ ...state, isSelection: !!chosen, nodes: chosen ?? (await downNodes(api, records)) }, [
     controllerWarning(leaders, clock.now()),
   ]);
 }
@@ -90,6 +90,7 @@ async function* readForEver(session: Session, { selector }: StatusFlags): AsyncG
     }
     const state = {
       records: among(records.values(), chosen?.values()),
+      isSelection: !!chosen,
       policies: [...policies.values()],
       healthPolicies: health && [...health.values()],
     };

@@ -158,6 +158,14 @@ it.each([
     ...{ status: { phase: 'Idle' }, remediations: [fence('False', switched('Unknown', 'Abandoned'))] },
     want: /^a +Idle /m,
   },
+  {
+    name: 'a machine that may be off, and whose Node is gone',
+    status: {},
+    remediations: [
+      { ...fence('True', { nodeName: 'b', ...switched('Off', 'Owed') }), metadata: { namespace: 'ns', name: 'b' } },
+    ],
+    want: /^! The Node b is gone, and a fence may have left its machine off/m,
+  },
   { name: 'a node in its reboot', status: { ...down, phase: 'Rebooting' }, want: /^a +Rebooting /m },
 ])('has the right word for $name', ({ status, want, ...more }) => {
   expect(view([record('a', status)], { ...more, width: Infinity })).toMatch(want);

@@ -12,7 +12,7 @@ import { drainObstacle } from './obstacles.js';
 import { templateAt } from './work/escalation.js';
 import type { StatusChange } from './work/steps.js';
 
-function knownWrongMachine({ metadata, status }: RemediationTemplate, name: string): string | undefined {
+export function knownWrongMachine({ metadata, status }: RemediationTemplate, name: string): string | undefined {
   const check = status?.deviceCheck;
   const isCurrent = check !== undefined && check.observedGeneration === metadata.generation;
   const report = isCurrent && Object.hasOwn(check.nodes, name) ? check.nodes[name] : undefined;

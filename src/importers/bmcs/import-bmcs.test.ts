@@ -108,3 +108,7 @@ it('names a Secret for you to make if the file has no passwords', () => {
     [],
   ]);
 });
+
+it('warns of a whole row that looks like a comment', () => {
+  expect(run(`${CLEAN}#REF!,bmc-3,admin,x\n`).warnings).toMatchObject([{ line: 4 }]);
+});

@@ -75,6 +75,14 @@ function headerErrors({ line, names }: Header): Remark[] {
   ].map((message) => ({ line, message }));
 }
 
+const isComment = ({ cells }: Line): boolean => /^\s*#/.test(cells[0] ?? '');
+
+/** A broken formula, or a password in the first column, looks like a comment too. */
+function skippedRow(one: Line): { line: number; message: string }[] {
+  const isRow = isComment(one) && one.cells.slice(1).some((cell) => cell.trim() !== '');
+  return isRow ? [{ line: one.line, message: 'the row is left out, because it begins with #' }] : [];
+}
+
 function headerWarnings({ line, names }: Header): Remark[] {
   return names
     .filter((name) => name !== '' && !isColumn(name))
@@ -115,9 +123,10 @@ export function readSheet(source: string): Sheet {
   const errors = headerErrors(header);
   // Without both columns it may be no header at all, and its cells are then not to be shown.
   if (errors.length > 0) return { rows: [], errors, warnings: [] };
-  const isData = (one: Line): boolean =>
-    one.line > header.line && !/^\s*#/.test(one.cells[0] ?? '') && namesIn(one).join() !== header.names.join();
-  const lines = parse(text, header.delimiter).filter(isData);
+  const body = parse(text, header.delimiter).filter(
+    (one) => one.line > header.line && namesIn(one).join() !== header.names.join(),
+  );
+  const lines = body.filter((one) => !isComment(one));
   if (lines.length === 0 || lines.length > MAX_ROWS) {
     const message = lines.length === 0 ? 'no row follows the header' : `over ${MAX_ROWS} rows follow. Split the file.`;
     return { rows: [], errors: [{ line: header.line, message }], warnings: [] };
@@ -130,5 +139,5 @@ export function readSheet(source: string): Sheet {
     if (message) errors.push({ line: one.line, message });
     else rows.push(rowOf(one, header));
   }
-  return { rows, errors, warnings: headerWarnings(header) };
+  return { rows, errors, warnings: [...headerWarnings(header), ...body.flatMap(skippedRow)] };
 }
