@@ -64,7 +64,7 @@ const otherNodes: Advice = () => [['look', 'See which nodes are down or being wo
 const slotHolders: Advice = (situation) => {
   const { name, holders, policy } = situation;
   // No policy names the holder of the slot that such nodes share.
-  if (!policy) return otherNodes(situation);
+  if (!policy && holders.length === 0) return otherNodes(situation);
   const others = holders.filter((holder) => holder.name !== name);
   const stuck = others.find(
     ({ phase, downSince }) => phase === 'Failed' || (downSince && ['Idle', 'Pending'].includes(phase)),
