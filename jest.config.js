@@ -16,6 +16,7 @@ export default {
   // The end-to-end tests mostly wait, so there are more workers than cores. Each lab takes about 1 GiB.
   maxWorkers: Math.min(availableParallelism() + 2, 6),
   maxConcurrency: 10,
+  testSequencer: '<rootDir>/scripts/slow-first.js',
   projects: [
     { ...typescript, displayName: 'unit', testMatch: ['<rootDir>/{src,scripts,test/rigs}/**/*.test.ts'] },
     {

@@ -75,7 +75,7 @@ async function untilRenewal(lab: Lab, name: string): Promise<void> {
   const watching = childController(lab.workspace.signal);
   const query = { namespace: KUBELET_LEASE_NAMESPACE, fieldSelector: `metadata.name=${name}` };
   const cache = await follow(lab, { resource: leases, query }, watching.signal);
-  await new Promise((resolve) => cache.onChange(resolve));
+  await new Promise((resolve) => cache.onChange((_key, _now, before) => before && resolve(undefined)));
   watching.abort();
 }
 
