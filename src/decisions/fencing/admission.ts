@@ -5,7 +5,7 @@ import { shortList } from '../../utils/text.js';
 import { localTime } from '../calendar/local-time.js';
 import type { Brakes, Peer } from './facts.js';
 import { isAboutToSwitchOn, isOperating } from './peers.js';
-import { isActive, type Wait } from './state.js';
+import { isActive, timeOf, type Wait } from './state.js';
 
 export interface AdmissionFacts {
   readonly target: Node;
@@ -61,6 +61,20 @@ export function admissionWait(facts: AdmissionFacts): Wait | undefined {
   return quorumsOf(target)
     .map((quorum) => quorumWait(facts, quorum))
     .find(Boolean);
+}
+
+/** An agent's own cycle that lands late ends with the power on, which would undo our `off`. `peers` are the node's. */
+export function lateCycleWait(peers: readonly Peer[], now: number): (Wait & { readonly until: number }) | undefined {
+  const waits = peers
+    .filter(({ state }) => state.method === 'Unconfirmed' && !state.leaveOff)
+    .map(({ key, state }) => ({
+      key,
+      until: Math.max(...(state.switched ?? []).map(({ watchUntil }) => timeOf(watchUntil))),
+    }));
+  const { key, until } = waits.find((each) => each.until > now) ?? {};
+  if (key === undefined || until === undefined) return undefined;
+  const message = `The power cycle of ${key} may still land, until ${localTime(until)}.`;
+  return { reason: 'OtherRemediationActive', message, until };
 }
 
 /** `starts` are the times at which other remediations began to fence the node. */

@@ -11,6 +11,10 @@ const facts = ({ state = {}, settings = {}, ...more } = {}) =>
     ...more,
   });
 const checked = { startChecks: { action: 'reboot', earlierStarts: [NOW - 1000] } };
+const cutShort = (seconds: number) => {
+  const switched = [{ path: '', power: 'Unknown', restore: 'Owed', watchUntil: at(seconds) }];
+  return [{ key: 'own/other', state: { phase: 'PoweringOn', retryAt: at(60), method: 'Unconfirmed', switched } }];
+};
 const busy = [{ key: 'own/other', state: { phase: 'PoweringOff', nodeName: 'n' } }];
 const waits = (reason: string) => ({ state: { waiting: { reason } } });
 const machine = { ownerReferences: [{ kind: 'Machine', apiVersion: 'cluster.x-k8s.io/v1' }] };
@@ -22,6 +26,8 @@ it.each([
   { name: 'then starts', given: { recent: checked }, want: { effect: { type: 'start', started: { phase: 'PoweringOff', startedAt: at(0) } } } },
   { name: 'stores a node that only a Machine gives before it locks it', given: { recent: checked, metadata: machine }, want: { kind: 'store' } },
   { name: 'waits for another fence of the node', given: { recent: checked, peers: busy }, want: waits('OtherRemediationActive') },
+  { name: "and for an agent's own cycle that may still land", given: { recent: checked, peers: cutShort(1) }, want: waits('OtherRemediationActive') },
+  { name: 'but not once it cannot', given: { recent: checked, peers: cutShort(-1) }, want: { effect: { type: 'start' } } },
   { name: 'with no more requests', given: { peers: busy, state: { waiting: { reason: 'OtherRemediationActive', message: 'own/other is fencing the same node.' } } }, want: { kind: 'wait' } },
   { name: 'keeps to the limit of a node', given: { recent: checked, settings: { brakes: { maxPerNode: 1, perNodePeriodMs: 2000 } } }, want: waits('NodeFenceLimit') },
   { name: 'starts nothing in a dry run', given: { recent: checked, settings: { dryRun: true } }, want: waits('DryRun') },

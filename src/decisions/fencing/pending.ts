@@ -6,7 +6,7 @@ import { bootIdOf, isQuorumMember } from '../../api/node.js';
 import { hasPurpose, targetNodeName } from '../../api/remediation-state.js';
 import { toTimestamp } from '../../utils/timestamp.js';
 import type { ClusterVersion } from '../cluster-version.js';
-import { admissionWait, controllerOnTarget, delaysHandOver, nodeLimitWait } from './admission.js';
+import { admissionWait, controllerOnTarget, delaysHandOver, lateCycleWait, nodeLimitWait } from './admission.js';
 import { type Decision, type Outcome, perform, POLL_MS, pollFor, store, waitFor } from './decision.js';
 import type { Effect, ValueOf } from './effects.js';
 import { warning } from './events.js';
@@ -65,6 +65,8 @@ function admit(facts: Facts, target: Node, checks: StartChecks, wait: Wait | und
   // The others find our lock by the node's name. Where only a Machine gives that, they need it in the status.
   if (targetNodeName(facts.remediation) !== state.nodeName) return store(state);
   if (wait) return waitFor(state, wait);
+  const late = lateCycleWait(facts.peers, now);
+  if (late) return waitFor(state, late, late.until);
   const started: State = {
     ...withTaints(state, REMEDIATION_TAINT.key),
     ...{ phase: 'PoweringOff', level: 0, startedAt: toTimestamp(now), waiting: undefined, retryAt: undefined },
