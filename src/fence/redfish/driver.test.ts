@@ -277,7 +277,7 @@ describe('sessions', () => {
     const { bmc, open, device } = await rig({ agents: { open: async () => session } });
     const devices = [device, { agent: 'fence_apc' }];
     const both = await open({}, devices);
-    await Promise.all(devices.map(both.fence));
+    await Promise.all(devices.map((each) => both.fence(each)));
     both.close();
     expect([calls, bmc.system.switches]).toEqual([['fence_apc', 'closed'], ['ForceOff']]);
   });
