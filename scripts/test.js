@@ -34,11 +34,21 @@ function canRunHere(script) {
   return probe.status !== CANNOT_RUN_HERE;
 }
 
+/** The replay of all that a release stored starts dozens of agents at once, and starves beside other labs. */
+function runUsualTests() {
+  const replay = 'test/release/stored';
+  return [
+    runJest('Running the tests', 'jest', [`--testPathIgnorePatterns=${replay}`]),
+    runJest('Replaying what releases stored', 'jest', [replay]),
+  ];
+}
+
 /** `--all` adds the slow suites. Other arguments are for jest. */
 function runSuites(args) {
+  if (args.length === 0) return runUsualTests();
   if (!args.includes('--all')) return [runJest('Running the tests', 'jest', args)];
   return [
-    runJest('Running the tests', 'jest'),
+    ...runUsualTests(),
     runJest('Testing the npm package', 'test:package'),
     ...SANDBOXED_SUITES.flatMap(([title, script]) => (canRunHere(script) ? [runJest(title, script)] : [])),
   ];
