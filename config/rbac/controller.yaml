@@ -150,6 +150,21 @@ rules:
   - apiGroups:
       - rekindle.dev
     resources:
+      - maintenancerequests
+    verbs:
+      - get
+      - list
+      - patch
+      - watch
+  - apiGroups:
+      - rekindle.dev
+    resources:
+      - maintenancerequests/status
+    verbs:
+      - patch
+  - apiGroups:
+      - rekindle.dev
+    resources:
       - nodereboots
     verbs:
       - create

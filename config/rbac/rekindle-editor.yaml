@@ -96,6 +96,18 @@ rules:
   - apiGroups:
       - rekindle.dev
     resources:
+      - maintenancerequests
+    verbs:
+      - create
+      - delete
+      - get
+      - list
+      - patch
+      - update
+      - watch
+  - apiGroups:
+      - rekindle.dev
+    resources:
       - nodereboots
     verbs:
       - get

@@ -84,6 +84,14 @@ rules:
   - apiGroups:
       - rekindle.dev
     resources:
+      - maintenancerequests
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - rekindle.dev
+    resources:
       - nodereboots
     verbs:
       - get

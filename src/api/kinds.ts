@@ -1,5 +1,6 @@
 import { healthPolicyKind } from './health-policy-kind.js';
 import type { KindDefinition } from './kind.js';
+import { maintenanceRequestKind } from './maintenance-request-kind.js';
 import { nodeRebootKind } from './node-reboot-kind.js';
 import { rebootPolicyKind } from './reboot-policy-kind.js';
 import { remediationKind, remediationTemplateKind } from './remediation-kinds.js';
@@ -8,6 +9,7 @@ import { remediationKind, remediationTemplateKind } from './remediation-kinds.js
 export const kinds: readonly KindDefinition[] = [
   rebootPolicyKind,
   healthPolicyKind,
+  maintenanceRequestKind,
   nodeRebootKind,
   remediationKind,
   remediationTemplateKind,

@@ -3,6 +3,7 @@ import { nodes, pods } from './builtin.js';
 import { remediations, remediationTemplates } from './fencing-vocabulary.js';
 import { healthPolicies } from './health-vocabulary.js';
 import { AGENT_NAME, LEADER_LEASE } from './install.js';
+import { maintenanceRequests } from './maintenance-vocabulary.js';
 import { allow, type Permission } from './permission.js';
 import { nodeReboots, rebootPolicies } from './reboot-resources.js';
 import { WEBHOOK_CONFIGURATION, webhookConfigurations } from './webhook.js';
@@ -12,8 +13,8 @@ import { disruptionBudgets } from './workloads.js';
 // switch off any node, and a remediation's plain options may hold a password.
 
 const reading: readonly Permission[] = [
-  ...[rebootPolicies, healthPolicies, nodeReboots, remediations, remediationTemplates, nodes].map((resource) =>
-    allow(resource, ['get', 'list', 'watch']),
+  ...[rebootPolicies, healthPolicies, maintenanceRequests, nodeReboots, remediations, remediationTemplates, nodes].map(
+    (resource) => allow(resource, ['get', 'list', 'watch']),
   ),
   ...[pods, disruptionBudgets].map((resource) => allow(resource, ['list'])),
   { apiGroups: ['coordination.k8s.io'], resources: ['leases'], verbs: ['get', 'list'], resourceNames: [LEADER_LEASE] },
@@ -28,7 +29,7 @@ export const editorRole = {
   rules: [
     ...reading,
     allow(nodeReboots, ['update', 'patch']),
-    ...[rebootPolicies, healthPolicies, remediations, remediationTemplates].map((resource) =>
+    ...[rebootPolicies, healthPolicies, maintenanceRequests, remediations, remediationTemplates].map((resource) =>
       allow(resource, ['create', 'update', 'patch', 'delete']),
     ),
   ],

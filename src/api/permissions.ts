@@ -1,6 +1,7 @@
 import { nodes } from './builtin.js';
 import { externalRemediationRole, fencingPermissions } from './fencing-permissions.js';
 import { healthPermissions } from './health-permissions.js';
+import { maintenancePermissions, requesterRole } from './maintenance-permissions.js';
 import { editorRole, viewerRole } from './people-roles.js';
 import { allow, type Permission, type Permissions } from './permission.js';
 import { drainPermissions, rebootPermissions } from './reboot-permissions.js';
@@ -19,6 +20,7 @@ export const controllerPermissions: readonly Permissions[] = [
   drainPermissions,
   fencingPermissions,
   healthPermissions,
+  maintenancePermissions,
   webhookPermissions,
 ];
 
@@ -27,4 +29,4 @@ export const offeredRoles: readonly {
   readonly name: string;
   readonly labels?: Readonly<Record<string, string>>;
   readonly rules: readonly Permission[];
-}[] = [externalRemediationRole, viewerRole, editorRole, surgeRole];
+}[] = [externalRemediationRole, viewerRole, editorRole, requesterRole, surgeRole];

@@ -147,6 +147,21 @@ controller:
     - apiGroups:
         - rekindle.dev
       resources:
+        - maintenancerequests
+      verbs:
+        - get
+        - list
+        - patch
+        - watch
+    - apiGroups:
+        - rekindle.dev
+      resources:
+        - maintenancerequests/status
+      verbs:
+        - patch
+    - apiGroups:
+        - rekindle.dev
+      resources:
         - nodereboots
       verbs:
         - create
@@ -373,6 +388,21 @@ controllerWithoutCertificate:
     - apiGroups:
         - rekindle.dev
       resources:
+        - maintenancerequests
+      verbs:
+        - get
+        - list
+        - patch
+        - watch
+    - apiGroups:
+        - rekindle.dev
+      resources:
+        - maintenancerequests/status
+      verbs:
+        - patch
+    - apiGroups:
+        - rekindle.dev
+      resources:
         - nodereboots
       verbs:
         - create
@@ -569,6 +599,21 @@ controllerWithoutDrain:
         - rekindle.dev
       resources:
         - healthpolicies/status
+      verbs:
+        - patch
+    - apiGroups:
+        - rekindle.dev
+      resources:
+        - maintenancerequests
+      verbs:
+        - get
+        - list
+        - patch
+        - watch
+    - apiGroups:
+        - rekindle.dev
+      resources:
+        - maintenancerequests/status
       verbs:
         - patch
     - apiGroups:
@@ -771,6 +816,21 @@ controllerWithoutCertificateWithoutDrain:
         - rekindle.dev
       resources:
         - healthpolicies/status
+      verbs:
+        - patch
+    - apiGroups:
+        - rekindle.dev
+      resources:
+        - maintenancerequests
+      verbs:
+        - get
+        - list
+        - patch
+        - watch
+    - apiGroups:
+        - rekindle.dev
+      resources:
+        - maintenancerequests/status
       verbs:
         - patch
     - apiGroups:
@@ -1067,6 +1127,14 @@ offered:
       - apiGroups:
           - rekindle.dev
         resources:
+          - maintenancerequests
+        verbs:
+          - get
+          - list
+          - watch
+      - apiGroups:
+          - rekindle.dev
+        resources:
           - nodereboots
         verbs:
           - get
@@ -1174,6 +1242,18 @@ offered:
       - apiGroups:
           - rekindle.dev
         resources:
+          - maintenancerequests
+        verbs:
+          - create
+          - delete
+          - get
+          - list
+          - patch
+          - update
+          - watch
+      - apiGroups:
+          - rekindle.dev
+        resources:
           - nodereboots
         verbs:
           - get
@@ -1185,6 +1265,20 @@ offered:
           - rekindle.dev
         resources:
           - rebootpolicies
+        verbs:
+          - create
+          - delete
+          - get
+          - list
+          - patch
+          - update
+          - watch
+  - name: rekindle-requester
+    rules:
+      - apiGroups:
+          - rekindle.dev
+        resources:
+          - maintenancerequests
         verbs:
           - create
           - delete

@@ -1,0 +1,18 @@
+# Made by `npm run generate` from src/api. Do not edit.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: rekindle-requester
+rules:
+  - apiGroups:
+      - rekindle.dev
+    resources:
+      - maintenancerequests
+    verbs:
+      - create
+      - delete
+      - get
+      - list
+      - patch
+      - update
+      - watch

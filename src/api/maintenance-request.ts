@@ -1,0 +1,38 @@
+import { z } from 'zod';
+import type { KubeObject } from '../utils/kube-object.js';
+import { conditions, duration, timestamp } from './fields.js';
+import { MAINTENANCE_PHASES } from './maintenance-vocabulary.js';
+
+export const maintenanceRequestSpec = z.object({
+  nodeName: z
+    .string()
+    .max(253)
+    .regex(/^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$/, 'must be the name of a Node')
+    .meta({ 'x-kubernetes-validations': [{ rule: 'self == oldSelf', message: 'cannot be changed' }] })
+    .describe('The Node to take out of service. It cannot be changed.'),
+  requester: z.string().max(253).optional().describe('The person or tool that asks.'),
+  reason: z.string().max(1024).optional().describe('For the status and the history.'),
+  expectedDuration: duration
+    .optional()
+    .describe('Counted from `Ready`. Past it the request is `Overdue` and alerts; the node stays cordoned.'),
+  ignoreSchedule: z.boolean().default(false).describe("Overrides the windows and freezes of the node's RebootPolicy."),
+});
+
+const status = z.object({
+  observedGeneration: z.int().min(0).optional().describe('The generation that this status is about.'),
+  phase: z.enum(MAINTENANCE_PHASES).optional(),
+  nodeUID: z.string().optional().describe('The Node that had the name at first. No other is ever drained for it.'),
+  readyAt: timestamp.optional().describe('When it first became `Ready`.'),
+  bootId: z.string().optional().describe("The node's boot at that time."),
+  conditions: conditions.optional().describe('`Ready`, which is the go-ahead; `Failed` and `Overdue`.'),
+});
+
+export type MaintenanceRequestSpec = z.input<typeof maintenanceRequestSpec>;
+export type MaintenanceRequestStatus = z.output<typeof status>;
+
+export interface MaintenanceRequest extends KubeObject {
+  readonly spec: MaintenanceRequestSpec;
+  readonly status?: MaintenanceRequestStatus;
+}
+
+export const maintenanceRequestSchema = z.object({ spec: maintenanceRequestSpec, status: status.optional() });
