@@ -51,9 +51,9 @@ function supervised({ command, timeoutMs }: ProcessCall): string[] {
   ];
 }
 
-function killGroup(pid: number): void {
+export function signalGroup(pid: number, name: NodeJS.Signals): void {
   try {
-    process.kill(-pid, 'SIGKILL');
+    process.kill(-pid, name);
   } catch {
     // Nothing is left of it.
   }
@@ -86,7 +86,7 @@ function start(clock: Clock, call: ProcessCall): Promise<ProcessResult> {
     const cutShort = (end: 'timedOut' | 'aborted' | 'flooded'): void => {
       if (ending) return;
       ending = { end };
-      killGroup(pid);
+      signalGroup(pid, 'SIGKILL');
       // A program that is stuck in the kernel does not end even now.
       finishSoon();
     };
@@ -109,7 +109,7 @@ function start(clock: Clock, call: ProcessCall): Promise<ProcessResult> {
       if (code !== null) ending = { end: 'exited', code };
       else
         ending = clock.monotonic() < deadline ? { end: 'signalled', signal: name ?? 'SIGKILL' } : { end: 'timedOut' };
-      if (isSupervised) killGroup(pid);
+      if (isSupervised) signalGroup(pid, 'SIGKILL');
       finishSoon();
     });
   });
