@@ -427,11 +427,12 @@ spec:
                       description: The agent has taken the order, so it can no longer be withdrawn.
                       type: boolean
                     checks:
-                      description: "From the order on: a copy of what the policy asks after it, in case the policy is deleted."
+                      description: A copy of what the policy asks at the end of the work, in case the policy is deleted.
                       type: object
                       properties:
                         gates:
-                          description: "For each name we set the Node annotation `gate.rekindle.dev/NAME: waiting`, and go on when it is `done`."
+                          description: "For each name we set the Node annotation `gate.rekindle.dev/NAME: waiting`, and go on when it is `done`.
+                            It may also be answered `failed`."
                           type: object
                           properties:
                             beforeDrain:
@@ -448,6 +449,15 @@ spec:
                               items:
                                 type: string
                                 maxLength: 63
+                            timeout:
+                              default: 0s
+                              description: Limit on each of the two waits. Passing it is like the answer `failed`.
+                              type: string
+                              pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                            undo:
+                              default: false
+                              description: Work that is undone after `beforeDrain` still awaits `afterBoot`.
+                              type: boolean
                         verify:
                           description: What must hold before the slot is freed.
                           default: {}
@@ -615,6 +625,9 @@ spec:
                         - reason
                         - message
                         - outcome
+                    undoing:
+                      description: It was given up, and awaits its `afterBoot` gates under `gates.undo`.
+                      type: boolean
                   required:
                     - id
                     - policy

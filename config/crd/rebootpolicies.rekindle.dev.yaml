@@ -257,7 +257,8 @@ spec:
                   description: Take the node out of external load balancers during the work.
                   type: boolean
                 gates:
-                  description: "For each name we set the Node annotation `gate.rekindle.dev/NAME: waiting`, and go on when it is `done`."
+                  description: "For each name we set the Node annotation `gate.rekindle.dev/NAME: waiting`, and go on when it is `done`.
+                    It may also be answered `failed`."
                   type: object
                   properties:
                     beforeDrain:
@@ -274,6 +275,15 @@ spec:
                       items:
                         type: string
                         maxLength: 63
+                    timeout:
+                      default: 0s
+                      description: Limit on each of the two waits. Passing it is like the answer `failed`.
+                      type: string
+                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                    undo:
+                      default: false
+                      description: Work that is undone after `beforeDrain` still awaits `afterBoot`.
+                      type: boolean
                 drain:
                   description: How pods leave the node.
                   default: {}

@@ -95,7 +95,7 @@ const work = z.object({
   claimed: z.boolean().optional().describe('The agent has taken the order, so it can no longer be withdrawn.'),
   checks: workChecks
     .optional()
-    .describe('From the order on: a copy of what the policy asks after it, in case the policy is deleted.'),
+    .describe('A copy of what the policy asks at the end of the work, in case the policy is deleted.'),
   leaseUntil: timestamp.optional().describe('How long we hold the medik8s node Lease.'),
   backAt: timestamp.optional().describe('When the node was Ready again.'),
   stableSince: timestamp.optional().describe('Since when `verify` has held.'),
@@ -124,6 +124,7 @@ const work = z.object({
     .optional()
     .describe('Set if the work is a drill.'),
   result: cause.extend({ outcome }).optional().describe('How the work ended, while its marks are being undone.'),
+  undoing: z.boolean().optional().describe('It was given up, and awaits its `afterBoot` gates under `gates.undo`.'),
 });
 
 const historyEntry = cause.extend({

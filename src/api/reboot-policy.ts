@@ -91,10 +91,14 @@ export const rebootPolicySpec = z.object({
     .object({
       beforeDrain: gateNames.optional().describe('Awaited before the cordon.'),
       afterBoot: gateNames.optional().describe('Awaited before the uncordon.'),
+      timeout: duration
+        .default('0s')
+        .describe('Limit on each of the two waits. Passing it is like the answer `failed`.'),
+      undo: z.boolean().default(false).describe('Work that is undone after `beforeDrain` still awaits `afterBoot`.'),
     })
     .optional()
     .describe(
-      'For each name we set the Node annotation `gate.rekindle.dev/NAME: waiting`, and go on when it is `done`.',
+      'For each name we set the Node annotation `gate.rekindle.dev/NAME: waiting`, and go on when it is `done`. It may also be answered `failed`.',
     ),
   drain: drain.prefault({}).describe('How pods leave the node.'),
   rebootDelay: duration.default('0s').describe('Pause between the drain and the order.'),

@@ -68,7 +68,8 @@ export type WaitReason =
   | 'Boot'
   | 'Verify';
 
-export type FailureReason = 'RebootCommandFailed' | 'RebootTimedOut' | 'VerifyTimedOut' | 'UnitFailed';
+export type GateFailure = 'GateFailed' | 'GateTimedOut';
+export type FailureReason = 'RebootCommandFailed' | 'RebootTimedOut' | 'VerifyTimedOut' | 'UnitFailed' | GateFailure;
 
 export const RebootCondition = { Required: 'RebootRequired', Failed: 'Failed', AgentRunning: 'AgentRunning' } as const;
 export const PolicyCondition = {

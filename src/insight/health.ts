@@ -102,7 +102,7 @@ function ifItDies({ node, record }: HealthInput, policy: Policy, object: HealthP
   if (object.status?.uncoveredNodes?.includes(node.metadata.name))
     return 'No template covers the node, so it cannot be fenced';
   if (record.spec?.hold) return 'The node is on hold, so it is not fenced';
-  if (record.status?.work && !record.status.failure)
+  if (record.status?.work && !record.status.failure && !record.status.work.undoing)
     return 'The node is being worked on. It is not fenced unless that fails';
   return `It fences the node after ${policy.spec.silence.after} of silence`;
 }

@@ -1,3 +1,4 @@
+import { gateAnswer } from '../api/gate.js';
 import { DEFAULT_NAMESPACE } from '../api/install.js';
 import { isReady } from '../api/node.js';
 import { GATE_PREFIX, IGNORE_LABEL, KuredAnnotation, NODE_LEASE, type WaitReason } from '../api/reboot-vocabulary.js';
@@ -93,11 +94,20 @@ const describeNode: Advice = ({ name }) => [
   ['look', 'See what Kubernetes knows of it', ['kubectl', 'describe', 'node', name]],
 ];
 
+const gates: Advice = ({ name, node }) =>
+  Object.entries(node.metadata.annotations ?? {}).flatMap(([key, value]): Suggestion[] => {
+    const { is } = gateAnswer(value);
+    if (!key.startsWith(GATE_PREFIX) || is === 'done') return [];
+    const set = (answer: string): Words => ['kubectl', 'annotate', '--overwrite', 'node', name, `${key}=${answer}`];
+    const done: Suggestion = ['act', 'If the work behind this gate is done, say so', set('done')];
+    return is === 'failed' ? [['act', 'When the cause is mended, ask the gate again', set('waiting')], done] : [done];
+  });
+
 const failed: Advice = (situation) => {
   const { name, record, node } = situation;
   if (!record.status?.work) return [['act', 'When the cause is mended, try again', ['rekindle', 'reboot', name]]];
   const purpose = `It keeps its slot until it ${isReady(node) ? 'recovers' : 'is back'}. To give the work up and let the others go on`;
-  return [...describeNode(situation), ['act', purpose, ['rekindle', 'unlock', name]]];
+  return [...describeNode(situation), ...gates(situation), ['act', purpose, ['rekindle', 'unlock', name]]];
 };
 
 const endHold: Advice = ({ name }) => [['act', 'End the hold', ['rekindle', 'release', name]]];
@@ -109,15 +119,6 @@ const paused: Advice = (situation) => {
   const patch = ['patch', 'rebootpolicy', policyName(situation), '--type=merge', '-p', '{"spec":{"paused":false}}'];
   return [['act', "Set spec.paused to false, in the policy's manifest if it has one", ['kubectl', ...patch]]];
 };
-
-const gates: Advice = ({ name, node }) =>
-  Object.entries(node.metadata.annotations ?? {})
-    .filter(([key, value]) => key.startsWith(GATE_PREFIX) && value !== 'done')
-    .map(([key]) => [
-      'act',
-      'If the work behind this gate is done, say so',
-      ['kubectl', 'annotate', '--overwrite', 'node', name, `${key}=done`],
-    ]);
 
 const watch: Advice = () => [['look', 'Nothing is needed. Follow it', ['rekindle', 'status', '--watch']]];
 
@@ -140,7 +141,16 @@ const ADVICE: Readonly<Partial<Record<WaitReason, Advice>>> = {
   Ignored: ({ name }) => [['act', 'Stop ignoring it', ['kubectl', 'label', 'node', name, `${IGNORE_LABEL}-`]]],
   Window: override,
   Freeze: override,
-  BackOff: (situation) => [['look', 'It is tried again by itself. See the pods on it', podsOn(situation.name)]],
+  BackOff: ({ name, record }) =>
+    record.status?.backOff?.reason.startsWith('Gate')
+      ? [
+          [
+            'look',
+            "It is tried again by itself. Read the log of the gate's keeper, and follow it",
+            ['rekindle', 'status', '--watch'],
+          ],
+        ]
+      : [['look', 'It is tried again by itself. See the pods on it', podsOn(name)]],
   Failed: failed,
   CheckFailed: agent,
   Agent: agent,

@@ -21,9 +21,9 @@ export function isBeingFenced({ remediations }: NodeFacts): boolean {
   return remediations.some((each) => isHealthFence(each) && isUnfinished(each) && !each.status?.fencing?.finishedAt);
 }
 
-/** Our own work may take the node down, and has its own time limits. */
+/** Our own work may take the node down, and has its own time limits. Neither holds while it is being undone. */
 export function isInWork({ status: { work, failure } }: NodeFacts): boolean {
-  return work !== undefined && failure === undefined;
+  return work !== undefined && failure === undefined && !work.undoing;
 }
 
 /** Why the node is nobody's to repair, and no sign of a storm either. */

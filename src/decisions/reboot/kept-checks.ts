@@ -1,8 +1,9 @@
 import type { Work } from '../../api/node-reboot.js';
 import { compilePolicy, DEFAULT_POLICY, isSound, type Policy } from './policy.js';
-import { isAtOrAfter } from './work/steps.js';
+import { isAtOrAfter, owesUndo } from './work/steps.js';
 
 // Before the order, deleting the policy undoes the work. After it the work must go on, and must not get off more lightly.
+// Nor must work that is undone lose the gates that `gates.undo` has promised.
 
 function checksOf(policy: Policy): Work['checks'] {
   const { gates, verify, preRebootNodeLabels, postRebootNodeLabels, excludeFromLoadBalancers, blockers } = policy.spec;
@@ -22,7 +23,8 @@ function checksOf(policy: Policy): Work['checks'] {
 
 /** The copy follows edits of the policy, which are how a person corrects a wrong check. */
 export function withChecks(work: Work, policy: Policy | undefined): Work {
-  if (!isAtOrAfter(work, 'Ordered')) return { ...work, checks: undefined };
+  const isOwed = policy && owesUndo(work, policy);
+  if (!isAtOrAfter(work, 'Ordered') && !isOwed) return { ...work, checks: undefined };
   return policy && work.step !== 'Releasing' ? { ...work, checks: checksOf(policy) } : work;
 }
 

@@ -142,6 +142,10 @@ export function withMarks(node: Node, marks: Marks): Node {
   };
 }
 
+export function roundOfAnnotation(node: Node, key: string): string | undefined {
+  return ownedMarks(node)?.annotations?.[key]?.round;
+}
+
 export function hasOurAnnotation(node: Node, key: string): boolean {
   return ownedMarks(node)?.annotations?.[key] !== undefined;
 }

@@ -92,7 +92,7 @@ function phaseOfWork(work: Work, stored: Phase | undefined): Phase {
     case 'Verifying':
       return 'Verifying';
     case 'Releasing':
-      return work.result?.outcome === 'Succeeded' ? 'Verifying' : (stored ?? 'Draining');
+      return work.undoing || work.result?.outcome === 'Succeeded' ? 'Verifying' : (stored ?? 'Draining');
     default:
       return 'Draining';
   }

@@ -39,6 +39,7 @@ export interface Policy extends CompiledPolicy {
 // eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- the names of `Durations` come from here
 function durationFields({ drain, verify, ...spec }: RebootPolicySpec) {
   return {
+    gateTimeout: ['gates.timeout', spec.gates?.timeout ?? '0s'],
     drainDelay: ['drain.delay', drain.delay],
     drainTimeout: ['drain.timeout', drain.timeout],
     skipWaitForDelete: ['drain.skipWaitForDeleteTimeout', drain.skipWaitForDeleteTimeout],

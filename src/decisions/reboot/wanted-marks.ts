@@ -1,3 +1,4 @@
+import { type GateMoment, gateRound } from '../../api/gate.js';
 import type { Work } from '../../api/node-reboot.js';
 import {
   DO_NOT_REMOVE_ANNOTATIONS,
@@ -49,10 +50,13 @@ function dueMarks(facts: NodeFacts, now: number): Marks {
 
 function gateMarks(work: Work, policy: Policy): MarkMap {
   if (!isSound(policy, 'spec.gates')) return {};
-  const marks = (when: 'beforeDrain' | 'afterBoot'): [string, Mark][] =>
-    gatesOf(policy, work, when).map((name) => [GATE_PREFIX + name, { value: 'waiting', round: `${work.id}/${when}` }]);
+  const marks = (when: GateMoment): [string, Mark][] =>
+    gatesOf(policy, work, when).map((name) => [
+      GATE_PREFIX + name,
+      { value: 'waiting', round: gateRound(work.id, when) },
+    ]);
   return Object.fromEntries([
-    ...(isAtOrAfter(work, 'BeforeDrain') ? marks('beforeDrain') : []),
+    ...(isAtOrAfter(work, 'BeforeDrain') && !work.undoing ? marks('beforeDrain') : []),
     ...(isAtOrAfter(work, 'AfterBoot') ? marks('afterBoot') : []),
   ]);
 }
@@ -71,15 +75,18 @@ function rebootLabels(work: Work, policy: Policy): Pick<Marks, 'labels' | 'lasti
   };
 }
 
-function workMarks(work: Work, policy: Policy): Marks {
+function workMarks({ node }: NodeFacts, work: Work, policy: Policy): Marks {
   const { labels, lastingLabels } = rebootLabels(work, policy);
-  if (work.step === 'Releasing') return { lastingLabels };
+  if (work.step === 'Releasing' && !work.undoing) return { lastingLabels };
+  const annotations = { ...marksOf(Object.entries(DO_NOT_REMOVE_ANNOTATIONS)), ...gateMarks(work, policy) };
+  // A cordon outlasts these gates as it would after a boot. None is added: its refusal may be why the work is undone.
+  if (work.undoing) return { cordon: work.cordonedAt !== undefined && node.spec?.unschedulable, annotations };
   const isExcluded = policy.spec.excludeFromLoadBalancers && drains(work.actions) && isAtOrAfter(work, 'Delaying');
   const exclusion = { [EXCLUDE_FROM_LOAD_BALANCERS_LABEL]: { value: 'true', ifAbsent: true } };
   return {
     cordon: work.cordonedAt !== undefined && work.step !== 'Verifying',
     labels: { ...(isExcluded ? exclusion : {}), ...labels },
-    annotations: { ...marksOf(Object.entries(DO_NOT_REMOVE_ANNOTATIONS)), ...gateMarks(work, policy) },
+    annotations,
     lastingLabels,
   };
 }
@@ -90,6 +97,6 @@ export function wantedMarks(facts: NodeFacts, now: number): Marks {
   const { work, health } = facts.status;
   const quarantine = health?.quarantine ? { cordon: true } : {};
   if (!work) return { ...due, ...quarantine };
-  const marks = workMarks(work, facts.workPolicy ?? DEFAULT_POLICY);
+  const marks = workMarks(facts, work, facts.workPolicy ?? DEFAULT_POLICY);
   return { ...due, ...marks, ...quarantine, annotations: { ...due.annotations, ...marks.annotations } };
 }

@@ -39,15 +39,19 @@ import { drilling } from './drill.js';
 import { isEscalationOf } from './escalation.js';
 import { nextRepair, withoutFence } from './repair.js';
 import { abort, endWork, type StatusChange, isAtOrAfter, type WorkContext, wait } from './steps.js';
+import { undoing } from './undoing.js';
 
 export const MARKS_TIMEOUT_MS = 30 * SECOND;
 /** After these, trying again at once would only disturb the node again. */
-const BACK_OFF_AFTER = ['DrainTimedOut', 'AgentSilent', 'MarksRefused', 'Unlocked'];
+const BACK_OFF_AFTER = ['DrainTimedOut', 'AgentSilent', 'MarksRefused', 'Unlocked', 'GateFailed', 'GateTimedOut'];
 
-/** An unlock and the Node's removal end the work even after the claim. */
+/** An unlock and the Node's removal end the work even after the claim, and wait for no gate. */
 function reasonToAbandon({ facts, work, now }: WorkContext): Cause<string> | undefined {
   if (isUnlockedSince(facts, work.startedAt, now)) return { reason: 'Unlocked', message: 'The node was unlocked' };
-  if (isLeaving(facts.node)) return { reason: 'NodeLeaving', message: 'The Node is being removed' };
+  return isLeaving(facts.node) ? { reason: 'NodeLeaving', message: 'The Node is being removed' } : undefined;
+}
+
+function deletion({ facts, work }: WorkContext): Cause<string> | undefined {
   // After the claim the deletion waits, or the node would skip its gates and `verify`.
   return facts.deleted && !work.claimed ? { reason: 'Deleted', message: 'The NodeReboot was deleted' } : undefined;
 }
@@ -180,12 +184,13 @@ function finish(context: WorkContext): StatusChange {
 /** The next change to work in hand. The effects that the stored status calls for have been tried before this. */
 export function advance(context: WorkContext): StatusChange {
   const { facts, work } = context;
+  if (work.undoing) return undoing(context, reasonToAbandon(context) !== undefined);
   if (work.step === 'Releasing') return facts.effectProblem === undefined ? finish(context) : wait();
   const claim = noticeDeferral(context) ?? noticeClaim(context);
   if (claim) return claim;
   const lost = isLeaving(facts.node) && !isScaledDown(facts.node) && failureOnDeletion(facts.status);
   if (lost) return endWork(context, lost);
-  const end = reasonToAbandon(context);
+  const end = reasonToAbandon(context) ?? deletion(context);
   if (end) return abort(context, end);
   return nextRepair(context) ?? (work.claimed ? followUp(context) : prepare(context));
 }

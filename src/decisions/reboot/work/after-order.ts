@@ -15,11 +15,12 @@ import { podNames } from '../obstacles.js';
 import { isSound } from '../policy.js';
 import { deadlineAfter, hasCome } from '../time.js';
 import { escalated, isEscalation, whyNotEscalated } from './escalation.js';
+import { closedGates } from './gates.js';
 import {
   type StatusChange,
-  closedGates,
   drillFailure,
   enter,
+  enterGates,
   gatesOf,
   type WorkContext,
   endWork,
@@ -91,7 +92,7 @@ function beginVerifying(context: WorkContext): StatusChange {
 export function comeBack(context: WorkContext): StatusChange {
   const back = { ...context, work: { ...context.work, backAt: toTimestamp(context.now), leaseUntil: undefined } };
   const hasGates = gatesOf(context.policy, context.work, 'afterBoot').length > 0;
-  return { ...(hasGates ? enter(back, 'AfterBoot') : beginVerifying(back)), order: undefined, failure: undefined };
+  return { ...(hasGates ? enterGates(back, 'AfterBoot') : beginVerifying(back)), order: undefined, failure: undefined };
 }
 
 /** In service, with no fence that is under way or whose taints we still have to take away. */
@@ -135,10 +136,10 @@ function lostAgain(context: WorkContext): StatusChange | undefined {
 }
 
 export function afterBoot(context: WorkContext): StatusChange {
-  // Until the gates are set anew, a `done` may be left from before the drain.
-  if (context.facts.effectProblem !== undefined) return lostAgain(context) ?? wait();
   const gates = closedGates(context, 'afterBoot');
-  return lostAgain(context) ?? (gates ? wait(gates) : beginVerifying(context));
+  if (gates?.failure) return failAndEscalate(context, gates.failure.reason, gates.failure.message);
+  if (context.facts.effectProblem !== undefined) return lostAgain(context) ?? wait();
+  return lostAgain(context) ?? (gates ? wait(gates.waitingFor) : { ...beginVerifying(context), failure: undefined });
 }
 
 function isReadyInThisBoot(pod: Pod, { work, now }: WorkContext): boolean {

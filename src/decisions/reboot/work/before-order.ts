@@ -20,13 +20,14 @@ import { deadlineAfter, hasCome } from '../time.js';
 import { lingeringVolumes } from '../volumes.js';
 import { handOverToDrill } from './drill.js';
 import { leaseDeadline } from './escalation.js';
+import { closedGates } from './gates.js';
 import { handOverToFence } from './repair.js';
 import {
   abort,
   AGENT_TIMEOUT_MS,
   type StatusChange,
-  closedGates,
   enter,
+  enterGates,
   fleetRefusals,
   gatesOf,
   type WorkContext,
@@ -103,7 +104,7 @@ function delayDrain(context: WorkContext): StatusChange {
 
 export function beginDrain(context: WorkContext): StatusChange {
   return gatesOf(context.policy, context.work, 'beforeDrain').length > 0
-    ? enter(context, 'BeforeDrain')
+    ? enterGates(context, 'BeforeDrain')
     : delayDrain(context);
 }
 
@@ -160,7 +161,8 @@ export function confirming(context: Preparation): StatusChange {
 
 export function beforeDrain(context: Preparation): StatusChange {
   const gates = closedGates(context, 'beforeDrain');
-  return gates ? wait(gates) : (checkAfterWait(context) ?? delayDrain(context));
+  if (gates?.failure) return abort(context, gates.failure);
+  return gates ? wait(gates.waitingFor) : (checkAfterWait(context) ?? delayDrain(context));
 }
 
 export function delaying(context: Preparation): StatusChange {

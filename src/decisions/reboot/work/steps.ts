@@ -1,8 +1,8 @@
+import type { GateMoment } from '../../../api/gate.js';
 import type { NodeRebootStatus, Work } from '../../../api/node-reboot.js';
 import { bootIdOf, isQuorumMember } from '../../../api/node.js';
-import { GATE_PREFIX, type Step, STEPS } from '../../../api/reboot-vocabulary.js';
+import { type Step, STEPS } from '../../../api/reboot-vocabulary.js';
 import { SECOND } from '../../../utils/duration.js';
-import { shortList } from '../../../utils/text.js';
 import { toTimestamp } from '../../../utils/timestamp.js';
 import { availabilityOf } from '../availability.js';
 import { drains, type DueWork } from '../due-work.js';
@@ -57,9 +57,18 @@ export function wait(...waitingFor: readonly Cause[]): StatusChange {
   return { waitingFor: [...waitingFor] };
 }
 
+/** Whether `afterBoot` would still have to run if the work were undone now. A repair may inherit that with its cordon. */
+export function owesUndo(work: Work, policy: Policy): boolean {
+  if (!policy.spec.gates?.undo || isAtOrAfter(work, 'AfterBoot')) return false;
+  const hasBegun = isAtOrAfter(work, 'BeforeDrain') || work.cordonedAt !== undefined;
+  return hasBegun && gatesOf(policy, work, 'afterBoot').length > 0;
+}
+
 /** Takes back the order and begins to undo the marks. The node keeps its slot until that is done. */
 export function endWork(context: WorkContext, result: NonNullable<Work['result']>): StatusChange {
-  return { ...enter(context, 'Releasing', { result, leaseUntil: undefined }), order: undefined };
+  const { work, policy, now } = context;
+  const undo = owesUndo(work, policy) && { undoing: true, deadline: deadlineAfter(policy.ms.gateTimeout, now) };
+  return { ...enter(context, 'Releasing', { result, leaseUntil: undefined, ...undo }), order: undefined };
 }
 
 export function drillFailure(cause: string): NonNullable<Work['result']> {
@@ -71,20 +80,13 @@ export function abort(context: WorkContext, { reason, message }: Cause<string>):
 }
 
 /** Gates come in pairs around a drain, so work without one has neither kind. */
-export function gatesOf(policy: Policy, work: Work, when: 'beforeDrain' | 'afterBoot'): readonly string[] {
+export function gatesOf(policy: Policy, work: Work, when: GateMoment): readonly string[] {
   const isOwed = when === 'afterBoot' && work.repair && work.cordonedAt !== undefined;
   return drains(work.actions) || isOwed ? (policy.spec.gates?.[when] ?? []) : [];
 }
 
-export function closedGates(
-  { facts, policy, work }: WorkContext,
-  when: 'beforeDrain' | 'afterBoot',
-): Cause | undefined {
-  const closed = gatesOf(policy, work, when)
-    .map((name) => GATE_PREFIX + name)
-    .filter((key) => facts.node.metadata.annotations?.[key]?.trim().toLowerCase() !== 'done');
-  if (closed.length === 0) return undefined;
-  return { reason: 'Gate', message: `Waiting for the Node annotation ${shortList(closed)} to be set to done` };
+export function enterGates(context: WorkContext, step: 'BeforeDrain' | 'AfterBoot'): StatusChange {
+  return enter(context, step, { deadline: deadlineAfter(context.policy.ms.gateTimeout, context.now) });
 }
 
 /** Why the rest of the fleet would leave no room for this work, if it were to begin now. */

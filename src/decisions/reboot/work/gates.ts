@@ -1,0 +1,35 @@
+import { gateAnswer, type GateMoment } from '../../../api/gate.js';
+import { GATE_PREFIX, type GateFailure } from '../../../api/reboot-vocabulary.js';
+import { formatDuration } from '../../../utils/duration.js';
+import { shortList } from '../../../utils/text.js';
+import type { Cause } from '../facts.js';
+import { hasCome, timeOf } from '../time.js';
+import { gatesOf, type WorkContext } from './steps.js';
+
+export interface ClosedGates {
+  readonly waitingFor: Cause;
+  /** Set once a gate has been answered `failed`, or their time is up. */
+  readonly failure?: Cause<GateFailure>;
+}
+
+/** Undefined once all are `done`, however late. */
+export function closedGates({ facts, policy, work, now }: WorkContext, when: GateMoment): ClosedGates | undefined {
+  // Until the gates are set anew, an answer may be left from before the drain.
+  const annotations = facts.effectProblem === undefined ? facts.node.metadata.annotations : undefined;
+  const closed = gatesOf(policy, work, when)
+    .map((name) => ({ name, answer: gateAnswer(annotations?.[GATE_PREFIX + name]) }))
+    .filter(({ answer }) => answer.is !== 'done');
+  if (closed.length === 0) return undefined;
+  const names = closed.map(({ name }) => name);
+  const keys = shortList(names.map((name) => GATE_PREFIX + name));
+  const waitingFor: Cause = { reason: 'Gate', message: `Waiting for the Node annotation ${keys} to be set to done` };
+  const [failed] = closed.flatMap(({ name, answer }) => (answer.is === 'failed' ? { name, cause: answer.cause } : []));
+  if (failed) {
+    const message = `The ${when} gate ${failed.name} failed${failed.cause && `: ${failed.cause}`}`;
+    return { waitingFor, failure: { reason: 'GateFailed', message } };
+  }
+  if (!hasCome(work.deadline, now)) return { waitingFor };
+  const limit = formatDuration(timeOf(work.deadline) - timeOf(work.stepSince));
+  const message = `The ${when} gate ${shortList(names)} was not answered within gates.timeout (${limit})`;
+  return { waitingFor, failure: { reason: 'GateTimedOut', message } };
+}
