@@ -13,7 +13,14 @@ describe('the simulation', () => {
     const { stdout, code } = await simulate('--seeds=1000');
     expect(stdout).toContain('Seeds: 1000 passed and 0 failed');
     expect(code).toBe(0);
-    const kinds = ['fence agents: on', 'late power-offs', 'reboot commands: hangs', 'live actions', 'freezes'];
+    const kinds = [
+      'fence agents: on',
+      'late power-offs',
+      'reboot commands: hangs',
+      'live actions',
+      'freezes',
+      'gates: undone',
+    ];
     for (const name of Object.keys(EXCUSES)) expect(stdout).toMatch(new RegExp(`\\d  ${name} `));
     const ofHealth = ['HealthPolicy: for silence', 'HealthPolicy: for a condition', 'quarantines', 'of the rival'];
     for (const kind of [...kinds, ...ofHealth, 'agent crashes', 'controller restarts', 'taint evictions'])
@@ -43,6 +50,7 @@ describe('the simulation', () => {
     'forgets-the-request',
     'ignores-dead-nodes',
     'takes-any-cordon',
+    'skips-the-undo',
     'shows-output',
     'ignores-policy-faults',
     'no-second-witness',

@@ -204,6 +204,12 @@ export const PLANTED_BUGS: Readonly<Record<string, PlantedBug>> = {
     right: "policy.spec.schedule.onClose === 'Finish' &&",
     wrong: '',
   },
+  'skips-the-undo': {
+    rule: 'S6',
+    file: 'src/decisions/reboot/work/steps.ts',
+    right: 'const undo = owesUndo(work, policy) &&',
+    wrong: "const undo = owesUndo(work, policy) && work.step !== 'BeforeDrain' &&",
+  },
   'takes-any-cordon': {
     rule: 'S6',
     file: 'src/decisions/reboot/marks.ts',

@@ -7,6 +7,7 @@ import { formatDuration } from '../../../src/utils/duration.js';
 import type { Random } from '../random.js';
 import { LASTING_LABEL } from '../safety/marks-rule.js';
 import { AGENT, AGENT_TIMEOUT_MS, VM_AGENT } from './world/devices.js';
+import { randomGates } from './world/gate-keepers.js';
 import { UNIT } from './world/host.js';
 import type { Switch } from './world/machine.js';
 import type { World } from './world/world.js';
@@ -38,7 +39,7 @@ export function randomPolicy(random: Random): NonNullable<RebootPolicy['spec']> 
     preRebootNodeLabels: random.maybe(0.2, { [LASTING_LABEL]: 'soon' }),
     postRebootNodeLabels: random.maybe(0.2, { [LASTING_LABEL]: 'yes' }),
     excludeFromLoadBalancers: random.chance(0.2),
-    gates: random.maybe(0.15, { beforeDrain: ['before'], afterBoot: ['after'] }),
+    gates: random.chance(0.15) ? randomGates(random) : undefined,
     drain: {
       delay: random.maybe(0.15, '5s'),
       timeout: '40s',

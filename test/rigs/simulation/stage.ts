@@ -1,8 +1,8 @@
-import { namespaces, nodes, secrets } from '../../../src/api/builtin.js';
+import { namespaces, secrets } from '../../../src/api/builtin.js';
 import { remediationTemplates } from '../../../src/api/fencing-vocabulary.js';
 import { DEFAULT_NAMESPACE } from '../../../src/api/install.js';
 import { rebootPolicies } from '../../../src/api/reboot-resources.js';
-import { GATE_PREFIX, NODE_LEASE } from '../../../src/api/reboot-vocabulary.js';
+import { NODE_LEASE } from '../../../src/api/reboot-vocabulary.js';
 import { disruptionBudgets } from '../../../src/api/workloads.js';
 import { HOUR, SECOND } from '../../../src/utils/duration.js';
 import { type Rules, watchRules } from '../safety/rules.js';
@@ -12,6 +12,7 @@ import { runRival } from './health/rival.js';
 import { fenceSpec, randomPolicy, SECRET, TEMPLATE } from './manifests.js';
 import { runControllerManager } from './world/controller-manager.js';
 import { Devices, machineOfPlug, PASSWORD } from './world/devices.js';
+import { keepGates } from './world/gate-keepers.js';
 import { Machine } from './world/machine.js';
 import { runNetworkPlugin } from './world/network-plugin.js';
 import { Replica } from './world/replica.js';
@@ -61,21 +62,6 @@ function addMachines(world: World, rules: Rules): void {
     if (Math.abs(machine.skewMs) > world.maxSkewMs) world.note(name, `has a clock that is ${machine.skewMs} ms ahead`);
     machine.comeUp();
   }
-}
-
-/** Plays whoever the policy's gates wait for. */
-function keepGates(world: World): void {
-  const { store } = world;
-  store.listen(nodes, ({ now, before, key: name }) => {
-    for (const gate of [`${GATE_PREFIX}before`, `${GATE_PREFIX}after`]) {
-      if (now?.metadata.annotations?.[gate] !== 'waiting' || before?.metadata.annotations?.[gate] === 'waiting')
-        continue;
-      world.within(10, 15 * SECOND, () => {
-        const isWaiting = store.get(nodes, name)?.metadata.annotations?.[gate] === 'waiting';
-        if (isWaiting) store.patch(nodes, { name }, { metadata: { annotations: { [gate]: 'done' } } });
-      });
-    }
-  });
 }
 
 function configure(world: World): void {

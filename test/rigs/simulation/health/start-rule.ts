@@ -2,6 +2,7 @@ import { nodes } from '../../../../src/api/builtin.js';
 import { FencingAnnotation, remediations } from '../../../../src/api/fencing-vocabulary.js';
 import { EXCLUDE_FROM_REMEDIATION_LABEL } from '../../../../src/api/health-vocabulary.js';
 import type { Repair } from '../../../../src/api/node-health.js';
+import type { NodeReboot } from '../../../../src/api/node-reboot.js';
 import { nodeReboots } from '../../../../src/api/reboot-resources.js';
 import { NODE_LEASE } from '../../../../src/api/reboot-vocabulary.js';
 import { targetNodeName } from '../../../../src/api/remediation-state.js';
@@ -47,6 +48,11 @@ function hasOtherRemediation({ store }: World, name: string, since: number): boo
     );
 }
 
+function isInPlannedWork(reboot: NodeReboot | undefined): boolean {
+  const { work, failure } = reboot?.status ?? {};
+  return work !== undefined && !work.repair && !work.undoing && !failure;
+}
+
 function exemptions({ world, machine: { name }, author }: Start, { spec }: StoredPolicy): Objection[] {
   const { store, maxSkewMs } = world;
   const { readSince, watchedSince, sentAt } = author;
@@ -61,8 +67,7 @@ function exemptions({ world, machine: { name }, author }: Start, { spec }: Store
     spec.paused && 'the policy was paused',
     spec.dryRun && 'it was a dry run',
     reboots.every((each) => each?.spec?.hold) && 'it was on hold',
-    reboots.every((each) => each?.status?.work && !each.status.work.repair && !each.status.failure) &&
-      'it was in planned work',
+    reboots.every(isInPlannedWork) && 'it was in planned work',
     isExcluded && 'it was excluded',
     isLeased && 'somebody else held its Lease',
     hasOtherRemediation(world, name, watchedSince) && "it was under somebody else's remediation",
