@@ -32,6 +32,14 @@ const CASES = {
     series: { 'rekindle_node_backoff_attempts{node="a",reason="DrainTimedOut"}': '1 2 3' },
     ...{ quiet: '1m', fires: '2m', labels: { node: 'a', reason: 'DrainTimedOut' } },
   },
+  RekindleGateWaiting: {
+    series: {
+      'rekindle_node_waiting{node="a",policy="p",reason="Gate"}': '1x70',
+      'rekindle_node_waiting{node="b",policy="p",reason="Gate"}': '1x30 stale _x5 1x40',
+      'rekindle_node_waiting{node="c",policy="p",reason="Window"}': '1x70',
+    },
+    ...{ quiet: '59m', fires: '60m', labels: { node: 'a', policy: 'p' } },
+  },
   RekindleRebootsOverdue: {
     series: {
       'rekindle_node_due_since_timestamp_seconds{node="a",policy="p"}': `${120 - 8 * DAY}x9`,

@@ -31,6 +31,13 @@ groups:
         annotations:
           summary: Work on a node is given up again and again.
           description: '{{ $value }} attempts in a row, the last with {{ $labels.reason }}. Run `rekindle explain {{ $labels.node }}`.'
+      - alert: RekindleGateWaiting
+        expr: max without (instance, pod, reason) (rekindle_node_waiting{reason="Gate"})
+        for: 1h
+        labels: { severity: warning }
+        annotations:
+          summary: A gate has not been answered for an hour, and its node holds a slot.
+          description: Run `rekindle explain {{ $labels.node }}`, and see that the gate's keeper is running.
       - alert: RekindleRebootsOverdue
         expr: count without (instance, pod, node) (time() - rekindle_node_due_since_timestamp_seconds > 8 * 24 * 3600)
         labels: { severity: warning }
