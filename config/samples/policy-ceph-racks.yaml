@@ -20,11 +20,12 @@ spec:
       alertFilterRegexp: ^(Watchdog|InfoInhibitor)$
       # While one node is down Ceph warns, so a second starts only together with the first.
       queries: ['ceph_health_status > 0']
-  # Your own job sets noout for the host and answers the first gate, then unsets it and answers the second.
-  # It must also unset noout when the first annotation goes with no second: that drain was undone.
+  # config/gates/ceph-noout answers these. With OSDs in pods, as here, give it OSD_WAIT_SECONDS=0.
   gates:
     beforeDrain: [ceph-noout]
-    afterBoot: [ceph-in]
+    afterBoot: [ceph-noout]
+    timeout: 20m
+    undo: true
   verify:
     podSelectors: ['app=rook-ceph-osd']
     queries: ['ceph_health_status == 0']

@@ -10,6 +10,7 @@ import { diffCommand } from './diff/command.js';
 import { explainCommand } from './explain/command.js';
 import { fenceCommand } from './fence/command.js';
 import { forecastCommand } from './forecast/command.js';
+import { gateCommand } from './gate/command.js';
 import { importCommand } from './import/command.js';
 import { rebootCommand } from './reboot/command.js';
 import { statusCommand } from './status/command.js';
@@ -31,6 +32,7 @@ export const commands: readonly ((program: Command) => void)[] = [
   cleanupCommand,
   controllerCommand,
   agentCommand,
+  gateCommand,
   demoCommand,
   completionCommand,
   diffCommand,

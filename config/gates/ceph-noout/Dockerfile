@@ -1,0 +1,8 @@
+# rekindle with Ceph's command line.
+ARG REKINDLE=rekindle:0.1.0
+FROM ${REKINDLE}
+USER root
+RUN apt-get update \
+  && apt-get install --yes --no-install-recommends ceph-common \
+  && rm -rf /var/lib/apt/lists/*
+USER 65532:65532
