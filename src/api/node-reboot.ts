@@ -38,6 +38,8 @@ const drill = z.object({
 
 const spec = z.object({
   hold: z.boolean().optional().describe('Leave this node alone.'),
+  holdReason: z.string().max(1024).optional().describe('Why it is held. It is removed with `hold`.'),
+  holdUntil: timestamp.optional().describe('From then on the controller removes `hold`, once the node is Ready.'),
   request: request.optional().describe('Asks for a reboot. It never overrides a pause, a hold or the budget.'),
   drill: drill.optional().describe('Asks for a drain and a real fence, under the same rules as a reboot.'),
   release: z

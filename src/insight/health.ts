@@ -5,6 +5,7 @@ import { HealthCondition, type HealthWaitReason } from '../api/health-vocabulary
 import type { NodeHealth } from '../api/node-health.js';
 import type { NodeReboot } from '../api/node-reboot.js';
 import { isPaused } from '../api/policy-state.js';
+import { isInWork } from '../decisions/health/exemptions.js';
 import { whyNotWatched } from '../decisions/health/exemptions.js';
 import { compileHealthPolicy, msOf, type Policy } from '../decisions/health/policy.js';
 import { byPrecedence, policyFor } from '../decisions/reboot/policy.js';
@@ -102,7 +103,7 @@ function ifItDies({ node, record }: HealthInput, policy: Policy, object: HealthP
   if (object.status?.uncoveredNodes?.includes(node.metadata.name))
     return 'No template covers the node, so it cannot be fenced';
   if (record.spec?.hold) return 'The node is on hold, so it is not fenced';
-  if (record.status?.work && !record.status.failure && !record.status.work.undoing)
+  if (isInWork({ status: record.status ?? {} }))
     return 'The node is being worked on. It is not fenced unless that fails';
   return `It fences the node after ${policy.spec.silence.after} of silence`;
 }

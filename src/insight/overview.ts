@@ -40,6 +40,8 @@ export interface NodeSummary {
   readonly since?: string;
   readonly policy?: string;
   readonly held: boolean;
+  readonly holdReason?: string;
+  readonly holdUntil?: string;
   readonly downSince?: string;
   /** It is Ready, and counts as down for this alone. */
   readonly networkUnavailable?: true;
@@ -128,6 +130,10 @@ function troubles(
   };
 }
 
+function holdOf({ spec }: NodeReboot): Pick<NodeSummary, 'held' | 'holdReason' | 'holdUntil'> {
+  return spec?.hold ? { held: true, holdReason: spec.holdReason, holdUntil: spec.holdUntil } : { held: false };
+}
+
 /** `remediations` are the node's own. */
 export function nodeSummary(record: NodeReboot, remediations: readonly Remediation[] = [], node?: Node): NodeSummary {
   const { status = {} } = record;
@@ -139,7 +145,7 @@ export function nodeSummary(record: NodeReboot, remediations: readonly Remediati
     ...troubles(status, remediations, node),
     since: phaseSince(status, fences?.[0]),
     policy,
-    held: record.spec?.hold === true,
+    ...holdOf(record),
     downSince,
     dueSince,
     need: needOf(record),

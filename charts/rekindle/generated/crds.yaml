@@ -1426,6 +1426,14 @@ spec:
                 hold:
                   description: Leave this node alone.
                   type: boolean
+                holdReason:
+                  description: Why it is held. It is removed with `hold`.
+                  type: string
+                  maxLength: 1024
+                holdUntil:
+                  description: From then on the controller removes `hold`, once the node is Ready.
+                  type: string
+                  format: date-time
                 request:
                   description: Asks for a reboot. It never overrides a pause, a hold or the budget.
                   type: object

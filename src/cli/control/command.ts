@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import type { Command, Option } from 'commander';
 import {
   addClusterCommand,
   type ClusterCommandSpec,
@@ -8,8 +8,15 @@ import {
   type TargetFlags,
   yesFlag,
 } from '../cluster/flags.js';
+import { durationFlag, flag } from '../flags.js';
 
-export type ControlFlags = ClusterFlags & TargetFlags & { readonly yes?: boolean; readonly health?: boolean };
+export interface ControlFlags extends ClusterFlags, TargetFlags {
+  readonly yes?: boolean;
+  readonly health?: boolean;
+  readonly reason?: string;
+  readonly for?: number;
+}
+
 export type NodeVerb = 'hold' | 'release' | 'unlock';
 export type PolicyVerb = 'pause' | 'resume';
 
@@ -21,6 +28,7 @@ const NODE_VERBS: Readonly<Record<NodeVerb, Wording>> = {
     examples: [
       ['hold node-1', 'No reboot of this node; a drain under way is undone'],
       ['hold -l team=research', 'The same for a group'],
+      ['hold node-1 --for 72h --reason "training run"', 'A hold that ends by itself'],
     ],
   },
   release: {
@@ -51,9 +59,17 @@ const POLICY_VERBS: Readonly<Record<PolicyVerb, Wording>> = {
   },
 };
 
+function ownOptions(verb: NodeVerb): Option[] {
+  if (verb !== 'hold') return verb === 'unlock' ? [yesFlag()] : [];
+  return [
+    flag('--reason <text>', 'shown by status and explain'),
+    durationFlag('--for', 'end the hold after this long, once the node is Ready; it never shortens one'),
+  ];
+}
+
 export function controlCommands(program: Command): void {
   for (const verb of ['hold', 'release', 'unlock'] as const) {
-    const options = [selectorFlag(), switchFlag('--all', 'every node'), ...(verb === 'unlock' ? [yesFlag()] : [])];
+    const options = [selectorFlag(), switchFlag('--all', 'every node'), ...ownOptions(verb)];
     addClusterCommand(program, { syntax: `${verb} [node...]`, options, ...NODE_VERBS[verb] }).action(
       async (words: string[], flags: ControlFlags) => (await import('./run.js')).controlNodes(verb, words, flags),
     );

@@ -1,27 +1,51 @@
 import type { HealthPolicy } from '../../api/health-policy.js';
-import type { NodeReboot } from '../../api/node-reboot.js';
+import type { NodeReboot, NodeRebootSpec } from '../../api/node-reboot.js';
 import { isPaused } from '../../api/policy-state.js';
 import type { RebootPolicy } from '../../api/reboot-policy.js';
 import { PAUSED_ANNOTATION, RESUME_ANNOTATION } from '../../api/reboot-vocabulary.js';
+import { holdTerms, withoutHold } from '../../decisions/reboot/hold.js';
 import { awaitsRelease } from '../../insight/health.js';
 import { isOrderClaimed, stoppagesOf } from '../../insight/work-state.js';
+import { SECOND } from '../../utils/duration.js';
 import type { KubeObject } from '../../utils/kube-object.js';
-import { parseTimestamp, toTimestamp } from '../../utils/timestamp.js';
+import { sameJson } from '../../utils/merge-patch.js';
+import { parseTimestamp, toSecondTimestamp, toTimestamp } from '../../utils/timestamp.js';
 import type { Edit } from '../cluster/outcomes.js';
 import type { CommandWriter } from '../cluster/session.js';
 
-export function hold(record: NodeReboot): Edit<NodeReboot> {
-  if (record.spec?.hold) return { result: 'Unchanged', message: 'already held' };
-  let message = record.status?.work ? 'held; the work on it is being undone' : 'held';
-  if (isOrderClaimed(record)) message = 'held, but too late for the work in hand: its agent has taken the order';
-  return { result: 'Done', message, object: { ...record, spec: { ...record.spec, hold: true } } };
+export interface HoldTerms {
+  readonly reason?: string;
+  readonly until?: number;
+}
+
+/** Somebody else may count on the hold that is there, so it only ever gets longer. */
+function withHold(spec: NodeRebootSpec = {}, { reason, until = Infinity }: HoldTerms): NodeRebootSpec {
+  const old = spec.hold ? spec : undefined;
+  const isKept = old && (parseTimestamp(old.holdUntil) ?? Infinity) >= until;
+  const end = until === Infinity ? undefined : toSecondTimestamp(until + SECOND - 1);
+  return { ...spec, hold: true, holdReason: reason ?? old?.holdReason, holdUntil: isKept ? old.holdUntil : end };
+}
+
+function effectOfHold(record: NodeReboot): string {
+  if (isOrderClaimed(record)) return ', but too late for the work in hand: its agent has taken the order';
+  return record.status?.work ? '; the work on it is being undone' : '';
+}
+
+export function hold(record: NodeReboot, wanted: HoldTerms = {}): Edit<NodeReboot> {
+  const spec = withHold(record.spec, wanted);
+  const terms = holdTerms(spec);
+  const held = terms === undefined ? 'held' : `held (${terms})`;
+  const isLonger = wanted.until !== undefined && (parseTimestamp(spec.holdUntil) ?? Infinity) > wanted.until + SECOND;
+  const note = isLonger ? '; to shorten a hold, release it first' : '';
+  if (sameJson(spec, record.spec)) return { result: 'Unchanged', message: `already ${held}${note}` };
+  return { result: 'Done', message: `${held}${effectOfHold(record)}${note}`, object: { ...record, spec } };
 }
 
 export function release(record: NodeReboot, id: string): Edit<NodeReboot> {
   const { spec, status } = record;
   const isGivenUp = awaitsRelease(status?.health);
   if (!spec?.hold && !isGivenUp) return { result: 'Unchanged', message: 'not held' };
-  const object = { ...record, spec: { ...spec, hold: undefined, release: isGivenUp ? id : spec?.release } };
+  const object = { ...record, spec: { ...withoutHold(spec), release: isGivenUp ? id : spec?.release } };
   return { result: 'Done', message: isGivenUp ? 'released; its repairs are forgotten' : 'released', object };
 }
 

@@ -14,7 +14,16 @@ import { chosenTargets, givenNames, readNamed } from '../cluster/targets.js';
 import type { ControlFlags, NodeVerb, PolicyVerb } from './command.js';
 import { hold, pause, pauseHealth, release, resume, resumeHealth, unlock } from './edits.js';
 
+const MAX_REASON_LENGTH = 1024;
+
+function checkTerms({ reason = '', for: forMs }: ControlFlags): void {
+  if (reason.length > MAX_REASON_LENGTH)
+    throw new UserError(`--reason is longer than ${MAX_REASON_LENGTH} characters.`);
+  if (forMs === 0) throw new UserError('--for must be longer than 0. Leave it out for a hold with no end.');
+}
+
 export function controlNodes(verb: NodeVerb, words: readonly string[], flags: ControlFlags): Promise<void> {
+  checkTerms(flags);
   return inSession(flags, async (session) => {
     const targets = await chosenTargets(session, words, flags);
     if (verb === 'unlock' && targets.length > 1 && !flags.yes) {
@@ -22,8 +31,11 @@ export function controlNodes(verb: NodeVerb, words: readonly string[], flags: Co
       const consequence = `${names} will stop counting against the budget, so more nodes may be down at once.`;
       await askFirst(session, consequence, `Unlock ${targets.length} nodes?`);
     }
-    const edit = (record: NodeReboot): Edit<NodeReboot> =>
-      verb === 'release' ? release(record, randomUUID()) : { hold, unlock }[verb](record, session.clock.now());
+    const terms = { reason: flags.reason, until: flags.for && session.clock.now() + flags.for };
+    const edit = (record: NodeReboot): Edit<NodeReboot> => {
+      if (verb === 'hold') return hold(record, terms);
+      return verb === 'release' ? release(record, randomUUID()) : unlock(record, session.clock.now());
+    };
     const records = targets.map(({ record }) => record);
     await reportOutcomes(session, await editEach(session, nodeReboots, records, edit));
   });

@@ -1,5 +1,6 @@
 import type { HistoryEntry } from '../../api/node-reboot.js';
 import type { Cause } from '../../decisions/reboot/facts.js';
+import { holdTerms } from '../../decisions/reboot/hold.js';
 import { agentState, nodeState, type Situation } from '../../insight/explanation.js';
 import type { NodeState } from '../../insight/node-state.js';
 import { healthOutlook } from '../../insight/health.js';
@@ -17,6 +18,12 @@ function healthRows(situation: Situation, now: number): [string, Cell | undefine
   ];
 }
 
+function holdRow(summary: Situation['summary'], now: number): string | undefined {
+  if (!summary.held) return undefined;
+  const isOver = (parseTimestamp(summary.holdUntil) ?? Infinity) <= now;
+  return `${holdTerms(summary) ?? 'yes'}${isOver ? '. Its time is up, and it ends once the node is Ready' : ''}`;
+}
+
 function facts(situation: Situation, now: number): Cell[][] {
   const { summary, node, record } = situation;
   const { need, dueSince, failure, fences = [] } = summary;
@@ -30,7 +37,7 @@ function facts(situation: Situation, now: number): Cell[][] {
     ['Plan', summary.plan?.join(', ')],
     ['Step', step && `${step}${deadline && deadline > now ? `, for at most ${roughly(deadline - now)} more` : ''}`],
     ...healthRows(situation, now),
-    ['Hold', summary.held && 'yes'],
+    ['Hold', holdRow(summary, now)],
     ['Agent', agentState(situation)],
     ['Failure', failure && { text: `${failure.reason}: ${failure.message}`, tone: 'red' }],
     ...fences.flatMap((fence): [string, Cell | undefined][] => [

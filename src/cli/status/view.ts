@@ -1,3 +1,4 @@
+import { holdTerms } from '../../decisions/reboot/hold.js';
 import { type FenceSummary, isLeftUnfenced } from '../../insight/fence-summary.js';
 import { NODE_STATES, type NodeState } from '../../insight/node-state.js';
 import {
@@ -118,7 +119,7 @@ function details(node: NodeSummary): Span[] {
     isResting && downSince !== undefined && !waitsFor('NodeNotReady') && { text: whyDown(node), tone: 'red' },
     ...waitingFor.map(({ reason, message }) => ({ text: `${reason}: ${message}` })),
     ...agentDetails(node),
-    held && !waitsFor('Held') && { text: 'Held' },
+    held && !waitsFor('Held') && { text: ['Held', holdTerms(node)].filter(Boolean).join(': ') },
   ];
   const spans = said.filter((span) => typeof span === 'object');
   return spans.length === 0 && need ? [{ text: need, tone: 'dim' }] : spans;

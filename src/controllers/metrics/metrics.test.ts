@@ -37,6 +37,12 @@ describe('the state gauges', () => {
     ]);
   });
 
+  it('show a held node, though nothing is due', async () => {
+    const nodeReboots = [true, false].map((hold) => ({ ...named(`${hold}`, { policy: 'pool' }), spec: { hold } }));
+    const lines = await series(registryOf({ nodeReboots }));
+    expect(lines.filter((line) => line.includes('held'))).toEqual(['rekindle_node_held{node="true",policy="pool"} 1']);
+  });
+
   it('show a policy only as far as it has been judged', async () => {
     const conditions = [
       { type: 'Valid', status: 'False' },

@@ -25,13 +25,13 @@ function nodeGauge(
   name: string,
   help: string,
   moreLabels: readonly string[],
-  samples: (status: NonNullable<NodeReboot['status']>) => Sample[],
+  samples: (status: NonNullable<NodeReboot['status']>, spec: NodeReboot['spec']) => Sample[],
 ): StateGauge {
   return {
     ...{ name, help, labelNames: ['node', 'policy', ...moreLabels] },
     samples: ({ nodeReboots }) =>
-      nodeReboots.flatMap(({ metadata, status = {} }) =>
-        samples(status).map(([labels, value]): Sample => [
+      nodeReboots.flatMap(({ metadata, spec, status = {} }) =>
+        samples(status, spec).map(([labels, value]): Sample => [
           { node: metadata.name, policy: status.policy ?? '', ...labels },
           value,
         ]),
@@ -109,6 +109,7 @@ export const STATE_GAUGES: readonly StateGauge[] = [
       return missing ? [[{ reason: missing.reason }, 1]] : [];
     },
   ),
+  nodeGauge('rekindle_node_held', '1 for a node that is on hold.', [], (_, spec) => (spec?.hold ? [[{}, 1]] : [])),
   policyGauge('rekindle_policy_valid', '1 if the policy can be used.', (status) =>
     isTrue(status, PolicyCondition.Valid),
   ),

@@ -7,6 +7,7 @@ import { nodeReboots, rebootPolicies } from '../../api/reboot-resources.js';
 import { WORK_FINALIZER } from '../../api/reboot-vocabulary.js';
 import type { Remediation } from '../../api/remediation.js';
 import type { Effect, LiveRead, Result } from '../../decisions/reboot/effects.js';
+import { isHoldOver, withoutHold } from '../../decisions/reboot/hold.js';
 import { type Marks, withMarks } from '../../decisions/reboot/marks.js';
 import { wantedMarks } from '../../decisions/reboot/wanted-marks.js';
 import { mustCreateEscalation, specForDrill } from '../../decisions/reboot/work/escalation.js';
@@ -51,6 +52,16 @@ async function syncFinalizer({ api, view }: Ports, reboot: NodeReboot): Promise<
     (current.status?.work ? withFinalizer : withoutFinalizer)(current, WORK_FINALIZER),
   );
   if (written) view.reboots.remember(written);
+}
+
+async function endHold({ api, view, events }: Ports, { node, reboot }: Subject, now: number): Promise<void> {
+  const written = await updateObject(api, nodeReboots, reboot, (current) =>
+    isHoldOver({ node, spec: current.spec ?? {} }, now) ? { ...current, spec: withoutHold(current.spec) } : current,
+  );
+  if (!written) return;
+  view.reboots.remember(written);
+  if (reboot.spec?.hold && !written.spec?.hold)
+    events.record(nodeReboots, reboot, { type: 'Normal', reason: 'HoldEnded', message: 'The time of the hold is up' });
 }
 
 async function writeMarks(
@@ -140,6 +151,8 @@ export async function perform(ports: Ports, { node, reboot }: Subject, effect: E
     case 'syncFinalizer':
       await syncFinalizer(ports, reboot);
       return { kind };
+    case 'endHold':
+      return { kind, problem: await problemOf('end the hold', endHold(ports, { node, reboot }, effect.now)) };
     case 'writeMarks':
       return { kind, problem: await problemOf(CHANGE_MARKS, writeMarks(ports, reboot, effect)) };
     case 'reportMarks':

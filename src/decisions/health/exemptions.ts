@@ -7,6 +7,7 @@ import type { Remediation } from '../../api/remediation.js';
 import { keyOf } from '../../utils/kube-object.js';
 import { truncate } from '../../utils/text.js';
 import { isIgnored, isJoining } from '../reboot/availability.js';
+import { holdMessage } from '../reboot/hold.js';
 import { isLeaving } from '../reboot/neighbours.js';
 import { hasCome } from '../reboot/time.js';
 import type { Facts, NodeFacts, Wait } from './facts.js';
@@ -22,7 +23,7 @@ export function isBeingFenced({ remediations }: NodeFacts): boolean {
 }
 
 /** Our own work may take the node down, and has its own time limits. Neither holds while it is being undone. */
-export function isInWork({ status: { work, failure } }: NodeFacts): boolean {
+export function isInWork({ status: { work, failure } }: Pick<NodeFacts, 'status'>): boolean {
   return work !== undefined && failure === undefined && !work.undoing;
 }
 
@@ -43,7 +44,7 @@ function otherRemediation({ node, remediations }: NodeFacts): Remediation | unde
 
 function whyExempt(facts: Facts): string | undefined {
   const { node, spec, status, foreignLease, now } = facts;
-  if (spec.hold) return 'The node is on hold (spec.hold)';
+  if (spec.hold) return holdMessage(spec);
   if (node.metadata.labels?.[EXCLUDE_FROM_REMEDIATION_LABEL] === 'true') {
     return `The node is labelled ${EXCLUDE_FROM_REMEDIATION_LABEL}=true`;
   }

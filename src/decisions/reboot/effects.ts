@@ -7,6 +7,7 @@ import type { DrainRead } from './drain-reads.js';
 import { marksRecordProblem } from '../unreadable-records.js';
 import type { EvictionRound } from './evictions.js';
 import type { BudgetRead, NodeFacts, StartFacts, VolumeRead } from './facts.js';
+import { isHoldOver } from './hold.js';
 import { withMarks } from './marks.js';
 import { wantedMarks } from './wanted-marks.js';
 import { escalationToCreate, spentEscalations } from './work/escalation.js';
@@ -20,6 +21,7 @@ export type Effect =
   | { readonly kind: 'reportMarks'; readonly problem: string }
   | { readonly kind: 'takeLease' | 'extendLease'; readonly until: number }
   | { readonly kind: 'giveUpLease' }
+  | { readonly kind: 'endHold'; readonly now: number }
   | { readonly kind: 'deleteEscalations'; readonly remediations: readonly Remediation[] }
   | {
       readonly kind: 'createEscalation';
@@ -95,6 +97,7 @@ export function missingEffects(facts: EffectFacts, now: number): Effect[] {
   if (facts.dryRun) return finalizerEffects(facts);
   return [
     ...finalizerEffects(facts),
+    ...(isHoldOver(facts, now) ? [{ kind: 'endHold', now } as const] : []),
     ...marksEffects(facts, now),
     ...leaseEffects(facts, now),
     ...spentEscalationEffects(facts),

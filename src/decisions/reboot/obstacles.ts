@@ -20,6 +20,7 @@ import {
   reportOf,
 } from './due-work.js';
 import type { Cause, StartFacts, NodeFacts } from './facts.js';
+import { holdMessage } from './hold.js';
 import { isInService, whyDown } from './in-service.js';
 import { isLeaving } from './neighbours.js';
 import type { PodSelector, Policy } from './policy.js';
@@ -89,7 +90,7 @@ function healthObstacles({ node, status: { health, work } }: NodeFacts, { reques
 function nodeObstacles(facts: NodeFacts, { actions, isRepair }: DueWork): MaybeCause[] {
   const { node, spec } = facts;
   return [
-    spec.hold && { reason: 'Held', message: 'The node is on hold (spec.hold)' },
+    spec.hold && { reason: 'Held', message: holdMessage(spec) },
     isIgnored(node) && { reason: 'Ignored', message: `The node is labelled ${IGNORE_LABEL}=true` },
     isLeaving(node) && { reason: 'NodeLeaving', message: 'The Node is being removed' },
     // After a failed restart, the reboot is the cure for not being Ready.

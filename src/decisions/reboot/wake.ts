@@ -77,6 +77,7 @@ export function statusChangesAt(facts: StatusFacts, now: number): number {
   return firstAfter(now, [
     joiningEndsAt(facts),
     timeOf(spec.unlockedAt),
+    timeOf(spec.holdUntil),
     timeOf(status.downSince, (workPolicy ?? policy)?.ms.lockTtl),
     isQuiet ? Infinity : obstaclesChangeAt(facts, now),
     ...workDeadlines(facts),
