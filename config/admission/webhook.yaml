@@ -31,6 +31,15 @@ webhooks:
           - CREATE
           - UPDATE
       - apiGroups:
+          - rekindle.dev
+        apiVersions:
+          - v1alpha1
+        resources:
+          - maintenancerequests
+        operations:
+          - CREATE
+          - UPDATE
+      - apiGroups:
           - fence-agents-remediation.medik8s.io
         apiVersions:
           - v1alpha1

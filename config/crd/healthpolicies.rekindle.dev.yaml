@@ -270,6 +270,9 @@ spec:
                             - quarantine
                             - storm
                             - dryRun
+                            - maintenance
+                            - overdue
+                            - returned
                       messages:
                         description: Plain text in place of the standard messages. `%s` is the node's name.
                         type: object
@@ -331,6 +334,21 @@ spec:
                             maxLength: 4096
                           dryRun:
                             description: A HealthPolicy would have repaired the node.
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                          maintenance:
+                            description: The node has been drained for a MaintenanceRequest.
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                          overdue:
+                            description: A MaintenanceRequest has passed its `expectedDuration`.
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                          returned:
+                            description: The node is in service again after a maintenance.
                             type: string
                             minLength: 1
                             maxLength: 4096

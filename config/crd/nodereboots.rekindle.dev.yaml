@@ -269,9 +269,13 @@ spec:
                     - Fencing
                     - Failed
                     - Quarantined
+                    - Maintenance
                 policy:
                   description: The policy that this node follows.
                   type: string
+                agentOptional:
+                  description: "That policy has `requireAgents: false`."
+                  type: boolean
                 dueSince:
                   description: Since when the node has been due.
                   type: string
@@ -325,9 +329,22 @@ spec:
                       description: The agent repeats it in `status.agent.confirmed`.
                     policy:
                       type: string
-                      description: The policy that granted the slot. Empty for a repair or drill of a node that has none.
+                      description: The policy that granted the slot. Empty if the node has none.
                     repair:
                       description: A HealthPolicy asked for it.
+                      type: boolean
+                    maintenance:
+                      description: It is for MaintenanceRequests. `Ordered` hands the node over to them.
+                      type: boolean
+                    handedBackAt:
+                      description: When the last of them was deleted.
+                      type: string
+                      format: date-time
+                    lastRenewal:
+                      description: The kubelet's Lease as first read after that. It must change.
+                      type: string
+                    owesChecks:
+                      description: It took over from failed work, so `afterBoot` and `verify` follow even if its drain is undone.
                       type: boolean
                     quorumMember:
                       description: The node was a control-plane or etcd node when the work began.
@@ -977,6 +994,32 @@ spec:
                           - at
                           - repair
                           - message
+                maintenance:
+                  description: What the open MaintenanceRequests for this node ask for together.
+                  type: object
+                  properties:
+                    id:
+                      type: string
+                      description: Stands for this set of requests.
+                    requests:
+                      type: array
+                      items:
+                        type: string
+                      description: The names of the oldest ten.
+                    reason:
+                      type: string
+                      description: Who asks and why, from the oldest.
+                    ignoreSchedule:
+                      description: One of them overrides windows and freezes.
+                      type: boolean
+                    expectedDuration:
+                      description: The longest. Unset if one of them has none.
+                      type: string
+                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                  required:
+                    - id
+                    - requests
+                    - reason
                 rebootsInARow:
                   description: Reboots since the agent last said that nothing is due.
                   type: integer
@@ -1049,7 +1092,7 @@ spec:
                   x-kubernetes-list-map-keys:
                     - type
                 history:
-                  description: The last ten reboots, lesser actions and fences, oldest first.
+                  description: The last ten reboots, lesser actions, fences and maintenances, oldest first.
                   type: array
                   items:
                     type: object
@@ -1069,6 +1112,7 @@ spec:
                           - Reboot
                           - Apply
                           - Fence
+                          - Maintenance
                         description: "`Apply`: actions short of a reboot."
                       outcome:
                         type: string

@@ -122,6 +122,10 @@ spec:
                   x-kubernetes-int-or-string: true
                   minimum: 0
                   pattern: ^([1-9]?[0-9]|100)%$
+                requireAgents:
+                  default: true
+                  description: "False: a node with no agent is no fault, as where the policy is only a budget for maintenance."
+                  type: boolean
                 countCordoned:
                   default: false
                   description: A node that somebody else has cordoned, or holds a medik8s Lease on, takes a slot.
@@ -546,6 +550,9 @@ spec:
                             - quarantine
                             - storm
                             - dryRun
+                            - maintenance
+                            - overdue
+                            - returned
                       messages:
                         description: Plain text in place of the standard messages. `%s` is the node's name.
                         type: object
@@ -607,6 +614,21 @@ spec:
                             maxLength: 4096
                           dryRun:
                             description: A HealthPolicy would have repaired the node.
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                          maintenance:
+                            description: The node has been drained for a MaintenanceRequest.
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                          overdue:
+                            description: A MaintenanceRequest has passed its `expectedDuration`.
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                          returned:
+                            description: The node is in service again after a maintenance.
                             type: string
                             minLength: 1
                             maxLength: 4096
@@ -688,6 +710,8 @@ spec:
                       at:
                         type: string
                         format: date-time
+                      maintenance:
+                        type: boolean
                     required:
                       - id
                       - node

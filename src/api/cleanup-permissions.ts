@@ -1,6 +1,7 @@
 import { configMaps, deployments, nodes, pods, secrets } from './builtin.js';
 import { MACHINES_NAME, RECENT_FENCES_NAME, remediations } from './fencing-vocabulary.js';
 import { CONTROLLER_NAME } from './install.js';
+import { maintenanceRequests } from './maintenance-vocabulary.js';
 import { allow, type Permissions } from './permission.js';
 import { nodeReboots } from './reboot-resources.js';
 import { SURGES_NAME } from './surge.js';
@@ -13,6 +14,7 @@ export const cleanupPermissions: Permissions = {
     allow(pods, ['list']),
     allow(nodeReboots, ['get', 'list', 'patch']),
     allow(nodeReboots, ['patch'], 'status'),
+    allow(maintenanceRequests, ['get', 'list', 'patch']),
     allow(remediations, ['get', 'list', 'patch', 'delete']),
     { apiGroups: ['coordination.k8s.io'], resources: ['leases'], verbs: ['list', 'delete'] },
   ],

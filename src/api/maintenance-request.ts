@@ -1,7 +1,16 @@
 import { z } from 'zod';
 import type { KubeObject } from '../utils/kube-object.js';
 import { conditions, duration, timestamp } from './fields.js';
-import { MAINTENANCE_PHASES } from './maintenance-vocabulary.js';
+
+/**
+ * - `Queued`: it waits for a slot, and nothing has been done to the node. A drain that is undone comes back here.
+ * - `Draining`: it has the slot. The `beforeDrain` gates and the drain are under way.
+ * - `Ready`: the node has been drained, and stays cordoned until the request is deleted.
+ * - `Returning`: it was deleted. If it was the node's last request, it stays until the node is back in service.
+ * - `Failed`: it can never be served. Nothing more happens; delete it.
+ */
+export const MAINTENANCE_PHASES = ['Queued', 'Draining', 'Ready', 'Returning', 'Failed'] as const;
+export type MaintenancePhase = (typeof MAINTENANCE_PHASES)[number];
 
 export const maintenanceRequestSpec = z.object({
   nodeName: z

@@ -8,16 +8,6 @@ export const maintenanceRequests: Resource<MaintenanceRequest> = {
   namespaced: false,
 };
 
-/**
- * - `Queued`: it waits for a slot, and nothing has been done to the node. A drain that is undone comes back here.
- * - `Draining`: it has the slot. The `beforeDrain` gates and the drain are under way.
- * - `Ready`: the node has been drained, and stays cordoned until the request is deleted.
- * - `Returning`: it was deleted, and was the node's last request. It stays until the node is back in service.
- * - `Failed`: it can never be served. Nothing more happens; delete it.
- */
-export const MAINTENANCE_PHASES = ['Queued', 'Draining', 'Ready', 'Returning', 'Failed'] as const;
-export type MaintenancePhase = (typeof MAINTENANCE_PHASES)[number];
-
 /** Once there is a status, it has all three. */
 export const MaintenanceCondition = {
   /**
@@ -41,3 +31,6 @@ export type MaintenanceFailure = 'NodeNotFound' | 'NodeDeleted' | 'NodeReplaced'
 
 /** Set by the controller before it touches the node. It keeps a deleted request until the node is back. */
 export const MAINTENANCE_FINALIZER = 'rekindle.dev/maintenance';
+
+/** On a Node, from the hand-over until its last request is deleted. The value is the time of the hand-over. */
+export const MAINTENANCE_ANNOTATION = 'rekindle.dev/in-maintenance';

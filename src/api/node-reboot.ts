@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { KubeObject } from '../utils/kube-object.js';
 import { plannedAction } from './action.js';
 import { agentReport } from './agent-report.js';
-import { conditions, timestamp } from './fields.js';
+import { conditions, duration, timestamp } from './fields.js';
 import { nodeHealth } from './node-health.js';
 import { workChecks } from './reboot-policy.js';
 import { PHASES, STEPS } from './reboot-vocabulary.js';
@@ -59,6 +59,14 @@ const cause = z.object({
 const outcome = z.enum(['Succeeded', 'Failed', 'Aborted']);
 const actions = z.array(plannedAction);
 
+const maintenance = z.object({
+  id: z.string().describe('Stands for this set of requests.'),
+  requests: z.array(z.string()).describe('The names of the oldest ten.'),
+  reason: z.string().describe('Who asks and why, from the oldest.'),
+  ignoreSchedule: z.boolean().optional().describe('One of them overrides windows and freezes.'),
+  expectedDuration: duration.optional().describe('The longest. Unset if one of them has none.'),
+});
+
 const order = z.object({
   id: z.string().describe('What the agent names in its claim.'),
   bootId: z.string().describe('The boot that it is for.'),
@@ -70,8 +78,15 @@ const order = z.object({
 
 const work = z.object({
   id: z.string().describe('The agent repeats it in `status.agent.confirmed`.'),
-  policy: z.string().describe('The policy that granted the slot. Empty for a repair or drill of a node that has none.'),
+  policy: z.string().describe('The policy that granted the slot. Empty if the node has none.'),
   repair: z.boolean().optional().describe('A HealthPolicy asked for it.'),
+  maintenance: z.boolean().optional().describe('It is for MaintenanceRequests. `Ordered` hands the node over to them.'),
+  handedBackAt: timestamp.optional().describe('When the last of them was deleted.'),
+  lastRenewal: z.string().optional().describe("The kubelet's Lease as first read after that. It must change."),
+  owesChecks: z
+    .boolean()
+    .optional()
+    .describe('It took over from failed work, so `afterBoot` and `verify` follow even if its drain is undone.'),
   quorumMember: z.boolean().optional().describe('The node was a control-plane or etcd node when the work began.'),
   bootId: z.string().describe('The boot in which the work began.'),
   actions: actions.describe('The plan being carried out.'),
@@ -131,7 +146,7 @@ const work = z.object({
 
 const historyEntry = cause.extend({
   id: z.string().describe('The id of the work, or the UID of the remediation.'),
-  type: z.enum(['Reboot', 'Apply', 'Fence']).describe('`Apply`: actions short of a reboot.'),
+  type: z.enum(['Reboot', 'Apply', 'Fence', 'Maintenance']).describe('`Apply`: actions short of a reboot.'),
   outcome,
   policy: z.string().optional().describe('The policy that granted the slot.'),
   requestId: z.string().optional().describe('The request that it answered.'),
@@ -148,6 +163,7 @@ const status = z.object({
   agent: agentReport.optional().describe('Written by the agent. The controller writes all the rest.'),
   phase: z.enum(PHASES).optional(),
   policy: z.string().optional().describe('The policy that this node follows.'),
+  agentOptional: z.boolean().optional().describe('That policy has `requireAgents: false`.'),
   dueSince: timestamp.optional().describe('Since when the node has been due.'),
   plannedActions: actions.optional().describe('What will be done when its turn comes.'),
   waitingFor: z.array(cause).optional().describe('Every reason why the node is not moving on.'),
@@ -163,6 +179,7 @@ const status = z.object({
   handledDrill: z.string().optional().describe('The last `spec.drill.id` that was refused or came to its fence.'),
   drilledOptions: z.string().optional().describe('Stands for the options with which the last drill passed.'),
   health: nodeHealth.optional().describe('What a HealthPolicy has found, and what it is doing about it.'),
+  maintenance: maintenance.optional().describe('What the open MaintenanceRequests for this node ask for together.'),
   rebootsInARow: z.int().min(0).optional().describe('Reboots since the agent last said that nothing is due.'),
   relapses: z.int().min(0).optional().describe('Times in a row that it fell due within 15 minutes of its last work.'),
   rebootInstead: z
@@ -184,13 +201,17 @@ const status = z.object({
     .optional()
     .describe('When it was last back from work or an outage. `lockReleaseDelay` counts from here.'),
   conditions: conditions.optional().describe('`RebootRequired`, `Failed` and `AgentRunning`.'),
-  history: z.array(historyEntry).optional().describe('The last ten reboots, lesser actions and fences, oldest first.'),
+  history: z
+    .array(historyEntry)
+    .optional()
+    .describe('The last ten reboots, lesser actions, fences and maintenances, oldest first.'),
 });
 
 export type NodeRebootSpec = z.output<typeof spec>;
 export type NodeRebootStatus = z.output<typeof status>;
 export type RebootRequest = z.output<typeof request>;
 export type Drill = z.output<typeof drill>;
+export type MaintenanceWish = z.output<typeof maintenance>;
 export type Order = z.output<typeof order>;
 export type Work = z.output<typeof work>;
 export type HistoryEntry = z.output<typeof historyEntry>;

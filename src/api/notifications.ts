@@ -13,6 +13,9 @@ const NOTICE_KINDS = [
   'quarantine',
   'storm',
   'dryRun',
+  'maintenance',
+  'overdue',
+  'returned',
 ] as const;
 export type NoticeKind = (typeof NOTICE_KINDS)[number];
 
@@ -31,6 +34,9 @@ const messages = z.object({
   quarantine: template('A HealthPolicy has quarantined the node.'),
   storm: template('Too many nodes of a HealthPolicy are unhealthy. Here `%s` is its name.'),
   dryRun: template('A HealthPolicy would have repaired the node.'),
+  maintenance: template('The node has been drained for a MaintenanceRequest.'),
+  overdue: template('A MaintenanceRequest has passed its `expectedDuration`.'),
+  returned: template('The node is in service again after a maintenance.'),
 } satisfies Record<NoticeKind, z.ZodType>);
 
 const receiver = z.object({

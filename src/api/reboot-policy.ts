@@ -62,6 +62,10 @@ export const rebootPolicySpec = z.object({
   maxNotReady: intOrString(z.int().min(0), z.string().regex(/^([1-9]?[0-9]|100)%$/))
     .optional()
     .describe('Start nothing while more of the whole cluster than this is down.'),
+  requireAgents: z
+    .boolean()
+    .default(true)
+    .describe('False: a node with no agent is no fault, as where the policy is only a budget for maintenance.'),
   countCordoned: z
     .boolean()
     .default(false)
@@ -166,7 +170,15 @@ const status = z.object({
     .optional()
     .describe('The present open period, or else the next.'),
   failures: z
-    .array(z.object({ id: z.string(), node: z.string(), reason: z.string(), at: timestamp }))
+    .array(
+      z.object({
+        id: z.string(),
+        node: z.string(),
+        reason: z.string(),
+        at: timestamp,
+        maintenance: z.boolean().optional(),
+      }),
+    )
     .optional()
     .describe('The failures since the last success.'),
   haltedAt: timestamp.optional().describe('Set when `maxFailures` is reached, until `rekindle resume`.'),

@@ -8,6 +8,7 @@ export const PHASES = [
   'Fencing',
   'Failed',
   'Quarantined',
+  'Maintenance',
 ] as const;
 export type Phase = (typeof PHASES)[number];
 

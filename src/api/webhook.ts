@@ -3,6 +3,7 @@ import type { Json, KubeObject, Resource } from '../utils/kube-object.js';
 import { secrets } from './builtin.js';
 import { remediations, remediationTemplates } from './fencing-vocabulary.js';
 import { HEALTH_FENCE_LABEL, healthPolicies } from './health-vocabulary.js';
+import { maintenanceRequests } from './maintenance-vocabulary.js';
 import { allow, groupOf, type Permissions } from './permission.js';
 import { rebootPolicies } from './reboot-resources.js';
 
@@ -37,7 +38,8 @@ export interface WebhookManifest {
 /** What an install creates. It has no `caBundle`: the controller, or whoever issues the certificate, fills that in. */
 export function webhookConfiguration(namespace: string): WebhookManifest {
   const service = { namespace, name: WEBHOOK_SERVICE, port: WEBHOOK_SERVICE_PORT, path: WEBHOOK_PATH };
-  const rules = [rebootPolicies, healthPolicies, remediations, remediationTemplates].map((resource) => ({
+  const checked = [rebootPolicies, healthPolicies, maintenanceRequests, remediations, remediationTemplates];
+  const rules = checked.map((resource) => ({
     apiGroups: [groupOf(resource)],
     apiVersions: [resource.apiVersion.replace(/^.*\//, '')],
     resources: [resource.plural],

@@ -60,7 +60,7 @@ function verdictOn({ node, status, pods }: PresenceFacts): Verdict | undefined {
   }
   if (!status.agent || status.agent.bootId !== bootIdOf(node)) {
     // An install for fencing alone has neither agents nor policies.
-    const isExpected = status.policy !== undefined || pods.length > 0;
+    const isExpected = (status.policy !== undefined && !status.agentOptional) || pods.length > 0;
     return isExpected ? { status: 'False', reason: 'NoReport', message: NO_REPORT } : undefined;
   }
   return pods.length > 0 ? { status: 'True', reason: 'PodReady', message: '' } : withoutPod(status);

@@ -1,5 +1,5 @@
 import type { HistoryEntry } from '../api/node-reboot.js';
-import { MINUTE } from '../utils/duration.js';
+import { HOUR, MINUTE } from '../utils/duration.js';
 import { parseTimestamp } from '../utils/timestamp.js';
 
 export interface Estimate {
@@ -10,11 +10,12 @@ export interface Estimate {
   readonly samples: number;
 }
 
-export type WorkType = 'Reboot' | 'Apply';
+export type WorkType = 'Reboot' | 'Apply' | 'Maintenance';
 
 const GUESSES: Readonly<Record<WorkType, Estimate>> = {
   Reboot: { drainMs: 0, totalMs: 10 * MINUTE, samples: 0 },
   Apply: { drainMs: 0, totalMs: MINUTE, samples: 0 },
+  Maintenance: { drainMs: 0, totalMs: HOUR, samples: 0 },
 };
 
 function median(values: readonly number[]): number {

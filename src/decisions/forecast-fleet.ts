@@ -2,8 +2,7 @@ import { toTimestamp } from '../utils/timestamp.js';
 import { availabilityOf } from './reboot/availability.js';
 import type { NodeFacts } from './reboot/facts.js';
 import { type Availability, type Fleet, isNotable, starting } from './reboot/fleet.js';
-import { trackOutage } from './reboot/outage.js';
-import { timeOf } from './reboot/time.js';
+import { lockExpiresAt, trackOutage } from './reboot/outage.js';
 import { availabilityChangesAt } from './reboot/wake.js';
 
 // Only what becomes of a node is supposed here. What that means to the others is for the controller's rules to say.
@@ -33,8 +32,7 @@ function afterWork({ node, status, ...rest }: NodeFacts, end: number): NodeFacts
 function asTimePasses(facts: NodeFacts, time: number): Projection {
   const { downSince, lockExpired } = trackOutage(facts, time);
   const later = { ...facts, status: { ...facts.status, downSince, lockExpired } };
-  const ttlMs = (facts.workPolicy ?? facts.policy)?.ms.lockTtl ?? 0;
-  const expiresAt = ttlMs > 0 && !lockExpired ? timeOf(facts.status.downSince, ttlMs) : Infinity;
+  const expiresAt = lockExpired ? Infinity : lockExpiresAt(facts, facts.status.downSince);
   const until = Math.min(availabilityChangesAt(later, time), expiresAt > time ? expiresAt : Infinity);
   return { availability: availabilityOf(later, time), until };
 }

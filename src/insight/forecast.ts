@@ -1,13 +1,16 @@
+import { expectedMs, isInMaintenance } from '../api/maintenance-state.js';
 import type { WaitReason } from '../api/reboot-vocabulary.js';
 import { type Estimate, estimate, type WorkType } from '../decisions/forecast-estimate.js';
 import { forecast, type ForecastNode } from '../decisions/forecast.js';
-import { pendingRequest, reboots } from '../decisions/reboot/due-work.js';
+import { dueWorkOf, isForMaintenance, pendingRequest, reboots } from '../decisions/reboot/due-work.js';
 import type { NodeFacts } from '../decisions/reboot/facts.js';
-import { type Policy, slotCount } from '../decisions/reboot/policy.js';
+import { DEFAULT_POLICY, type Policy, slotCount } from '../decisions/reboot/policy.js';
+import { timeOf } from '../decisions/reboot/time.js';
 import { MINUTE } from '../utils/duration.js';
 import { compareText } from '../utils/text.js';
 import { parseTimestamp, toSecondTimestamp } from '../utils/timestamp.js';
 import { clusterFacts, type ClusterObjects } from './cluster-facts.js';
+import { maintenanceEndsAt } from './maintenance.js';
 import type { Cause } from './overview.js';
 import { roughly } from './wording.js';
 
@@ -19,6 +22,7 @@ export interface PlannedTurn {
   readonly start: string;
   readonly end: string;
   readonly inProgress: boolean;
+  readonly maintenance?: true;
   /** The open period in which it starts. Either bound is unset if it is out of sight. */
   readonly window?: { readonly start?: string; readonly end?: string };
 }
@@ -64,21 +68,39 @@ const ROUTINE: ReadonlySet<string> = new Set<WaitReason>([
 function laneOf(policy: Policy, nodes: readonly NodeFacts[]): Lane {
   const members = nodes.filter((node) => node.policy === policy);
   const history = members.flatMap(({ status }) => status.history ?? []);
-  const usual = { Reboot: estimate(history, 'Reboot'), Apply: estimate(history, 'Apply') };
+  const usual = {
+    Reboot: estimate(history, 'Reboot'),
+    Apply: estimate(history, 'Apply'),
+    Maintenance: estimate(history, 'Maintenance'),
+  };
   return { policy, usual, slots: slotCount(policy, members.length) };
 }
 
-function estimateFor({ status }: NodeFacts, lane: Lane | undefined): Estimate {
+function estimateFor(facts: NodeFacts, lane: Lane | undefined): Estimate {
+  const { status } = facts;
   const actions = status.work?.actions ?? status.plannedActions;
-  const type = actions && !reboots(actions) ? 'Apply' : 'Reboot';
+  const type = isForMaintenance(facts) ? 'Maintenance' : actions && !reboots(actions) ? 'Apply' : 'Reboot';
   const own = estimate(status.history ?? [], type);
-  return own.samples > 0 ? own : (lane?.usual[type] ?? own);
+  const usual = own.samples > 0 ? own : (lane?.usual[type] ?? own);
+  const saidMs = type === 'Maintenance' ? expectedMs(status.maintenance?.expectedDuration) : undefined;
+  return saidMs === undefined ? usual : { ...usual, totalMs: usual.drainMs + saidMs };
+}
+
+/** Only its requesters know when it ends. If they have not said, earlier maintenances may tell. */
+function inMaintenance(facts: NodeFacts, { totalMs, samples }: Estimate, now: number): Member {
+  const said = maintenanceEndsAt(facts.status);
+  const end = said === Infinity && samples > 0 ? timeOf(facts.status.work?.startedAt, totalMs) : said;
+  if (now < end && end < Infinity) return { facts, workEnd: end };
+  const message = said < Infinity ? 'it is past its expectedDuration' : 'its requests have no expectedDuration';
+  return { facts, blocker: { reason: 'Maintenance', message } };
 }
 
 function atWork(facts: NodeFacts, { totalMs }: Estimate, now: number): Member {
   const { work, waitingFor = [] } = facts.status;
   const lasting = waitingFor.find(({ reason }) => !ROUTINE.has(reason));
   if (lasting) return { facts, blocker: lasting };
+  // However long the maintenance took, its return is like that from a reboot.
+  if (work?.handedBackAt !== undefined) return { facts, workEnd: now + MINUTE };
   const started = parseTimestamp(work?.startedAt) ?? now;
   const pauseEnd = waitingFor.some(({ reason }) => reason === 'Delay') ? parseTimestamp(work?.deadline) : undefined;
   const usualEnd = Math.max(started + totalMs, pauseEnd ?? 0);
@@ -104,24 +126,33 @@ function ownObstacle({ spec, status, policy }: NodeFacts): Cause | undefined {
 function memberOf(facts: NodeFacts, lane: Lane | undefined, now: number): Member {
   const { failure, work, dueSince, backOff } = facts.status;
   if (failure) return { facts, blocker: { reason: 'Failed', message: failure.message } };
-  if (work) return atWork(facts, estimateFor(facts, lane), now);
+  if (work) return (isInMaintenance(work) ? inMaintenance : atWork)(facts, estimateFor(facts, lane), now);
   if (dueSince === undefined) return { facts };
   // The next drain will meet the same pods.
   const stuck = backOff?.reason === 'DrainTimedOut' ? { reason: backOff.reason, message: backOff.message } : undefined;
   const blocker = ownObstacle(facts) ?? stuck;
   if (blocker) return { facts, blocker };
   const notBefore = parseTimestamp(backOff?.until) ?? 0;
-  return { facts, wish: { notBefore, request: pendingRequest(facts), estimate: estimateFor(facts, lane) } };
+  const request = isForMaintenance(facts) ? dueWorkOf(facts)?.request : pendingRequest(facts);
+  return { facts, wish: { notBefore, request, estimate: estimateFor(facts, lane) } };
 }
 
-function plannedTurn({ node, policy, status }: NodeFacts, start: number, end: number): PlannedTurn {
+function plannedTurn(facts: NodeFacts, start: number, end: number): PlannedTurn {
+  const { node, policy, status } = facts;
   const period = policy?.calendar?.periodAt(start);
   const bound = (time: number): string | undefined =>
     time > 0 && time < Infinity ? toSecondTimestamp(time) : undefined;
   const window = period && period.start <= start ? { start: bound(period.start), end: bound(period.end) } : undefined;
   const times = { start: toSecondTimestamp(start), end: toSecondTimestamp(end) };
   const inProgress = status.work !== undefined;
-  return { name: node.metadata.name, policy: policy?.name ?? '', ...times, inProgress, window };
+  return {
+    name: node.metadata.name,
+    policy: policy?.name ?? '',
+    ...times,
+    inProgress,
+    maintenance: isForMaintenance(facts) || undefined,
+    window,
+  };
 }
 
 function policyOutlook({ policy: { name, spec }, slots, usual: { Reboot } }: Lane): PolicyOutlook {
@@ -130,7 +161,14 @@ function policyOutlook({ policy: { name, spec }, slots, usual: { Reboot } }: Lan
 }
 
 export function outlook(objects: ClusterObjects, now: number): Outlook {
-  const { policies, nodes } = clusterFacts(objects);
+  const cluster = clusterFacts(objects);
+  const nodes = cluster.nodes.map((facts) =>
+    !facts.policy && isForMaintenance(facts) ? { ...facts, policy: DEFAULT_POLICY } : facts,
+  );
+  const policies = [
+    ...cluster.policies,
+    ...(nodes.some(({ policy }) => policy === DEFAULT_POLICY) ? [DEFAULT_POLICY] : []),
+  ];
   const lanes = new Map(policies.map((policy) => [policy, laneOf(policy, nodes)]));
   const members = nodes.map((facts) => memberOf(facts, facts.policy && lanes.get(facts.policy), now));
   const { turns, left } = forecast(members, now);

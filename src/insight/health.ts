@@ -2,6 +2,7 @@ import type { Node } from '../api/builtin.js';
 import { findCondition } from '../api/conditions.js';
 import type { HealthPolicy } from '../api/health-policy.js';
 import { HealthCondition, type HealthWaitReason } from '../api/health-vocabulary.js';
+import { isInMaintenance } from '../api/maintenance-state.js';
 import type { NodeHealth } from '../api/node-health.js';
 import type { NodeReboot } from '../api/node-reboot.js';
 import { isPaused } from '../api/policy-state.js';
@@ -94,7 +95,8 @@ export interface HealthInput {
 
 /** For a node of which the controller has nothing to say. */
 function ifItDies({ node, record }: HealthInput, policy: Policy, object: HealthPolicy, now: number): string {
-  const exempt = whyNotWatched({ node, status: record.status ?? {} }, now);
+  const { status = {} } = record;
+  const exempt = whyNotWatched({ node, status }, now);
   if (exempt !== undefined) return `${exempt}, so it is left alone`;
   const state = policyState(object);
   if (state === 'Storm') return problemOf(object, HealthCondition.Storm, 'True') ?? '';
@@ -102,9 +104,9 @@ function ifItDies({ node, record }: HealthInput, policy: Policy, object: HealthP
   if (!policy.spec.silence) return 'It has no spec.silence, so a dead node is not fenced';
   if (object.status?.uncoveredNodes?.includes(node.metadata.name))
     return 'No template covers the node, so it cannot be fenced';
+  if (isInMaintenance(status.work)) return 'The node is in maintenance, so it is not fenced';
   if (record.spec?.hold) return 'The node is on hold, so it is not fenced';
-  if (isInWork({ status: record.status ?? {} }))
-    return 'The node is being worked on. It is not fenced unless that fails';
+  if (isInWork({ status })) return 'The node is being worked on. It is not fenced unless that fails';
   return `It fences the node after ${policy.spec.silence.after} of silence`;
 }
 

@@ -42,7 +42,8 @@ function isOff(remediations: readonly Remediation[], node: Node | undefined): bo
 export function stateOf({ phase, isDown, hasAgent, health, remediations, node }: StateFacts): NodeState {
   const isOut = isDown || phase === 'Fencing';
   // A later remediation, such as a person's confirmation, may have taken over.
-  if (isOut && remediations.length > 0 && remediations.every(hasFailed)) return 'FenceFailed';
+  if (isOut && phase !== 'Maintenance' && remediations.length > 0 && remediations.every(hasFailed))
+    return 'FenceFailed';
   if (isOut && isOff(remediations, node)) return 'Off';
   if (phase !== 'Idle' && phase !== 'Pending') return phase;
   if (isDown) return 'Down';

@@ -1,6 +1,7 @@
 import type { Node } from '../api/builtin.js';
 import { findCondition } from '../api/conditions.js';
 import type { HealthPolicy } from '../api/health-policy.js';
+import type { MaintenanceRequest } from '../api/maintenance-request.js';
 import type { NodeReboot, NodeRebootStatus } from '../api/node-reboot.js';
 import type { RebootPolicy, RebootPolicyStatus } from '../api/reboot-policy.js';
 import { type Phase, PolicyCondition, RebootCondition } from '../api/reboot-vocabulary.js';
@@ -20,6 +21,7 @@ import {
   type HealthSummary,
   healthSummary,
 } from './health.js';
+import { type MaintenanceSummary, maintenanceSummary, requestWarnings } from './maintenance.js';
 import { LEFT_OFF, type NodeState, stateOf } from './node-state.js';
 import { compareNames } from './wording.js';
 import { openDrill, openRequest, type Stoppage, stoppagesOf } from './work-state.js';
@@ -57,6 +59,7 @@ export interface NodeSummary {
   readonly power?: string;
   readonly fences?: readonly FenceSummary[];
   readonly health?: HealthSummary;
+  readonly maintenance?: MaintenanceSummary;
   readonly lastRebootAt?: string;
 }
 
@@ -79,6 +82,7 @@ export interface Overview {
 export interface ClusterState {
   readonly policies: readonly RebootPolicy[];
   readonly healthPolicies?: readonly HealthPolicy[];
+  readonly requests?: readonly MaintenanceRequest[];
   readonly records: readonly NodeReboot[];
   readonly remediations: readonly Remediation[];
   /** The records are those of some nodes only. */
@@ -87,12 +91,17 @@ export interface ClusterState {
   readonly nodes?: readonly Node[];
 }
 
-function needOf(record: NodeReboot): string | undefined {
+function ownNeedOf(record: NodeReboot): string | undefined {
   const [drill, request] = [openDrill(record), openRequest(record)];
   if (drill && !record.status?.work) return `drill of template ${drill.fenceTemplate.name}`;
   if (request) return request.reason ? `requested: ${request.reason}` : 'requested';
   const { work, agent, health } = record.status ?? {};
   return work?.reason ?? health?.repair?.reason ?? (agent?.due ? agent.reason : undefined);
+}
+
+function needOf(record: NodeReboot): string | undefined {
+  const { work, maintenance } = record.status ?? {};
+  return work?.maintenance ? work.reason : (ownNeedOf(record) ?? maintenance?.reason);
 }
 
 function phaseSince(
@@ -155,6 +164,7 @@ export function nodeSummary(record: NodeReboot, remediations: readonly Remediati
     checkError: status.agent?.error,
     fences,
     health: healthSummary(status.health),
+    maintenance: maintenanceSummary(status),
     lastRebootAt: status.history?.findLast(({ type, backAt }) => type === 'Reboot' && backAt)?.backAt,
   };
 }
@@ -274,6 +284,7 @@ export function overview(cluster: ClusterState, warnings: readonly (string | und
       absent,
       ...policies.flatMap(policyWarnings),
       ...healthPolicies.flatMap(healthPolicyWarnings),
+      ...requestWarnings(cluster.requests ?? []),
       ...powerWarnings(cluster),
       ...orphanWarnings(cluster),
     ].filter((text) => text !== undefined),

@@ -1,5 +1,6 @@
 import { gateAnswer } from '../api/gate.js';
 import { DEFAULT_NAMESPACE } from '../api/install.js';
+import { isInMaintenance } from '../api/maintenance-state.js';
 import { isReady } from '../api/node.js';
 import { GATE_PREFIX, IGNORE_LABEL, KuredAnnotation, NODE_LEASE, type WaitReason } from '../api/reboot-vocabulary.js';
 import { refOf } from '../utils/kube-object.js';
@@ -7,19 +8,15 @@ import { sameJson } from '../utils/merge-patch.js';
 import { agentState, type Situation } from './explanation.js';
 import { type FenceSummary, isLeftUnfenced } from './fence-summary.js';
 import { awaitsRelease } from './health.js';
+import { aboutMaintenance, awaitsMaintenance, hurryMaintenance } from './maintenance-remedies.js';
+import type { Advice, Suggestion, Words } from './suggestion.js';
 import { openDrill, openRequest } from './work-state.js';
-
-type Words = readonly ['rekindle' | 'kubectl', ...string[]];
 
 export interface Remedy {
   readonly purpose: string;
   /** A command, not yet quoted for a shell. */
   readonly words: Words;
 }
-
-/** Those that only look come first, so that the output ends with the one that acts. */
-type Suggestion = readonly [kind: 'look' | 'act', purpose: string, words: Words];
-type Advice = (situation: Situation) => readonly Suggestion[];
 
 const SCHEDULE: readonly string[] = ['Window', 'Freeze'] satisfies WaitReason[];
 const FORCIBLE: readonly string[] = [
@@ -33,9 +30,11 @@ const policyName = ({ summary }: Situation): string => summary.policy ?? '';
 const podsOn = (name: string): Words => ['kubectl', 'get', 'pods', '-A', `--field-selector=spec.nodeName=${name}`];
 
 /** One request with every flag that is needed, since a later request replaces the flags of an earlier one. */
-const override: Advice = ({ name, record, summary }) => {
+const override: Advice = (situation) => {
+  const { name, record, summary } = situation;
   const waitsFor = (reasons: readonly string[]): boolean =>
     summary.waitingFor.some(({ reason }) => reasons.includes(reason));
+  if (awaitsMaintenance(situation)) return hurryMaintenance(situation, waitsFor(SCHEDULE));
   const drill = openDrill(record);
   // A request for a reboot would not hurry a drill, but add a reboot after it.
   if (drill) {
@@ -266,13 +265,14 @@ export function remedies(situation: Situation): Remedy[] {
     ...reasons.flatMap((reason) =>
       Object.hasOwn(ADVICE, reason) ? (ADVICE[reason as WaitReason]?.(situation) ?? []) : [],
     ),
-    ...(summary.missingAgent ? agent(situation) : []),
+    ...(summary.missingAgent && !awaitsMaintenance(situation) ? agent(situation) : []),
     // A HealthPolicy removes its own remediation.
     ...(summary.fences ?? []).flatMap((fence) =>
       fence.calledOff || (summary.health && fence.state === 'Succeeded') ? [] : aboutFence(situation, fence),
     ),
     ...aboutHealth(situation),
     ...powerOn(situation),
+    ...(isInMaintenance(situation.record.status?.work) ? aboutMaintenance(situation) : []),
   ];
   const all = suggestions.length > 0 ? suggestions : whenNothingWaits(situation);
   const ordered = [...all.filter(([kind]) => kind === 'look'), ...all.filter(([kind]) => kind === 'act')];

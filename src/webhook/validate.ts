@@ -4,6 +4,7 @@ import { FencingAnnotation } from '../api/fencing-vocabulary.js';
 import { healthPolicyKind } from '../api/health-policy-kind.js';
 import type { HealthPolicy } from '../api/health-policy.js';
 import type { KindDefinition } from '../api/kind.js';
+import { maintenanceRequestKind } from '../api/maintenance-request-kind.js';
 import { groupOf } from '../api/permission.js';
 import type { RebootPolicy } from '../api/reboot-policy.js';
 import { rebootPolicyKind } from '../api/reboot-policy-kind.js';
@@ -12,6 +13,7 @@ import { remediationKind, remediationTemplateKind } from '../api/remediation-kin
 import { WEBHOOK_TIMEOUT_SECONDS } from '../api/webhook.js';
 import { type ClusterVersion, parseClusterVersion } from '../decisions/cluster-version.js';
 import { compileHealthPolicy } from '../decisions/health/policy.js';
+import { requestFaults } from '../decisions/maintenance/faults.js';
 import { ruleWarnings } from '../decisions/plan/warnings.js';
 import { compilePolicy } from '../decisions/reboot/policy.js';
 import { selectorFaults } from '../decisions/template-coverage.js';
@@ -21,7 +23,7 @@ import type { KubeApi } from '../kube/api.js';
 import type { Clock } from '../utils/clock.js';
 import { SECOND } from '../utils/duration.js';
 import { messageOf } from '../utils/errors.js';
-import { sameJson } from '../utils/merge-patch.js';
+import { fieldsOf, sameJson } from '../utils/merge-patch.js';
 import type { AdmissionRequest, Verdict } from './admission.js';
 
 export interface ValidatorPorts {
@@ -97,6 +99,10 @@ const checkPolicy: Check = (given) => {
 const checkHealthPolicy: Check = (spec) =>
   refused(compileHealthPolicy({ metadata: { name: '' }, spec: spec as HealthPolicy['spec'] }).faults);
 
+const checkRequest = withSchema(maintenanceRequestKind, (object) =>
+  Promise.resolve(refused(requestFaults(fieldsOf(object).spec))),
+);
+
 const checkRemediation = withSchema(remediationKind, (object, ports, nodeName) =>
   checkFencing((object as Remediation).spec, 'spec', ports, nodeName),
 );
@@ -112,6 +118,7 @@ const checks = new Map(
     [
       [rebootPolicyKind, checkPolicy],
       [healthPolicyKind, checkHealthPolicy],
+      [maintenanceRequestKind, checkRequest],
       [remediationKind, checkRemediation],
       [remediationTemplateKind, checkTemplate],
     ] as const

@@ -62,6 +62,10 @@ const CASES = {
     },
     ...{ quiet: '29m', fires: '30m', labels: { policy: 'p' } },
   },
+  RekindleMaintenanceOverdue: {
+    series: { 'rekindle_maintenance_overdue{node="a",request="disk"}': '_ _ 1x9' },
+    ...{ quiet: '1m', fires: '2m', labels: { node: 'a', request: 'disk' } },
+  },
   RekindleMachineLeftOff: {
     series: {
       'rekindle_fence_machine_off{node="a",cause="power_unknown"}': '1 1 1 stale',

@@ -4,6 +4,7 @@ import { pods } from '../../src/api/builtin.js';
 import { remediations, remediationTemplates } from '../../src/api/fencing-vocabulary.js';
 import { healthPolicies } from '../../src/api/health-vocabulary.js';
 import { DEFAULT_NAMESPACE as namespace } from '../../src/api/install.js';
+import { maintenanceRequests } from '../../src/api/maintenance-vocabulary.js';
 import { isReady } from '../../src/api/node.js';
 import { nodeReboots, rebootPolicies } from '../../src/api/reboot-resources.js';
 import { leases } from '../../src/kube/lease.js';
@@ -245,6 +246,25 @@ describe('a replay of what NodeHealthCheck writes', () => {
     await untilPhase(machine, 'Idle');
     await expectBack(machine, ['reboot-command', 'boot']);
     await lab.eventually(async () => expect((await nodeLease(machine))?.spec?.holderIdentity).not.toBe('rekindle'));
+  });
+
+  it.concurrent('leaves alone a node that is switched off in maintenance', async () => {
+    const name = 'serviced';
+    const machine = await lab.addMachine(name, { bmc: true });
+    await addTemplate(name, machine);
+    await addHealthCheck(machine, { remediationTemplate: reference(name) });
+    await lab.api.create(rebootPolicies, { metadata: { name }, spec: { nodeSelector: only(machine) } });
+    await lab.api.create(maintenanceRequests, { metadata: { name }, spec: { nodeName: name } });
+    await untilPhase(machine, 'Maintenance');
+
+    machine.powerOff();
+
+    await lab.eventually(() => expect(manager.log()).toContain('node: serviced, because node lease is already taken'));
+    expect(await remediationsOf(name)).toEqual([]);
+    await lab.api.delete(maintenanceRequests, { name });
+    machine.powerOn();
+    await untilPhase(machine, 'Idle');
+    await expectBack(machine, POWER_CYCLE);
   });
 
   it.concurrent('takes over a reboot that hangs, once its time is up', async () => {

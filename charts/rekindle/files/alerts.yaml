@@ -58,6 +58,12 @@ groups:
         annotations:
           summary: Nodes have no live agent, so they are never rebooted.
           description: '{{ $value }} nodes of {{ $labels.policy }} are affected. `rekindle status` shows them as NoAgent.'
+      - alert: RekindleMaintenanceOverdue
+        expr: max without (instance, pod) (rekindle_maintenance_overdue)
+        labels: { severity: warning }
+        annotations:
+          summary: A maintenance has taken longer than expected, and its node keeps a slot.
+          description: When the work on {{ $labels.node }} is done, run `kubectl delete maintenancerequest {{ $labels.request }}`.
 
   - name: rekindle-fencing
     rules:

@@ -972,6 +972,14 @@ cleanup:
     - apiGroups:
         - rekindle.dev
       resources:
+        - maintenancerequests
+      verbs:
+        - get
+        - list
+        - patch
+    - apiGroups:
+        - rekindle.dev
+      resources:
         - nodereboots
       verbs:
         - get

@@ -3,6 +3,7 @@ import { nodes } from '../../api/builtin.js';
 import { remediations, remediationTemplates } from '../../api/fencing-vocabulary.js';
 import { healthPolicies } from '../../api/health-vocabulary.js';
 import { AGENT_NAME, LEADER_LEASE } from '../../api/install.js';
+import { maintenanceRequests } from '../../api/maintenance-vocabulary.js';
 import { trimNode } from '../../api/node.js';
 import { nodeReboots, rebootPolicies } from '../../api/reboot-resources.js';
 import { WEBHOOK_CONFIGURATION, webhookConfigurations } from '../../api/webhook.js';
@@ -60,6 +61,7 @@ const READERS: { readonly [Source in keyof Sources]: Reader<Sources[Source]> } =
   records: listOf(nodeReboots, { trim: trimRecord }),
   policies: listOf(rebootPolicies),
   healthPolicies: listOf(healthPolicies),
+  maintenanceRequests: listOf(maintenanceRequests),
   remediations: listOf(remediations),
   templates: listOf(remediationTemplates),
   disruptionBudgets: listOf(disruptionBudgets),

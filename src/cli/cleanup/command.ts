@@ -16,7 +16,10 @@ export function cleanupCommand(program: Command): void {
     options: [
       flag('-n, --namespace <name>', `the controller's (default: that of its Lease, then ${DEFAULT_NAMESPACE})`),
       switchFlag('--stop-controller', 'scale its Deployment to 0 first, and back if the cleanup does not finish'),
-      switchFlag('--force', 'go on though a machine may be off or rebooting; nothing will switch it on'),
+      switchFlag(
+        '--force',
+        'go on though a machine may be off, rebooting or in maintenance; nothing will switch it on',
+      ),
     ],
     examples: [
       ['cleanup --stop-controller', 'What helm uninstall runs first'],

@@ -24,7 +24,7 @@ function hasResult({ status: { agent, order } = {} }: NodeReboot): boolean {
 /** Without its cordon, this node would get pods just as it goes down. */
 export function orderHazard(record: NodeReboot, node: Node | undefined): string | undefined {
   const work = workUnderOrder(record);
-  if (!node || !work) return undefined;
+  if (!node || !work || work.maintenance) return undefined;
   const isBack = isReady(node) && bootIdOf(node) !== work.bootId;
   return hasResult(record) || isBack ? undefined : `${record.metadata.name} is carrying out an order`;
 }

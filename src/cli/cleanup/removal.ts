@@ -1,5 +1,7 @@
 import { configMaps, type Node, nodes, secrets } from '../../api/builtin.js';
 import { FENCING_FINALIZER, MACHINES_NAME, RECENT_FENCES_NAME, remediations } from '../../api/fencing-vocabulary.js';
+import type { MaintenanceRequest } from '../../api/maintenance-request.js';
+import { MAINTENANCE_FINALIZER, maintenanceRequests } from '../../api/maintenance-vocabulary.js';
 import type { NodeReboot, NodeRebootStatus } from '../../api/node-reboot.js';
 import { nodeReboots } from '../../api/reboot-resources.js';
 import { NODE_LEASE, WORK_FINALIZER } from '../../api/reboot-vocabulary.js';
@@ -26,13 +28,14 @@ export interface Snapshot {
   readonly nodes: readonly Node[];
   readonly reboots: readonly NodeReboot[];
   readonly remediations: readonly Remediation[];
+  readonly requests: readonly MaintenanceRequest[];
 }
 
 /** With no order for an agent to claim, and no work or repair for a later install to resume. */
 export function withoutWork(record: NodeReboot): NodeRebootStatus {
-  const { work, order, waitingFor, health, ...rest } = record.status ?? {};
+  const { work, order, waitingFor, health, maintenance, ...rest } = record.status ?? {};
   // A request that was answered must not be answered again by a later install.
-  const isForRequest = isOrderClaimed(record) && !work?.repair && !work?.drill;
+  const isForRequest = isOrderClaimed(record) && !(work?.repair ?? work?.drill ?? work?.maintenance);
   const handledRequest = (isForRequest ? work?.requestId : undefined) ?? rest.handledRequest;
   return { ...rest, handledRequest, phase: rest.failure ? 'Failed' : 'Idle' };
 }
@@ -88,15 +91,28 @@ async function remove({ api }: Session, resource: Resource, refs: readonly Objec
 
 const metadataOf = ({ metadata }: KubeObject): ObjectRef => metadata;
 
-/** Finalizers go only after the marks, so that a cleanup that fails leaves a controller all that it needs. */
-export async function removeAll(session: Session, namespace: string, found: Snapshot): Promise<Outcome[]> {
+/**
+ * Finalizers go only after the marks, so that a cleanup that fails leaves a controller all that it needs. The nodes
+ * `leftInMaintenance` keep their Leases, which end by themselves.
+ */
+export async function removeAll(
+  session: Session,
+  namespace: string,
+  found: Snapshot,
+  leftInMaintenance: readonly string[],
+): Promise<Outcome[]> {
   const { api } = session;
   const unmarked = await edit(session, nodes, found.nodes, { change: withoutOurMarks, message: 'marks removed' });
   if (unmarked.some(({ result }) => result === 'Failed')) return unmarked;
   const nodeLeases = await list(api, leases, { namespace: NODE_LEASE.namespace });
-  const ourLeases = nodeLeases.filter(({ spec }) => spec?.holderIdentity === NODE_LEASE.holder);
+  const kept = leftInMaintenance.map((node) => NODE_LEASE.prefix + node);
+  const ourLeases = nodeLeases.filter(
+    ({ metadata, spec }) => spec?.holderIdentity === NODE_LEASE.holder && !kept.includes(metadata.name),
+  );
   const message = 'finalizer removed';
   const withoutWorkFinalizer = (record: NodeReboot): NodeReboot => withoutFinalizer(record, WORK_FINALIZER);
+  const released = (request: MaintenanceRequest): MaintenanceRequest =>
+    withoutFinalizer(request, MAINTENANCE_FINALIZER);
   const escalations = found.remediations
     .filter(isOurOwn)
     .map(({ metadata: { namespace, name, uid } }) => ({ namespace, name, uid }));
@@ -106,6 +122,7 @@ export async function removeAll(session: Session, namespace: string, found: Snap
     ...found.nodes.flatMap(unreadableRecords),
     ...(await edit(session, nodeReboots, found.reboots, { change: withoutWorkFinalizer, message })),
     ...(await edit(session, remediations, found.remediations, { change: withoutOurFinalizer, message })),
+    ...(await edit(session, maintenanceRequests, found.requests, { change: released, message })),
     ...(await remove(session, remediations, escalations)),
     ...(await remove(session, leases, ourLeases.map(metadataOf))),
     ...(await remove(session, secrets, [{ namespace, name: WEBHOOK_CERT_SECRET }])),

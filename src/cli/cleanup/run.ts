@@ -1,6 +1,7 @@
 import { type Node, nodes } from '../../api/builtin.js';
 import { remediations } from '../../api/fencing-vocabulary.js';
 import { DEFAULT_NAMESPACE } from '../../api/install.js';
+import { maintenanceRequests } from '../../api/maintenance-vocabulary.js';
 import type { NodeReboot } from '../../api/node-reboot.js';
 import { trimNode } from '../../api/node.js';
 import { nodeReboots } from '../../api/reboot-resources.js';
@@ -19,6 +20,7 @@ import { stopSignal } from '../stop-signal.js';
 import type { CleanupFlags } from './command.js';
 import { leaderLeases, signOfController, withControllerStopped } from './controller.js';
 import { orderHazard, powerHazard } from './hazards.js';
+import { leaveCordoned, refuseMaintenance, warnOfRequests } from './maintenance.js';
 import { isOurOwn, removeAll, type Snapshot, withoutWork } from './removal.js';
 
 const MAX_PASSES = 8;
@@ -36,7 +38,9 @@ async function safeSnapshot({ api }: Session, { force }: CleanupFlags): Promise<
     nodes: await list(api, nodes, {}, { trim: trimNode }),
     reboots: await listIfDefined(api, nodeReboots),
     remediations: await listIfDefined(api, remediations),
+    requests: await listIfDefined(api, maintenanceRequests),
   };
+  if (!force) refuseMaintenance(found);
   const byName = new Map(found.nodes.map((node) => [node.metadata.name, node]));
   const nodeOf = (name: string): Node | undefined => byName.get(name);
   const hazards = [
@@ -50,7 +54,8 @@ async function safeSnapshot({ api }: Session, { force }: CleanupFlags): Promise<
   );
 }
 
-const hasWork = ({ status }: NodeReboot): boolean => (status?.work ?? status?.order ?? status?.health) !== undefined;
+const hasWork = ({ status }: NodeReboot): boolean =>
+  (status?.work ?? status?.order ?? status?.health ?? status?.maintenance) !== undefined;
 
 /**
  * The agents are still running, so orders are withdrawn before any cordon goes. An agent that claims one meanwhile
@@ -67,7 +72,9 @@ async function withdrawWork(session: Session, flags: CleanupFlags): Promise<{ fo
           done.push({
             name: `NodeReboot ${record.metadata.name}`,
             result: 'Done',
-            message: record.status?.work ? 'work abandoned' : 'repairs forgotten',
+            message: record.status?.work
+              ? 'work abandoned'
+              : `${record.status?.health ? 'repairs' : 'requests'} forgotten`,
           }),
         (error: unknown) => {
           if (!isConflict(error) && !isNotFound(error)) throw error;
@@ -96,12 +103,16 @@ async function cleanUpAfterController(session: Session, namespace: string, flags
     const advice = flags.stopController ? 'Stop it, or check --namespace' : 'Add --stop-controller';
     throw new UserError(`the controller is running (${sign}), and would put its marks back. ${advice}.`);
   }
+  const cordoned = await leaveCordoned(session, await safeSnapshot(session, flags));
   const { found, done } = await withdrawWork(session, flags);
-  const outcomes = [...done, ...(await removeAll(session, namespace, found))];
+  const left = cordoned.map(({ name }) => name);
+  const outcomes = [...cordoned, ...done, ...(await removeAll(session, namespace, found, left))];
   await reportOutcomes(session, outcomes);
   warnOfWaitingFences(found);
+  warnOfRequests(found.requests);
   const succeeded = outcomes.every(({ result }) => result !== 'Failed');
-  if (succeeded) session.aside.print([['No mark or finalizer of rekindle is left.']]);
+  const except = left.length > 0 ? ', but for the cordons and Leases of the nodes in maintenance' : '';
+  if (succeeded) session.aside.print([[`No mark or finalizer of rekindle is left${except}.`]]);
   return succeeded;
 }
 

@@ -1,4 +1,5 @@
 import type { HealthPolicy } from '../../api/health-policy.js';
+import { isInMaintenance } from '../../api/maintenance-state.js';
 import type { NodeReboot, NodeRebootSpec } from '../../api/node-reboot.js';
 import { isPaused } from '../../api/policy-state.js';
 import type { RebootPolicy } from '../../api/reboot-policy.js';
@@ -51,8 +52,14 @@ export function release(record: NodeReboot, id: string): Edit<NodeReboot> {
 
 export function unlock(record: NodeReboot, now: number): Edit<NodeReboot> {
   const { work, downSince, failure, returnedAt } = record.status ?? {};
+  if (isInMaintenance(work)) {
+    const message = 'it is in maintenance, which only the deletion of its MaintenanceRequests ends';
+    return { result: 'Failed', message };
+  }
   // This machine's clock may be behind the controller's, and the unlock must come after what it is meant for.
-  const known = [work?.startedAt, downSince, failure?.at, returnedAt].map((time) => (parseTimestamp(time) ?? 0) + 1);
+  const known = [work?.startedAt, work?.handedBackAt, downSince, failure?.at, returnedAt].map(
+    (time) => (parseTimestamp(time) ?? 0) + 1,
+  );
   const effects = [
     work ? 'the work on it is abandoned' : failure && 'its failure is forgotten',
     downSince && 'its outage no longer counts',

@@ -9,6 +9,7 @@ import { fencingController } from '../../controllers/fencing/controller.js';
 import { healthController } from '../../controllers/health/controller.js';
 import { HealthWatch } from '../../controllers/health/health-watch.js';
 import { tcpProbe } from '../../controllers/health/probe.js';
+import { maintenanceController } from '../../controllers/maintenance/controller.js';
 import { Manager } from '../../controllers/manager.js';
 import { metricsController } from '../../controllers/metrics/controller.js';
 import { notificationController } from '../../controllers/notifications/controller.js';
@@ -99,6 +100,7 @@ export async function runController(flags: ControllerFlags): Promise<void> {
   const controllers: Controller[] = [
     rebootController(environment, { kuredDaemonSet: flags.kuredDaemonset, cannotDrain: !flags.drain }),
     ...fencingFromFlags(environment, flags, watch),
+    maintenanceController(environment),
     agentController(environment),
     metricsController(environment),
     notificationController(environment, networkSender(systemClock, process.env)),

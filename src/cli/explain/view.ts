@@ -1,4 +1,5 @@
-import type { HistoryEntry } from '../../api/node-reboot.js';
+import { isInMaintenance } from '../../api/maintenance-state.js';
+import type { HistoryEntry, Work } from '../../api/node-reboot.js';
 import type { Cause } from '../../decisions/reboot/facts.js';
 import { holdTerms } from '../../decisions/reboot/hold.js';
 import { agentState, nodeState, type Situation } from '../../insight/explanation.js';
@@ -24,11 +25,23 @@ function holdRow(summary: Situation['summary'], now: number): string | undefined
   return `${holdTerms(summary) ?? 'yes'}${isOver ? '. Its time is up, and it ends once the node is Ready' : ''}`;
 }
 
+/** Nothing is ordered in a maintenance, though its step has that name. */
+function stepOf(work: Work | undefined): string | undefined {
+  if (!work?.maintenance || work.step !== 'Ordered') return work?.step;
+  return isInMaintenance(work) ? 'Handed over' : 'Handed back';
+}
+
+function requestsRow({ summary: { maintenance } }: Situation, now: number): string | undefined {
+  const end = parseTimestamp(maintenance?.expectedUntil);
+  const time = end !== undefined && (end > now ? `for ${roughly(end - now)} more` : `overdue by ${roughly(now - end)}`);
+  return maintenance && [...maintenance.requests, ...(time ? [time] : [])].join(', ');
+}
+
 function facts(situation: Situation, now: number): Cell[][] {
   const { summary, node, record } = situation;
   const { need, dueSince, failure, fences = [] } = summary;
   const deadline = parseTimestamp(record.status?.work?.deadline);
-  const step = record.status?.work?.step;
+  const step = stepOf(record.status?.work);
   const rows: [string, Cell | false | undefined][] = [
     ['Node', nodeState(node)],
     ['Policy', summary.policy ?? 'none'],
@@ -36,6 +49,7 @@ function facts(situation: Situation, now: number): Cell[][] {
     ['Due', need && `${need}${dueSince ? ` (for ${age(dueSince, now)})` : ''}`],
     ['Plan', summary.plan?.join(', ')],
     ['Step', step && `${step}${deadline && deadline > now ? `, for at most ${roughly(deadline - now)} more` : ''}`],
+    ['Requests', requestsRow(situation, now)],
     ...healthRows(situation, now),
     ['Hold', holdRow(summary, now)],
     ['Agent', agentState(situation)],
@@ -66,6 +80,7 @@ function stateWords(state: NodeState): Line {
   const phrases: Partial<Record<NodeState, string>> = {
     NoAgent: 'has no live agent',
     FenceFailed: 'could not be fenced',
+    Maintenance: 'is in maintenance',
   };
   const text = phrases[state];
   return text === undefined ? ['is ', stateSpan(state)] : [{ ...stateSpan(state), text }];

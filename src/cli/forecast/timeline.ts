@@ -54,7 +54,7 @@ function bars(turns: readonly PlannedTurn[], local: (timestamp: string) => strin
   const size = Math.max(BAR.narrowest, Math.min(BAR.widest, width - nameWidth - '  Mon 22:00    12m30s  '.length));
   const first = Date.parse(turns[0]?.start ?? '');
   const scale = size / Math.max(SECOND, Date.parse(lastEnd(turns)) - first);
-  return turns.map(({ name, start, end, inProgress }) => {
+  return turns.map(({ name, start, end, inProgress, maintenance }) => {
     const [from, to] = [Date.parse(start), Date.parse(end)];
     const before = Math.min(size - 1, Math.round((from - first) * scale));
     const length = Math.max(1, Math.round((to - first) * scale) - before);
@@ -63,7 +63,7 @@ function bars(turns: readonly PlannedTurn[], local: (timestamp: string) => strin
       { text: '·'.repeat(before), tone: 'dim' },
       { text: '█'.repeat(length), tone: inProgress ? 'green' : 'yellow' },
       { text: '·'.repeat(size - before - length), tone: 'dim' },
-      ` ${roughly(to - from)}`,
+      ` ${roughly(to - from)}${maintenance ? ' (maintenance)' : ''}`,
     ];
   });
 }
@@ -88,7 +88,12 @@ function policyTimeline(policy: PolicyOutlook, outlook: Outlook, { now, width, a
   const isWhole = !outlook.blocked.some((node) => node.policy === name);
   return sections(
     [
-      [{ text: `Policy ${name}: ${counted(turns.length, 'node')}, ${slots} at a time`, tone: 'bold' }],
+      [
+        {
+          text: `${name === '' ? 'No policy' : `Policy ${name}`}: ${counted(turns.length, 'node')}, ${slots} at a time`,
+          tone: 'bold',
+        },
+      ],
       ...paragraph(pace, width),
     ],
     ...blocks,

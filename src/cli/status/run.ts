@@ -1,6 +1,7 @@
 import { type Node, nodes } from '../../api/builtin.js';
 import { remediations } from '../../api/fencing-vocabulary.js';
 import { healthPolicies } from '../../api/health-vocabulary.js';
+import { maintenanceRequests } from '../../api/maintenance-vocabulary.js';
 import type { NodeReboot } from '../../api/node-reboot.js';
 import { trimNode } from '../../api/node.js';
 import { nodeReboots, rebootPolicies } from '../../api/reboot-resources.js';
@@ -48,15 +49,16 @@ async function downNodes(api: KubeApi, records: Iterable<NodeReboot>): Promise<N
 }
 
 async function readOnce({ api, clock }: Session, { selector }: StatusFlags): Promise<Overview> {
-  const [records, policies, health, fences = [], leaders, chosen] = await Promise.all([
+  const [records, policies, health, requests, fences = [], leaders, chosen] = await Promise.all([
     listAll(api, nodeReboots, {}, { trim: trimRecord }),
     listAll(api, rebootPolicies),
     listIfAllowed(api, healthPolicies),
+    listIfAllowed(api, maintenanceRequests),
     listIfAllowed(api, remediations),
     leaderLeases(api),
     selector === undefined ? undefined : nodesWithLabels(api, selector),
   ]);
-  const state = { records: among(records, chosen), policies, healthPolicies: health, remediations: fences };
+  const state = { records: among(records, chosen), policies, healthPolicies: health, requests, remediations: fences };
   return overview({ ...state, isSelection: !!chosen, nodes: chosen ?? (await downNodes(api, records)) }, [
     controllerWarning(leaders, clock.now()),
   ]);
@@ -65,10 +67,11 @@ async function readOnce({ api, clock }: Session, { selector }: StatusFlags): Pro
 async function* readForEver(session: Session, { selector }: StatusFlags): AsyncGenerator<Overview> {
   const { api, clock } = session;
   if (selector !== undefined) await nodesWithLabels(api, selector);
-  const [records, policies, health, fences, chosen] = await Promise.all([
+  const [records, policies, health, requests, fences, chosen] = await Promise.all([
     follow(session, nodeReboots),
     follow(session, rebootPolicies),
     listIfAllowed(api, healthPolicies).then((allowed) => allowed && follow(session, healthPolicies)),
+    listIfAllowed(api, maintenanceRequests).then((allowed) => allowed && follow(session, maintenanceRequests)),
     listIfAllowed(api, remediations).then((allowed) => allowed && follow(session, remediations)),
     selector === undefined ? undefined : follow(session, nodes, { labelSelector: selector }),
   ]);
@@ -93,6 +96,7 @@ async function* readForEver(session: Session, { selector }: StatusFlags): AsyncG
       isSelection: !!chosen,
       policies: [...policies.values()],
       healthPolicies: health && [...health.values()],
+      requests: requests && [...requests.values()],
     };
     yield overview({ ...state, remediations: [...(fences?.values() ?? [])], nodes: down }, [outage() ?? silence]);
     await sleep(clock, SECOND / 2);

@@ -49,7 +49,7 @@ const TROUBLES: readonly NodeState[] = [
 ];
 
 export function stateSpan(state: NodeState): Span {
-  const tones: Partial<Record<NodeState, Tone>> = { Idle: 'dim', Pending: 'yellow' };
+  const tones: Partial<Record<NodeState, Tone>> = { Idle: 'dim', Pending: 'yellow', Maintenance: 'cyan' };
   return { text: state, tone: TROUBLES.includes(state) ? 'red' : (tones[state] ?? 'green') };
 }
 
@@ -116,6 +116,7 @@ function details(node: NodeSummary): Span[] {
     failure && !waitsFor('Failed') && { text: `${failure.reason}: ${failure.message}`, tone: 'red' },
     node.health && node.health.reason !== 'Fencing' && healthSpan(node.health),
     ...outageDetails(node),
+    node.maintenance && { text: node.maintenance.reason },
     isResting && downSince !== undefined && !waitsFor('NodeNotReady') && { text: whyDown(node), tone: 'red' },
     ...waitingFor.map(({ reason, message }) => ({ text: `${reason}: ${message}` })),
     ...agentDetails(node),

@@ -1,8 +1,10 @@
 import { changeOf, endedWork } from '../../decisions/notices/change.js';
 import { untilAborted } from '../../utils/abort.js';
 import type { Controller, Environment, Leading } from '../context.js';
+import { maintenanceRequestSource } from '../maintenance/sources.js';
 import { nodeRebootSource, policySource } from '../reboot/sources.js';
 import { registerGauges } from './gauges.js';
+import { MAINTENANCE_GAUGES } from './maintenance.js';
 import { OperationMetrics } from './operations.js';
 import { type State, STATE_GAUGES } from './state.js';
 
@@ -23,6 +25,10 @@ export function metricsController({ registry }: Environment): Controller {
   const operations = new OperationMetrics(registry);
   let current: Leading | undefined;
   registerGauges(registry, STATE_GAUGES, () => current && stateOf(current));
+  registerGauges(registry, MAINTENANCE_GAUGES, () => {
+    const requests = current?.cache(maintenanceRequestSource);
+    return requests?.listed ? [...requests.values()] : undefined;
+  });
   return {
     async run(leading) {
       const policies = leading.cache(policySource);

@@ -3,7 +3,7 @@ import { SECOND } from '../../utils/duration.js';
 import { Counter, Histogram, type Registry } from '../../utils/metrics.js';
 import { parseTimestamp } from '../../utils/timestamp.js';
 
-const KINDS = ['Reboot', 'Apply'].flatMap((type) =>
+const KINDS = ['Reboot', 'Apply', 'Maintenance'].flatMap((type) =>
   ['Succeeded', 'Failed', 'Aborted'].map((outcome) => ({ type, outcome })),
 );
 
@@ -26,7 +26,7 @@ export class OperationMetrics {
     this.#operations = new Counter({
       ...common,
       name: 'rekindle_operations_total',
-      help: 'Reboots and lesser actions, each counted once, by its first outcome.',
+      help: 'Reboots, lesser actions and maintenances, each counted once, by its first outcome.',
       labelNames: ['policy', 'type', 'outcome'],
     });
     this.#avoided = new Counter({

@@ -3,11 +3,13 @@ import { targetNodeName } from '../../api/remediation-state.js';
 import { changeOf } from '../../decisions/notices/change.js';
 import { fenceNotices, vanishedFenceNotices } from '../../decisions/notices/fence-notices.js';
 import { healthPolicyNotices, nodeHealthNotices } from '../../decisions/notices/health-notices.js';
+import { requestNotices } from '../../decisions/notices/maintenance-notices.js';
 import type { Notice } from '../../decisions/notices/notice.js';
 import { nodeNotices, policyNotices } from '../../decisions/notices/reboot-notices.js';
 import type { Leading } from '../context.js';
 import { remediationSource } from '../fencing/sources.js';
 import { healthPolicySource } from '../health/sources.js';
+import { maintenanceRequestSource } from '../maintenance/sources.js';
 import { nodeRebootSource, policySource } from '../reboot/sources.js';
 
 type Policies = Pick<Notice, 'policy' | 'healthPolicy'>;
@@ -31,6 +33,11 @@ export function followNews(leading: Leading, tell: (notice: Notice) => void): vo
   leading.cache(policySource).onChange((_name, now, before) => {
     const change = changeOf(now, before);
     if (change) policyNotices(change).forEach(tell);
+  });
+  leading.cache(maintenanceRequestSource).onChange((_name, now, before) => {
+    const change = changeOf(now, before);
+    const policy = now && nodeReboots.get(now.spec.nodeName)?.status?.policy;
+    for (const notice of change ? requestNotices(change) : []) tell({ ...notice, policy });
   });
 
   // The Node may be deleted while its machine is off, and then nothing else says which policy it followed.

@@ -7,7 +7,8 @@ import { targetNodeName } from '../../api/remediation-state.js';
 import type { Remediation, RemediationTemplate } from '../../api/remediation.js';
 import type { NodeFacts } from '../../decisions/reboot/facts.js';
 import { policyOfWork } from '../../decisions/reboot/kept-checks.js';
-import { foreignLease, isScaledDown } from '../../decisions/reboot/neighbours.js';
+import { withLostMaintenance } from '../../decisions/reboot/lost-status.js';
+import { foreignLease, isScaledDown, leaseEnd } from '../../decisions/reboot/neighbours.js';
 import type { Cache } from '../../kube/cache.js';
 import type { Lease } from '../../kube/lease.js';
 import { sleep } from '../../utils/clock.js';
@@ -133,17 +134,22 @@ export class ClusterView {
     const isOfThisNode = (uid: string | undefined): boolean => uid === undefined || uid === node.metadata.uid;
     const stored = this.reboots.get(name);
     const reboot = stored && isOfThisNode(ownerUid(stored)) ? stored : undefined;
-    const { spec = {}, status = {} } = reboot ?? {};
+    const { spec = {}, status: own = {} } = reboot ?? {};
+    const policy = this.policies.followedBy(node);
+    const lease = this.leaseOf(name)?.spec;
+    const leaseUntil =
+      own.phase === undefined && lease?.holderIdentity === NODE_LEASE.holder ? leaseEnd(lease) : undefined;
+    const status = withLostMaintenance(node, own, { policy: policy?.name, leaseUntil });
     const { work } = status;
     return {
       node,
       spec,
       status,
       deleted: reboot?.metadata.deletionTimestamp !== undefined,
-      policy: this.policies.followedBy(node),
+      policy,
       workPolicy: policyOfWork(work, this.policies.get(work?.policy)),
       remediations: this.remediationsOf(name).filter(({ status }) => isOfThisNode(status?.fencing?.nodeUid)),
-      foreignLease: foreignLease(this.leaseOf(name)?.spec),
+      foreignLease: foreignLease(lease),
     };
   }
 

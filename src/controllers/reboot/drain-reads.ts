@@ -1,9 +1,11 @@
 import { pods } from '../../api/builtin.js';
+import { KUBELET_LEASE_NAMESPACE } from '../../api/install.js';
 import type { Work } from '../../api/node-reboot.js';
 import { trimPod } from '../../api/pod.js';
 import { disruptionBudgets, type PersistentVolume, persistentVolumes, volumeClaims } from '../../api/workloads.js';
-import type { BudgetRead, VolumeRead } from '../../decisions/reboot/facts.js';
+import type { BudgetRead, RenewalRead, VolumeRead } from '../../decisions/reboot/facts.js';
 import { isAhead } from '../../decisions/reboot/returning-pods.js';
+import { leases } from '../../kube/lease.js';
 import { list } from '../../kube/list.js';
 import { messageOf } from '../../utils/errors.js';
 import { refOf } from '../../utils/kube-object.js';
@@ -31,6 +33,14 @@ export async function readBudgets(
     return { namespaces, budgets: budgets.flat(), podsAhead: podsAhead.flat() };
   } catch (error) {
     return { namespaces, budgets: [], podsAhead: [], problem: describe(error) };
+  }
+}
+
+export async function readRenewal({ api }: Ports, name: string): Promise<RenewalRead> {
+  try {
+    return { renewTime: (await api.get(leases, { namespace: KUBELET_LEASE_NAMESPACE, name }))?.spec?.renewTime };
+  } catch (error) {
+    return { problem: describe(error) };
   }
 }
 

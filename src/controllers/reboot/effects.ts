@@ -18,7 +18,7 @@ import { MINUTE } from '../../utils/duration.js';
 import { messageOf } from '../../utils/errors.js';
 import { keyOf } from '../../utils/kube-object.js';
 import { printable, truncate } from '../../utils/text.js';
-import { readBudgets, readVolumes } from './drain-reads.js';
+import { readBudgets, readRenewal, readVolumes } from './drain-reads.js';
 import { evict } from './evict.js';
 import { giveUpNodeLease, takeNodeLease } from './node-lease.js';
 import type { Ports } from './ports.js';
@@ -173,6 +173,8 @@ export async function perform(ports: Ports, { node, reboot }: Subject, effect: E
       return { kind, read: await readBudgets(ports, effect.namespaces, effect.work) };
     case 'readVolumes':
       return { kind, read: await readVolumes(ports, effect.claims) };
+    case 'readRenewal':
+      return { kind, read: await readRenewal(ports, node.metadata.name) };
     case 'evict':
       return { kind, round: await evict(ports, effect.pods, effect.gracePeriodSeconds) };
   }

@@ -1,5 +1,6 @@
+import { isInMaintenance } from '../../api/maintenance-state.js';
 import type { HistoryEntry, NodeRebootStatus } from '../../api/node-reboot.js';
-import { fences, reboots } from '../../decisions/reboot/due-work.js';
+import { needsAgent, reboots } from '../../decisions/reboot/due-work.js';
 import { newWorkEntries } from '../../decisions/reboot/history.js';
 import type { EventDraft } from '../../kube/events.js';
 import { keyOf } from '../../utils/kube-object.js';
@@ -27,7 +28,7 @@ const TRANSITIONS: readonly Describe[] = [
     warning('VolumesInUse', `Going on, though volume ${work.volumesLeft} is still in use after drain.volumeTimeout`),
   (before, { work, order }) =>
     work?.claimed &&
-    !fences(work.actions) &&
+    needsAgent(work) &&
     !before.work?.claimed &&
     (reboots(work.actions)
       ? normal('Rebooting', 'The agent has taken the order to reboot')
@@ -35,6 +36,13 @@ const TRANSITIONS: readonly Describe[] = [
           'Applying',
           `The agent runs: ${order?.actions.map(({ type, unit }) => `${type} ${unit ?? ''}`.trim()).join(', ') ?? ''}`,
         )),
+  (before, { work }) =>
+    work && isInMaintenance(work) && !isInMaintenance(before.work) && normal('InMaintenance', work.reason),
+  (before, { work }) =>
+    work &&
+    !isInMaintenance(work) &&
+    isInMaintenance(before.work) &&
+    normal('MaintenanceEnded', 'The last request was deleted. The node keeps its slot until it is back'),
   (before, { work, rebootInstead }) =>
     work &&
     rebootInstead !== undefined &&

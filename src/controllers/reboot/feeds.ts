@@ -1,4 +1,5 @@
 import type { Work } from '../../api/node-reboot.js';
+import { isReady } from '../../api/node.js';
 import { dueWorkOf } from '../../decisions/reboot/due-work.js';
 import type { StartFacts, NodeFacts } from '../../decisions/reboot/facts.js';
 import { isSound, type Policy } from '../../decisions/reboot/policy.js';
@@ -70,17 +71,29 @@ function combine(pods: PodReadings, alerts: Alerts): Readings {
   return { ...pods, alerts: alerts ?? [], loading: pods.loading || alerts === undefined };
 }
 
-function duringWork(reader: Reader, { spec, status }: NodeFacts, work: Work, policy: Policy): Readings {
+function isDown({ node, status }: NodeFacts): boolean {
+  return !isReady(node) || status.health?.silence !== undefined;
+}
+
+/** A node that is ill or out already raises alerts itself, which only the work can end. */
+function heedsAlerts(facts: NodeFacts, work: Work): boolean {
+  const { spec, status } = facts;
+  if (work.maintenance) return !work.owesChecks && !isDown(facts);
+  return !work.repair && !(spec.request?.force && spec.request.id !== status.handledRequest);
+}
+
+function duringWork(reader: Reader, facts: NodeFacts, work: Work, policy: Policy): Readings {
+  const podsIf = (areNeeded: boolean): PodReadings =>
+    areNeeded || facts.status.maintenance ? podsOfNode(reader) : NO_PODS;
   const fresh = (poll: Poll | undefined): Alerts => (poll ? poll.freshFor(reader.node, work.id) : []);
   if (work.step === 'Verifying') {
-    return combine(policy.podsToVerify.length > 0 ? podsOfNode(reader) : NO_PODS, fresh(verifyPoll(reader, policy)));
+    return combine(podsIf(policy.podsToVerify.length > 0), fresh(verifyPoll(reader, policy)));
   }
-  if (work.claimed || isAtOrAfter(work, 'AfterBoot')) return combine(NO_PODS, []);
+  if (work.claimed || isAtOrAfter(work, 'AfterBoot')) return combine(podsIf(false), []);
   // Prometheus is asked once more at the start and never after: our own drain raises alerts.
-  const isForced = spec.request?.force && spec.request.id !== status.handledRequest;
   return combine(
     podsOfNode(reader),
-    work.step === 'Confirming' && !isForced && !work.repair ? fresh(blockerPoll(reader, policy)) : [],
+    work.step === 'Confirming' && heedsAlerts(facts, work) ? fresh(blockerPoll(reader, policy)) : [],
   );
 }
 
@@ -89,6 +102,7 @@ export function readFeeds(facts: NodeFacts, use: UseFeed, ports: FeedPorts): Rea
   const reader = { node: facts.node.metadata.name, use, ports };
   const { policy, workPolicy, status } = facts;
   if (status.work) return workPolicy ? duringWork(reader, facts, status.work, workPolicy) : combine(NO_PODS, []);
+  if (status.maintenance && isDown(facts)) return combine(podsOfNode(reader), []);
   const dueWork = policy?.spec.blockers && dueWorkOf(facts);
   if (!policy || !dueWork || dueWork.request?.force) return combine(NO_PODS, []);
   // The illness itself raises alerts, which only its repair can end.

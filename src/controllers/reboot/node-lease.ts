@@ -4,7 +4,7 @@ import { foreignLease, leaseEnd } from '../../decisions/reboot/neighbours.js';
 import { isConflict, isNotFound } from '../../kube/api-error.js';
 import { type Lease, leases } from '../../kube/lease.js';
 import { SECOND } from '../../utils/duration.js';
-import { toMicroTimestamp } from '../../utils/timestamp.js';
+import { parseTimestamp, toMicroTimestamp } from '../../utils/timestamp.js';
 import { nodeLeaseRef } from './cluster-view.js';
 import { nodeOwner } from './lifecycle.js';
 import type { Ports } from './ports.js';
@@ -21,6 +21,10 @@ export function ourLeaseUntil(lease: Lease | undefined): number | undefined {
 
 function terms(old: Lease | undefined, until: number, now: number): NonNullable<Lease['spec']> {
   const renewTime = toMicroTimestamp(now - BACKDATE_MS);
+  const since = isOurs(old) ? parseTimestamp(old?.spec?.renewTime) : undefined;
+  // Only made longer: with a new renewTime, a clock that is further ahead would leave it free for a moment.
+  if (since !== undefined && since <= now && (ourLeaseUntil(old) ?? 0) > now)
+    return { leaseDurationSeconds: Math.ceil((until - since) / SECOND) };
   const renewal = { renewTime, leaseDurationSeconds: Math.ceil((until - now + BACKDATE_MS) / SECOND) };
   if (isOurs(old)) return renewal;
   const leaseTransitions = old ? (old.spec?.leaseTransitions ?? 0) + 1 : 0;

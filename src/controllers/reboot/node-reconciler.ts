@@ -75,10 +75,10 @@ export class NodeReconciler {
     return {};
   }
 
-  async #advance({ metadata: { name, uid }, status = {} }: NodeReboot, { evictions }: Memory): Promise<Ending> {
+  async #advance({ metadata: { name, uid } }: NodeReboot, { evictions }: Memory): Promise<Ending> {
     const { clock, view } = this.#ports;
     const nodeUid = view.nodes.get(name)?.metadata.uid;
-    for (let progress = firstProgress(status, evictions); ;) {
+    for (let progress = firstProgress(view.factsOf(name)?.status ?? {}, evictions); ;) {
       const reboot = view.reboots.get(name);
       const facts = reboot?.metadata.uid === uid ? observe(this.#ports, reboot, progress) : undefined;
       // The Node or the NodeReboot has gone or been replaced. That change brings us back here.

@@ -1,5 +1,6 @@
 import { describeFaults } from '../../api/fault.js';
 import { EXCLUDE_FROM_REMEDIATION_LABEL, HEALTH_FENCE_LABEL } from '../../api/health-vocabulary.js';
+import { isInMaintenance } from '../../api/maintenance-state.js';
 import { bootIdOf } from '../../api/node.js';
 import { IGNORE_LABEL } from '../../api/reboot-vocabulary.js';
 import { isUnfinished } from '../../api/remediation-state.js';
@@ -44,6 +45,7 @@ function otherRemediation({ node, remediations }: NodeFacts): Remediation | unde
 
 function whyExempt(facts: Facts): string | undefined {
   const { node, spec, status, foreignLease, now } = facts;
+  if (isInMaintenance(status.work)) return 'The node is in maintenance';
   if (spec.hold) return holdMessage(spec);
   if (node.metadata.labels?.[EXCLUDE_FROM_REMEDIATION_LABEL] === 'true') {
     return `The node is labelled ${EXCLUDE_FROM_REMEDIATION_LABEL}=true`;

@@ -15,6 +15,9 @@ const STANDARD: Readonly<Record<NoticeKind, string>> = {
   quarantine: 'Node %s is quarantined',
   storm: 'Health policy %s has stopped repairs: too many nodes are unhealthy',
   dryRun: 'Node %s would have been repaired',
+  maintenance: 'Node %s is in maintenance',
+  overdue: 'Node %s has been in maintenance for longer than expected',
+  returned: 'Node %s is back from maintenance',
 };
 
 /** The verbs of Go's printf that make sense for a name. Any other % is text. */

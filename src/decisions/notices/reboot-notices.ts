@@ -1,4 +1,5 @@
 import { findCondition } from '../../api/conditions.js';
+import { isInMaintenance } from '../../api/maintenance-state.js';
 import type { HistoryEntry, NodeReboot } from '../../api/node-reboot.js';
 import type { RebootPolicy } from '../../api/reboot-policy.js';
 import { RebootCondition } from '../../api/reboot-vocabulary.js';
@@ -14,12 +15,15 @@ function progress({ before, now }: Change<NodeReboot>): Notice[] {
   const notices: Notice[] = [];
   if (work.cordonedAt && !earlier?.cordonedAt) notices.push({ kind: 'drain', policy: work.policy });
   if (reboots && work.claimed && !earlier?.claimed) notices.push({ kind: 'reboot', policy: work.policy });
+  if (isInMaintenance(work) && !isInMaintenance(earlier))
+    notices.push({ kind: 'maintenance', policy: work.policy, detail: work.reason });
   return notices;
 }
 
 function ending({ type, outcome, policy, message, cordonedAt }: HistoryEntry): Notice[] {
   switch (outcome) {
     case 'Succeeded':
+      if (type === 'Maintenance') return [{ kind: 'returned', policy }];
       return [type === 'Reboot' ? { kind: 'back', policy } : { kind: 'applied', policy, detail: message }];
     case 'Failed':
       return [{ kind: 'failure', policy, detail: message }];

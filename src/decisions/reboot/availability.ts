@@ -1,11 +1,12 @@
 import type { Node } from '../../api/builtin.js';
+import { isInMaintenance } from '../../api/maintenance-state.js';
 import { bootIdOf, isReady, quorumsOf, readyCondition } from '../../api/node.js';
 import { IGNORE_LABEL } from '../../api/reboot-vocabulary.js';
 import { isUnfinished } from '../../api/remediation-state.js';
 import { MINUTE } from '../../utils/duration.js';
 import { parseTimestamp } from '../../utils/timestamp.js';
 import { failureOnDeletion } from './deleted-node.js';
-import { pendingDrill, pendingRepair } from './due-work.js';
+import { isForMaintenance, pendingDrill, pendingRepair } from './due-work.js';
 import type { NodeFacts } from './facts.js';
 import type { Availability, SlotReason } from './fleet.js';
 import { hasLostNetwork, isInService } from './in-service.js';
@@ -69,7 +70,7 @@ function slotReasonOf(facts: NodeFacts, isDown: boolean, isFenced: boolean, now:
   if (status.health?.quarantine && !status.work && !status.lockExpired) return 'Quarantined';
   // The stored flag decides, not the clock: the policy must have counted the failure before the slot is free.
   if (isDown && status.lockExpired) return undefined;
-  if (status.work) return 'InProgress';
+  if (status.work) return isInMaintenance(status.work) ? 'Maintenance' : 'InProgress';
   if (isDown && isUnlockedSince(facts, status.downSince, now)) return undefined;
   if (isFenced) return 'Fencing';
   if (isDown) return hasLostNetwork(facts) ? 'NetworkUnavailable' : 'NotReady';
@@ -93,6 +94,7 @@ export function availabilityOf(facts: NodeFacts, now: number): Availability {
     slotReason: counts ? slotReasonOf(facts, down, isFenced, now) : undefined,
     waitingSince: status.work ? undefined : parseTimestamp(status.dueSince),
     isRepair: status.work ? status.work.repair : pendingRepair(facts)?.isRepair,
+    isMaintenance: isForMaintenance(facts) || undefined,
     isDrill: pendingDrill(facts) && true,
     phase: status.phase,
   };

@@ -1,3 +1,4 @@
+import { isInMaintenance } from '../../api/maintenance-state.js';
 import type { NodeRebootStatus, Work } from '../../api/node-reboot.js';
 import { toTimestamp } from '../../utils/timestamp.js';
 import { failureEntryId, withEntries, workEntry } from './history.js';
@@ -38,7 +39,9 @@ export function failureOnDeletion(status: NodeRebootStatus): Work['result'] {
   if (work && losesMember(status, work)) return MEMBER_DELETED;
   if (!work || history?.some(({ id }) => id === failureEntryId(work))) return undefined;
   if (work.result) return work.result.outcome === 'Failed' ? work.result : undefined;
-  return hasActed(status, work) ? NODE_DELETED : undefined;
+  // To remove the machine is one of the things that a maintenance is for.
+  if (!hasActed(status, work) || isInMaintenance(work)) return undefined;
+  return work.maintenance ? { ...NODE_DELETED, message: 'The Node was deleted before it was back' } : NODE_DELETED;
 }
 
 /** The last status of a NodeReboot whose Node is gone. */

@@ -1,6 +1,6 @@
 import type { Node, Pod } from '../../api/builtin.js';
 import { isReady } from '../../api/node.js';
-import { daemonSetOf, isFinished, isMirrorPod, tolerates } from '../../api/pod.js';
+import { daemonSetOf, ignoresCordon, isFinished, isMirrorPod, tolerates } from '../../api/pod.js';
 import { MINUTE } from '../../utils/duration.js';
 import { matches } from '../selector.js';
 import type { Cause, Evictions, StatusFacts } from './facts.js';
@@ -24,10 +24,10 @@ export function patienceMs({ ms }: CompiledPolicy, { work }: PodFacts['status'])
   return ms.skipWaitForDelete || (work?.repair ? REPAIR_PATIENCE_MS : 0);
 }
 
-function isNotWorthWaitingFor({ metadata }: Pod, node: Node, limitMs: number, now: number): boolean {
+function isNotWorthWaitingFor({ metadata }: Pod, { node, status }: PodFacts, limitMs: number, now: number): boolean {
   if (metadata.deletionTimestamp === undefined) return false;
-  // No kubelet will report its end, so it gets its grace period and no more.
-  if (!isReady(node)) return hasCome(metadata.deletionTimestamp, now);
+  // No kubelet will report its end, so it gets its grace period and no more. Only a reboot makes sure of that.
+  if (!isReady(node) && !status.work?.maintenance) return hasCome(metadata.deletionTimestamp, now);
   return limitMs > 0 && hasCome(metadata.deletionTimestamp, now, limitMs);
 }
 
@@ -40,13 +40,21 @@ function podsConcerned(facts: PodFacts, policy: CompiledPolicy, now: number): Po
       !isMirrorPod(pod) &&
       !isOfDaemonSet(pod, facts) &&
       facts.ownPods.get(pod.metadata.uid) !== 'Stuck' &&
-      !isNotWorthWaitingFor(pod, facts.node, patienceMs(policy, facts.status), now),
+      !isNotWorthWaitingFor(pod, facts, patienceMs(policy, facts.status), now),
   );
 }
 
 /** The pods that must be gone before the order. */
 export function podsToLeave(facts: PodFacts, policy: CompiledPolicy, now: number): Pod[] {
   return podsConcerned(facts, policy, now).filter((pod) => !hasComeBack(pod, facts.status.work?.evictOnce));
+}
+
+/**
+ * The pods that have come to a node in maintenance while somebody had uncordoned it. Those that ignore the cordon may be
+ * the maintenance itself, as an upgrade Job or `kubectl debug` is.
+ */
+export function strayPods(facts: PodFacts, policy: CompiledPolicy, now: number): Pod[] {
+  return podsConcerned(facts, policy, now).filter((pod) => !ignoresCordon(pod));
 }
 
 /** The pods that came despite the cordon. They stay. */

@@ -1,6 +1,6 @@
 import type { PlannedAction } from '../../api/action.js';
 import type { AgentReport } from '../../api/agent-report.js';
-import type { Drill, RebootRequest } from '../../api/node-reboot.js';
+import type { Drill, RebootRequest, Work } from '../../api/node-reboot.js';
 import { bootIdOf } from '../../api/node.js';
 import { MINUTE } from '../../utils/duration.js';
 import { printable } from '../../utils/text.js';
@@ -22,6 +22,7 @@ export interface DueWork {
   /** The request is a HealthPolicy's. */
   readonly isRepair?: boolean;
   readonly drill?: Drill;
+  readonly isMaintenance?: boolean;
 }
 
 /** They end in a new boot. */
@@ -31,6 +32,11 @@ export function reboots(actions: readonly PlannedAction[] | undefined): boolean 
 
 export function fences(actions: readonly PlannedAction[]): boolean {
   return actions.some(({ type }) => type === 'Fence');
+}
+
+/** A fence is the controller's to carry out, and a maintenance a person's. It takes due work, or work in hand. */
+export function needsAgent(work: Pick<DueWork, 'actions' | 'isMaintenance'> & Pick<Work, 'maintenance'>): boolean {
+  return !fences(work.actions) && !(work.isMaintenance ?? work.maintenance);
 }
 
 export function drains(actions: readonly PlannedAction[]): boolean {
@@ -67,9 +73,15 @@ export function pendingDrill({ spec: { drill }, status }: NodeFacts): DueWork | 
   return { actions: [{ type: 'Drain' }, { type: 'Fence' }], reason, request: { id, ignoreSchedule }, drill };
 }
 
-/** Nodes that follow no policy are never patched, but for their repairs and drills they share an empty one. */
+export function pendingMaintenance({ status: { maintenance } }: NodeFacts): DueWork | undefined {
+  if (!maintenance) return undefined;
+  const { id, reason, ignoreSchedule } = maintenance;
+  return { actions: [{ type: 'Drain' }], reason, request: { id, ignoreSchedule }, isMaintenance: true };
+}
+
+/** Nodes that follow no policy are never patched, but for repairs, drills and maintenance they share an empty one. */
 export function policyOfWork({ policy }: NodeFacts, dueWork: DueWork): Policy | undefined {
-  return policy ?? ((dueWork.isRepair ?? dueWork.drill) ? DEFAULT_POLICY : undefined);
+  return policy ?? ((dueWork.isRepair ?? dueWork.drill ?? dueWork.isMaintenance) ? DEFAULT_POLICY : undefined);
 }
 
 /** An action short of a reboot failed in this boot, and may have left a service broken. */
@@ -81,7 +93,8 @@ export function isLeftBroken(facts: NodeFacts): boolean {
   return mustRebootInstead(facts) && !isInService(facts);
 }
 
-export function dueWorkOf(facts: NodeFacts): DueWork | undefined {
+/** What the node needs besides any maintenance. */
+export function ownWorkOf(facts: NodeFacts): DueWork | undefined {
   const first = pendingRepair(facts) ?? pendingDrill(facts);
   if (first) return first;
   const request = pendingRequest(facts);
@@ -95,6 +108,22 @@ export function dueWorkOf(facts: NodeFacts): DueWork | undefined {
   return { actions, reason: printable(reportOf(facts)?.reason ?? 'The agent reports that it is due') };
 }
 
+/** Work in hand goes on. Else a maintenance yields only to a repair, and to a request that need not wait as it must. */
+export function dueWorkOf(facts: NodeFacts): DueWork | undefined {
+  const [maintenance, own] = [pendingMaintenance(facts), ownWorkOf(facts)];
+  const { work } = facts.status;
+  if (work) return (work.maintenance && !work.claimed ? maintenance : undefined) ?? own;
+  if (!maintenance || !own) return maintenance ?? own;
+  const [isUrgent, isOwnUrgent] = [maintenance, own].map(({ request }) => request?.ignoreSchedule === true);
+  return (isUrgent === isOwnUrgent ? own.isRepair : isOwnUrgent) ? own : maintenance;
+}
+
+/** The work in hand is a maintenance, or the next will be. */
+export function isForMaintenance(facts: NodeFacts): boolean {
+  const { work, maintenance } = facts.status;
+  return (work ? work.maintenance : maintenance && dueWorkOf(facts)?.isMaintenance) === true;
+}
+
 /**
  * How often in a row the node fell due soon after its work. `rebootsInARow` misses a file that is rewritten after each
  * boot, because the node is not due for a moment.
@@ -102,7 +131,9 @@ export function dueWorkOf(facts: NodeFacts): DueWork | undefined {
 export function countRelapses({ status }: NodeFacts, dueWork: DueWork, now: number): number | undefined {
   if (dueWork.request) return undefined;
   if (status.dueSince !== undefined) return status.relapses;
-  const last = status.history?.findLast(({ type, outcome }) => type !== 'Fence' && outcome === 'Succeeded');
+  const last = status.history?.findLast(
+    ({ type, outcome }) => (type === 'Reboot' || type === 'Apply') && outcome === 'Succeeded',
+  );
   return now - (parseTimestamp(last?.finishedAt) ?? -Infinity) < RELAPSE_MS ? (status.relapses ?? 0) + 1 : undefined;
 }
 

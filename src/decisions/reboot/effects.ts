@@ -6,7 +6,7 @@ import { parseTimestamp } from '../../utils/timestamp.js';
 import type { DrainRead } from './drain-reads.js';
 import { marksRecordProblem } from '../unreadable-records.js';
 import type { EvictionRound } from './evictions.js';
-import type { BudgetRead, NodeFacts, StartFacts, VolumeRead } from './facts.js';
+import type { BudgetRead, NodeFacts, RenewalRead, StartFacts, VolumeRead } from './facts.js';
 import { isHoldOver } from './hold.js';
 import { withMarks } from './marks.js';
 import { wantedMarks } from './wanted-marks.js';
@@ -33,6 +33,7 @@ export type Effect =
   /** Reads the Node, the policy and the pods from the API server, not from the caches. */
   | { readonly kind: 'readLive'; readonly policy: string }
   | DrainRead
+  | { readonly kind: 'readRenewal' }
   | { readonly kind: 'evict'; readonly pods: readonly Pod[]; readonly gracePeriodSeconds: number };
 
 export interface LiveRead {
@@ -45,8 +46,9 @@ export type Result =
   | { readonly kind: 'evict'; readonly round: EvictionRound }
   | { readonly kind: 'readBudgets'; readonly read: BudgetRead }
   | { readonly kind: 'readVolumes'; readonly read: VolumeRead }
+  | { readonly kind: 'readRenewal'; readonly read: RenewalRead }
   | {
-      readonly kind: Exclude<Effect['kind'], 'readLive' | 'evict' | DrainRead['kind']> | 'store';
+      readonly kind: Exclude<Effect['kind'], 'readLive' | 'readRenewal' | 'evict' | DrainRead['kind']> | 'store';
       readonly problem?: string;
     };
 

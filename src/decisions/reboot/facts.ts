@@ -91,6 +91,12 @@ export interface VolumeRead {
   readonly problem?: string;
 }
 
+/** What the API server has just said about the kubelet's Lease. With neither member, there is none. */
+export interface RenewalRead {
+  readonly renewTime?: string;
+  readonly problem?: string;
+}
+
 /** All that decides a node's next status. */
 export interface StatusFacts extends StartFacts, DrainFacts, SlotAnswer {
   /** The controller's own. */
@@ -101,6 +107,7 @@ export interface StatusFacts extends StartFacts, DrainFacts, SlotAnswer {
   readonly evictions?: Evictions;
   readonly budgetRead?: BudgetRead;
   readonly volumeRead?: VolumeRead;
+  readonly renewalRead?: RenewalRead;
   /** Why our copy of the cluster may be out of date. */
   readonly clusterProblem?: string;
   /** Why the marks, Lease or escalation that the stored status calls for are not in place. */

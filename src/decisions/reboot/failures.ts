@@ -31,11 +31,27 @@ export function withOutcome(tally: Tally, node: string, entry: HistoryEntry, max
   if (entry.repair ?? entry.drill) return tally;
   // Only a clean reboot shows that the update is sound: not a late return, and not a restarted service.
   if (reason === 'Rebooted' && tally.haltedAt === undefined) return { ...tally, failures: undefined };
-  const id = entry.id.replace(/-failed$/, '');
+  const maintenance = entry.type === 'Maintenance' || undefined;
+  // Updaters that borrow the drain can break a fleet too, so their failures count. Their successes answer only for those.
+  if (reason === 'Maintained' && tally.haltedAt === undefined) {
+    const failures = tally.failures?.filter((failure) => !failure.maintenance);
+    return { ...tally, failures: failures?.length ? failures : undefined };
+  }
+  return withFailure(tally, { id: entry.id, node, reason, at, maintenance }, outcome === 'Failed', maxFailures);
+}
+
+function withFailure(
+  tally: Tally,
+  failure: NonNullable<Tally['failures']>[number],
+  hasFailed: boolean,
+  maxFailures: number,
+): Tally {
+  const { reason, at } = failure;
+  const id = failure.id.replace(/-failed$/, '');
   const haltsAtOnce = reason === MEMBER_DELETED.reason;
-  const others = tally.failures?.filter((failure) => failure.id !== id) ?? [];
+  const others = tally.failures?.filter((other) => other.id !== id) ?? [];
   const isCounted = others.length < (tally.failures?.length ?? 0);
-  if (outcome !== 'Failed' || (isCounted && !haltsAtOnce)) return tally;
-  const failures = [...others, { id, node, reason, at }].slice(-MAX_FAILURES_KEPT);
+  if (!hasFailed || (isCounted && !haltsAtOnce)) return tally;
+  const failures = [...others, { ...failure, id }].slice(-MAX_FAILURES_KEPT);
   return judged({ ...tally, failures }, haltsAtOnce ? Math.min(1, maxFailures) : maxFailures, Date.parse(at));
 }

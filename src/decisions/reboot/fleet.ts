@@ -9,7 +9,8 @@ export type SlotReason =
   | 'LockReleaseDelay'
   | 'Cordoned'
   | 'NodeLease'
-  | 'Quarantined';
+  | 'Quarantined'
+  | 'Maintenance';
 
 /** What one node means to the others. */
 export interface Availability {
@@ -31,6 +32,8 @@ export interface Availability {
   readonly isRepair?: boolean;
   /** It waits for a drill. */
   readonly isDrill?: boolean;
+  /** It waits for a maintenance, or is in one. */
+  readonly isMaintenance?: boolean;
   readonly phase?: Phase;
 }
 

@@ -28,7 +28,7 @@ export function workEntry(work: Work, result: NonNullable<Work['result']>, finis
     ...{ id, policy, requestId, repair, startedAt, cordonedAt, orderedAt, backAt, finishedAt },
     ...result,
     drill: work.drill && true,
-    type: reboots(work.actions) ? 'Reboot' : 'Apply',
+    type: work.maintenance ? 'Maintenance' : reboots(work.actions) ? 'Reboot' : 'Apply',
     message: truncate(result.message, MAX_MESSAGE_LENGTH),
   };
 }

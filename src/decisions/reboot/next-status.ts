@@ -1,4 +1,5 @@
 import { type ConditionUpdate, withCondition } from '../../api/conditions.js';
+import { isInMaintenance } from '../../api/maintenance-state.js';
 import type { NodeRebootStatus, Work } from '../../api/node-reboot.js';
 import { bootIdOf } from '../../api/node.js';
 import { type Phase, RebootCondition } from '../../api/reboot-vocabulary.js';
@@ -13,6 +14,7 @@ import {
   mustRebootInstead,
   type DueWork,
   dueWorkOf,
+  ownWorkOf,
   policyOfWork,
   rebootLoop,
   reboots,
@@ -37,6 +39,7 @@ function bookkeeping(facts: StatusFacts, now: number): StatusChange {
   return {
     ...trackOutage(facts, now),
     policy: policy?.name,
+    agentOptional: policy?.spec.requireAgents === false || undefined,
     rebootsInARow: plan && !reboots(plan) ? undefined : status.rebootsInARow,
     rebootInstead: mustRebootInstead(facts) ? status.rebootInstead : undefined,
     unitsToCheck: status.work || mustRebootInstead(facts) ? status.unitsToCheck : undefined,
@@ -87,6 +90,7 @@ function phaseOfWork(work: Work, stored: Phase | undefined): Phase {
     case 'Confirming':
       return 'Pending';
     case 'Ordered':
+      if (work.maintenance) return isInMaintenance(work) ? 'Maintenance' : 'Verifying';
       return reboots(work.actions) ? 'Rebooting' : 'Applying';
     case 'AfterBoot':
     case 'Verifying':
@@ -115,7 +119,7 @@ function phaseOf({ status, remediations }: StatusFacts, hasFailed: boolean): Pha
 
 function requiredCondition(facts: StatusFacts): ConditionUpdate {
   const type = RebootCondition.Required;
-  const dueWork = dueWorkOf(facts);
+  const dueWork = ownWorkOf(facts);
   if (dueWork && reboots(dueWork.actions)) {
     return { type, status: 'True', reason: dueWork.request ? 'Requested' : 'Due', message: dueWork.reason };
   }

@@ -1,13 +1,15 @@
 import type { Pod } from '../../api/builtin.js';
+import { isInMaintenance } from '../../api/maintenance-state.js';
 import type { NodeRebootStatus } from '../../api/node-reboot.js';
 import type { Step } from '../../api/reboot-vocabulary.js';
 import { SECOND } from '../../utils/duration.js';
 import { sameJson } from '../../utils/merge-patch.js';
 import { missingRead } from './drain-reads.js';
-import { podsToLeave } from './drain.js';
+import { podsToLeave, strayPods } from './drain.js';
 import { type Effect, type EffectFacts, type LiveRead, missingEffects, type Result } from './effects.js';
 import { afterRound, nextRoundAt, podsInTurn } from './evictions.js';
-import type { BudgetRead, Evictions, StatusFacts, VolumeRead } from './facts.js';
+import type { BudgetRead, Evictions, RenewalRead, StatusFacts, VolumeRead } from './facts.js';
+import { isInService } from './in-service.js';
 import { nextStatus } from './next-status.js';
 import { contestedPods, evictionHolds, withoutHeld } from './returning-pods.js';
 import { timeOf } from './time.js';
@@ -26,6 +28,7 @@ export interface Progress {
   readonly live?: LiveRead;
   readonly budgetRead?: BudgetRead;
   readonly volumeRead?: VolumeRead;
+  readonly renewalRead?: RenewalRead;
   /** The one part that is carried over to the node's next reconcile. */
   readonly evictions?: Evictions;
 }
@@ -38,7 +41,8 @@ export type Decision =
   | { readonly kind: 'wait'; readonly until: number };
 
 export function firstProgress({ work }: NodeRebootStatus, evictions: Evictions | undefined): Progress {
-  return { step: work?.step, tried: [], evictions: work?.step === 'Evicting' ? evictions : undefined };
+  const evicts = work?.step === 'Evicting' || isInMaintenance(work);
+  return { step: work?.step, tried: [], evictions: evicts ? evictions : undefined };
 }
 
 export function after(progress: Progress, result: Result): Progress {
@@ -51,6 +55,8 @@ export function after(progress: Progress, result: Result): Progress {
       return { ...progress, tried, budgetRead: result.read };
     case 'readVolumes':
       return { ...progress, tried, volumeRead: result.read };
+    case 'readRenewal':
+      return { ...progress, tried, renewalRead: result.read };
     case 'evict':
       return { ...progress, tried, evictions: afterRound(progress.evictions, result.round) };
     default:
@@ -58,11 +64,21 @@ export function after(progress: Progress, result: Result): Progress {
   }
 }
 
-/** An order cannot be taken back once it is claimed, so it rests on what the API server says now, and on the Lease. */
+/** A claimed order or a hand-over cannot be taken back, so it rests on what the API server says now, and on the Lease. */
 function effectBeforeOrder(facts: Facts, { order, work }: NodeRebootStatus): Effect | undefined {
-  if (!work || !order || order.id === facts.status.order?.id) return undefined;
+  const handsOver = isInMaintenance(work) && !isInMaintenance(facts.status.work);
+  if (!work || !(handsOver || (order && order.id !== facts.status.order?.id))) return undefined;
   if (!facts.live) return { kind: 'readLive', policy: work.policy };
   return facts.tried.includes('takeLease') ? undefined : { kind: 'takeLease', until: timeOf(work.leaseUntil) };
+}
+
+const isStaying = ({ metadata }: Pod): boolean => metadata.deletionTimestamp === undefined;
+
+function straysToEvict(facts: Facts, now: number): Pod[] {
+  const { node, spec, status, workPolicy, loading, dryRun, cannotDrain } = facts;
+  const isBarred = dryRun || cannotDrain || spec.hold || !status.maintenance || !node.spec?.unschedulable;
+  if (!workPolicy || isBarred || loading || (facts.podsProblem ?? facts.clusterProblem) !== undefined) return [];
+  return strayPods(facts, workPolicy, now).filter(isStaying);
 }
 
 function podsToEvict(facts: Facts, now: number): Pod[] {
@@ -72,13 +88,14 @@ function podsToEvict(facts: Facts, now: number): Pod[] {
   if (!node.spec?.unschedulable || loading || problem !== undefined) return [];
   // A blocking pod may have come while the status was being stored, and must not be evicted.
   if (facts.tried.includes('store') && nextStatus(facts, now).work?.step !== 'Evicting') return [];
-  const pods = podsToLeave(facts, workPolicy, now).filter(({ metadata }) => metadata.deletionTimestamp === undefined);
+  const pods = podsToLeave(facts, workPolicy, now).filter(isStaying);
   return withoutHeld(pods, evictionHolds(contestedPods(pods, facts), facts.budgetRead));
 }
 
-function retryAt({ status, effectProblem, live, budgetRead, volumeRead }: Facts, now: number): number {
+function retryAt({ status, effectProblem, live, budgetRead, volumeRead, renewalRead }: Facts, now: number): number {
   // No order came of the live read, so our copy of the pods may be behind. No watch need tell us when it has caught up.
   if (live) return now + SECOND;
+  if (renewalRead) return now + (status.failure ? READ_AGAIN_MS : SECOND);
   // Nothing watches budgets or claims.
   const waitsOnRead = status.work?.step === 'Evicting' && (budgetRead ?? volumeRead?.problem) !== undefined;
   if (effectProblem === undefined) return waitsOnRead ? now + READ_AGAIN_MS : Infinity;
@@ -87,7 +104,7 @@ function retryAt({ status, effectProblem, live, budgetRead, volumeRead }: Facts,
 
 function evictOrWait(facts: Facts, now: number): Decision {
   const { evictions, workPolicy } = facts;
-  const pods = podsToEvict(facts, now);
+  const pods = isInMaintenance(facts.status.work) ? straysToEvict(facts, now) : podsToEvict(facts, now);
   const evictAt = nextRoundAt(pods, evictions);
   if (evictAt > now)
     return { kind: 'wait', until: Math.min(evictAt, retryAt(facts, now), statusChangesAt(facts, now)) };
@@ -95,10 +112,16 @@ function evictOrWait(facts: Facts, now: number): Decision {
   return { kind: 'effect', effect: { kind: 'evict', pods: podsInTurn(pods, evictions, now), gracePeriodSeconds } };
 }
 
+function missingRenewal(facts: Facts): Effect | undefined {
+  const { work } = facts.status;
+  const isAwaited = work?.step === 'Ordered' && work.handedBackAt !== undefined && isInService(facts);
+  return isAwaited && !facts.renewalRead ? { kind: 'readRenewal' } : undefined;
+}
+
 function missingEffect(facts: Facts, now: number): Effect | undefined {
   const { live, tried } = facts;
   const write = live ? undefined : missingEffects(facts, now).find(({ kind }) => !tried.includes(kind));
-  return write ?? missingRead(facts, live?.at ?? now);
+  return write ?? missingRead(facts, live?.at ?? now) ?? missingRenewal(facts);
 }
 
 /** What a node needs next: first the effects that its stored status calls for, then a new status, then evictions. */

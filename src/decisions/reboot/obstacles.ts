@@ -1,7 +1,7 @@
 import type { Pod } from '../../api/builtin.js';
 import { describeFaults } from '../../api/fault.js';
-import { bootIdOf } from '../../api/node.js';
-import { isFinished } from '../../api/pod.js';
+import { bootIdOf, isReady } from '../../api/node.js';
+import { daemonSetOf, ignoresCordon, isFinished, isMirrorPod } from '../../api/pod.js';
 import { IGNORE_LABEL, KuredAnnotation } from '../../api/reboot-vocabulary.js';
 import { isUnfinished } from '../../api/remediation-state.js';
 import { keyOf } from '../../utils/kube-object.js';
@@ -13,8 +13,8 @@ import {
   drains,
   type DueWork,
   dueWorkOf,
-  fences,
   mustRebootInstead,
+  needsAgent,
   policyOfWork,
   rebootLoop,
   reportOf,
@@ -74,20 +74,43 @@ function policyObstacles(policy: Policy | undefined): MaybeCause[] {
   ];
 }
 
-function healthObstacles({ node, status: { health, work } }: NodeFacts, { request }: DueWork): MaybeCause[] {
-  const release = `rekindle release ${node.metadata.name}`;
-  // A drain is not undone for a Lease that may only have stalled.
-  const isAtStart = (work?.step ?? 'Confirming') === 'Confirming';
+/** A drain is not undone for a Lease that may only have stalled. */
+function isSilentAtStart({ status: { health, work } }: NodeFacts): boolean {
+  return health?.silence !== undefined && (work?.step ?? 'Confirming') === 'Confirming';
+}
+
+function healthObstacles(facts: NodeFacts, { request, isMaintenance }: DueWork): MaybeCause[] {
+  const { health, work } = facts.status;
+  const release = `rekindle release ${facts.node.metadata.name}`;
   return [
     health?.quarantine && !request && { reason: 'Quarantined', message: `The node is quarantined until: ${release}` },
-    health?.silence &&
+    isSilentAtStart(facts) &&
       !work?.repair &&
-      !health.repair &&
-      isAtStart && { reason: 'NodeNotReady', message: 'The node is silent' },
+      !health?.repair &&
+      !isMaintenance && { reason: 'NodeNotReady', message: 'The node is silent' },
   ];
 }
 
-function nodeObstacles(facts: NodeFacts, { actions, isRepair }: DueWork): MaybeCause[] {
+/**
+ * A node that is down may go into maintenance once it has no pods. Until then nobody can tell that they have stopped, and
+ * the maintenance would keep off the fence that lets them move.
+ */
+function strandedPods(facts: StartFacts, policy: Policy): MaybeCause {
+  const { node, status, pods } = facts;
+  if (isReady(node) && !isSilentAtStart(facts)) return undefined;
+  const wasDrained = status.work?.maintenance && status.work.claimed;
+  const stranded = pods.filter(
+    (pod) =>
+      !(isFinished(pod) || isMirrorPod(pod) || daemonSetOf(pod) !== undefined || (wasDrained && ignoresCordon(pod))) &&
+      (!policy.podsToDrain || matches(policy.podsToDrain, pod.metadata.labels)),
+  );
+  const cure = `Bring it back, or run: rekindle fence now ${node.metadata.name} --leave-off`;
+  const message = `The node is down, and pod ${podNames(stranded)} may still be running on it. ${cure}`;
+  return stranded.length > 0 && { reason: 'NodeNotReady', message };
+}
+
+function nodeObstacles(facts: NodeFacts, dueWork: DueWork): MaybeCause[] {
+  const { isRepair, isMaintenance } = dueWork;
   const { node, spec } = facts;
   return [
     spec.hold && { reason: 'Held', message: holdMessage(spec) },
@@ -96,9 +119,9 @@ function nodeObstacles(facts: NodeFacts, { actions, isRepair }: DueWork): MaybeC
     // After a failed restart, the reboot is the cure for not being Ready.
     !isInService(facts) &&
       !mustRebootInstead(facts) &&
-      !isRepair && { reason: 'NodeNotReady', message: `The node ${whyDown(facts)}` },
+      !(isRepair ?? isMaintenance) && { reason: 'NodeNotReady', message: `The node ${whyDown(facts)}` },
     !reportOf(facts) &&
-      !fences(actions) && { reason: 'Agent', message: 'No agent has reported from this boot of the node' },
+      needsAgent(dueWork) && { reason: 'Agent', message: 'No agent has reported from this boot of the node' },
   ];
 }
 
@@ -120,9 +143,15 @@ function pastObstacles(facts: NodeFacts, dueWork: DueWork, now: number): MaybeCa
 }
 
 /** Others who are at work on this node. */
-export function rivals({ node, status, remediations, foreignLease }: StartFacts, now: number): Cause[] {
+export function rivals(
+  { node, status, remediations, foreignLease }: StartFacts,
+  now: number,
+  dueWork?: DueWork,
+): Cause[] {
   const { fence } = status.health ?? {};
-  const ofHealth = fence && fence.bootId === bootIdOf(node) ? [fence] : [];
+  // A machine that stays dead after its fence is the very one that somebody must work on.
+  const isSpent = dueWork?.isMaintenance && fence?.cycled;
+  const ofHealth = fence && fence.bootId === bootIdOf(node) && !isSpent ? [fence] : [];
   const refs = [...remediations.filter(isUnfinished).map(({ metadata }) => metadata), ...ofHealth];
   const unfinished = [...new Set(refs.map(keyOf))];
   return present([
@@ -173,10 +202,11 @@ export function obstacles(facts: StartFacts, dueWork: DueWork, now: number): Cau
     ...policyObstacles(policy),
     ...nodeObstacles(facts, dueWork),
     ...healthObstacles(facts, dueWork),
+    dueWork.isMaintenance && policy && strandedPods(facts, policy),
     // Work in hand waits for the host, and is not given up.
-    !facts.status.work && !fences(dueWork.actions) && busyHost(facts),
+    !facts.status.work && needsAgent(dueWork) && busyHost(facts),
     ...pastObstacles(facts, dueWork, now),
-    ...rivals(facts, now),
+    ...rivals(facts, now, dueWork),
     kuredObstacle(facts, now),
     policy && scheduleObstacle(policy, dueWork, now),
     ...(policy && !dueWork.request?.force ? blockers(facts, policy) : []),

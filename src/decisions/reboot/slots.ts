@@ -14,6 +14,7 @@ const SLOT_WORDS: Readonly<Record<SlotReason, string>> = {
   LockReleaseDelay: 'within lockReleaseDelay',
   Cordoned: 'cordoned',
   Quarantined: 'quarantined',
+  Maintenance: 'in maintenance',
   NodeLease: "under another program's Lease",
 };
 
@@ -77,15 +78,17 @@ export function refusals(node: Availability, policy: CompiledPolicy, fleet: Flee
     ({ name, slotReason }) => slotReason && (name !== node.name || slotReason === 'LockReleaseDelay'),
   );
   const question = { node, policy, fleet, occupants, withNames };
-  // A node that is down has its slot already, and only a repair can free that.
-  const rules = node.isRepair && node.down ? [quorum] : [budget, topology, clusterHealth, quorum];
+  // A node that is down has its slot already, and only a repair or a person can free that.
+  const rules =
+    (node.isRepair ?? node.isMaintenance) && node.down ? [quorum] : [budget, topology, clusterHealth, quorum];
   return rules.flatMap((rule) => rule(question) ?? []);
 }
 
-/** Repairs go first, then the longest waiting node, and the members of a quorum go last. */
+/** Repairs go first, then maintenance, which somebody waits for. Then the longest waiting, and members of a quorum last. */
 export function byTurn(a: Availability, b: Availability): number {
   return (
     Number(b.isRepair ?? false) - Number(a.isRepair ?? false) ||
+    Number(b.isMaintenance ?? false) - Number(a.isMaintenance ?? false) ||
     Number(a.quorums.length > 0) - Number(b.quorums.length > 0) ||
     (a.waitingSince ?? 0) - (b.waitingSince ?? 0) ||
     compareText(a.name, b.name)
@@ -114,14 +117,16 @@ export function allocate({ waiting, policies, startable }: Candidates, before: F
   const answers = new Map<string, readonly Cause[]>();
   const ask = (node: Availability, policy: CompiledPolicy): readonly Cause[] => {
     const withNames = (places.get(policy.name) ?? 0) < WAITERS_TOLD_NAMES;
-    if (withNames || node.quorums.length > 0 || node.slotReason) return refusals(node, policy, fleet, withNames);
+    if (withNames || node.quorums.length > 0 || node.slotReason || node.down)
+      return refusals(node, policy, fleet, withNames);
     const key = `${policy.name} ${domainOf(node, policy) ?? '/'}`;
     const answer = answers.get(key) ?? refusals(node, policy, fleet, false);
     answers.set(key, answer);
     return answer;
   };
   for (const node of waiting.toSorted(byTurn)) {
-    const policy = policies.get(node.policy) ?? ((node.isRepair ?? node.isDrill) ? DEFAULT_POLICY : undefined);
+    const policy =
+      policies.get(node.policy) ?? ((node.isRepair ?? node.isDrill ?? node.isMaintenance) ? DEFAULT_POLICY : undefined);
     if (!policy) continue;
     const causes = ask(node, policy);
     if (causes.length === 0 && startable.has(node.name)) {

@@ -3,6 +3,7 @@ import { JOINING_MS, STALE_READY_MS } from './availability.js';
 import { patienceMs } from './drain.js';
 import type { NodeFacts, StartFacts, StatusFacts } from './facts.js';
 import { MIGRATION_OVERTIME_MS } from './migrations.js';
+import { lockExpiresAt } from './outage.js';
 import { DEFAULT_POLICY, type Policy } from './policy.js';
 import { timeOf } from './time.js';
 import { MARKS_TIMEOUT_MS } from './work/advance.js';
@@ -10,6 +11,7 @@ import { STALE_POD_STATUS_MS } from './work/after-order.js';
 import { BUSY_PATIENCE_MS } from './work/busy-host.js';
 import { READY_LAPSES_MS } from './work/drill.js';
 import { DRILL_START_MS, rebootAllowanceMs } from './work/escalation.js';
+import { LEASE_RESERVE_MS } from './work/maintenance.js';
 
 // When a decision can change with time alone. A time too many costs one needless look; a missing one stalls a node.
 
@@ -60,6 +62,7 @@ function workDeadlines({ status: { work, downSince }, workPolicy, effectProblem,
     timeOf(work.drainDeadline, MIGRATION_OVERTIME_MS),
     timeOf(work.volumeDeadline),
     timeOf(work.leaseUntil),
+    work.maintenance ? timeOf(work.leaseUntil, -LEASE_RESERVE_MS) : Infinity,
     ...(work.drill ? [timeOf(work.orderedAt, DRILL_START_MS), timeOf(work.drill.verdict?.at, READY_LAPSES_MS)] : []),
     timeOf(work.busySince, BUSY_PATIENCE_MS),
     timeOf(work.backAt, STALE_POD_STATUS_MS),
@@ -72,13 +75,13 @@ function workDeadlines({ status: { work, downSince }, workPolicy, effectProblem,
 
 /** For `nextStatus`, and for the marks and the Lease that a status calls for. A quiet node has no such time. */
 export function statusChangesAt(facts: StatusFacts, now: number): number {
-  const { spec, status, policy, workPolicy } = facts;
+  const { spec, status } = facts;
   const isQuiet = status.dueSince === undefined && !status.work;
   return firstAfter(now, [
     joiningEndsAt(facts),
     timeOf(spec.unlockedAt),
     timeOf(spec.holdUntil),
-    timeOf(status.downSince, (workPolicy ?? policy)?.ms.lockTtl),
+    lockExpiresAt(facts, status.downSince),
     isQuiet ? Infinity : obstaclesChangeAt(facts, now),
     ...workDeadlines(facts),
   ]);

@@ -1,4 +1,6 @@
 import { type GateMoment, gateRound } from '../../api/gate.js';
+import { isInMaintenance } from '../../api/maintenance-state.js';
+import { MAINTENANCE_ANNOTATION } from '../../api/maintenance-vocabulary.js';
 import type { Work } from '../../api/node-reboot.js';
 import {
   DO_NOT_REMOVE_ANNOTATIONS,
@@ -61,6 +63,10 @@ function gateMarks(work: Work, policy: Policy): MarkMap {
   ]);
 }
 
+function maintenanceMark(work: Work): MarkMap {
+  return isInMaintenance(work) ? { [MAINTENANCE_ANNOTATION]: { value: work.stepSince, round: work.id } } : {};
+}
+
 function rebootLabels(work: Work, policy: Policy): Pick<Marks, 'labels' | 'lastingLabels'> {
   if (!reboots(work.actions) || !isAtOrAfter(work, 'Delaying')) return {};
   const [pre, post] = (['preRebootNodeLabels', 'postRebootNodeLabels'] as const).map((field) =>
@@ -78,7 +84,11 @@ function rebootLabels(work: Work, policy: Policy): Pick<Marks, 'labels' | 'lasti
 function workMarks({ node }: NodeFacts, work: Work, policy: Policy): Marks {
   const { labels, lastingLabels } = rebootLabels(work, policy);
   if (work.step === 'Releasing' && !work.undoing) return { lastingLabels };
-  const annotations = { ...marksOf(Object.entries(DO_NOT_REMOVE_ANNOTATIONS)), ...gateMarks(work, policy) };
+  const annotations = {
+    ...marksOf(Object.entries(DO_NOT_REMOVE_ANNOTATIONS)),
+    ...gateMarks(work, policy),
+    ...maintenanceMark(work),
+  };
   // A cordon outlasts these gates as it would after a boot. None is added: its refusal may be why the work is undone.
   if (work.undoing) return { cordon: work.cordonedAt !== undefined && node.spec?.unschedulable, annotations };
   const isExcluded = policy.spec.excludeFromLoadBalancers && drains(work.actions) && isAtOrAfter(work, 'Delaying');

@@ -3,6 +3,7 @@ import type { Fault } from '../../api/fault.js';
 import { healthPolicyKind } from '../../api/health-policy-kind.js';
 import type { KindDefinition } from '../../api/kind.js';
 import { kinds } from '../../api/kinds.js';
+import { maintenanceRequestKind } from '../../api/maintenance-request-kind.js';
 import { groupOf } from '../../api/permission.js';
 import { rebootPolicyKind } from '../../api/reboot-policy-kind.js';
 import { remediationTemplateKind } from '../../api/remediation-kinds.js';
@@ -11,6 +12,7 @@ import { fieldsOf, isRecord } from '../../utils/merge-patch.js';
 import { nearest } from '../../utils/nearest.js';
 import { quoted } from '../../utils/text.js';
 import { compileHealthPolicy } from '../health/policy.js';
+import { requestFaults } from '../maintenance/faults.js';
 import { compilePolicy } from '../reboot/policy.js';
 import { labelKeyProblem, labelValueProblem } from '../selector.js';
 import { selectorFaults } from '../template-coverage.js';
@@ -59,6 +61,7 @@ function metadataFaults({ name, generateName, labels = {} }: z.output<typeof met
 function policyFaults(kind: KindDefinition, { spec }: Readonly<Record<string, unknown>>): readonly Fault[] {
   const object = { metadata: { name: '' }, spec: spec as object };
   if (kind === remediationTemplateKind) return selectorFaults({ spec: spec as RemediationTemplate['spec'] });
+  if (kind === maintenanceRequestKind) return requestFaults(spec);
   if (kind === healthPolicyKind) return compileHealthPolicy(object).faults;
   return kind === rebootPolicyKind ? compilePolicy(object).faults : [];
 }

@@ -13,6 +13,10 @@ function isWithoutAgent(facts: NodeFacts): boolean {
   return missingAgent(facts.status) !== undefined || (!reportOf(facts) && !facts.status.work);
 }
 
+function needsNoAgent(facts: NodeFacts): boolean {
+  return facts.policy?.spec.requireAgents === false && !reportOf(facts) && !missingAgent(facts.status);
+}
+
 function isOutsidePod({ status }: NodeFacts): boolean {
   return !status.work && !findCondition(status.conditions, RebootCondition.AgentRunning);
 }
@@ -22,7 +26,9 @@ export const agentsCheck = defineCheck({
   needs: ['nodes', 'records', 'policies'],
   find(objects) {
     if (objects.policies.length === 0) return undefined;
-    const nodes = clusterFacts(objects).nodes.filter(({ node, policy }) => policy && isReady(node) && !isIgnored(node));
+    const nodes = clusterFacts(objects)
+      .nodes.filter(({ node, policy }) => policy && isReady(node) && !isIgnored(node))
+      .filter((facts) => !needsNoAgent(facts));
     const reporting = nodes.filter((facts) => !isWithoutAgent(facts));
     return [
       ...about(namesOf(nodes.filter(isWithoutAgent)), {

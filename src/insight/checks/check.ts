@@ -1,6 +1,7 @@
 import type { AdmissionBinding } from '../../api/admission.js';
 import type { Node } from '../../api/builtin.js';
 import type { HealthPolicy } from '../../api/health-policy.js';
+import type { MaintenanceRequest } from '../../api/maintenance-request.js';
 import type { NodeReboot } from '../../api/node-reboot.js';
 import type { RebootPolicy } from '../../api/reboot-policy.js';
 import type { Remediation, RemediationTemplate } from '../../api/remediation.js';
@@ -16,6 +17,7 @@ export interface Sources {
   readonly records: readonly NodeReboot[];
   readonly policies: readonly RebootPolicy[];
   readonly healthPolicies: readonly HealthPolicy[];
+  readonly maintenanceRequests: readonly MaintenanceRequest[];
   readonly remediations: readonly Remediation[];
   readonly templates: readonly RemediationTemplate[];
   readonly disruptionBudgets: readonly DisruptionBudget[];

@@ -5,6 +5,7 @@ import { controllerCheck } from './controller.js';
 import { disruptionBudgetsCheck } from './disruption-budgets.js';
 import { fencingCheck } from './fencing.js';
 import { healthCheck } from './health.js';
+import { maintenanceCheck } from './maintenance.js';
 import { policiesCheck } from './policies.js';
 import { setupCheck } from './setup.js';
 import { slotsCheck } from './slots.js';
@@ -22,6 +23,7 @@ const CHECKS: readonly Check[] = [
   disruptionBudgetsCheck,
   fencingCheck,
   healthCheck,
+  maintenanceCheck,
   volumesCheck,
   admissionCheck,
   webhookCheck,

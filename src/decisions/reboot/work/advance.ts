@@ -1,3 +1,4 @@
+import { isInMaintenance } from '../../../api/maintenance-state.js';
 import type { NodeRebootStatus, Work } from '../../../api/node-reboot.js';
 import { bootIdOf } from '../../../api/node.js';
 import { backoff } from '../../../utils/backoff.js';
@@ -14,6 +15,7 @@ import {
   type DueWork,
   dueWorkOf,
   fences,
+  needsAgent,
   policyOfWork,
   reboots,
 } from '../due-work.js';
@@ -37,6 +39,7 @@ import {
 import { noticeDeferral, unlessBusy } from './busy-host.js';
 import { drilling } from './drill.js';
 import { isEscalationOf } from './escalation.js';
+import { handBack, inMaintenance, returning, unlessRequested } from './maintenance.js';
 import { nextRepair, withoutFence } from './repair.js';
 import { abort, endWork, type StatusChange, isAtOrAfter, type WorkContext, wait } from './steps.js';
 import { undoing } from './undoing.js';
@@ -47,7 +50,8 @@ const BACK_OFF_AFTER = ['DrainTimedOut', 'AgentSilent', 'MarksRefused', 'Unlocke
 
 /** An unlock and the Node's removal end the work even after the claim, and wait for no gate. */
 function reasonToAbandon({ facts, work, now }: WorkContext): Cause<string> | undefined {
-  if (isUnlockedSince(facts, work.startedAt, now)) return { reason: 'Unlocked', message: 'The node was unlocked' };
+  const since = work.handedBackAt ?? work.startedAt;
+  if (isUnlockedSince(facts, since, now)) return { reason: 'Unlocked', message: 'The node was unlocked' };
   return isLeaving(facts.node) ? { reason: 'NodeLeaving', message: 'The Node is being removed' } : undefined;
 }
 
@@ -105,6 +109,8 @@ function prepare(context: WorkContext): StatusChange {
     return abort(context, { reason: 'RebootedMeanwhile', message: 'The node rebooted without an order' });
   }
   const dueWork = dueWorkOf(facts);
+  if (work.maintenance && !dueWork?.isMaintenance)
+    return abort(context, { reason: 'NoLongerDue', message: 'Its MaintenanceRequest was deleted' });
   if (!dueWork || (work.repair && !dueWork.isRepair)) {
     const message = work.repair ? 'Its HealthPolicy has taken the repair back' : 'The node is no longer due';
     return abort(context, checkFailure(facts) ?? { reason: 'NoLongerDue', message });
@@ -114,7 +120,7 @@ function prepare(context: WorkContext): StatusChange {
   if (facts.effectProblem !== undefined) return wait();
   const preparation = { ...context, dueWork, work: { ...work, actions: dueWork.actions } };
   const change = nextPreparation(preparation);
-  return fences(work.actions) ? change : unlessBusy(preparation, change);
+  return needsAgent(work) ? unlessBusy(preparation, change) : change;
 }
 
 function followUp(context: WorkContext): StatusChange {
@@ -128,6 +134,7 @@ function followUp(context: WorkContext): StatusChange {
     drilling(context) ??
     withoutFence(context) ??
     checkingUnits(context) ??
+    (work.maintenance ? returning(context) : undefined) ??
     (reboots(work.actions) ? rebooting(context) : applying(context))
   );
 }
@@ -138,8 +145,8 @@ function nextBackOff(
 ): NodeRebootStatus['backOff'] {
   const { backOff } = facts.status;
   // A restart that itself changes a watched file would otherwise repeat without a pause.
-  const isDueAgain =
-    result.outcome === 'Succeeded' && !reboots(work.actions) && !work.repair && !!checkedPlan(facts)?.length;
+  const wasApplied = result.outcome === 'Succeeded' && !reboots(work.actions) && !(work.repair ?? work.maintenance);
+  const isDueAgain = wasApplied && !!checkedPlan(facts)?.length;
   if (!isDueAgain && !BACK_OFF_AFTER.includes(result.reason)) return result.outcome === 'Aborted' ? backOff : undefined;
   const attempts = (backOff?.attempts ?? 0) + 1;
   const cause = isDueAgain
@@ -150,7 +157,7 @@ function nextBackOff(
 
 function resultOf({ facts, work }: WorkContext): NonNullable<Work['result']> {
   const result = work.result ?? { outcome: 'Aborted', reason: 'Unknown', message: 'The work ended without a result' };
-  const isBroken = isLeftBroken(facts) && !isLeaving(facts.node);
+  const isBroken = !work.maintenance && isLeftBroken(facts) && !isLeaving(facts.node);
   if (result.outcome !== 'Aborted' || result.reason === 'Unlocked' || !isBroken) return result;
   // This must count toward the halt, or a change that takes nodes down would take one more after each lockTtl.
   const message = `The node is not Ready after a failed action, and could not be rebooted: ${result.message}`;
@@ -181,16 +188,30 @@ function finish(context: WorkContext): StatusChange {
   };
 }
 
+/** A maintenance that took over from failed work must not get the node off that work's checks by being undone. */
+function unlessOwing(context: WorkContext, change: StatusChange): StatusChange {
+  const { facts, work } = context;
+  const result = change.work?.result;
+  if (!work.owesChecks || !result) return change;
+  return { ...handBack(context, { requestId: facts.status.maintenance?.id }), backOff: nextBackOff(context, result) };
+}
+
+function unlessEnded(context: WorkContext): StatusChange {
+  const { facts, work } = context;
+  const lost = isLeaving(facts.node) && !isScaledDown(facts.node) && failureOnDeletion(facts.status);
+  if (lost) return endWork(context, lost);
+  const end = reasonToAbandon(context);
+  if (end) return abort(context, end);
+  if (work.claimed) return nextRepair(context) ?? unlessRequested(context, followUp(context));
+  const deleted = deletion(context);
+  return unlessOwing(context, deleted ? abort(context, deleted) : prepare(context));
+}
+
 /** The next change to work in hand. The effects that the stored status calls for have been tried before this. */
 export function advance(context: WorkContext): StatusChange {
   const { facts, work } = context;
-  if (work.undoing) return undoing(context, reasonToAbandon(context) !== undefined);
+  if (isInMaintenance(work)) return inMaintenance(context);
+  if (work.undoing) return unlessRequested(context, undoing(context, reasonToAbandon(context) !== undefined));
   if (work.step === 'Releasing') return facts.effectProblem === undefined ? finish(context) : wait();
-  const claim = noticeDeferral(context) ?? noticeClaim(context);
-  if (claim) return claim;
-  const lost = isLeaving(facts.node) && !isScaledDown(facts.node) && failureOnDeletion(facts.status);
-  if (lost) return endWork(context, lost);
-  const end = reasonToAbandon(context) ?? deletion(context);
-  if (end) return abort(context, end);
-  return nextRepair(context) ?? (work.claimed ? followUp(context) : prepare(context));
+  return noticeDeferral(context) ?? noticeClaim(context) ?? unlessEnded(context);
 }

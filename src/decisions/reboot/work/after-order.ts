@@ -67,7 +67,7 @@ export function fail(context: WorkContext, reason: FailureReason, message: strin
   };
 }
 
-function failAndEscalate(context: WorkContext, reason: FailureReason, message: string): StatusChange {
+export function failAndEscalate(context: WorkContext, reason: FailureReason, message: string): StatusChange {
   const why = context.work.escalation ? undefined : whyNotEscalated(context);
   if (why !== undefined) return { ...fail(context, reason, `${message}. ${why}`), work: context.work };
   return { ...fail(context, reason, message), work: escalated(context) };
@@ -78,7 +78,9 @@ function succeed(context: WorkContext): StatusChange {
   const cause = work.drill?.verdict?.failure;
   if (cause !== undefined) return { ...endWork(context, drillFailure(cause)), failure: undefined };
   const isLate = facts.status.history?.some(({ id }) => id === failureEntryId(work)) ?? false;
-  const reason = isLate ? 'ReturnedLate' : reboots(work.actions) ? 'Rebooted' : 'Applied';
+  const usual = work.maintenance ? 'Maintained' : reboots(work.actions) ? 'Rebooted' : 'Applied';
+  // With no order behind it, a maintenance has only seen out the failed work that it took over.
+  const reason = isLate || (work.owesChecks && !work.orderedAt) ? 'ReturnedLate' : usual;
   return { ...endWork(context, { outcome: 'Succeeded', reason, message: work.reason }), failure: undefined };
 }
 
@@ -142,11 +144,12 @@ export function afterBoot(context: WorkContext): StatusChange {
   return lostAgain(context) ?? (gates ? wait(gates.waitingFor) : { ...beginVerifying(context), failure: undefined });
 }
 
-function isReadyInThisBoot(pod: Pod, { work, now }: WorkContext): boolean {
+function isReadyInThisBoot(pod: Pod, { facts, work, now }: WorkContext): boolean {
   if (!isPodReady(pod)) return false;
   const since = pod.status?.conditions?.find(({ type }) => type === 'Ready')?.lastTransitionTime;
   const isRecent = (parseTimestamp(since) ?? 0) > (parseTimestamp(work.orderedAt) ?? 0);
-  return isRecent || !reboots(work.actions) || hasCome(work.backAt, now, STALE_POD_STATUS_MS);
+  const hasBooted = work.maintenance ? bootIdOf(facts.node) !== work.bootId : reboots(work.actions);
+  return isRecent || !hasBooted || hasCome(work.backAt, now, STALE_POD_STATUS_MS);
 }
 
 function unverifiedPods(context: WorkContext): string[] {

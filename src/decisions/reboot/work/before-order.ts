@@ -4,7 +4,7 @@ import { formatDuration, MINUTE } from '../../../utils/duration.js';
 import { printable, shortList } from '../../../utils/text.js';
 import { parseTimestamp, toTimestamp } from '../../../utils/timestamp.js';
 import { drainCauses, podsToLeave, returnedPods } from '../drain.js';
-import { drains, isLeftBroken, type DueWork, fences, reboots, reportOf } from '../due-work.js';
+import { drains, isLeftBroken, type DueWork, fences, needsAgent, reboots, reportOf } from '../due-work.js';
 import type { Cause } from '../facts.js';
 import { mayBeMigrating, MIGRATION_OVERTIME_MS } from '../migrations.js';
 import { livePods, openUntil, podNames, scheduleObstacle } from '../obstacles.js';
@@ -21,6 +21,7 @@ import { lingeringVolumes } from '../volumes.js';
 import { handOverToDrill } from './drill.js';
 import { leaseDeadline } from './escalation.js';
 import { closedGates } from './gates.js';
+import { handOver } from './maintenance.js';
 import { handOverToFence } from './repair.js';
 import {
   abort,
@@ -56,6 +57,8 @@ function waitIfBlind({ facts }: WorkContext): StatusChange | undefined {
 }
 
 function isForced({ policy, dueWork }: Preparation): boolean {
+  // Whoever gets the go-ahead relies on an empty node.
+  if (dueWork.isMaintenance) return false;
   return policy.spec.drain.onTimeout === 'Reboot' || dueWork.request?.force === true;
 }
 
@@ -112,6 +115,7 @@ function giveOrder(context: Preparation): StatusChange {
   const { facts, work, policy, dueWork, now } = context;
   const quorum = fleetRefusals(context).find(({ reason }) => reason === 'ControlPlane');
   if (quorum) return abort(context, quorum);
+  if (dueWork.isMaintenance) return handOver(context, dueWork);
   if (dueWork.drill) return handOverToDrill(context, dueWork.drill);
   if (fences(work.actions)) return handOverToFence(context, dueWork);
   const mayOverrun = policy.spec.schedule.onClose === 'Finish';
@@ -152,7 +156,7 @@ export function confirming(context: Preparation): StatusChange {
   // Checked again now that the work is stored: of two grants that raced, at least one sees the other.
   const lost = lostRoom(context);
   if (lost) return lost;
-  if (!fences(work.actions) && reportOf(facts)?.confirmed !== work.id) {
+  if (needsAgent(work) && reportOf(facts)?.confirmed !== work.id) {
     if (hasCome(work.deadline, now)) return abort(context, agentSilent('confirm that it is alive'));
     return wait({ reason: 'Agent', message: 'Waiting for the agent to confirm' });
   }

@@ -35,6 +35,7 @@ export function begin(facts: StatusFacts, policy: string, dueWork: DueWork, now:
     id: facts.freshId,
     policy,
     repair: dueWork.isRepair,
+    maintenance: dueWork.isMaintenance,
     drill: dueWork.drill && { fenceTemplate: dueWork.drill.fenceTemplate },
     bootId: bootIdOf(facts.node) ?? '',
     actions: dueWork.actions,
@@ -46,7 +47,7 @@ export function begin(facts: StatusFacts, policy: string, dueWork: DueWork, now:
     deadline: deadlineAfter(AGENT_TIMEOUT_MS, now),
   };
   const forAgent = { reason: 'Agent', message: 'Waiting for the agent to confirm' };
-  return { work, failure: undefined, waitingFor: dueWork.drill ? undefined : [forAgent] };
+  return { work, failure: undefined, waitingFor: (dueWork.drill ?? dueWork.isMaintenance) ? undefined : [forAgent] };
 }
 
 export function enter({ work, now }: WorkContext, step: Step, fields: Partial<Work> = {}): StatusChange {

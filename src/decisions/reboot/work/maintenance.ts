@@ -1,0 +1,122 @@
+import type { Work } from '../../../api/node-reboot.js';
+import { DAY, HOUR } from '../../../utils/duration.js';
+import { toTimestamp } from '../../../utils/timestamp.js';
+import { availabilityOf } from '../availability.js';
+import { drainCauses, strayPods } from '../drain.js';
+import { type DueWork, pendingMaintenance, policyOfWork } from '../due-work.js';
+import type { Cause } from '../facts.js';
+import { whyDown } from '../in-service.js';
+import { obstacles } from '../obstacles.js';
+import { refusals } from '../slots.js';
+import { deadlineAfter, hasCome } from '../time.js';
+import { comeBack, fail, failAndEscalate, isUp } from './after-order.js';
+import { leaseDeadline } from './escalation.js';
+import { begin, enter, type StatusChange, wait, type WorkContext } from './steps.js';
+
+// A maintenance is work whose order goes to a person: the node is handed over at the step `Ordered`, and handed back
+// when its last request is deleted.
+
+/** Long, because NodeHealthCheck would power-cycle a switched-off node if the Lease ran out while we were away. */
+const LEASE_MS = DAY;
+/** It is renewed when only this much is left. */
+export const LEASE_RESERVE_MS = LEASE_MS - HOUR;
+
+export function handOver(context: WorkContext, { request, reason }: DueWork): StatusChange {
+  const { now } = context;
+  const returnUndone = { handedBackAt: undefined, lastRenewal: undefined, escalation: undefined };
+  const times = { orderedAt: toTimestamp(now), leaseUntil: toTimestamp(now + LEASE_MS), drainDeadline: undefined };
+  const fields = { ...returnUndone, ...times, claimed: true, requestId: request?.id, reason };
+  return { ...enter(context, 'Ordered', fields), failure: undefined, lockExpired: undefined };
+}
+
+/** From here the node has a reboot's time to be Ready, and health checkers are kept away for no longer than that. */
+export function handBack(context: WorkContext, fields: Partial<Work> = {}): StatusChange {
+  const { policy, now } = context;
+  return enter(context, 'Ordered', {
+    ...{ claimed: true, handedBackAt: toTimestamp(now), leaseUntil: leaseDeadline(context), ...fields },
+    deadline: deadlineAfter(policy.ms.rebootTimeout, now),
+  });
+}
+
+function strayCauses({ facts, policy, now }: WorkContext): Cause[] {
+  return drainCauses(strayPods(facts, policy, now), facts.evictions);
+}
+
+/** Nothing but the end of the last request leads out of here: no pause, hold, unlock, window or time limit. */
+export function inMaintenance(context: WorkContext): StatusChange {
+  const { facts, work, now } = context;
+  const dueWork = pendingMaintenance(facts);
+  if (!dueWork) return handBack(context);
+  const isLeaseShort = hasCome(work.leaseUntil, now, -LEASE_RESERVE_MS);
+  const leaseUntil = isLeaseShort ? toTimestamp(now + LEASE_MS) : work.leaseUntil;
+  const seesPods = !facts.loading && facts.podsProblem === undefined;
+  return {
+    work: { ...work, leaseUntil, reason: dueWork.reason },
+    waitingFor: seesPods ? strayCauses(context) : facts.status.waitingFor,
+  };
+}
+
+/** A machine that has just been switched off still looks Ready, so its kubelet must be heard from once more. */
+function awaitRenewal({ facts: { renewalRead }, work }: WorkContext): { work: Work; message: string } | undefined {
+  if (!renewalRead || renewalRead.problem !== undefined) {
+    return { work, message: `Cannot read the kubelet's Lease: ${renewalRead?.problem ?? 'not read yet'}` };
+  }
+  const { renewTime } = renewalRead;
+  const lastRenewal = work.lastRenewal ?? renewTime;
+  // A node that keeps no Lease has only its status to show.
+  if (renewTime === undefined || renewTime !== lastRenewal) return undefined;
+  return { work: { ...work, lastRenewal }, message: 'The kubelet has yet to renew its Lease' };
+}
+
+/** From the hand-back until the node is Ready. */
+export function returning(stored: WorkContext): StatusChange {
+  const { facts, policy, now } = stored;
+  const missing = isUp(stored)
+    ? awaitRenewal(stored)
+    : { work: { ...stored.work, lastRenewal: undefined }, message: `The node ${whyDown(facts)}` };
+  if (!missing) return comeBack(stored);
+  const { work, message } = missing;
+  const context = { ...stored, work };
+  const late = (limit: string): string => `${message}, and ${limit} has passed since its maintenance ended`;
+  if (hasCome(work.deadline, now))
+    return failAndEscalate(context, 'RebootTimedOut', late(`rebootTimeout (${policy.spec.rebootTimeout})`));
+  // lockTtl is about to free its slot for the next node, so the failure must count toward the halt first.
+  if (facts.status.lockExpired) return fail(context, 'RebootTimedOut', late(`lockTtl (${policy.spec.lockTtl})`));
+  return { work, ...wait({ reason: 'Boot', message }) };
+}
+
+/** What keeps a new request from a node that is out of service already. */
+function obstaclesToNext({ facts, now }: WorkContext, dueWork: DueWork): Cause[] {
+  const policy = policyOfWork(facts, dueWork);
+  const node = { ...availabilityOf(facts, now), isMaintenance: true };
+  // The node's own absence raises alerts.
+  return [...obstacles({ ...facts, alerts: [] }, dueWork, now), ...(policy ? refusals(node, policy, facts.fleet) : [])];
+}
+
+function isAsHandedBack({ facts, work }: WorkContext): boolean {
+  const wasHandedOver = work.maintenance === true && work.orderedAt !== undefined;
+  return wasHandedOver && work.step === 'Ordered' && facts.node.spec?.unschedulable === true;
+}
+
+function isBlind({ facts }: WorkContext): boolean {
+  return facts.loading || (facts.clusterProblem ?? facts.podsProblem ?? facts.effectProblem) !== undefined;
+}
+
+/**
+ * A new request need not wait for a return that may never come. A node that is still as it was handed back is handed
+ * over again, and work that has failed passes on its slot and its cordon. Otherwise `usual` holds.
+ */
+export function unlessRequested(context: WorkContext, usual: StatusChange): StatusChange {
+  const { facts, work, now } = context;
+  const dueWork = pendingMaintenance(facts);
+  if (!dueWork || facts.deleted || isBlind(context)) return usual;
+  const policy = policyOfWork(facts, dueWork)?.name ?? '';
+  const canResume = isAsHandedBack(context) && policy === work.policy;
+  if (!canResume && !facts.status.failure) return usual;
+  const causes = obstaclesToNext(context, dueWork);
+  if (causes.length > 0) return usual.waitingFor ? { ...usual, waitingFor: [...usual.waitingFor, ...causes] } : usual;
+  if (canResume) return { ...handOver(context, dueWork), ...wait(...strayCauses(context)) };
+  const begun = begin(facts, policy, dueWork, now);
+  const inherited = { cordonedAt: work.cordonedAt, owesChecks: true };
+  return { ...begun, work: begun.work && { ...begun.work, ...inherited }, order: undefined };
+}
