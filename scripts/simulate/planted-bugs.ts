@@ -1,5 +1,6 @@
 import type { Rule } from '../../test/rigs/safety/rule.js';
 import { HEALTH_BUGS } from './health-bugs.js';
+import { MAINTENANCE_BUGS } from './maintenance-bugs.js';
 
 export interface Edit {
   readonly file: string;
@@ -247,6 +248,7 @@ export const PLANTED_BUGS: Readonly<Record<string, PlantedBug>> = {
     wrong: 'false && {',
   },
   ...HEALTH_BUGS,
+  ...MAINTENANCE_BUGS,
   'deaf-after-a-restore': {
     rule: 'Settling',
     file: 'src/kube/cache.ts',

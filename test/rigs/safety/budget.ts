@@ -8,6 +8,7 @@ import { SECOND } from '../../../src/utils/duration.js';
 import { keyOf } from '../../../src/utils/kube-object.js';
 import type { Evidence } from './evidence.js';
 import type { Author } from './history.js';
+import { isInHands } from './maintenance-rule.js';
 import { isDown, isNotReady, rolesOf } from './node-state.js';
 
 /** The user has let it go, or it has yet to join. */
@@ -16,7 +17,9 @@ function holdsNoSlot(reboot: NodeReboot | undefined): boolean {
   return !seenReady || lockExpired === true || (reboot?.spec?.unlockedAt ?? '') > downSince.slice(0, 19);
 }
 
-function isWorkedOn({ store }: Evidence, name: string, since: number): boolean {
+function isWorkedOn(evidence: Evidence, name: string, since: number): boolean {
+  if (isInHands(evidence, name, since)) return true;
+  const { store } = evidence;
   const reboot = store.get(nodeReboots, name);
   const step = reboot?.status?.work?.step ?? 'Confirming';
   const owner = reboot?.metadata.ownerReferences?.[0]?.uid;

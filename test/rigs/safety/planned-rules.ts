@@ -7,6 +7,7 @@ import { keyOf } from '../../../src/utils/kube-object.js';
 import { lackOfRoom, mayBeDown, mayFollow, quorumRisk } from './budget.js';
 import type { Evidence, MachineTruth, Violation } from './evidence.js';
 import type { Author, Revision } from './history.js';
+import { podsLeft } from './maintenance-rule.js';
 import { returningPodFault } from './returning-pods-rule.js';
 
 /** A selector that cannot be read. */
@@ -28,26 +29,40 @@ type Objections = (move: Move, policy: RebootPolicy) => Objection[];
 const has = ({ actions }: Pick<Work, 'actions'>, type: string): boolean => actions.some((each) => each.type === type);
 const boots = (work: Work): boolean => has(work, 'Reboot') || has(work, 'Fence');
 
+const isHandedOver = ({ maintenance, step, handedBackAt }: Work): boolean =>
+  maintenance === true && step === 'Ordered' && !handedBackAt;
+
 function isRepair({ status }: NodeReboot): boolean {
   const { work, health, handledRepair } = status ?? {};
   return work ? work.repair === true : (health?.repair?.id ?? handledRepair) !== handledRepair;
 }
 
+/** Of the plans that have a request behind them, only a maintenance's is a bare drain. */
+function isMaintenance({ status: { work, maintenance, plannedActions } = {} }: NodeReboot): boolean {
+  return work ? work.maintenance === true : maintenance !== undefined && plannedActions?.at(-1)?.type === 'Drain';
+}
+
 /** A HealthPolicy's repair is a request too, and goes first. */
 export function requestOf(reboot: NodeReboot): NonNullable<NodeReboot['spec']>['request'] {
   const { spec, status } = reboot;
+  if (isMaintenance(reboot)) return status?.maintenance;
   if (isRepair(reboot)) return status?.health?.repair;
   return spec?.request?.id === status?.handledRequest ? undefined : spec?.request;
 }
 
-/** Nodes that follow no policy share this one for their repairs. */
+/** Nodes that follow no policy share this one for their repairs and maintenance. */
 const EMPTY_POLICY = { metadata: { name: '' }, spec: {} } as RebootPolicy;
 
 /** An order rests on fresh reads, and all before it on watches. */
 const knownSince = ({ work, author }: Move): number =>
   work.step === 'Ordered' ? author.readSince : author.watchedSince;
 
-export const heedsAlerts = (reboot: NodeReboot): boolean => !requestOf(reboot)?.force && !isRepair(reboot);
+/** A node that is out already raises alerts itself. */
+export function heedsAlerts(reboot: NodeReboot): boolean {
+  const { downSince, health, work } = reboot.status ?? {};
+  if (isMaintenance(reboot)) return !(downSince ?? health?.silence ?? work?.owesChecks);
+  return !requestOf(reboot)?.force && !isRepair(reboot);
+}
 
 const asksPrometheus = (reboot: NodeReboot, { spec }: RebootPolicy): boolean =>
   !!spec?.blockers?.prometheus && heedsAlerts(reboot);
@@ -137,6 +152,10 @@ export class PlannedRules {
 
   #judgeStep(move: Move, old: Work): void {
     const { work, reboot } = move;
+    // The way back from a maintenance takes nothing out of service.
+    if (work.handedBackAt) return;
+    if (isHandedOver(work) && !isHandedOver(old))
+      this.#judge(move, 'handed over', (one, policy) => this.#againstHandOver(one, policy, old));
     if (old.step === 'Confirming' && work.step !== 'Confirming')
       this.#judge(move, 'began work on', (one, policy) => this.#againstStart(one, policy));
     if (old.step !== 'Ordered' && work.step === 'Ordered' && has(work, 'Fence'))
@@ -159,9 +178,9 @@ export class PlannedRules {
 
   /** A move is wrong if no state of the policy that the controller may have seen allows it. */
   #verdict(move: Move, objections: Objections): Objection {
-    const { policy: name, repair } = move.work;
+    const { policy: name, repair, maintenance } = move.work;
     const states = this.#evidence.store.statesSince(rebootPolicies, name, knownSince(move));
-    const verdicts = (repair && name === '' ? [EMPTY_POLICY] : states).map((policy) => {
+    const verdicts = ((repair ?? maintenance) && name === '' ? [EMPTY_POLICY] : states).map((policy) => {
       return policy
         ? objections(move, policy).find(Boolean)
         : ({ rule: 'S5', message: 'there was no policy' } as const);
@@ -203,10 +222,25 @@ export class PlannedRules {
     ];
   }
 
-  #noRoom({ name, work, author }: Move, policy: RebootPolicy): Objection {
-    if (work.repair && mayBeDown(this.#evidence, name, author.watchedSince)) return undefined;
+  #noRoom({ name, work, reboot, author }: Move, policy: RebootPolicy): Objection {
+    if ((work.repair ?? work.maintenance) && mayBeDown(this.#evidence, name, author.watchedSince)) return undefined;
+    if (work.maintenance && reboot.status?.health?.quarantine) return undefined;
     const message = lackOfRoom(this.#evidence, name, policy, author.watchedSince);
     return message !== undefined && { rule: 'S5', message };
+  }
+
+  /** Nothing overrides its drain. A node that is handed over once more has kept its slot, but needs its quorum. */
+  #againstHandOver(move: Move, policy: RebootPolicy, old: Work): Objection[] {
+    const { name, work, author } = move;
+    const { readSince } = author;
+    const [pod] = old.handedBackAt ? [] : podsLeft(this.#evidence, name, readSince);
+    const order = { node: name, startedAt: Date.parse(work.startedAt), readSince };
+    const returning = old.handedBackAt ? undefined : returningPodFault(this.#evidence, order);
+    return [
+      ...this.#againstOrder(move, policy),
+      pod !== undefined && { rule: 'S5', message: `pod ${pod} was still on it` },
+      returning !== undefined && { rule: 'S5', message: returning },
+    ];
   }
 
   #againstOrder(move: Move, policy: RebootPolicy): Objection[] {

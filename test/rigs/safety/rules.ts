@@ -3,6 +3,7 @@ import { guardDeletedNodes } from './deleted-node-rule.js';
 import type { Evidence } from './evidence.js';
 import { FenceRecords } from './fence-records.js';
 import { FencingRules } from './fencing-rules.js';
+import { guardMaintenance } from './maintenance-rule.js';
 import { MarksRule } from './marks-rule.js';
 import { PlannedRules } from './planned-rules.js';
 import { guardSecret } from './secrets-rule.js';
@@ -24,6 +25,7 @@ export interface Wiring {
 export function watchRules(evidence: Evidence, { password, machineOf }: Wiring): Rules {
   const records = new FenceRecords(evidence, machineOf);
   guardDeletedNodes(evidence);
+  guardMaintenance(evidence);
   return {
     records,
     fencing: new FencingRules(evidence, records),

@@ -8,6 +8,7 @@ import { MINUTE, SECOND } from '../../../src/utils/duration.js';
 import { toTimestamp } from '../../../src/utils/timestamp.js';
 import type { Rule } from '../safety/rule.js';
 import { policiesOf } from '../safety/budget.js';
+import { isInHands } from '../safety/maintenance-rule.js';
 import { BROKEN_SELECTOR, heedsAlerts, requestOf } from '../safety/planned-rules.js';
 import { lookAfterHealth, neglectedNodes } from './health/aftermath.js';
 import { edit } from './incidents/incident.js';
@@ -16,6 +17,7 @@ import type { Stage } from './stage.js';
 import { unfinishedFences } from './unfinished-fences.js';
 import { AGENT_TIMEOUT_MS } from './world/devices.js';
 import type { Machine } from './world/machine.js';
+import { lookAfterRequests, untrueRequests } from './world/requesters.js';
 import type { World } from './world/world.js';
 
 const LOOK_EVERY_MS = 10 * SECOND;
@@ -51,7 +53,8 @@ async function outlastFault(stage: Stage): Promise<void> {
 }
 
 /** A lost wake-up would otherwise be hidden by the repair, which touches every node. */
-function stalledReboots({ store }: World): string[] {
+function stalledReboots(world: World): string[] {
+  const { store } = world;
   const reboots = store.all(nodeReboots);
   const countsCordons = store.all(rebootPolicies).some(({ spec }) => spec?.countCordoned);
   const isAllWell =
@@ -59,7 +62,7 @@ function stalledReboots({ store }: World): string[] {
     reboots.every(({ status }) => !status?.work && status?.phase !== 'Fencing' && !status?.health?.quarantine);
   return reboots.flatMap(({ metadata, status = {} }) => {
     const reasons = status.waitingFor?.map(({ reason }) => reason) ?? [];
-    if (status.work && !status.failure && !reasons.includes('Window'))
+    if (status.work && !status.failure && !reasons.includes('Window') && !isInHands(world, metadata.name, Infinity))
       return `the work on ${metadata.name} does not end`;
     return isAllWell && reasons.includes('Budget') ? `${metadata.name} waits for a slot that is free` : [];
   });
@@ -159,6 +162,7 @@ function unsettled(world: World): string[] {
   return [
     ...nodesAtWork,
     ...unhealthy,
+    ...lookAfterRequests(world),
     ...world.store.all(remediations).map(({ metadata }) => `remediation ${metadata.name} is still there`),
   ];
 }
@@ -177,6 +181,7 @@ export async function aftermath(stage: Stage): Promise<void> {
   for (const excuse of debts(stage).map((debt) => excuseForDebt(stage, debt))) if (excuse) world.excuse(excuse);
   await runUntilRight(world, 'Settling', 45 * MINUTE, () => stalledReboots(world));
   await runUntilRight(world, 'S8', 5 * MINUTE, () => unexplained(world));
+  await runUntilRight(world, 'S11', 2 * MINUTE, () => untrueRequests(world));
   if (!world.violation) repair(world);
   await runUntilRight(world, 'Settling', 60 * MINUTE, () => unsettled(world));
   await runUntilRight(world, 'S6', 5 * MINUTE, () => rules.marks.leftovers());

@@ -16,6 +16,7 @@ import { keepGates } from './world/gate-keepers.js';
 import { Machine } from './world/machine.js';
 import { runNetworkPlugin } from './world/network-plugin.js';
 import { Replica } from './world/replica.js';
+import { runTools } from './world/requesters.js';
 import { runTolerantWorkload } from './world/tolerant-workload.js';
 import { runWorkloads } from './world/workloads.js';
 import type { World } from './world/world.js';
@@ -117,6 +118,7 @@ export function setStage(world: World): Stage {
   addMachines(world, rules);
   configure(world);
   if (world.hasHealth) configureHealth(world);
+  if (world.hasMaintenance) runTools(world);
   const devices = new Devices(world, rules);
   const brakes = {
     maxConcurrent: random.pick([0, 0, 0, 1]),

@@ -8,6 +8,7 @@ import { CLUSTER_INCIDENTS } from './incidents/cluster.js';
 import { FENCES, FENCING_INCIDENTS } from './incidents/fencing.js';
 import { FALSE_ALARMS, FAULTS, HEALTH_INCIDENTS } from './incidents/health.js';
 import type { Incidents } from './incidents/incident.js';
+import { MAINTENANCE_INCIDENTS, REQUESTS } from './incidents/maintenance.js';
 import { NEEDS, PLANNED_INCIDENTS } from './incidents/planned.js';
 import type { Stage } from './stage.js';
 import { CALM, type Weather } from './world/surroundings.js';
@@ -24,6 +25,12 @@ const HEALTH_THEMES = [
   { work: [FAULTS], trouble: [HEALTH_INCIDENTS, FENCING_INCIDENTS, CLUSTER_INCIDENTS] },
   { work: [NEEDS, FAULTS], trouble: [HEALTH_INCIDENTS, PLANNED_INCIDENTS, CLUSTER_INCIDENTS] },
 ];
+
+type Theme = (typeof THEMES)[number];
+
+function withMaintenance({ work, trouble }: Theme): Theme {
+  return { work: [...work, REQUESTS], trouble: [...trouble, MAINTENANCE_INCIDENTS, PLANNED_INCIDENTS] };
+}
 
 /** Each run has only some kinds of fault, so that the rare paths of each are reached. */
 function randomWeather(random: Random): Weather {
@@ -50,7 +57,8 @@ export async function storm(stage: Stage): Promise<void> {
     world.count('incidents');
     incident(stage, machine);
   };
-  const theme = random.pick(world.hasHealth ? HEALTH_THEMES : THEMES);
+  const base = random.pick(world.hasHealth ? HEALTH_THEMES : THEMES);
+  const theme = world.hasMaintenance ? withMaintenance(base) : base;
   const durationMs = random.between(30, 180) * SECOND;
   for (const work of theme.work) {
     for (let count = random.between(1, 2); count > 0; count--) world.within(0, durationMs / 4, () => strike(work));

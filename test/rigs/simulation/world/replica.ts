@@ -4,6 +4,7 @@ import { fencingController } from '../../../../src/controllers/fencing/controlle
 import type { FencingSettings } from '../../../../src/controllers/fencing/services.js';
 import { healthController } from '../../../../src/controllers/health/controller.js';
 import { HealthWatch } from '../../../../src/controllers/health/health-watch.js';
+import { maintenanceController } from '../../../../src/controllers/maintenance/controller.js';
 import { Manager } from '../../../../src/controllers/manager.js';
 import { rebootController } from '../../../../src/controllers/reboot/controller.js';
 import type { Prometheus } from '../../../../src/controllers/reboot/prometheus.js';
@@ -91,6 +92,7 @@ export class Replica {
       rebootController(environment, { kuredDaemonSet: 'default/kured', prometheus: prometheusOf(process) }),
       fencingController(environment, { ...devices, brakes, watch }),
       ...(world.hasHealth ? [healthController(environment, { ...devices, watch })] : []),
+      ...(world.hasMaintenance ? [maintenanceController(environment)] : []),
       deviceCheckController(environment, { ...devices, deviceCheckIntervalMs: HOUR }),
     ]);
     const lease = { namespace: DEFAULT_NAMESPACE, name: LEADER_LEASE };

@@ -38,6 +38,8 @@ export class Surroundings {
   hasUuids = false;
   /** Every third seed has HealthPolicies. They look at all nodes each second, which makes a run dearer. */
   readonly hasHealth: boolean;
+  /** Two seeds in five have MaintenanceRequests. */
+  readonly hasMaintenance: boolean;
   readonly apiOutages = new Spells();
   /** Until then no controller reaches any kubelet's port. */
   portsCutOffUntil = 0;
@@ -58,6 +60,7 @@ export class Surroundings {
   constructor(seed: number, trace?: Trace) {
     this.random = new Random(seed);
     this.hasHealth = seed % 3 === 0;
+    this.hasMaintenance = seed % 5 < 2;
     this.#trace = trace;
     if (trace) this.store.onCommit = (revision) => trace.addChange(revision);
   }
