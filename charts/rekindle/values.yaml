@@ -115,6 +115,22 @@ webhook:
     # Empty: a self-signed Issuer of our own.
     issuerRef: {}
 
+# Lets Fedora CoreOS nodes reboot for their updates within the budget. It also keeps the right to drain a node.
+fleetLock:
+  enabled: false
+  # A node that was told yes and is not back after this is reported. Empty: 30m.
+  rebootTimeout: ''
+  # Also takes a call from within its Node's podCIDRs, for networks on which a host reaches pods from there.
+  acceptPodCIDRs: false
+  service:
+    # Or NodePort or LoadBalancer, which get `externalTrafficPolicy: Local` so that the caller's address survives.
+    type: ClusterIP
+    # Hosts have no cluster DNS, so they are given an address. Choose a free one, and it outlives a reinstall.
+    clusterIP: ''
+    # 0: any.
+    nodePort: 0
+    annotations: {}
+
 # For the Prometheus Operator.
 serviceMonitor:
   enabled: false
@@ -134,6 +150,8 @@ networkPolicy:
   enabled: false
   # Who may read the metrics, as NetworkPolicy peers. Empty: every pod.
   metricsFrom: []
+  # Who may call FleetLock: the ipBlocks of the nodes and of their tunnels. Empty: anybody.
+  fleetLockFrom: []
   # Egress rules. They must allow the API server, DNS and the fence devices. Empty: no limit.
   controllerEgress: []
 

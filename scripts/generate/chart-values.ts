@@ -82,10 +82,21 @@ const values = section({
     ...toggle,
     certManager: section({ ...toggle, issuerRef: section({ name: text, kind: text, group: text }) }),
   }),
+  fleetLock: section({
+    ...toggle,
+    rebootTimeout: duration,
+    acceptPodCIDRs: z.boolean(),
+    service: section({
+      type: z.enum(['ClusterIP', 'NodePort', 'LoadBalancer']),
+      clusterIP: text.regex(/^[0-9a-fA-F.:]*$/),
+      nodePort: z.int().min(0).max(65_535),
+      annotations: textMap,
+    }),
+  }),
   serviceMonitor: section({ ...toggle, interval: duration, labels: textMap }),
   alerts: section({ ...toggle, labels: textMap }),
   dashboard: section({ ...toggle, labels: textMap }),
-  networkPolicy: section({ ...toggle, metricsFrom: pieces, controllerEgress: pieces }),
+  networkPolicy: section({ ...toggle, metricsFrom: pieces, fleetLockFrom: pieces, controllerEgress: pieces }),
   openshift: section(toggle),
   cleanup: section(toggle),
 });

@@ -18,7 +18,7 @@ export type NodeCondition = Json<V1NodeCondition>;
 
 /** The part of a Node that we use. */
 export interface Node extends KubeObject {
-  readonly spec?: Json<Pick<V1NodeSpec, 'taints' | 'unschedulable' | 'providerID'>>;
+  readonly spec?: Json<Pick<V1NodeSpec, 'taints' | 'unschedulable' | 'providerID' | 'podCIDRs'>>;
   readonly status?: Json<
     Pick<V1NodeStatus, 'conditions' | 'volumesInUse' | 'addresses' | 'daemonEndpoints'> & {
       nodeInfo?: Partial<V1NodeSystemInfo>;

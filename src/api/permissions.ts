@@ -1,5 +1,6 @@
 import { nodes } from './builtin.js';
 import { externalRemediationRole, fencingPermissions } from './fencing-permissions.js';
+import { fleetLockRole } from './fleetlock.js';
 import { healthPermissions } from './health-permissions.js';
 import { maintenancePermissions, requesterRole } from './maintenance-permissions.js';
 import { editorRole, viewerRole } from './people-roles.js';
@@ -29,4 +30,4 @@ export const offeredRoles: readonly {
   readonly name: string;
   readonly labels?: Readonly<Record<string, string>>;
   readonly rules: readonly Permission[];
-}[] = [externalRemediationRole, viewerRole, editorRole, requesterRole, surgeRole];
+}[] = [externalRemediationRole, viewerRole, editorRole, requesterRole, surgeRole, fleetLockRole];

@@ -124,11 +124,29 @@ it.each([
   { values: { agent: { enabled: false } }, mayEvict: false },
   { values: { agent: { enabled: false }, webhook: { enabled: false } }, mayEvict: false },
   { values: { agent: { enabled: false }, controller: { allowDrain: true } }, mayEvict: true },
+  { values: { agent: { enabled: false }, fleetLock: { enabled: true } }, mayEvict: true },
 ])('lets the controller drain only where that is needed: $values', async ({ values, mayEvict }) => {
   const objects = await render(values);
   const { rules } = ofKind(objects, 'ClusterRole').find(({ metadata }) => metadata.name === 'rekindle-controller');
   expect(rules.some(({ resources }) => resources?.includes('pods/eviction'))).toBe(mayEvict);
   expect(podsOf(ofKind(objects, 'Deployment'))[0].containers[0].args.includes('--drain=false')).toBe(!mayEvict);
+});
+
+it('has a Service, a port and rights for FleetLock only on request', async () => {
+  const parts = async (values: object) => {
+    const objects = await render({ ...values, networkPolicy: { enabled: true } });
+    const holders = objects.filter((each) => each.kind !== 'ClusterRole' && /fleetlock/.test(JSON.stringify(each)));
+    return Object.fromEntries(holders.map((each) => [each.kind, each]));
+  };
+  expect(await parts({})).toEqual({});
+  const service = { type: 'NodePort', clusterIP: '10.96.0.15', nodePort: 30082 };
+  const on = await parts({ fleetLock: { enabled: true, service } });
+  expect(Object.keys(on).sort()).toEqual(['ClusterRoleBinding', 'Deployment', 'NetworkPolicy', 'Service']);
+  expect(on.Service.spec).toMatchObject({
+    clusterIP: '10.96.0.15',
+    externalTrafficPolicy: 'Local',
+    ports: [{ nodePort: 30082, targetPort: 'fleetlock' }],
+  });
 });
 
 it('passes the brakes on', async () => {

@@ -38,7 +38,8 @@ const metricNames = (text: string) =>
 beforeAll(async () => {
   addAgents();
   receiver = await Receiver.start();
-  const args = ['--webhook-bind-address', `127.0.0.1:${await lab.workspace.ports.reserve()}`];
+  const address = async () => `127.0.0.1:${await lab.workspace.ports.reserve()}`;
+  const args = ['--webhook-bind-address', await address(), '--fleetlock-bind-address', await address()];
   leader = await lab.startController({ args });
   await lab.eventually(async () => expect(await leader.metrics()).toContain('rekindle_leader 1'));
   standby = await lab.startController();

@@ -1309,3 +1309,12 @@ offered:
           - deployments/scale
         verbs:
           - patch
+  - name: rekindle-fleetlock
+    rules:
+      - apiGroups:
+          - rekindle.dev
+        resources:
+          - maintenancerequests
+        verbs:
+          - create
+          - delete

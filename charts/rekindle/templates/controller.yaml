@@ -45,8 +45,17 @@ spec:
             {{- if $values.dryRun }}
             - --dry-run=true
             {{- end }}
-            {{- if not (or .Values.agent.enabled $values.allowDrain) }}
+            {{- if not (or .Values.agent.enabled $values.allowDrain .Values.fleetLock.enabled) }}
             - --drain=false
+            {{- end }}
+            {{- if .Values.fleetLock.enabled }}
+            - --fleetlock-bind-address=:8082
+            {{- with .Values.fleetLock.rebootTimeout }}
+            - --fleetlock-reboot-timeout={{ . }}
+            {{- end }}
+            {{- if .Values.fleetLock.acceptPodCIDRs }}
+            - --fleetlock-accept-pod-cidrs=true
+            {{- end }}
             {{- end }}
             {{- with $values.maxConcurrentFences }}
             - --max-concurrent-fences={{ int . }}
@@ -80,6 +89,9 @@ spec:
             - { name: health, containerPort: 8081 }
             {{- if $webhook }}
             - { name: webhook, containerPort: 9443 }
+            {{- end }}
+            {{- if .Values.fleetLock.enabled }}
+            - { name: fleetlock, containerPort: 8082 }
             {{- end }}
           readinessProbe: { httpGet: { path: /readyz, port: health }, periodSeconds: 3, timeoutSeconds: 5 }
           livenessProbe: { httpGet: { path: /healthz, port: health }, timeoutSeconds: 5, failureThreshold: 9 }

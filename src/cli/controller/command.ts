@@ -20,6 +20,10 @@ export interface ControllerFlags extends FencingFlags {
   readonly kuredDaemonset: string;
   readonly webhookBindAddress: BindAddress | false;
   readonly webhookCertDir?: string;
+  readonly fleetlockBindAddress: BindAddress | false;
+  readonly fleetlockWait: number;
+  readonly fleetlockRebootTimeout: number;
+  readonly fleetlockAcceptPodCidrs: boolean;
   readonly drain: boolean;
   readonly dryRun: boolean;
   readonly logLevel: LogLevel;
@@ -53,6 +57,14 @@ export function controllerCommand(program: Command): void {
     )
     .addOption(addressFlag('--webhook-bind-address', 'serves the validating webhook', `:${WEBHOOK_CONTAINER_PORT}`))
     .addOption(flag('--webhook-cert-dir <folder>', 'holds tls.crt and tls.key (default: a self-managed certificate)'))
+    .addOption(addressFlag('--fleetlock-bind-address', 'serves FleetLock, for Fedora CoreOS', '0'))
+    .addOption(
+      durationFlag('--fleetlock-wait', 'how long a FleetLock call waits for the drain before it gets a no', '20m'),
+    )
+    .addOption(durationFlag('--fleetlock-reboot-timeout', 'report a FleetLock node that is not back after this', '30m'))
+    .addOption(
+      booleanFlag('--fleetlock-accept-pod-cidrs', "also take a FleetLock call from within its Node's podCIDRs"),
+    )
     .addOption(booleanFlag('--drain', 'false starts no work that drains, and needs no right to evict', true))
     .addOption(booleanFlag('--dry-run', 'write status only: touch no Node, pod or machine'))
     .addOption(logLevelFlag());

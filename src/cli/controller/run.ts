@@ -30,6 +30,7 @@ import { collectDefaultMetrics, Registry } from '../../utils/metrics.js';
 import { stopSignal } from '../stop-signal.js';
 import type { ControllerFlags } from './command.js';
 import { serveEndpoints } from './endpoints.js';
+import { fleetLockFromFlags, startFleetLock } from './fleetlock.js';
 import { startWebhook } from './webhook.js';
 
 function electionTiming(flags: ControllerFlags): ElectionTiming {
@@ -101,6 +102,7 @@ export async function runController(flags: ControllerFlags): Promise<void> {
     rebootController(environment, { kuredDaemonSet: flags.kuredDaemonset, cannotDrain: !flags.drain }),
     ...fencingFromFlags(environment, flags, watch),
     maintenanceController(environment),
+    ...fleetLockFromFlags(environment, flags),
     agentController(environment),
     metricsController(environment),
     notificationController(environment, networkSender(systemClock, process.env)),
@@ -109,6 +111,7 @@ export async function runController(flags: ControllerFlags): Promise<void> {
 
   const signal = stopSignal();
   const webhook = await startWebhook(flags, { ...environment, api }, signal);
+  const fleetLock = await startFleetLock(flags, { ...environment, api }, signal);
   await serveEndpoints(flags, { ...environment, api, webhook }, signal);
   log.info({ server: connection.server.origin, namespace, dryRun }, 'starting');
   const watching = watch.run(signal);
@@ -121,7 +124,7 @@ export async function runController(flags: ControllerFlags): Promise<void> {
     await manager.lead(unelectedTerm(signal));
   }
   await manager.finish();
-  await Promise.all([webhook.stopped, watching]);
+  await Promise.all([webhook.stopped, fleetLock.stopped, watching]);
   api.close();
   log.info({}, 'stopped');
 }
