@@ -12,6 +12,7 @@ import { fenceCommand } from './fence/command.js';
 import { forecastCommand } from './forecast/command.js';
 import { gateCommand } from './gate/command.js';
 import { importCommand } from './import/command.js';
+import { maintainCommand } from './maintain/command.js';
 import { rebootCommand } from './reboot/command.js';
 import { statusCommand } from './status/command.js';
 import { validateCommand } from './validate/command.js';
@@ -24,6 +25,7 @@ export const commands: readonly ((program: Command) => void)[] = [
   forecastCommand,
   checkCommand,
   rebootCommand,
+  maintainCommand,
   controlCommands,
   fenceCommand,
   validateCommand,

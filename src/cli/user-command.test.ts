@@ -13,12 +13,12 @@ function start(script: string, more = {}, clock = systemClock) {
 
 it.each([
   { script: 'true', end: 'succeeded', message: 'succeeded' },
-  { script: 'exit 3', end: 'failed', message: 'exited with 3' },
+  { script: 'exit 3', end: 'failed', message: 'exited with 3', code: 3 },
   { script: 'kill -KILL $$', end: 'failed', message: 'was ended by SIGKILL' },
   { script: '', more: { command: ['no-such-program'] }, end: 'unstarted', message: 'was not found' },
   { script: 'true', more: { signal: AbortSignal.abort() }, end: 'stopped', message: 'was stopped' },
-])('says that a command $message', async ({ script, more, end, message }) => {
-  expect(await start(script, more).result).toEqual({ end, message });
+])('says that a command $message', async ({ script, more, end, message, code }) => {
+  expect(await start(script, more).result).toEqual({ end, message, code });
 });
 
 it('hands over text as it is, and passes on lines that are safe for a terminal', async () => {

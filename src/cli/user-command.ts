@@ -24,6 +24,8 @@ export interface CommandResult {
   readonly end: 'succeeded' | 'failed' | 'timedOut' | 'stopped' | 'unstarted';
   /** To follow "the command": `exited with 3`. */
   readonly message: string;
+  /** Of a command that failed, unless a signal ended it. */
+  readonly code?: number;
 }
 
 /** Between SIGTERM and SIGKILL. */
@@ -50,7 +52,8 @@ function passLines(stream: Readable | null, onLine?: (line: string) => void): ()
 
 function exitResult(code: number | null, signal: string | null): CommandResult {
   if (code === 0) return { end: 'succeeded', message: 'succeeded' };
-  return { end: 'failed', message: code === null ? `was ended by ${signal ?? 'a signal'}` : `exited with ${code}` };
+  if (code === null) return { end: 'failed', message: `was ended by ${signal ?? 'a signal'}` };
+  return { end: 'failed', message: `exited with ${code}`, code };
 }
 
 function untilEnded(clock: Clock, child: ChildProcess, call: UserCommand): Promise<CommandResult> {
