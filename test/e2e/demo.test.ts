@@ -22,6 +22,7 @@ it(
     expect(output).toMatch(/Three nodes were drained and rebooted, one at a time, in [\d.]+ s/);
     expect(output).toMatch(/switched off.*pods of db are gone.*tainted out-of-service.*Each\s+started\s+once/s);
     expect(output).toMatch(/All of that really happened.*A service was restarted.*with one power cycle/s);
+    expect(output).toMatch(/drained for a disk swap in [\d.]+ s,\s+and\s+the\s+reboot\s+of\s+node-\d\s+waited/);
     expect(output).not.toContain('\x1b');
 
     const [kubeconfig, path, ...offered] = output.split('another terminal:\n\n')[1].trim().split('\n');

@@ -21,7 +21,7 @@ export function demoCommand(program: Command): void {
     .addHelpText(
       'after',
       examples(
-        ['Watch four scenes', 'rekindle demo'],
+        ['Watch five scenes', 'rekindle demo'],
         ['A cluster to practise on', 'rekindle demo --keep --skip-scenes'],
       ),
     )

@@ -3,6 +3,7 @@ import { thingsToTry } from '../../lab/demo/keep.js';
 import { Observer } from '../../lab/demo/observer.js';
 import { ensure, type Scene, seconds, Stage } from '../../lab/demo/scene.js';
 import { deadNode } from '../../lab/demo/scenes/dead-node.js';
+import { diskSwap } from '../../lab/demo/scenes/disk-swap.js';
 import { hungReboot } from '../../lab/demo/scenes/hung-reboot.js';
 import { rollingReboot } from '../../lab/demo/scenes/rolling-reboot.js';
 import { serviceRestart } from '../../lab/demo/scenes/service-restart.js';
@@ -15,7 +16,7 @@ import { paragraph, type Span } from '../terminal/layout.js';
 import type { Screen } from '../terminal/screen.js';
 import { showCluster } from './view.js';
 
-const SCENES: readonly Scene[] = [rollingReboot, serviceRestart, deadNode, hungReboot];
+const SCENES: readonly Scene[] = [rollingReboot, serviceRestart, deadNode, hungReboot, diskSwap];
 
 export interface DemoOptions {
   readonly screen: Screen;
