@@ -4,7 +4,7 @@ import { configMaps, nodes } from '../../src/api/builtin.js';
 import { MACHINES_NAME } from '../../src/api/fencing-vocabulary.js';
 import { DEFAULT_NAMESPACE as namespace } from '../../src/api/install.js';
 import type { Controller } from '../../src/lab/controller.js';
-import { BMC_LOGIN, redfishBmc } from '../support/redfish-bmc.js';
+import { BMC_LOGIN, redfishBmc, redfishError } from '../support/redfish-bmc.js';
 import { fencing, ipmi, ONE_CYCLE } from './support/fencing.js';
 import { BMC_PASSWORD, useLab } from './support/lab.js';
 
@@ -120,6 +120,47 @@ it.concurrent.each([
   await refusal(name, 'WrongMachine');
 
   expect([bmc.system.switches, await far.pods(name)]).toEqual([switches, [expect.anything()]]);
+});
+
+it.concurrent('leaves the wrong machine off if its off was withheld', async () => {
+  await addNode('spared');
+  const bmc = await redfishBmc({ uuids: [await addNode('spared-neighbour')] });
+  bmc.system.power = 'Off';
+  bmc.delayMs = 1200;
+  const spec = { ...redfish('fence_rekindle_redfish', { spared: bmc }), timeout: '30s' };
+  spec.sharedparameters['--systems-uri'] = '/redfish/v1/Systems/1';
+
+  await far.create('spared', spec);
+
+  await refusal('spared', 'WrongMachine');
+  await far.finished('spared');
+  expect(bmc.system.switches).toEqual([]);
+});
+
+it.concurrent('does not pay the debt of an earlier off to the wrong machine that a changed Secret names', async () => {
+  const first = await redfishBmc({ uuids: [await addNode('moved')] });
+  const second = await redfishBmc({ uuids: [await addNode('moved-neighbour')] });
+  first.intercept = ({ method }, response) =>
+    method === 'POST' && redfishError(response, [500, 'Base.1.8.InternalError']);
+  second.system.power = 'Off';
+  second.delayMs = 1200;
+  const useBmc = ({ port }) => far.setSecret('moved', { ...BMC_LOGIN, '--ipport': String(port) });
+  const sharedparameters = { '--ip': '127.0.0.1', '--ssl-insecure': '', '--systems-uri': '/redfish/v1/Systems/1' };
+  const retries = { timeout: '8s', retrycount: 50, retryinterval: '1s' };
+  await useBmc(first);
+  await far.create('moved', {
+    agent: 'fence_rekindle_redfish',
+    nodeSecretNames: { moved: 'moved' },
+    sharedparameters,
+    ...retries,
+  });
+  await far.condition('moved', 'PoweredOn', 'Unknown/Fencing');
+
+  await useBmc(second);
+
+  await refusal('moved', 'WrongMachine');
+  await far.finished('moved');
+  expect(second.system.switches).toEqual([]);
 });
 
 it.concurrent('fences without an answer that does not come', async () => {

@@ -101,9 +101,13 @@ export class Sessions {
 
   async fence({ send, confirm }: Effect<'fence'>): Promise<SwitchReport[]> {
     const results = await this.#forEach(send, async (session, device) => {
+      const former = this.#switched.get(device.path);
       this.#switched.set(device.path, device);
       const isWrong = (answer: IdentityAnswer): boolean => this.#inquiry?.(device, answer).outcome === 'WrongMachine';
-      return { path: device.path, sent: await session.fence(device, isWrong) };
+      const sent = await session.fence(device, isWrong);
+      // The `on` that an earlier attempt owes is for the machine that it was sent to.
+      if (former && !sent.ok && sent.wasWithheld) this.#switched.set(device.path, former);
+      return { path: device.path, sent };
     });
     // Only when every `off` has returned, so that the feeds are seen off at the same time.
     const statuses = await this.status(

@@ -92,7 +92,12 @@ export interface Effects {
   };
   /** Sends its command to each device in `send`, and then asks those in `confirm` for their status. */
   fence: {
-    args: { readonly send: readonly string[]; readonly confirm: readonly string[] };
+    args: {
+      readonly send: readonly string[];
+      readonly confirm: readonly string[];
+      /** Those that no earlier attempt has used. It is not stored, so after a crash any of them may have been. */
+      readonly untouched: readonly string[];
+    };
     result: readonly SwitchReport[];
   };
   readLease: { args: { readonly why: 'afterOff' | 'confirmation' | 'beforeRelease' }; result: LeaseReading };

@@ -133,6 +133,30 @@ describe('a fence', () => {
     });
   });
 
+  describe('whose off is withheld', () => {
+    const WITHHELD = { sent: { ok: false, wasWithheld: true, failure: { cause: 'Failed' } }, identity: WRONG };
+    const SENT = { sent: { ok: true }, status: { power: 'Off' } };
+    const DEBT = { restore: 'Owed', wrongMachine: true };
+    function ended(state: object, reports: Record<string, object> = { '': WITHHELD }) {
+      const value = Object.entries(reports).map(([path, report]) => ({ path, ...report }));
+      const recent = { session: { purpose: 'fence', devices: value.map(({ path }) => device({ path })) } };
+      const { effect, intent } = next(fencingFacts({ state: { phase: 'PoweringOff', ...state }, recent }));
+      return after(fencingFacts({ state: intent, recent }), effect, { value }).state;
+    }
+
+    // prettier-ignore
+    it.each([
+      { name: 'owes that machine nothing', state: {}, want: { phase: 'Finished', failure: { reason: 'WrongMachine' }, switched: undefined } },
+      { name: 'goes on to a fallback with no debt', state: { levels: levelsOf([''], ['pdu']) }, want: { phase: 'PoweringOff', level: 1, switched: undefined } },
+      { name: 'undoes an earlier off that failed or was cut short', state: { switched: [{ ...owed, watchUntil: at(-1) }] }, want: { phase: 'PoweringOn', switched: [DEBT] } },
+      { name: 'undoes one of which nothing more is stored', state: { switched: [owed] }, want: { phase: 'PoweringOn', switched: [DEBT] } },
+      { name: 'keeps the debt of an earlier level', state: { levels: levelsOf(['pdu'], ['']), level: 1, switched: [{ ...owed, path: 'pdu' }] }, want: { waiting: { reason: 'OffUnconfirmed' }, switched: [{ ...owed, path: 'pdu' }] } },
+      { name: 'owes only the feed that was switched', state: { levels: levelsOf(['', 'b']) }, reports: { '': WITHHELD, b: SENT }, want: { phase: 'PoweringOn', switched: [{ path: 'b', ...DEBT }] } },
+    ])('$name', ({ state, reports, want }) => {
+      expect(ended(state, reports)).toMatchObject(want);
+    });
+  });
+
   it('blames the options for an outlived off, unless the node has booted since', () => {
     const state = { phase: 'Confirming', switched: [{ ...owed, optionsDigest: 'x' }] };
     const blamed = (bootID) => wrongMachine(fencingFacts({ state, node: nodeWith({ bootID }) })).outlivedOptions;

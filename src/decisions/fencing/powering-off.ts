@@ -119,9 +119,10 @@ function attempt(facts: Facts): Decision {
   });
   const send = devices.filter(({ wasOff }) => !wasOff).map(({ path }) => path);
   const confirm = devices.filter((device) => methodOf(device) !== 'Unconfirmed').map(({ path }) => path);
+  const untouched = send.filter((path) => !switchedAt(state, path));
   // The node may have rebooted by itself since the start.
   const bootId = (node && bootIdOf(node)) ?? state.bootId;
-  return perform({ type: 'fence', send, confirm }, attemptBegun({ ...state, bootId }, devices, facts));
+  return perform({ type: 'fence', send, confirm, untouched }, attemptBegun({ ...state, bootId }, devices, facts));
 }
 
 function askDevices(facts: Facts, why: 'recover' | 'lateOff', paths: readonly string[]): Decision {
@@ -162,7 +163,7 @@ function succeeded({ now, monotonic }: Facts, state: State): Outcome {
   return { state: levelSucceeded(state, now), recent: { provenAt: monotonic } };
 }
 
-export function afterFence(facts: Facts, _effect: Effect<'fence'>, reports: readonly SwitchReport[]): Outcome {
+export function afterFence(facts: Facts, effect: Effect<'fence'>, reports: readonly SwitchReport[]): Outcome {
   const { state, now, policy } = facts;
   const devices = usableDevices(facts.recent.session);
   const failures = reports.flatMap((report) => {
@@ -178,7 +179,7 @@ export function afterFence(facts: Facts, _effect: Effect<'fence'>, reports: read
       ? withOffPending(device, now + lateOffLimit(policy))
       : { ...device, power: 'Off' },
   );
-  const refused = refusedAfterOff(facts, closed, reports);
+  const refused = refusedAfterOff(facts, closed, effect, reports);
   if (refused) return { state: refused, recent: {} };
   if (!first) return succeeded(facts, state);
   // That is no fault of the device, and the reason for it decides what comes next.

@@ -1,6 +1,6 @@
 import { attemptFailed, levelFailed, notFenced } from './attempts.js';
 import { aboutDevice } from './decision.js';
-import type { SwitchReport } from './effects.js';
+import type { Effect, SwitchReport } from './effects.js';
 import type { Facts } from './facts.js';
 import { type Identity, identityRefusal } from './identity.js';
 import { type Failure, levelPaths, type State, switchedAt } from './state.js';
@@ -42,18 +42,33 @@ export function refusedBeforeOff(facts: Facts, devices: readonly Identified[]): 
   return (mayAnswer ? attemptFailed : levelFailed)(state, unverified, facts, true);
 }
 
+function wasWithheld({ sent }: SwitchReport): boolean {
+  return sent?.ok === false && sent.wasWithheld === true;
+}
+
+/** A device that was never sent an `off` is owed no `on`: its machine may be off on purpose. */
+function withoutSpared(state: State, { untouched }: Effect<'fence'>, reports: readonly SwitchReport[]): State {
+  const spared = reports.filter((report) => wasWithheld(report) && untouched.includes(report.path));
+  const switched = state.switched?.filter(({ path }) => !spared.some((report) => report.path === path));
+  return { ...state, switched: switched?.length ? switched : undefined };
+}
+
 /** What follows if an answer that came too late to stop the `off` shows the wrong machine. `closed` has its result. */
-export function refusedAfterOff(facts: Facts, closed: State, reports: readonly SwitchReport[]): State | undefined {
+export function refusedAfterOff(
+  facts: Facts,
+  closed: State,
+  effect: Effect<'fence'>,
+  reports: readonly SwitchReport[],
+): State | undefined {
   const wrong = firstRefusal(reports, false);
   if (!wrong) return undefined;
-  if (reports.every(({ sent }) => sent?.ok === false && sent.wasWithheld)) {
-    return levelFailed(disowned(closed), wrong, facts, true);
-  }
+  const refused = disowned(withoutSpared(closed, effect, reports));
+  if (reports.every(wasWithheld)) return levelFailed(refused, wrong, facts, true);
   // The next fence would not wait for the answer either.
   const outlivedOptions = switchedAt(closed, levelPaths(closed)[0] ?? '')?.optionsDigest;
   const message = `${wrong.message} This showed only after the off was sent, so that machine is switched on again.`;
   const [state, failure] = [
-    { ...disowned(closed), outlivedOptions, leaveOff: undefined },
+    { ...refused, outlivedOptions, leaveOff: undefined },
     { ...wrong, message },
   ];
   // After an agent's own cycle, a fallback could be a second one.

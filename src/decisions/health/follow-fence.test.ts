@@ -1,7 +1,10 @@
 import { describe, expect, it } from '@jest/globals';
+import { device, fencingFacts } from '../../../test/support/fencing-facts.js';
 import { beat, healthPolicyOf, settle, TEMPLATE } from '../../../test/support/health-facts.js';
 import { at, nodeOf, NOON } from '../../../test/support/reboot-facts.js';
 import { HOUR, MINUTE } from '../../utils/duration.js';
+import { after } from '../fencing/after.js';
+import { next } from '../fencing/next.js';
 
 const FENCE = {
   id: 'f',
@@ -24,6 +27,14 @@ function ours(fencing: object, failure?: string) {
 }
 const SUCCEEDED = ours({ phase: 'Finished', startedAt: at(0), fencedAt: at(0), finishedAt: at(0) });
 const REFUSED = ours({ phase: 'PoweringOn', finishedAt: at(0), switched: [{ power: 'Unknown' }] }, 'FenceAgentFailed');
+function withheld(earlier?: object[]) {
+  const recent = { session: { purpose: 'fence', devices: [device()] } };
+  const { effect, intent } = next(fencingFacts({ state: { phase: 'PoweringOff', switched: earlier }, recent }));
+  const sent = { ok: false, wasWithheld: true, failure: { cause: 'Failed' } };
+  const value = [{ path: '', sent, identity: { outcome: 'WrongMachine' } }];
+  const { state } = after(fencingFacts({ state: intent, recent }), effect, { value });
+  return ours(state, state.failure.reason);
+}
 const follow = (facts = {}, health = {}) =>
   settle({ status: { health: { silence: SILENCE, fence: FENCE, ...health } }, ...facts });
 
@@ -80,6 +91,11 @@ describe('our remediation', () => {
       ...ours({ phase: 'Finished', method: 'Unconfirmed', switched: [{}] }, 'FenceAgentFailed'),
       want: 'FenceFailed',
     },
+    {
+      name: 'is not repeated if an off may have landed before one was withheld',
+      ...withheld([{ path: '', power: 'Unknown', restore: 'Owed' }]),
+      want: 'FenceFailed',
+    },
     { name: 'is not repeated if somebody deleted it', want: 'Boot' },
   ])('$name', ({ name, want, ...facts }) => {
     const { effect, reason } = follow(facts);
@@ -130,8 +146,11 @@ describe('our remediation', () => {
     });
   });
 
-  it('that switched nothing is tried again later, or when its template changes', () => {
-    const { health, effect } = follow(REFUSED);
+  it.each([
+    { name: 'a failing device', fence: REFUSED },
+    { name: 'a withheld off', fence: withheld() },
+  ])('that switched nothing, for $name, is tried again later, or when its template changes', ({ fence }) => {
+    const { health, effect } = follow(fence);
     expect([effect.kind, health.repairs]).toEqual(['deleteFence', undefined]);
     const reasonWith = (more: object) => settle({ status: { health }, ...more }).reason;
     expect(reasonWith({ now: NOON + MINUTE - 1 })).toBe('BackOff');
