@@ -5,7 +5,7 @@ import { shortList } from '../../utils/text.js';
 import { localTime } from '../calendar/local-time.js';
 import type { Brakes, Peer } from './facts.js';
 import { isAboutToSwitchOn, isOperating } from './peers.js';
-import { isActive, timeOf, type Wait } from './state.js';
+import { isActive, offLandsUntil, type Wait } from './state.js';
 
 export interface AdmissionFacts {
   readonly target: Node;
@@ -67,10 +67,7 @@ export function admissionWait(facts: AdmissionFacts): Wait | undefined {
 export function lateCycleWait(peers: readonly Peer[], now: number): (Wait & { readonly until: number }) | undefined {
   const waits = peers
     .filter(({ state }) => state.method === 'Unconfirmed' && !state.leaveOff)
-    .map(({ key, state }) => ({
-      key,
-      until: Math.max(...(state.switched ?? []).map(({ watchUntil }) => timeOf(watchUntil))),
-    }));
+    .map(({ key, state }) => ({ key, until: offLandsUntil(state) }));
   const { key, until } = waits.find((each) => each.until > now) ?? {};
   if (key === undefined || until === undefined) return undefined;
   const message = `The power cycle of ${key} may still land, until ${localTime(until)}.`;

@@ -19,7 +19,7 @@ import {
 import type { Effect, SwitchReport, ValueOf } from './effects.js';
 import type { Facts } from './facts.js';
 import { awaitsConfirmation, forbidsPowerOn, overrulesPowerOn } from './peers.js';
-import { isActive, owedDevices, type State, switchedAt, timeOf } from './state.js';
+import { isActive, offLandsUntil, owedDevices, type State, switchedAt, timeOf } from './state.js';
 import { allAttempts, powerOnCallLimit, statusInterval } from './timeouts.js';
 import { neverSwitchOn } from './transitions.js';
 
@@ -28,8 +28,7 @@ const LONGEST_GRACE_MS = 10 * MINUTE;
 
 /** An `off` that landed after the `on` would be a second power cycle, of a node that may have new pods by then. */
 function lastOffLandsAt({ state, peers }: Facts): number {
-  const switched = [state, ...peers.map((peer) => peer.state)].flatMap((each) => each.switched ?? []);
-  return Math.max(...switched.map(({ watchUntil }) => timeOf(watchUntil)));
+  return Math.max(offLandsUntil(state), ...peers.map((peer) => offLandsUntil(peer.state)));
 }
 
 /** After a deletion, the finalizer waits for the power only as long as all the attempts can take. */

@@ -44,6 +44,11 @@ export function timeOf(timestamp: string | undefined): number {
   return parseTimestamp(timestamp) ?? -Infinity;
 }
 
+/** Until when an `off` that was not confirmed may still land. */
+export function offLandsUntil({ switched = [] }: State): number {
+  return Math.max(...switched.map(({ watchUntil }) => timeOf(watchUntil)));
+}
+
 export function levelDevices({ levels, level = 0 }: State): readonly PinnedDevice[] {
   return levels?.[level]?.devices ?? [];
 }
