@@ -5,6 +5,8 @@ import { fromLabelSelector, matches } from './selector.js';
 
 type Template = Pick<RemediationTemplate, 'spec'>;
 
+export const SELECTS_NO_NODE = 'Its nodeSelector matches no Node. Compare it with: kubectl get nodes --show-labels';
+
 export function selectorFaults({ spec }: Template): Fault[] {
   const { problem } = fromLabelSelector(spec?.nodeSelector);
   return problem === undefined ? [] : [{ path: 'spec.nodeSelector', message: problem }];

@@ -39,6 +39,17 @@ it.each([
   expect(isSound(verdicts([template({ a: report })], [a]))).toBe(sound);
 });
 
+it('blames a selector only if it matches no node', () => {
+  const hintWith = (nodeSelector?: object) =>
+    verdicts([{ ...template({}), spec: { nodeSelector, template: { spec: {} } } }], [node('a', 'True')]).templates[0]
+      .hint;
+  expect([{ matchLabels: { pol: 'a' } }, {}, undefined].map(hintWith)).toEqual([
+    expect.stringContaining('nodeSelector matches no Node'),
+    undefined,
+    undefined,
+  ]);
+});
+
 it('names the nodes that no template covers, and distrusts a template that covers none', () => {
   const result = verdicts([template({ a: { result: 'On' } }), template({})], [node('a', 'True'), node('b', 'True')]);
   expect([result.uncovered, isSound(result)]).toEqual([['b'], false]);

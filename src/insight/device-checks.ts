@@ -4,6 +4,7 @@ import type { RemediationTemplate } from '../api/remediation.js';
 import type { NodeReport } from '../api/remediation-status.js';
 import { devicesOf, isFault } from '../decisions/device-checks/reports.js';
 import { type UnknownNode, unknownNodes } from '../decisions/device-checks/unknown-nodes.js';
+import { covers, SELECTS_NO_NODE } from '../decisions/template-coverage.js';
 import { keyOf } from '../utils/kube-object.js';
 import { hintFor } from './device-hints.js';
 import { compareNames } from './wording.js';
@@ -22,6 +23,8 @@ export interface TemplateVerdict {
   readonly name: string;
   readonly checkedAt?: string;
   readonly nodes: readonly NodeVerdict[];
+  /** Why it covers no node, if that is plain. */
+  readonly hint?: string;
   /** Names in the template that match no Node. Each is a fault. */
   readonly unknownNodes?: readonly UnknownNode[];
 }
@@ -56,7 +59,8 @@ export function verdicts(templates: readonly RemediationTemplate[], nodes: reado
       .map(([name, report]) => nodeVerdict(name, report, byName.get(name)))
       .sort((a, b) => Number(a.ok) - Number(b.ok) || compareNames(a.name, b.name));
     const unknown = spec ? unknownNodes(spec.template.spec, nodeNames) : [];
-    const verdict = { name: keyOf(metadata), checkedAt: finishedAt, nodes: checked };
+    const hint = spec?.nodeSelector && !nodes.some((node) => covers({ spec }, node)) ? SELECTS_NO_NODE : undefined;
+    const verdict = { name: keyOf(metadata), checkedAt: finishedAt, nodes: checked, hint };
     return unknown.length > 0 ? { ...verdict, unknownNodes: unknown } : verdict;
   });
   const covered = new Set(all.flatMap((template) => template.nodes.map(({ name }) => name)));

@@ -44,7 +44,8 @@ export function stateOf({ phase, isDown, hasAgent, health, remediations, node }:
   // A later remediation, such as a person's confirmation, may have taken over.
   if (isOut && phase !== 'Maintenance' && remediations.length > 0 && remediations.every(hasFailed))
     return 'FenceFailed';
-  if (isOut && isOff(remediations, node)) return 'Off';
+  // A node that was switched off stays Ready for a while.
+  if ((isOut || health === 'Silent') && isOff(remediations, node)) return 'Off';
   if (phase !== 'Idle' && phase !== 'Pending') return phase;
   if (isDown) return 'Down';
   if (health === 'Silent' || health === 'Ill') return health;

@@ -50,6 +50,12 @@ it.each([
     fences: fence('Succeeded'),
     want: 'rekindle fence power-on a',
   },
+  { name: 'one whose remediation is deleted', ready: 'Unknown', want: 'rekindle fence power-on a' },
+  {
+    name: 'a drill that has failed',
+    ...{ reasons: ['Boot'], status: { work: { drill: { ...DRILL.drill, verdict: { failure: 'It lived on' } } } } },
+    want: 'rekindle fence check t',
+  },
   { name: 'a hold', reasons: ['Held'], want: 'rekindle release a' },
   { name: 'a halt', reasons: ['Halted'], want: 'rekindle resume p' },
   {

@@ -119,7 +119,13 @@ const paused: Advice = (situation) => {
   return [['act', "Set spec.paused to false, in the policy's manifest if it has one", ['kubectl', ...patch]]];
 };
 
-const watch: Advice = () => [['look', 'Nothing is needed. Follow it', ['rekindle', 'status', '--watch']]];
+const watch: Advice = ({ record }) => {
+  const drill = record.status?.work?.drill;
+  if (drill?.verdict?.failure === undefined)
+    return [['look', 'Nothing is needed. Follow it', ['rekindle', 'status', '--watch']]];
+  const check: Words = ['rekindle', 'fence', 'check', drill.fenceTemplate.name];
+  return [['act', 'The drill has failed. Mend what its message names, then check the devices', check]];
+};
 
 const controllerLog: Advice = () => [
   [
@@ -246,6 +252,8 @@ function whenNothingWaits(situation: Situation): readonly Suggestion[] {
     const counts = holders.some((holder) => holder.name === name);
     return [
       ...describeNode(situation),
+      // Once its remediation is deleted, nothing records that a machine was left off on purpose.
+      ['act', 'If a fence has left its machine off, switch it on', ['rekindle', 'fence', 'power-on', name]],
       ...(counts ? [['act', 'If it will not be back soon, free its slot', ['rekindle', 'unlock', name]] as const] : []),
     ];
   }

@@ -32,9 +32,12 @@ export function templateFor(templates: readonly RemediationTemplate[], node: Nod
   if (fitting.length > 1)
     throw new UserError(`several templates cover ${name}: ${keys(fitting)}. Choose one with --template.`);
   if (fitting[0]) return fitting[0];
+  const advice = templates.every(({ spec }) => spec?.nodeSelector)
+    ? `No nodeSelector there matches its labels. See them with: kubectl get node ${name} --show-labels`
+    : 'Give it an address in a template whose nodeSelector allows it.';
   throw new UserError(
     templates.length === 0
       ? `there is no ${remediationTemplates.kind}. Make one, for example with: rekindle import bmcs FILE`
-      : `${name} is not covered by ${keys(templates)}. Give it an address in a template whose nodeSelector allows it.`,
+      : `${name} is not covered by ${keys(templates)}. ${advice}`,
   );
 }

@@ -53,9 +53,10 @@ function nodesView({ name, checkedAt, nodes }: TemplateVerdict, { now, width, al
 }
 
 function templateView(template: TemplateVerdict, options: ViewOptions): Line[] {
-  const { unknownNodes } = template;
+  const { unknownNodes, hint } = template;
   const text = unknownNodes && describeUnknownNodes(unknownNodes, options.all ? Infinity : 10);
-  return [...nodesView(template, options), ...(text ? paragraph({ text, tone: 'red' }, options.width) : [])];
+  const notes = [hint, text].flatMap((note) => (note ? paragraph({ text: note, tone: 'red' }, options.width) : []));
+  return [...nodesView(template, options), ...notes];
 }
 
 export function verdictView({ templates, uncovered }: Verdicts, options: ViewOptions): Line[] {

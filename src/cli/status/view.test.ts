@@ -120,6 +120,12 @@ it.each([
     want: /^a +Off .*Power: Not on/m,
   },
   {
+    name: 'one that was left off a moment ago, and is still Ready',
+    status: { health: { silence: { since: ago(1) }, waitingFor: { reason: 'Remediation', message: 'x' } } },
+    remediations: [fence('True', { leaveOff: true, fencedAt: ago(1), ...switched('Off', 'Never') })],
+    want: /^a +Off /m,
+  },
+  {
     name: 'a machine that does not come on',
     status: { ...down, phase: 'Fencing' },
     remediations: [fence('True', { phase: 'PoweringOn', failures: 2, ...switched('Off', 'Owed') })],

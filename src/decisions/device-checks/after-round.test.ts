@@ -8,12 +8,19 @@ const [on, off, busy] = [{ result: 'On' }, { result: 'Off' }, { result: 'Busy' }
 
 function after(
   reports,
-  { names = Object.keys(reports), nodeNames = names, scope = 'all', status = {}, sample = 0 } = {},
+  {
+    names = Object.keys(reports),
+    nodeNames = names,
+    scope = 'all',
+    status = {},
+    sample = 0,
+    nodeSelector = undefined,
+  } = {},
 ) {
   const spec = { agent: 'fence_x', nodeparameters: { '--ip': Object.fromEntries(names.map((name) => [name, name])) } };
   const template = {
     metadata: { generation: 1 },
-    spec: { template: { spec }, statusValidationSample: sample },
+    spec: { nodeSelector, template: { spec }, statusValidationSample: sample },
     status,
   };
   const facts = { template, spec, last: status.deviceCheck, nodeNames, nodesDigest: 'n', intervalMs: HOUR };
@@ -38,6 +45,11 @@ it.each([
     name: 'no status',
     reports: { a: { result: 'Unsupported' } },
     want: 'Unknown/Unsupported: The agent has no status to check.',
+  },
+  {
+    name: 'a mistyped selector',
+    ...{ reports: {}, options: { nodeSelector: { matchLabels: { pol: 'a' } } } },
+    want: expect.stringContaining('Unknown/NoNodes: Its nodeSelector matches no Node'),
   },
   { name: 'no nodes', reports: {}, want: expect.stringMatching(/^Unknown\/NoNodes/) },
   {

@@ -5,7 +5,7 @@ import type { RemediationTemplate } from '../../api/remediation.js';
 import type { DeviceCheck, NodeReport, TemplateStatus } from '../../api/remediation-status.js';
 import { MINUTE } from '../../utils/duration.js';
 import { toTimestamp } from '../../utils/timestamp.js';
-import { selectorFaults } from '../template-coverage.js';
+import { selectorFaults, SELECTS_NO_NODE } from '../template-coverage.js';
 import { healthOf } from './health.js';
 import { type Facts, inputsOf, JITTER, requestOf, type Round } from './next.js';
 import { boundedReports, hasResult } from './reports.js';
@@ -52,6 +52,13 @@ export function statusAfter(current: RemediationTemplate, round: FinishedRound, 
     faults.length > 0
       ? ({ status: 'False', reason: 'InvalidSelector', message: describeFaults(faults) } as const)
       : healthOf(deviceCheck.nodes, unknownNodes(spec, [...nodeNames, ...otherNodeNames]));
-  const update = { type: TemplateCondition.devicesHealthy, ...health, observedGeneration: current.metadata.generation };
+  // Every node that a selector matches has a report.
+  const message = health.reason === 'NoNodes' && template.spec?.nodeSelector ? SELECTS_NO_NODE : health.message;
+  const update = {
+    type: TemplateCondition.devicesHealthy,
+    ...health,
+    message,
+    observedGeneration: current.metadata.generation,
+  };
   return { ...status, deviceCheck, conditions: withCondition(status.conditions, update, now) };
 }

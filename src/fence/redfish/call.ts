@@ -23,6 +23,8 @@ export type CallLimits = Pick<SessionRequest, 'signal' | 'timeoutMs' | 'assertLe
 export class Call {
   /** What it is waiting for, to explain a time-out. */
   waitingFor = 'its turn';
+  /** What it has seen that may explain any failure. */
+  note = '';
   readonly clock: Clock;
   readonly settings: RedfishSettings;
   readonly #limits: CallLimits;
@@ -86,7 +88,7 @@ export async function withCall<T>(
   } catch (error) {
     if (!(error instanceof RedfishError)) throw error;
     const secrets = [...device.secrets, settings?.authorization ?? ''];
-    const message = `${device.agent} ${action} failed: ${showOutput(error.message, secrets)}`;
+    const message = `${device.agent} ${action} failed: ${showOutput(error.message, secrets)}${call?.note ?? ''}`;
     return { failure: { cause: error.failure, message } };
   } finally {
     call?.end();

@@ -120,6 +120,13 @@ describe('an off', () => {
     expect(await call('fence')).toEqual({ ok: true });
   });
 
+  it('names PoweringOff as the cause, whatever the BMC says to the off', async () => {
+    const { bmc, call } = await rig();
+    bmc.system.power = 'PoweringOff';
+    bmc.intercept = ({ method }, response) => method === 'POST' && response.writeHead(500).end();
+    expect(await call('fence')).toMatchObject(failure('Failed', 'The BMC was still in PoweringOff'));
+  });
+
   it('takes PoweringOff for neither on nor off', async () => {
     const { bmc, call } = await rig({ options: { '--power-timeout': '5' } });
     bmc.system.power = 'PoweringOff';

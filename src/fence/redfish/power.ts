@@ -6,6 +6,7 @@ import { readSystem, type System } from './system.js';
 const FIRST_POLL_MS = SECOND / 10;
 const LONGEST_POLL_MS = SECOND;
 const REPEAT_ON_AFTER_MS = 10 * SECOND;
+const STUCK = '. The BMC was still in PoweringOff, which does not count as off. If that lasts, reset the BMC';
 
 interface Change {
   readonly resetType: 'ForceOff' | 'On';
@@ -34,6 +35,8 @@ function describe({ powerState }: System): string {
   return powerState === undefined ? 'it reports no PowerState' : `its PowerState is ${powerState}`;
 }
 
+const noteOn = ({ powerState }: System): string => (powerState === 'PoweringOff' ? STUCK : '');
+
 /** A machine that is `PoweringOff` is not off yet, and will not stay on either. */
 export function powerOf(system: System): 'On' | 'Off' {
   if (system.powerState === 'Off') return 'Off';
@@ -60,6 +63,7 @@ export async function changePower(call: Call, found: System, change: Change): Pr
   let [system, sendAt, pollMs] = [found, -Infinity, FIRST_POLL_MS];
   let error: RedfishError | undefined;
   while (!change.isDone(system.powerState)) {
+    call.note = noteOn(system);
     if (error && !(error instanceof NotNowError)) throw error;
     const awaited = `${change.resetType} to take effect: ${error?.message ?? describe(system)}`;
     if (clock.monotonic() >= giveUpAt) {

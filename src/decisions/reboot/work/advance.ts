@@ -16,6 +16,7 @@ import {
   dueWorkOf,
   fences,
   needsAgent,
+  pendingDrill,
   policyOfWork,
   reboots,
 } from '../due-work.js';
@@ -76,7 +77,11 @@ function reasonToStop(context: WorkContext, dueWork: DueWork): Cause<string> | u
   if (policyOfWork(facts, dueWork)?.name !== work.policy) {
     return { reason: 'PolicyChanged', message: `The node no longer follows policy ${work.policy}` };
   }
-  if (planChanged(context, dueWork)) return { reason: 'PlanChanged', message: 'The node now needs other actions' };
+  if (planChanged(context, dueWork)) {
+    const isCancelledDrill = fences(work.actions) && !work.repair && !pendingDrill(facts);
+    const message = isCancelledDrill ? 'The drill was cancelled' : 'The node now needs other actions';
+    return { reason: 'PlanChanged', message };
+  }
   if (facts.effectProblem !== undefined && hasCome(work.stepSince, now, MARKS_TIMEOUT_MS)) {
     return { reason: 'MarksRefused', message: facts.effectProblem };
   }

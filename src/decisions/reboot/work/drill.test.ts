@@ -3,6 +3,7 @@ import { at, factsOf, nodeOf, NOON, policyOf } from '../../../../test/support/re
 import { MINUTE } from '../../../utils/duration.js';
 import { refusedDrill } from '../drill-refusal.js';
 import { missingEffects } from '../effects.js';
+import { advance } from './advance.js';
 import { drilling } from './drill.js';
 import { specForDrill } from './escalation.js';
 
@@ -82,6 +83,13 @@ it.each([
 ])('the remediation $name', ({ given, want }) => {
   const { facts, now } = contextOf({ created: false, ourLeaseUntil: NOON + 10 * MINUTE, ...given });
   expect(missingEffects(facts, now).some(({ kind }) => kind === 'createEscalation')).toBe(want);
+});
+
+it('says that it was cancelled, on a node that is due as well', () => {
+  const work = { ...WORK, step: 'Evicting', claimed: undefined, orderedAt: undefined };
+  const facts = factsOf({ status: { work, agent: { bootId: 'first', due: true } } });
+  const { result } = advance({ facts, work, policy: policyOf(), now: NOON }).work;
+  expect(result).toMatchObject({ reason: 'PlanChanged', message: 'The drill was cancelled' });
 });
 
 it('tries the main device alone', () => {
