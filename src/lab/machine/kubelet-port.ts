@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { connect, type Socket } from 'node:net';
 import { Worker } from 'node:worker_threads';
+import { untilAborted } from '../../utils/abort.js';
 import { LOOPBACK } from '../ports.js';
 
 // A dead machine does not refuse a connection: it says nothing. On loopback Linux does that only for a listener whose
@@ -28,7 +29,7 @@ export class KubeletPort {
     const worker = new Worker(LISTENER, { eval: true, execArgv: [], workerData: { host: LOOPBACK, isSilent } });
     const [port] = (await once(worker, 'message')) as [number];
     const opened = new KubeletPort(worker, isSilent, port);
-    signal.addEventListener('abort', () => opened.#close(), { once: true });
+    void untilAborted(signal).then(() => opened.#close());
     return opened;
   }
 

@@ -1,19 +1,24 @@
+import { once } from 'node:events';
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 import { createInterface } from 'node:readline';
+import { untilAborted } from '../../utils/abort.js';
 import { LOOPBACK } from '../ports.js';
 
 /** Gives the port. The server and its connections end with the signal. */
-function serve(signal: AbortSignal, accept: (socket: Socket) => void): Promise<number> {
+async function serve(signal: AbortSignal, accept: (socket: Socket) => void): Promise<number> {
   const sockets = new Set<Socket>();
   const server = createServer({ noDelay: true }, (socket) => {
     sockets.add(socket.on('error', () => socket.destroy()).on('close', () => sockets.delete(socket)));
     accept(socket);
   });
-  signal.addEventListener('abort', () => sockets.forEach((socket) => socket.destroy()), { once: true });
-  return new Promise((resolve, reject) => {
-    server.on('error', reject);
-    server.listen({ host: LOOPBACK, port: 0, signal }, () => resolve((server.address() as AddressInfo).port));
+  // Given the signal, `listen` would never answer after an early abort.
+  await once(server.listen({ host: LOOPBACK, port: 0 }), 'listening');
+  const { port } = server.address() as AddressInfo;
+  void untilAborted(signal).then(() => {
+    server.close();
+    for (const socket of sockets) socket.destroy();
   });
+  return port;
 }
 
 /** A machine's network cable: a proxy to the API server that can be cut. */
