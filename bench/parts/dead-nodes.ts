@@ -109,7 +109,8 @@ export async function timeUntilGone(
   when?: () => Promise<unknown>,
 ): Promise<number> {
   const watching = childController(lab.workspace.signal);
-  const cache = await follow(lab, { resource: pods, query: { labelSelector: `batch=${batch}` } }, watching.signal);
+  const query = { labelSelector: `batch=${batch}`, metadataOnly: true };
+  const cache = await follow(lab, { resource: pods, query }, watching.signal);
   await delay(SETTLE_MS);
   let goneAt: number | undefined;
   cache.onChange(() => (goneAt ??= cache.size === 0 ? performance.now() : undefined));

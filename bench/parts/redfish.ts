@@ -59,7 +59,8 @@ async function timeFences(lab: Lab, agent: string, bmcs: readonly Bmc[], batch: 
 async function measure({ label, agent, start }: Contender, { runs, signal }: Settings): Promise<number[]> {
   progress(`${label} with ${agent}`);
   const bmcs = await Promise.all(Array.from({ length: 1 + runs * NODES }, () => redfishBmc()));
-  const lab = await Lab.start({ signal });
+  // The lab's audit log would record rekindle's requests, but not those of FAR, which runs as the administrator.
+  const lab = await Lab.start({ signal, apiServerArgs: ['--audit-log-path='] });
   try {
     await start(
       lab,

@@ -5,7 +5,9 @@ import { setTimeout as delay } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { healthPolicies } from '../../src/api/health-vocabulary.js';
 import { KUBELET_LEASE_NAMESPACE as namespace, LEADER_LEASE } from '../../src/api/install.js';
+import { withoutManagedFields } from '../../src/kube/cache.js';
 import { type Lease, leases } from '../../src/kube/lease.js';
+import { objectPath } from '../../src/kube/paths.js';
 import { Lab } from '../../src/lab/lab.js';
 import { LOOPBACK } from '../../src/lab/ports.js';
 import { HOUR, MINUTE, SECOND } from '../../src/utils/duration.js';
@@ -53,10 +55,11 @@ class Kubelets {
   }
 
   readonly #renew = async (index: number): Promise<void> => {
-    const { metadata } = this.#leases[index] ?? {};
-    if (!metadata || this.#lab.workspace.signal.aborted) return;
-    const patch = { spec: { renewTime: toMicroTimestamp(Date.now()) } };
-    await this.#lab.api.patch(leases, metadata, patch);
+    const lease = this.#leases[index];
+    if (!lease || this.#lab.workspace.signal.aborted) return;
+    // A kubelet replaces its Lease, which costs the API server far less than a patch.
+    const body = { ...withoutManagedFields(lease), spec: { ...lease.spec, renewTime: toMicroTimestamp(Date.now()) } };
+    this.#leases[index] = await this.#lab.api.call({ method: 'PUT', path: objectPath(leases, lease.metadata), body });
     this.renewals++;
   };
 }
@@ -74,7 +77,8 @@ export const watch: Part = async ({ nodes: size, signal }) => {
   const lab = await Lab.start({ workloads: false, signal });
   try {
     const cluster = await LargeCluster.create(lab, size, await openKubeletPort(lab.workspace.signal));
-    const controller = await lab.startController();
+    // A round of device checks starts a process for each node, with or without a HealthPolicy.
+    const controller = await lab.startController({ args: ['--fence-check-interval=0s'] });
     await lab.waitFor('every report', () => cluster.count(({ agent }) => agent) === size, { timeoutMs: HOUR });
     const kubelets = await Kubelets.start(lab, cluster.names);
     const spec = {

@@ -13,6 +13,7 @@ import type { KubeApi } from '../kube/api.js';
 import { hasStatus } from '../kube/api-error.js';
 import { messageOf } from '../utils/errors.js';
 import { keyOf } from '../utils/kube-object.js';
+import type { SharedReads } from '../utils/shared-reads.js';
 
 /** What fences and device checks have in common. They share one driver, which lets a fence go first. */
 export interface DeviceSettings {
@@ -39,9 +40,11 @@ export interface ResolverScope {
   /** That of the remediation or template, where its Secrets are. */
   readonly namespace: string;
   readonly ownNamespace: string;
+  /** For resolvers that often run at the same time. */
+  readonly secretReads?: SharedReads<SecretReading>;
 }
 
-type SecretReading = { readonly data?: SecretData } | { readonly wait: Wait };
+export type SecretReading = { readonly data?: SecretData } | { readonly wait: Wait };
 
 /** Turns a spec into devices. It reads each Secret once, so make a new one for each attempt. */
 export class DeviceResolver {
@@ -104,7 +107,9 @@ export class DeviceResolver {
 
   #secret(name: string | undefined): Promise<SecretReading> {
     if (name === undefined) return Promise.resolve({});
-    const reading = this.#secrets.get(name) ?? this.#readSecret(name);
+    const { namespace, secretReads } = this.#scope;
+    const read = (): Promise<SecretReading> => this.#readSecret(name);
+    const reading = this.#secrets.get(name) ?? secretReads?.read(keyOf({ namespace, name }), read) ?? read();
     this.#secrets.set(name, reading);
     return reading;
   }

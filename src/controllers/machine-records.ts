@@ -16,6 +16,7 @@ import type { KubeApi } from '../kube/api.js';
 import { hasStatus } from '../kube/api-error.js';
 import type { Cache } from '../kube/cache.js';
 import { updateObject } from '../kube/updates.js';
+import { SharedReads } from '../utils/shared-reads.js';
 
 /** Stands for the options with which these devices choose a machine for this Node. Logins and timings do not count. */
 export function optionsDigest(machines: Machines, nodeName: string, devices: readonly Device[]): string {
@@ -45,7 +46,7 @@ export class MachineRecords {
   readonly #ports: Ports;
   /** Its remediation may be gone before it is stored. */
   readonly #unstored = new Set<OutlivedOff>();
-  #reading: Promise<Machines> | undefined;
+  readonly #reads = new SharedReads<Machines>();
 
   constructor(ports: Ports) {
     this.#ports = ports;
@@ -53,7 +54,7 @@ export class MachineRecords {
 
   /** A rack's fences share one request. */
   read(): Promise<Machines> {
-    return (this.#reading ??= this.#read().finally(() => (this.#reading = undefined)));
+    return this.#reads.read('', () => this.#read());
   }
 
   note(off: OutlivedOff): void {

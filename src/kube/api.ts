@@ -40,6 +40,8 @@ export interface WatchEvent<T> {
 export interface WatchOptions<T> {
   readonly resourceVersion: string;
   readonly signal: AbortSignal;
+  /** A rest after each catching up. Events then come that much later, in batches, which cost far less each. */
+  readonly restMs?: number;
   readonly onOpen?: () => void;
   readonly onEvent: (event: WatchEvent<T>) => void;
 }

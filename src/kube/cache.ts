@@ -16,6 +16,8 @@ export interface CacheSource<T extends KubeObject> {
   readonly query?: Query;
   /** For objects that are often large. */
   readonly pageSize?: number;
+  /** For collections that change hundreds of times a second. See `WatchOptions`. */
+  readonly restMs?: number;
   /** Keeps only the fields in use. The default drops `managedFields`. */
   readonly trim?: (object: T) => T;
 }
@@ -184,6 +186,7 @@ export class Cache<T extends KubeObject> {
       await api.watch(this.#source.resource, this.#source.query ?? {}, {
         resourceVersion: this.#version,
         signal: stream.signal,
+        restMs: this.#source.restMs,
         onOpen: () => {
           openedAt = clock.monotonic();
           if (openedAt - this.#pausedAt > MAX_GAP_MS) stopToList();

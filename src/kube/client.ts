@@ -158,6 +158,8 @@ export class KubeClient implements api.KubeApi {
       for await (const chunk of chunksOf(response)) {
         heard();
         decode(chunk);
+        const hasCaughtUp = chunk.length < response.readableHighWaterMark;
+        if (options.restMs && hasCaughtUp) await sleep(this.#clock, options.restMs, stream.signal);
       }
     } catch (error) {
       if (stream.signal.reason === TIMED_OUT) throw this.#unanswered(REQUEST_TIMEOUT_MS, error);

@@ -62,7 +62,7 @@ it('holds a bounded backlog while the server hangs, and still logs every event',
   const { recorder, clock, log, create, sent } = setUp(() => answered);
   for (let i = 0; i < 2100; i++) recorder.record(nodes, node(`n${i}`), draft);
   await clock.advance(0);
-  expect(create).toHaveBeenCalledTimes(4);
+  expect(create).toHaveBeenCalledTimes(1);
   answer();
   expect([(await sent()).length, log.lines.length]).toEqual([2000, 2100]);
 });

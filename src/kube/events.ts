@@ -29,7 +29,8 @@ const MAX_MESSAGE_LENGTH = 1024;
 /** Logs each event and sends it in the background: a slow or refused event never delays the work. */
 export class EventRecorder {
   readonly #ports: { readonly api: KubeApi; readonly clock: Clock; readonly log: Logger };
-  readonly #limit = pLimit(4);
+  /** One at a time, so that they take little from a busy API server that fences are waiting for. */
+  readonly #limit = pLimit(1);
   readonly #pending = new Set<Promise<void>>();
   /** Oldest first. */
   readonly #recent = new Map<string, number>();

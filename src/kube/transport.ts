@@ -7,7 +7,7 @@ import { readBounded, TooLargeError } from '../utils/read-bounded.js';
 import type { Connection, Credentials } from './connection.js';
 
 export interface HttpRequest {
-  readonly method: 'GET' | 'POST' | 'PATCH' | 'DELETE';
+  readonly method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
   readonly path: string;
   readonly body?: unknown;
   /** Default: plain JSON. */
@@ -109,8 +109,9 @@ export class Transport {
     const { value } = this.#credentials;
     return new Promise((resolve, reject) => {
       // A credential plugin can hang, and the caller's time-out must still hold.
-      signal.addEventListener('abort', () => reject(new Error('no credentials were available in time')));
-      value.then(resolve, reject);
+      const giveUp = (): void => reject(new Error('no credentials were available in time'));
+      signal.addEventListener('abort', giveUp);
+      value.finally(() => signal.removeEventListener('abort', giveUp)).then(resolve, reject);
     });
   }
 }

@@ -1,5 +1,6 @@
 import http, { type IncomingMessage } from 'node:http';
 import https, { type RequestOptions } from 'node:https';
+import type { SecureContext } from 'node:tls';
 import { SECOND } from './duration.js';
 import { codeOf } from './errors.js';
 import { checkServerIdentity } from './server-identity.js';
@@ -12,6 +13,8 @@ export type TlsOptions = Pick<
 >;
 
 export interface HttpOptions extends TlsOptions {
+  /** In place of `ca`, `cert` and `key`, which are parsed anew for each connection. */
+  readonly secureContext?: SecureContext;
   /** GET if unset. */
   readonly method?: string;
   /** Sent as it is, in place of the URL's path and query. */

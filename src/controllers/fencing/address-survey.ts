@@ -5,6 +5,7 @@ import { Owners } from '../../fence/address.js';
 import type { Cache } from '../../kube/cache.js';
 import { childController } from '../../utils/abort.js';
 import type { Clock } from '../../utils/clock.js';
+import { SharedReads } from '../../utils/shared-reads.js';
 import { devicesIn, resolveNodes } from '../device-checks/resolve.js';
 import type { DeviceResolver } from '../device-resolver.js';
 
@@ -24,7 +25,7 @@ export class AddressSurveys {
   readonly #clock: Clock;
   readonly #nodes: Cache<Node>;
   /** A rack's fences have the same spec, and share one. */
-  readonly #running = new Map<string, Promise<Owners | undefined>>();
+  readonly #surveys = new SharedReads<Owners | undefined>();
 
   constructor(clock: Clock, nodes: Cache<Node>) {
     this.#clock = clock;
@@ -34,19 +35,13 @@ export class AddressSurveys {
   /** Undefined if that fails, or takes longer than the limit. */
   of({ spec, metadata }: Remediation, resolver: DeviceResolver, limitMs: number): Promise<Owners | undefined> {
     if (!spec || !mayHideAddresses(spec)) return Promise.resolve(new Owners());
-    const key = JSON.stringify([metadata.namespace, spec]);
-    const known = this.#running.get(key);
-    if (known) return known;
-    const limit = childController();
-    const cancel = this.#clock.after(limitMs, () => limit.abort());
-    const survey = this.#survey(spec, resolver, limit.signal)
-      .catch(() => undefined)
-      .finally(() => {
-        cancel();
-        this.#running.delete(key);
-      });
-    this.#running.set(key, survey);
-    return survey;
+    return this.#surveys.read(JSON.stringify([metadata.namespace, spec]), () => {
+      const limit = childController();
+      const cancel = this.#clock.after(limitMs, () => limit.abort());
+      return this.#survey(spec, resolver, limit.signal)
+        .catch(() => undefined)
+        .finally(cancel);
+    });
   }
 
   async #survey(spec: RemediationSpec, resolver: DeviceResolver, signal: AbortSignal): Promise<Owners | undefined> {

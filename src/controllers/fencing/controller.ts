@@ -1,6 +1,7 @@
 import { leftOffUntil } from '../../decisions/fencing/left-off.js';
 import type { Result } from '../../kube/work-queue.js';
 import { SECOND } from '../../utils/duration.js';
+import { SharedReads } from '../../utils/shared-reads.js';
 import type { Controller, Environment, Leading } from '../context.js';
 import { MachineRecords } from '../machine-records.js';
 import { nodeRebootSource } from '../reboot/sources.js';
@@ -40,6 +41,7 @@ async function lead(
     ...{ ...environment, term, api, events, nodes, settings, metrics, index },
     ...{ remediations, nodeReboots, templates: leading.cache(templateSource) },
     machines: new MachineRecords({ api, namespace: environment.namespace, nodes, remediations, nodeReboots }),
+    secretReads: new SharedReads(),
     surveys: new AddressSurveys(environment.clock, nodes),
     farLeases: new FarLeases(api, environment.clock),
     recentFences: new RecentFences(api, environment.namespace, settings.brakes.perNodePeriodMs),

@@ -6,11 +6,13 @@ import { list } from '../../kube/list.js';
 import { lastWriteAt } from '../../kube/managed-fields.js';
 import type { Clock } from '../../utils/clock.js';
 import { SECOND } from '../../utils/duration.js';
+import { SharedReads } from '../../utils/shared-reads.js';
 
 /** Reads the leader Leases of fence-agents-remediation, and remembers since when each has been as it is. */
 export class FarLeases {
   readonly #api: KubeApi;
   readonly #clock: Clock;
+  readonly #reads = new SharedReads<FarLease[]>();
   /** By resource version. */
   #firstSeenAt = new Map<string, number>();
 
@@ -19,7 +21,12 @@ export class FarLeases {
     this.#clock = clock;
   }
 
-  async read(): Promise<FarLease[]> {
+  /** A rack's fences share one request. */
+  read(): Promise<FarLease[]> {
+    return this.#reads.read('', () => this.#read());
+  }
+
+  async #read(): Promise<FarLease[]> {
     const askedAt = this.#clock.monotonic();
     const found = await list(this.#api, leases, { fieldSelector: `metadata.name=${FAR_LEASE_NAME}` });
     const held = found.filter(({ spec }) => spec?.holderIdentity);

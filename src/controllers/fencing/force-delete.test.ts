@@ -21,7 +21,7 @@ function slowDeletes(rivals = 0) {
 
 it.each([
   { rivals: 0, share: 16 },
-  { rivals: 19, share: 4 },
+  { rivals: 19, share: 3 },
   { rivals: 500, share: 1 },
 ])('sends $share deletes at once beside $rivals fences, and more when they are slow', async ({ rivals, share }) => {
   const { clock, asked, errors } = slowDeletes(rivals);

@@ -30,7 +30,7 @@ export async function forceDelete(
   doomed: readonly Pod[],
   { signal, rivals }: Fence,
 ): Promise<string[]> {
-  const limit = pLimit(Math.min(PARALLEL_REQUESTS, Math.ceil(MAX_IDLE_CONNECTIONS / (rivals + 1))));
+  const limit = pLimit(Math.min(PARALLEL_REQUESTS, Math.floor(MAX_IDLE_CONNECTIONS / (rivals + 1)) || 1));
   const cancel = clock.after(WHEN_SLOW.afterMs, () => (limit.concurrency = WHEN_SLOW.parallelRequests));
   const errors = await limit.map(doomed, async ({ metadata }) => {
     try {

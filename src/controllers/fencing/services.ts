@@ -2,8 +2,9 @@ import type { NodeReboot } from '../../api/node-reboot.js';
 import type { Remediation, RemediationTemplate } from '../../api/remediation.js';
 import type { Brakes } from '../../decisions/fencing/facts.js';
 import type { Cache } from '../../kube/cache.js';
+import type { SharedReads } from '../../utils/shared-reads.js';
 import type { Environment, Leading } from '../context.js';
-import type { DeviceSettings } from '../device-resolver.js';
+import type { DeviceSettings, SecretReading } from '../device-resolver.js';
 import type { HealthWatch } from '../health/health-watch.js';
 import type { MachineRecords } from '../machine-records.js';
 import type { AddressSurveys } from './address-survey.js';
@@ -30,6 +31,7 @@ export interface Services extends Environment, Pick<Leading, 'term' | 'api' | 'e
   /** For their drills. Nor does it depend on these. */
   readonly nodeReboots: Cache<NodeReboot>;
   readonly machines: MachineRecords;
+  readonly secretReads: SharedReads<SecretReading>;
   readonly surveys: AddressSurveys;
   readonly index: RemediationIndex;
   readonly farLeases: FarLeases;

@@ -15,8 +15,9 @@ import { inquire, type Inquiry } from './inquiry.js';
 import type { Tracked } from './remediation-index.js';
 import type { Services } from './services.js';
 
-export function resolverFor({ api, settings, namespace }: Services, { spec, metadata }: Remediation): DeviceResolver {
-  return new DeviceResolver({ api, settings, spec, namespace: metadata.namespace ?? '', ownNamespace: namespace });
+export function resolverFor(services: Services, { spec, metadata }: Remediation): DeviceResolver {
+  const { api, settings, secretReads, namespace: ownNamespace } = services;
+  return new DeviceResolver({ api, settings, secretReads, spec, namespace: metadata.namespace ?? '', ownNamespace });
 }
 
 /** Without the options, which hold secrets. */

@@ -1,6 +1,6 @@
 import type { Findings } from '../../decisions/health/facts.js';
 import { isHealthFence } from '../../decisions/health/exemptions.js';
-import { LOOK_EVERY_MS, needsLook } from '../../decisions/health/next.js';
+import { surveyPeriod } from '../../decisions/health/next.js';
 import type { Result, WorkQueue } from '../../kube/work-queue.js';
 import { MINUTE, SECOND } from '../../utils/duration.js';
 import type { Controller, Environment, Leading } from '../context.js';
@@ -22,10 +22,10 @@ interface Queues {
 /** Silence is the absence of events, so all nodes are looked at on a timer. */
 function survey({ view, clock }: Services, queues: Queues): Result {
   const now = clock.now();
-  const wanted = view.survey().filter((facts) => needsLook(facts, now));
+  const wanted = view.survey();
   for (const { node, status } of wanted) queues.nodes.add(node.metadata.name, status.health?.fence !== undefined);
   for (const { name } of view.policies) queues.policies.add(name);
-  if (view.policies.length > 0) return { requeueAt: now + LOOK_EVERY_MS };
+  if (view.policies.length > 0) return { requeueAt: now + surveyPeriod(view.cluster.nodes.size, wanted) };
   // With no policy left, there are only old records to expire and fences to see to their end.
   return wanted.length > 0 ? { requeueAt: now + MINUTE } : {};
 }

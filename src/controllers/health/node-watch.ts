@@ -136,7 +136,8 @@ export class NodeWatch {
     const limit = pLimit(PARALLEL_PROBES);
     while (!signal.aborted) {
       const now = clock.monotonic();
-      const due = [...this.#signs].filter(([, { port }]) => (port?.probeAt ?? 0) <= now);
+      const due: [string, Signs][] = [];
+      this.#signs.forEach((signs, name) => (signs.port?.probeAt ?? 0) <= now && due.push([name, signs]));
       await limit.map(due, async ([name, signs]) => (signal.aborted ? undefined : this.#findOpenPort(name, signs)));
       await sleep(clock, FIND_PORTS_EVERY_MS, signal);
     }

@@ -15,6 +15,7 @@ export const healthPolicySource: CacheSource<HealthPolicy> = { resource: healthP
 /** Of all namespaces: the Leases of leader elections show every few seconds that writes get through. */
 export const allLeasesSource: CacheSource<Lease> = {
   resource: leases,
+  restMs: 100,
   trim: ({ metadata, spec }) => ({
     metadata: identity(metadata),
     spec: { renewTime: spec?.renewTime, leaseDurationSeconds: spec?.leaseDurationSeconds },

@@ -54,6 +54,8 @@ async function resolveMain(resolver: DeviceResolver, spec: RemediationSpec, node
 export class Templates {
   readonly #ports: TemplatePorts;
   readonly #known = new Map<string, Known>();
+  /** The Nodes that were found covered since the templates and Secrets last changed. */
+  #covered = new WeakMap<Policy, WeakSet<Node>>();
   #resolved = 0;
 
   constructor(ports: TemplatePorts) {
@@ -90,9 +92,14 @@ export class Templates {
   async uncovered(policy: Policy, nodes: readonly string[]): Promise<Map<string, string>> {
     const problems = new Map<string, string>();
     let pausedAt = this.#resolved;
+    const covered = this.#covered.get(policy) ?? new WeakSet();
+    this.#covered.set(policy, covered);
     for (const node of nodes) {
+      const object = this.#ports.nodes.get(node);
+      if (object && covered.has(object)) continue;
       const coverage = await this.coverageOf(policy, node);
       if ('problem' in coverage) problems.set(node, coverage.problem);
+      else if (object) covered.add(object);
       if (this.#resolved - pausedAt < NODES_BETWEEN_PAUSES) continue;
       // Resolving needs no I/O once the Secrets are read, and thousands of nodes must not hold up a fence.
       await sleep(this.#ports.clock, 1);
@@ -116,7 +123,9 @@ export class Templates {
   }
 
   #forgetIfChanged(key: string): void {
-    if (this.#known.get(key)?.inputs !== this.#inputsOf(key)) this.#known.delete(key);
+    if (this.#known.get(key)?.inputs === this.#inputsOf(key)) return;
+    this.#known.delete(key);
+    this.#covered = new WeakMap();
   }
 
   #knownOf(ref: ObjectRef): Known | undefined {
@@ -127,6 +136,7 @@ export class Templates {
     if (!spec || inputs === undefined) return undefined;
     const known = { inputs, spec, resolver: this.#resolver(ref, spec), verdicts: new Map(), expiresAt: Infinity };
     this.#known.set(key, known);
+    this.#covered = new WeakMap();
     return known;
   }
 

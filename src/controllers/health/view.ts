@@ -1,5 +1,8 @@
+import type { Node, NodeCondition } from '../../api/builtin.js';
 import type { HealthPolicy, Storm } from '../../api/health-policy.js';
-import type { NodeFacts, Survey } from '../../decisions/health/facts.js';
+import type { NodeReboot } from '../../api/node-reboot.js';
+import type { Member, NodeFacts, Survey } from '../../decisions/health/facts.js';
+import { isLate, needsLook } from '../../decisions/health/next.js';
 import { compileHealthPolicy, type Policy } from '../../decisions/health/policy.js';
 import { isSettled, memberOf, nextStorms, scopesOf } from '../../decisions/health/storm.js';
 import { byPrecedence, policyFor } from '../../decisions/reboot/policy.js';
@@ -12,6 +15,13 @@ import { healthPolicySource } from './sources.js';
 
 const NO_SURVEY: Survey = { scopes: [], storms: [] };
 
+/** A healthy node, and the objects that showed it. Only a change of those or a late Lease can end that. */
+interface Calm {
+  readonly reboot: NodeReboot | undefined;
+  readonly conditions: readonly NodeCondition[] | undefined;
+  readonly member: Member;
+}
+
 /** What the leader knows of the nodes' health, one by one and together. */
 export class HealthView {
   readonly cluster: ClusterView;
@@ -21,6 +31,8 @@ export class HealthView {
   #policies: readonly Policy[] = [];
   /** By the policy's UID. A storm holds from the moment that it is seen, not only once it is stored. */
   #surveys = new Map<string, Survey>();
+  /** Gathering the facts of thousands of nodes each second would take a third of a core. */
+  #calm = new WeakMap<Node, Calm>();
 
   constructor(leading: Leading, environment: Environment, watch: HealthWatch) {
     this.cluster = new ClusterView(leading, environment);
@@ -30,6 +42,7 @@ export class HealthView {
     this.objects.onChange(() => {
       const live = [...this.objects.values()].filter(({ metadata }) => metadata.deletionTimestamp === undefined);
       this.#policies = live.map(compileHealthPolicy).sort(byPrecedence);
+      this.#calm = new WeakMap();
     });
   }
 
@@ -65,11 +78,20 @@ export class HealthView {
     return this.#surveys.get(uid ?? '') ?? NO_SURVEY;
   }
 
-  /** Looks at all nodes afresh, and gives what it saw. */
+  /** Looks at all nodes, and gives those that need a closer look. */
   survey(): NodeFacts[] {
     const now = this.#clock.now();
-    const all = [...this.cluster.nodes.values()].flatMap(({ metadata }) => this.factsOf(metadata.name) ?? []);
-    const members = all.map((facts) => memberOf(facts, now));
+    const [members, wanted]: [Member[], NodeFacts[]] = [[], []];
+    for (const node of this.cluster.nodes.values()) {
+      const calm = this.#stillCalm(node);
+      if (calm) members.push(calm);
+      const facts = calm ? undefined : this.factsOf(node.metadata.name);
+      if (!facts) continue;
+      const member = memberOf(facts, now);
+      members.push(member);
+      if (needsLook(facts, now)) wanted.push(facts);
+      else if (member.state === 'Healthy' && !member.activity) this.#noteCalm(node, member);
+    }
     const timing = { now, isSettled: isSettled(this.#watch.nodes?.watchedMs ?? 0, members) };
     const surveys = new Map<string, Survey>();
     for (const policy of this.#policies) {
@@ -79,6 +101,24 @@ export class HealthView {
       surveys.set(metadata?.uid ?? '', { scopes, storms: nextStorms(policy, { scopes, storms: before }, timing) });
     }
     this.#surveys = surveys;
-    return all;
+    return wanted;
+  }
+
+  #noteCalm(node: Node, member: Member): void {
+    const { name } = member;
+    const [reboot, conditions] = [this.cluster.reboots.get(name), this.#watch.nodes?.conditionsOf(name)];
+    this.#calm.set(node, { reboot, conditions, member });
+  }
+
+  #stillCalm(node: Node): Member | undefined {
+    const calm = this.#calm.get(node);
+    if (!calm) return undefined;
+    const { name, policy, domain, state } = calm.member;
+    const heartbeat = this.#watch.heartbeatOf(name);
+    const isSame =
+      calm.reboot === this.cluster.reboots.get(name) &&
+      calm.conditions === this.#watch.nodes?.conditionsOf(name) &&
+      this.cluster.remediationsOf(name).length === 0;
+    return isSame && !isLate(node, heartbeat) ? { name, policy, domain, heartbeat, state } : undefined;
   }
 }

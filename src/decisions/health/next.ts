@@ -1,3 +1,4 @@
+import type { Node } from '../../api/builtin.js';
 import type { NodeHealth } from '../../api/node-health.js';
 import { SECOND } from '../../utils/duration.js';
 import { sameJson } from '../../utils/merge-patch.js';
@@ -7,7 +8,7 @@ import { symptomsOf } from './conditions.js';
 import { isBeingFenced, isHealthFence } from './exemptions.js';
 import type { Decision, Facts, NodeFacts } from './facts.js';
 import { followFence, strayFences } from './follow-fence.js';
-import { isOverdue, isUnknown, silenceOf, unwitnessedAfter } from './heartbeat.js';
+import { type Heartbeat, isOverdue, isUnknown, silenceOf, unwitnessedAfter } from './heartbeat.js';
 import { climb } from './ladder.js';
 import { msOf } from './policy.js';
 import { withoutExpired } from './repair-count.js';
@@ -73,18 +74,28 @@ function wakeAt({ node, heartbeat, policy, now }: Facts): number {
   return leftMs < LOOK_EVERY_MS ? now + Math.max(leftMs, SHORTEST_WAIT_MS) : Infinity;
 }
 
+/** It is about to miss a renewal, or has. */
+export function isLate(node: Node, heartbeat: Heartbeat | undefined): boolean {
+  return heartbeat !== undefined && silenceOf(node, heartbeat) > renewalGap(heartbeat.durationMs) - LOOK_EVERY_MS;
+}
+
 /** Whether `next` could have anything to do for this node within a second. Most nodes never need more than this. */
 export function needsLook(facts: NodeFacts, now: number): boolean {
   const { node, spec, status, policy, heartbeat, conditions, remediations } = facts;
   if (status.health?.waitingFor ?? spec.release !== status.health?.handledRelease) return true;
-  const isLate = heartbeat && silenceOf(node, heartbeat) > renewalGap(heartbeat.durationMs) - LOOK_EVERY_MS;
   const hasRecords = (status.health?.repairs ?? status.health?.dryRuns) !== undefined;
   return (
-    (policy && isLate) === true ||
+    (policy !== undefined && isLate(node, heartbeat)) ||
     hasRecords ||
     remediations.some(isHealthFence) ||
     symptomsOf(conditions, policy, now).length > 0
   );
+}
+
+/** A large cluster is surveyed less often until a Lease is late, which is still seen before the shortest `after`. */
+export function surveyPeriod(nodes: number, wanted: readonly NodeFacts[]): number {
+  const isUrgent = wanted.some(({ node, heartbeat }) => isLate(node, heartbeat));
+  return LOOK_EVERY_MS * (isUrgent ? 1 : Math.min(3, 1 + Math.floor(nodes / 1500)));
 }
 
 /** What a node's health calls for next: the removal of what is no longer needed, a new status, or a step toward a fence. */

@@ -1,3 +1,4 @@
+import { createSecureContext, type SecureContext } from 'node:tls';
 import { z } from 'zod';
 import { decodeText } from '../../utils/decode-text.js';
 import { SECOND } from '../../utils/duration.js';
@@ -66,6 +67,14 @@ function networkError(request: string, error: unknown): RedfishError {
   return new RedfishError(`the BMC cannot be reached (${code})`, 'Unreachable');
 }
 
+let lastContext: { readonly ca: string | undefined; readonly context: SecureContext } | undefined;
+
+/** Making one costs as much as a request, and a fleet's BMCs mostly have the same issuer. */
+function contextFor(ca: string | undefined): SecureContext {
+  if (!lastContext || lastContext.ca !== ca) lastContext = { ca, context: createSecureContext({ ca }) };
+  return lastContext.context;
+}
+
 /** Sends one request on a connection of its own, since BMCs drop those that are kept. */
 async function send(call: Call, path: string, json?: object): Promise<Buffer> {
   const { origin, authorization, ca, isVerified } = call.settings;
@@ -79,7 +88,8 @@ async function send(call: Call, path: string, json?: object): Promise<Buffer> {
   call.waitingFor = `the reply to ${request}`;
   const exchange = async (): Promise<Buffer | RedfishError> => {
     const response = await httpRequest(url, {
-      ...{ method, headers, body: json && JSON.stringify(json), ca, rejectUnauthorized: isVerified },
+      ...{ method, headers, body: json && JSON.stringify(json), rejectUnauthorized: isVerified },
+      secureContext: contextFor(ca),
       signal: call.signal,
       beforeSending: () => call.assertRunning(),
     });
