@@ -222,6 +222,21 @@ describe('a watch', () => {
     expect(url.search).toBe('?watch=1&allowWatchBookmarks=1&resourceVersion=7');
   });
 
+  it('rests once it has caught up, and loses nothing', async () => {
+    const names: string[] = [];
+    const onEvent = ({ object }) => names.push(object.metadata.name);
+    const options = { resourceVersion: '7', signal: new AbortController().signal, onEvent, restMs: 100 };
+    const ended = client.watch(pods, {}, options);
+    const { response } = await server.next();
+    response.write(line('a'));
+    await untilTimer(100);
+    await new Promise((resolve) => response.end(line('b') + line('c'), resolve));
+    expect(names).toEqual(['a']);
+    await eventually(() => clock.advance(100).then(() => expect(names).toEqual(['a', 'b', 'c'])));
+    await clock.advance(100);
+    await ended;
+  });
+
   it('ends after 75 s of silence, counted from the last byte', async () => {
     const { response, names, ended } = await watch();
     for (const name of ['a', 'b']) {

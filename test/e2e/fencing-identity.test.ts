@@ -163,6 +163,23 @@ it.concurrent('does not pay the debt of an earlier off to the wrong machine that
   expect(second.system.switches).toEqual([]);
 });
 
+it.concurrent('releases nothing if the wrong machine is found off after the last attempt', async () => {
+  await addNode('late');
+  await lab.setNodeReady('late', 'Unknown');
+  const bmc = await redfishBmc({ uuids: [await addNode('late-neighbour')] });
+  bmc.system.power = 'Off';
+  // It answers neither the question of its identity nor the attempt.
+  bmc.intercept = (_request, response) =>
+    bmc.requests.length <= 2 && redfishError(response, [404, 'Base.1.8.ResourceMissing']);
+  const spec = { ...redfish('fence_rekindle_redfish', { late: bmc }), timeout: '30s', retrycount: 1 };
+  spec.sharedparameters['--systems-uri'] = '/redfish/v1/Systems/1';
+
+  await far.create('late', spec);
+
+  await refusal('late', 'WrongMachine');
+  expect(await far.pods('late')).not.toEqual([]);
+});
+
 it.concurrent('fences without an answer that does not come', async () => {
   const bmc = await redfishBmc({ uuids: [await addNode('mute')] });
   await lab.setNodeReady('mute', 'Unknown');

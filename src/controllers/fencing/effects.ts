@@ -155,7 +155,8 @@ const PERFORMERS: { [T in EffectType]: Performer<T> } = {
   },
   openSession: ({ sessions, objects }, facts, effect) =>
     sessions.open(facts, effect, (event) => objects.record(facts.state, event)),
-  readPower: ({ sessions }, _facts, { paths }) => sessions.status(paths),
+  readPower: ({ sessions }, facts, { why, paths }) =>
+    why === 'recover' || why === 'lateOff' ? sessions.statusWithIdentity(facts, paths) : sessions.status(paths),
   fence: ({ sessions }, _facts, effect) => sessions.fence(effect),
   withdrawConfirmation: async ({ services }, { remediation: { metadata } }) => {
     const { resourceVersion } = metadata;

@@ -24,15 +24,17 @@ export interface InquiryScope {
   readonly session: DeviceSession;
   /** One whole level. */
   readonly devices: readonly Device[];
+  /** How long the devices have just taken over another answer. */
+  readonly slownessMs?: number;
 }
 
 /** Goes by all that has been heard so far, so it may know more after the `off` than before. `news` adds to that. */
 export type Inquiry = (device: Device, news?: IdentityAnswer) => Identity;
 
-/** Asks which machines the devices switch, and waits a second at most. The questions go on until the session ends. */
+/** Asks which machines the devices switch, and waits a second for that. The questions go on until the session ends. */
 export async function inquire(services: Services, scope: InquiryScope): Promise<Inquiry> {
   const { clock, templates, surveys } = services;
-  const { facts, machines, resolver, session, devices } = scope;
+  const { facts, machines, resolver, session, devices, slownessMs = 0 } = scope;
   const { nodeName = '' } = facts.state;
   const answers = new Map<Device, IdentityAnswer>();
   let owners: Owners | undefined;
@@ -46,7 +48,7 @@ export async function inquire(services: Services, scope: InquiryScope): Promise<
   const done = childController();
   await Promise.race([
     Promise.all([asking, surveying, templates.untilListed()]),
-    sleep(clock, PATIENCE_MS, done.signal),
+    sleep(clock, PATIENCE_MS + slownessMs, done.signal),
   ]);
   done.abort();
 

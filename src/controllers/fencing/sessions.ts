@@ -100,6 +100,22 @@ export class Sessions {
     }));
   }
 
+  /** The attempt may have ended before the devices had said whose machine they switch. So an "off" is asked about. */
+  async statusWithIdentity(facts: Facts, paths: readonly string[]): Promise<PathStatus[]> {
+    const services = this.#services;
+    const askedAt = services.clock.monotonic();
+    const statuses = await this.status(paths);
+    const slownessMs = services.clock.monotonic() - askedAt;
+    const isOff = ({ path }: Device): boolean =>
+      statuses.some((one) => one.path === path && one.status.power === 'Off');
+    const devices = this.#open?.devices.filter(isOff) ?? [];
+    if (!this.#open || devices.length === 0) return statuses;
+    const scope = { ...this.#open, facts, devices, slownessMs, resolver: resolverFor(services, facts.remediation) };
+    const inquiry = await inquire(services, { ...scope, machines: await services.machines.read() });
+    const identities = new Map(devices.map((device) => [device.path, inquiry(device)]));
+    return statuses.map((one) => ({ ...one, identity: identities.get(one.path) }));
+  }
+
   async fence({ send, confirm }: Effect<'fence'>): Promise<SwitchReport[]> {
     const results = await this.#forEach(send, async (session, device) => {
       const former = this.#switched.get(device.path);

@@ -81,6 +81,20 @@ export class HealthView {
   /** Looks at all nodes, and gives those that need a closer look. */
   survey(): NodeFacts[] {
     const now = this.#clock.now();
+    const { members, wanted } = this.#lookAtAll(now);
+    const timing = { now, isSettled: isSettled(this.#watch.nodes?.watchedMs ?? 0, members) };
+    const surveys = new Map<string, Survey>();
+    for (const policy of this.#policies) {
+      const { metadata, status } = this.objects.get(policy.name) ?? {};
+      const before: readonly Storm[] = this.#surveys.get(metadata?.uid ?? '')?.storms ?? status?.storms ?? [];
+      const scopes = scopesOf(policy, members);
+      surveys.set(metadata?.uid ?? '', { scopes, storms: nextStorms(policy, { scopes, storms: before }, timing) });
+    }
+    this.#surveys = surveys;
+    return wanted;
+  }
+
+  #lookAtAll(now: number): { members: Member[]; wanted: NodeFacts[] } {
     const [members, wanted]: [Member[], NodeFacts[]] = [[], []];
     for (const node of this.cluster.nodes.values()) {
       const calm = this.#stillCalm(node);
@@ -92,16 +106,7 @@ export class HealthView {
       if (needsLook(facts, now)) wanted.push(facts);
       else if (member.state === 'Healthy' && !member.activity) this.#noteCalm(node, member);
     }
-    const timing = { now, isSettled: isSettled(this.#watch.nodes?.watchedMs ?? 0, members) };
-    const surveys = new Map<string, Survey>();
-    for (const policy of this.#policies) {
-      const { metadata, status } = this.objects.get(policy.name) ?? {};
-      const before: readonly Storm[] = this.#surveys.get(metadata?.uid ?? '')?.storms ?? status?.storms ?? [];
-      const scopes = scopesOf(policy, members);
-      surveys.set(metadata?.uid ?? '', { scopes, storms: nextStorms(policy, { scopes, storms: before }, timing) });
-    }
-    this.#surveys = surveys;
-    return wanted;
+    return { members, wanted };
   }
 
   #noteCalm(node: Node, member: Member): void {

@@ -36,6 +36,8 @@ export interface FarLease extends ObjectRef {
 export interface PathStatus {
   readonly path: string;
   readonly status: PowerStatus;
+  /** Only where an "off" is to stand in for an attempt that did not end well. */
+  readonly identity?: Identity;
 }
 
 export interface SwitchReport {

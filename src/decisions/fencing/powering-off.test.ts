@@ -100,6 +100,19 @@ it.each([
 });
 
 it.each([
+  { why: 'recover', state: { attempt, switched: [owed] } },
+  { why: 'lateOff', state: lateOff },
+])("takes no proof from the off of another node's machine: $why", ({ why, state }) => {
+  const identity = { outcome: 'WrongMachine', message: 'it is the machine of node b' };
+  const value = [{ path: '', status: { power: 'Off' }, identity }];
+  const given = facts({ state, recent: session([device()]) });
+  expect(after(given, { type: 'readPower', why }, { value }).state).toMatchObject({
+    ...{ phase: 'PoweringOn', failure: { reason: 'WrongMachine' } },
+    switched: [{ wrongMachine: true, restore: 'Owed' }],
+  });
+});
+
+it.each([
   { switched: undefined, startedAt: at(-9000), want: { waiting: { reason: 'RequestFailed' } } },
   { switched: [watched], startedAt: at(-340), want: { waiting: { reason: 'RequestFailed' } } },
   { switched: [watched], startedAt: at(-341), want: { phase: 'PoweringOn' } },

@@ -30,7 +30,7 @@ import {
 import type { Effect, PathStatus, SwitchReport } from './effects.js';
 import type { DeviceProblem, Facts, Session } from './facts.js';
 import { handOverIfOnTarget } from './pending.js';
-import { refusedAfterOff, refusedBeforeOff } from './refused-machine.js';
+import { refusedAfterOff, refusedBeforeOff, refusedWhenFoundOff } from './refused-machine.js';
 import { type Failure, levelPaths, owedDevices, type State, switchedAt, timeOf } from './state.js';
 import { fenceCallLimit, GIVE_UP_AFTER_MS, lateOffLimit, oneTimeout, statusInterval } from './timeouts.js';
 import { attemptCutShort, changeLevel, withOffPending } from './transitions.js';
@@ -211,7 +211,9 @@ function isLevelOff(state: State, statuses: readonly PathStatus[]): boolean {
 /** An attempt that was cut short does not count as a failure. */
 export function afterRecoveryStatus(facts: Facts, statuses: readonly PathStatus[]): Outcome {
   const state = attemptCutShort(facts.state, facts);
-  return isLevelOff(state, statuses) ? succeeded(facts, state) : { state, recent: {} };
+  if (!isLevelOff(state, statuses)) return { state, recent: {} };
+  const refused = refusedWhenFoundOff(facts, state, statuses);
+  return refused ? { state: refused, recent: {} } : succeeded(facts, state);
 }
 
 export function afterLateOffStatus(facts: Facts, statuses: readonly PathStatus[]): Outcome {
@@ -220,6 +222,8 @@ export function afterLateOffStatus(facts: Facts, statuses: readonly PathStatus[]
     .map((level) => ({ ...state, level }))
     .find((candidate) => isLevelOff(candidate, statuses));
   if (off) {
+    const refused = refusedWhenFoundOff(facts, off, statuses);
+    if (refused) return { state: refused, recent: {} };
     const devices = usableDevices(facts.recent.session).filter(({ path }) => levelPaths(off).includes(path));
     const withHistory = devices.map((device) => ({ ...device, wasOff: switchedAt(state, device.path)?.wasOff }));
     return succeeded(facts, withMethod(off, withHistory));

@@ -42,6 +42,18 @@ export function refusedBeforeOff(facts: Facts, devices: readonly Identified[]): 
   return (mayAnswer ? attemptFailed : levelFailed)(state, unverified, facts, true);
 }
 
+/** What follows if the level is found off after an attempt that did not end well, but proves to be another node's. */
+export function refusedWhenFoundOff(facts: Facts, state: State, statuses: readonly Identified[]): State | undefined {
+  const wrong = firstRefusal(
+    statuses.filter(({ path }) => levelPaths(state).includes(path)),
+    false,
+  );
+  if (!wrong) return undefined;
+  const refused = { ...disowned(state), leaveOff: undefined };
+  // Late offs are waited for only when every level has had its attempts.
+  return facts.state.attempt ? levelFailed(refused, wrong, facts, true) : notFenced(refused, wrong, facts);
+}
+
 function wasWithheld({ sent }: SwitchReport): boolean {
   return sent?.ok === false && sent.wasWithheld === true;
 }

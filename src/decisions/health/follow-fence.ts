@@ -14,7 +14,7 @@ import { bootWait, wayOut } from './after-cycle.js';
 import { isHealthFence } from './exemptions.js';
 import type { Facts, Wait } from './facts.js';
 import { isOverdue } from './heartbeat.js';
-import { awaitsFence, hasCleared, tried } from './ladder.js';
+import { awaitsFence, hasCleared, lacksDrain, tried } from './ladder.js';
 import { hasUsedAllRepairs, quarantined, tooManyRepairs, withRepairCounted } from './repair-count.js';
 import { FENCE_LEASE_MS, fenceObstacle } from './start-fence.js';
 
@@ -101,7 +101,7 @@ function isSaidOff({ metadata }: Remediation): boolean {
 function isStopped(facts: Facts, fence: HealthFence, remediation: Remediation): boolean {
   const { policy, dryRun, spec, health } = facts;
   if (remediation.status?.fencing?.phase !== 'PoweringOff' || isSaidOff(remediation)) return false;
-  if (fence.id === health.repair?.id && hasCleared(facts)) return true;
+  if (fence.id === health.repair?.id && (hasCleared(facts) || lacksDrain(facts))) return true;
   return !policy || policy.paused || dryRun || spec.hold === true;
 }
 
@@ -118,7 +118,7 @@ function isNoLongerNeeded(facts: Facts, fence: HealthFence, remediation: Remedia
   // The off of a running attempt may have landed, and the node would then need a second cycle.
   if (phase !== 'Pending') return !attempt && (hasRecovered(facts, fence) || isStopped(facts, fence, remediation));
   // It may wait for long, as for a quorum.
-  if (fence.id === health.repair?.id && hasCleared(facts)) return true;
+  if (fence.id === health.repair?.id && (hasCleared(facts) || lacksDrain(facts))) return true;
   return hasRecovered(facts, fence) || !policy || facts.dryRun || fenceObstacle(facts, policy) !== undefined;
 }
 

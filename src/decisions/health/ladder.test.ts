@@ -31,6 +31,11 @@ describe('an ill node', () => {
       heartbeat: beat(60),
       want: 'Fence',
     },
+    {
+      name: 'is drained after all if its kubelet comes back in time',
+      health: { ...after(2), repair: { ...REPAIR, actions: [{ type: 'Fence' }] } },
+      want: 'Drain+Fence',
+    },
     { name: 'is quarantined after the last', health: after(3), want: 'Quarantined' },
     {
       name: 'is quarantined past maxRepairs',
@@ -104,8 +109,11 @@ describe('an ill node', () => {
     { name: 'or clears before its first attempt', conditions: [], phase: 'PoweringOff', want: 'deleteFence' },
     { name: 'or is no longer reported', conditions: sick(60), want: 'deleteFence' },
     { name: 'but not when it cannot be seen', conditions: [], clusterProblem: 'not listed yet', want: 'Fencing' },
-  ])('has a fence that waits, which $name', ({ name, want, phase = 'Pending', ...facts }) => {
-    const repair = { ...REPAIR, actions: [{ type: 'Fence' }] };
+    { name: 'gives way to a drain when the kubelet is back', types: ['Fence'], want: 'deleteFence' },
+    { name: 'also between attempts', types: ['Fence'], phase: 'PoweringOff', want: 'deleteFence' },
+    { name: 'stays while it is gone', types: ['Fence'], node: nodeOf('a', { ready: 'Unknown' }), want: 'Fencing' },
+  ])('has a fence that waits, which $name', ({ name, want, phase = 'Pending', types, ...facts }) => {
+    const repair = { ...REPAIR, actions: (types ?? ['Drain', 'Fence']).map((type) => ({ type })) };
     const work = {
       requestId: 'r',
       step: 'Ordered',

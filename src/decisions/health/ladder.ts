@@ -58,6 +58,12 @@ function typeOf({ actions }: Repair): Rung['type'] {
   return actions.some(({ type }) => type === 'Reboot') ? 'Reboot' : 'Restart';
 }
 
+/** The repair leaves out the drain because the kubelet was gone, and the kubelet is back. */
+export function lacksDrain({ health: { repair }, node }: Facts): boolean {
+  if (!repair || typeOf(repair) === 'Restart') return false;
+  return !isUnknown(node) && !repair.actions.some(({ type }) => type === 'Drain');
+}
+
 function hasResult({ order, agent }: Facts['status']): boolean {
   const claim = agent?.claim?.orderId === order?.id ? agent?.claim : undefined;
   return claim?.result !== undefined && !claim.deferred;
@@ -110,9 +116,10 @@ function repairing({ health }: Facts, repair: Repair): NodeHealth {
   };
 }
 
-function isOvertaken({ node, health: { fence } }: Facts, repair: Repair): boolean {
+function isOvertaken(facts: Facts, repair: Repair): boolean {
+  const { fence } = facts.health;
   const isFencedForSilence = fence?.bootId === repair.bootId && fence.id !== repair.id;
-  return isFencedForSilence || bootIdOf(node) !== repair.bootId;
+  return isFencedForSilence || bootIdOf(facts.node) !== repair.bootId || lacksDrain(facts);
 }
 
 function awaitRepair(facts: Facts, repair: Repair, symptom: Symptom | undefined): NodeHealth {
