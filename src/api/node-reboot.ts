@@ -152,6 +152,7 @@ const historyEntry = cause.extend({
   requestId: z.string().optional().describe('The request that it answered.'),
   repair: z.boolean().optional().describe('A HealthPolicy asked for it.'),
   drill: z.boolean().optional().describe('It was a drill of the fence device.'),
+  bootId: z.string().optional().describe('The boot that a fence by power ended.'),
   startedAt: timestamp,
   cordonedAt: timestamp.optional(),
   orderedAt: timestamp.optional(),

@@ -2531,6 +2531,9 @@ spec:
                       drill:
                         description: It was a drill of the fence device.
                         type: boolean
+                      bootId:
+                        description: The boot that a fence by power ended.
+                        type: string
                       startedAt:
                         type: string
                         format: date-time

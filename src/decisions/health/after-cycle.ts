@@ -1,3 +1,5 @@
+import { bootIdOf } from '../../api/node.js';
+import type { HistoryEntry } from '../../api/node-reboot.js';
 import { MINUTE } from '../../utils/duration.js';
 import { hasCome, timeOf } from '../reboot/time.js';
 import type { Facts, Wait } from './facts.js';
@@ -17,9 +19,20 @@ export function bootWait(facts: Facts, fencedAt: string | number): Wait {
   return { reason: 'StillDown', message };
 }
 
+function lastFence({ status }: Facts): HistoryEntry | undefined {
+  return status.history?.findLast(({ type, outcome }) => type === 'Fence' && outcome === 'Succeeded');
+}
+
+/** Our own count starts afresh after an outage. A node that has not booted since its fence has been silent for longer. */
+export function silentSince(facts: Facts, silentMs: number): number {
+  const last = lastFence(facts);
+  const isSameDeath = last?.bootId !== undefined && last.bootId === bootIdOf(facts.node);
+  return Math.min(facts.now - silentMs, isSameDeath ? timeOf(last.finishedAt) - 1 : Infinity);
+}
+
 /** One death gets one power cycle, whoever asked for it. The history outlives the remediation. */
 export function earlierCycle(facts: Facts): Wait | undefined {
-  const { status, health } = facts;
-  const last = status.history?.findLast(({ type, outcome }) => type === 'Fence' && outcome === 'Succeeded');
+  const { health } = facts;
+  const last = lastFence(facts);
   return last && timeOf(last.finishedAt) > timeOf(health.silence?.since) ? bootWait(facts, last.finishedAt) : undefined;
 }

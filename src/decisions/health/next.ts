@@ -4,6 +4,7 @@ import { SECOND } from '../../utils/duration.js';
 import { sameJson } from '../../utils/merge-patch.js';
 import { toTimestamp } from '../../utils/timestamp.js';
 import { renewalGap } from '../fencing/node-lease.js';
+import { silentSince } from './after-cycle.js';
 import { symptomsOf } from './conditions.js';
 import { isBeingFenced, isHealthFence } from './exemptions.js';
 import type { Decision, Facts, NodeFacts } from './facts.js';
@@ -42,7 +43,8 @@ function withSilence(facts: Facts): NodeHealth {
   // A stall of thousands of Leases should not cost a struggling API server two writes for each.
   const isStorm = scopesAround(facts).some(isOverLimit);
   if (isStorm && heartbeat.silentMs < unwitnessedAfter(heartbeat)) return over;
-  return { ...over, silence: { since: toTimestamp(now - heartbeat.silentMs), renewTime: heartbeat.renewTime } };
+  const since = toTimestamp(silentSince(facts, heartbeat.silentMs));
+  return { ...over, silence: { since, renewTime: heartbeat.renewTime } };
 }
 
 function withDefaultWait({ health, node, policy }: Facts): NodeHealth {

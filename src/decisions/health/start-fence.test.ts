@@ -60,6 +60,9 @@ describe('a silent node that somebody else has fenced, and whose remediation is 
       health: { silence: { since: at(-30 * MINUTE), renewTime: 'last' } },
     },
   });
+  const fencedInBoot = (bootId: string) => ({
+    status: { history: [{ type: 'Fence', outcome: 'Succeeded', finishedAt: at(-5 * MINUTE), bootId }] },
+  });
 
   it.each([
     { name: 'is left to boot', ...fenced(1), want: 'Boot' },
@@ -67,6 +70,8 @@ describe('a silent node that somebody else has fenced, and whose remediation is 
     { name: 'gets one after its release', ...fenced(20), spec: { release: 'x' }, want: STARTS },
     { name: 'is fenced if that fence failed', ...fenced(1, 'Failed'), want: STARTS },
     { name: 'or if it has been back since', ...fenced(31), want: STARTS },
+    { name: 'is left to boot although its silence was counted afresh', ...fencedInBoot('first'), want: 'Boot' },
+    { name: 'unless it has booted since', ...fencedInBoot('earlier'), want: STARTS },
   ])('$name', ({ name, want, ...facts }) => {
     expect([name, settle(facts).reason]).toEqual([name, want]);
   });

@@ -34,7 +34,7 @@ export function workEntry(work: Work, result: NonNullable<Work['result']>, finis
 }
 
 function fenceEntry({ metadata: { uid }, status }: Remediation, history: History): HistoryEntry | undefined {
-  const { startedAt, fencedAt, finishedAt, proof } = status?.fencing ?? {};
+  const { startedAt, fencedAt, finishedAt, proof, method, bootId } = status?.fencing ?? {};
   const verdict = findCondition(status?.conditions, FencingCondition.succeeded);
   const isConfirmed = proof === 'Person';
   const first = history?.find(({ id }) => id === uid);
@@ -49,6 +49,7 @@ function fenceEntry({ metadata: { uid }, status }: Remediation, history: History
     outcome: verdict.status === 'True' ? 'Succeeded' : 'Failed',
     reason: verdict.reason,
     message: truncate(message, MAX_MESSAGE_LENGTH),
+    bootId: method === 'Fabric' ? undefined : bootId,
     startedAt: began,
     finishedAt,
   };
