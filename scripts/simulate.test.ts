@@ -23,7 +23,8 @@ describe('the simulation', () => {
     ];
     for (const name of Object.keys(EXCUSES)) expect(stdout).toMatch(new RegExp(`\\d  ${name} `));
     const ofHealth = ['HealthPolicy: for silence', 'HealthPolicy: for a condition', 'quarantines', 'of the rival'];
-    for (const kind of [...kinds, ...ofHealth, 'agent crashes', 'controller restarts', 'taint evictions'])
+    const ofMaintenance = ['maintenance: switches it off', 'requests in phase Returning', 'requests in phase Failed'];
+    for (const kind of [...kinds, ...ofHealth, ...ofMaintenance, 'agent crashes', 'controller restarts', 'taint evictions'])
       expect(stdout).toContain(kind);
   }, 900_000);
 
@@ -58,6 +59,11 @@ describe('the simulation', () => {
     'no-storm-brake',
     'fences-the-dead-again',
     'ignores-the-rivals-lease',
+    'ready-before-the-drain',
+    'first-deletion-ends-it',
+    'trusts-a-stale-ready',
+    'fences-in-maintenance',
+    'maintenance-holds-no-slot',
   ];
   it.each(quickToCatch)(
     'catches the planted bug %s, and shows how to repeat that',

@@ -65,7 +65,7 @@ export const MAINTENANCE_BUGS = {
     wrong: '? undefined :',
   },
   'fences-in-maintenance': {
-    rule: 'S9',
+    rule: 'S11',
     file: 'src/decisions/health/exemptions.ts',
     right: "if (isInMaintenance(status.work)) return 'The node is in maintenance';",
     wrong: '',

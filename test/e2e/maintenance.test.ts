@@ -235,3 +235,42 @@ describe('a MaintenanceRequest', () => {
     expect([await isCordoned('gone'), (await nr.policyStatus('gone')).failures]).toEqual([false, undefined]);
   });
 });
+
+// These run in order, after the others have left nodes in maintenance.
+describe('an uninstall, and an install with older CRDs', () => {
+  it('leaves a node in maintenance cordoned and leased, even with --force', async () => {
+    await lab.controllers[0].terminate();
+
+    const { code, stdout, stderr } = await lab.rekindle(['cleanup', '--force']);
+
+    expect([code, stdout]).toEqual([0, expect.stringContaining('kubectl uncordon late')]);
+    expect(stderr).toMatch(/a later install would drain nodes .*forgotten/s);
+    const { metadata, spec } = await lab.node('late');
+    expect([spec?.unschedulable, (await nr.lease('late'))?.spec?.holderIdentity]).toEqual([true, 'rekindle']);
+    expect(Object.keys(metadata.annotations ?? {}).filter((key) => key.startsWith('rekindle'))).toEqual([]);
+    expect((await read('forgotten'))?.metadata.finalizers).toBeUndefined();
+  });
+
+  it('reboots nodes without the CRD of requests, and tells a request that the CRD of NodeReboot is too old', async () => {
+    const path = '/spec/versions/0/schema/openAPIV3Schema/properties/status/properties/maintenance';
+    await lab.kubectl([
+      'patch',
+      'crd',
+      'nodereboots.rekindle.dev',
+      '--type=json',
+      '-p',
+      JSON.stringify([{ op: 'remove', path }]),
+    ]);
+    await lab.kubectl(['delete', 'crd', 'maintenancerequests.rekindle.dev']);
+    await lab.startController();
+    const [machine] = await nr.pool('older', 1);
+
+    machine.requireReboot();
+    await nr.untilDone(machine.name);
+    expect([(await lab.rekindle(['status'])).code, await isCordoned('late')]).toEqual([0, true]);
+
+    await lab.kubectl(['create', '-f', projectPath('config/crd/maintenancerequests.rekindle.dev.yaml')]);
+    await lab.eventually(() => ask('early', machine.name));
+    expect(await until('early', 'Queued', 'Cluster')).toContain('Upgrade the CRDs');
+  });
+});

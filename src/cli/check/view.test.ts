@@ -32,7 +32,13 @@ const SOUND = {
   records: [record('a'), record('b')],
   policies: [policy()],
   templates: [template({ a: on, b: on })],
-  ...{ healthPolicies: [], remediations: [], disruptionBudgets: [], version: parseClusterVersion('1.34') },
+  ...{
+    healthPolicies: [],
+    maintenanceRequests: [],
+    remediations: [],
+    disruptionBudgets: [],
+    version: parseClusterVersion('1.34'),
+  },
   leaders: [{ metadata: {}, spec: { renewTime: at(0) } }],
   ...{ admissionPolicies: [{}], admissionBindings: [binding('Deny')], webhooks: [{}] },
 };

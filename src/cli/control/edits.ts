@@ -28,8 +28,10 @@ function withHold(spec: NodeRebootSpec = {}, { reason, until = Infinity }: HoldT
 }
 
 function effectOfHold(record: NodeReboot): string {
+  const { work } = record.status ?? {};
+  if (work?.maintenance && work.claimed) return '; its maintenance goes on';
   if (isOrderClaimed(record)) return ', but too late for the work in hand: its agent has taken the order';
-  return record.status?.work ? '; the work on it is being undone' : '';
+  return work ? '; the work on it is being undone' : '';
 }
 
 export function hold(record: NodeReboot, wanted: HoldTerms = {}): Edit<NodeReboot> {

@@ -64,7 +64,7 @@ describe('the state gauges', () => {
     const idle = Array.from({ length: 5000 }, (_, index) => named(`idle-${index}`, { policy: 'pool', phase: 'Idle' }));
     const state = { nodeReboots: [...idle, named('a', { policy: 'pool', phase: 'Draining', dueSince: at(1) })] };
     const registry = registryOf(state);
-    expect(await series(registry)).toHaveLength(11);
+    expect(await series(registry)).toHaveLength(12);
     state.nodeReboots = idle;
     expect(await notZero(registry)).toEqual(['rekindle_nodes{policy="pool",phase="Idle"} 5000']);
   });

@@ -135,8 +135,8 @@ async function readLive(
 }
 
 /** A Lease that lasts another minute will do for the order. The next reconcile extends it. */
-function takeLease(ports: Ports, node: Node, until: number): Promise<string | undefined> {
-  return takeNodeLease(ports, node, until, Math.min(until, ports.clock.now() + MINUTE)).then(
+function takeLease(ports: Ports, node: Node, { until, inFull }: EffectOf<'takeLease'>): Promise<string | undefined> {
+  return takeNodeLease(ports, node, until, inFull ? until : Math.min(until, ports.clock.now() + MINUTE)).then(
     (isOurs) => (isOurs ? undefined : "Somebody else holds the node's medik8s Lease"),
     failedTo("take the node's medik8s Lease"),
   );
@@ -158,7 +158,7 @@ export async function perform(ports: Ports, { node, reboot }: Subject, effect: E
     case 'reportMarks':
       return { kind, problem: effect.problem };
     case 'takeLease':
-      return { kind, problem: await takeLease(ports, node, effect.until) };
+      return { kind, problem: await takeLease(ports, node, effect) };
     case 'extendLease':
       return { kind, problem: await problemOf(CHANGE_LEASE, takeNodeLease(ports, node, effect.until)) };
     case 'giveUpLease':

@@ -19,7 +19,9 @@ export type Effect =
   | { readonly kind: 'writeMarks'; readonly facts: NodeFacts; readonly now: number }
   /** In place of `writeMarks`. It fails like a write that is refused, so the work waits. */
   | { readonly kind: 'reportMarks'; readonly problem: string }
-  | { readonly kind: 'takeLease' | 'extendLease'; readonly until: number }
+  /** `inFull`: a shorter Lease of ours will not do for now. */
+  | { readonly kind: 'takeLease'; readonly until: number; readonly inFull?: true }
+  | { readonly kind: 'extendLease'; readonly until: number }
   | { readonly kind: 'giveUpLease' }
   | { readonly kind: 'endHold'; readonly now: number }
   | { readonly kind: 'deleteEscalations'; readonly remediations: readonly Remediation[] }

@@ -23,7 +23,7 @@ function checksOf(policy: Policy): Work['checks'] {
 
 /** The copy follows edits of the policy, which are how a person corrects a wrong check. */
 export function withChecks(work: Work, policy: Policy | undefined): Work {
-  const isOwed = policy && owesUndo(work, policy);
+  const isOwed = policy && (work.owesChecks ?? owesUndo(work, policy));
   if (!isAtOrAfter(work, 'Ordered') && !isOwed) return { ...work, checks: undefined };
   return policy && work.step !== 'Releasing' ? { ...work, checks: checksOf(policy) } : work;
 }

@@ -69,7 +69,8 @@ function effectBeforeOrder(facts: Facts, { order, work }: NodeRebootStatus): Eff
   const handsOver = isInMaintenance(work) && !isInMaintenance(facts.status.work);
   if (!work || !(handsOver || (order && order.id !== facts.status.order?.id))) return undefined;
   if (!facts.live) return { kind: 'readLive', policy: work.policy };
-  return facts.tried.includes('takeLease') ? undefined : { kind: 'takeLease', until: timeOf(work.leaseUntil) };
+  if (facts.tried.includes('takeLease')) return undefined;
+  return { kind: 'takeLease', until: timeOf(work.leaseUntil), ...(handsOver && { inFull: true }) };
 }
 
 const isStaying = ({ metadata }: Pod): boolean => metadata.deletionTimestamp === undefined;

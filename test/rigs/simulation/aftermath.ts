@@ -52,6 +52,12 @@ async function outlastFault(stage: Stage): Promise<void> {
   lastingFault.end();
 }
 
+/** With no policy a drain may wait half an hour for a budget, and a queue of requests then always has one at it. */
+function awaitsBudget({ work, waitingFor = [] }: NodeRebootStatus, now: number): boolean {
+  const isInTime = work?.maintenance === true && work.policy === '' && Date.parse(work.drainDeadline ?? '') > now;
+  return isInTime && waitingFor.some(({ reason }) => reason === 'DisruptionBudget');
+}
+
 /** A lost wake-up would otherwise be hidden by the repair, which touches every node. */
 function stalledReboots(world: World): string[] {
   const { store } = world;
@@ -62,8 +68,9 @@ function stalledReboots(world: World): string[] {
     reboots.every(({ status }) => !status?.work && status?.phase !== 'Fencing' && !status?.health?.quarantine);
   return reboots.flatMap(({ metadata, status = {} }) => {
     const reasons = status.waitingFor?.map(({ reason }) => reason) ?? [];
-    if (status.work && !status.failure && !reasons.includes('Window') && !isInHands(world, metadata.name, Infinity))
-      return `the work on ${metadata.name} does not end`;
+    const mayLast =
+      reasons.includes('Window') || isInHands(world, metadata.name, Infinity) || awaitsBudget(status, world.now);
+    if (status.work && !status.failure && !mayLast) return `the work on ${metadata.name} does not end`;
     return isAllWell && reasons.includes('Budget') ? `${metadata.name} waits for a slot that is free` : [];
   });
 }

@@ -99,7 +99,7 @@ describe('a node that is asked for', () => {
     const drained = { ...facts, pods: [], step: 'Evicting', hasFinalizer: true };
     expect(next(drained, now)).toMatchObject({ effect: { kind: 'readLive' } });
     expect(next({ ...drained, live: { pods: [], at: now } }, now)).toMatchObject({
-      effect: { kind: 'takeLease', until: now + DAY },
+      effect: { kind: 'takeLease', until: now + DAY, inFull: true },
     });
   });
 
@@ -213,6 +213,17 @@ describe('a node that is handed back', () => {
     expect(step({ laterMs: MINUTE }).phase).toBe('Failed');
     expect(step({ ...ask({ id: 'two' }), pods: [podOf('db')] })).toMatchObject({ phase: 'Draining', cordoned: true });
     expect(step(END)).toMatchObject({ phase: 'Verifying', waits: ['Verify'], slot: 'InProgress' });
+  });
+
+  it('passes on no failure to a maintenance under another policy, which would not ask for its checks', () => {
+    const step = play({ verify: { podSelectors: ['app=cni'], timeout: '1m' } });
+    step(ask());
+    step(END);
+    step({ laterMs: MINUTE });
+    expect(step({ ...ask({ id: 'two' }), policy: undefined })).toMatchObject({
+      phase: 'Failed',
+      work: { policy: 'all' },
+    });
   });
 
   it('counts toward a halt if it fails, and a good one clears only such failures', () => {

@@ -98,6 +98,11 @@ function isAsHandedBack({ facts, work }: WorkContext): boolean {
   return wasHandedOver && work.step === 'Ordered' && facts.node.spec?.unschedulable === true;
 }
 
+/** The checks that the work still owes are those of its own policy, and no other would ask for them. */
+function followsSamePolicy({ facts: { policy }, work }: WorkContext): boolean {
+  return (policy?.name ?? '') === work.policy && policy?.uid === work.checks?.policyUid;
+}
+
 function isBlind({ facts }: WorkContext): boolean {
   return facts.loading || (facts.clusterProblem ?? facts.podsProblem ?? facts.effectProblem) !== undefined;
 }
@@ -110,13 +115,12 @@ export function unlessRequested(context: WorkContext, usual: StatusChange): Stat
   const { facts, work, now } = context;
   const dueWork = pendingMaintenance(facts);
   if (!dueWork || facts.deleted || isBlind(context)) return usual;
-  const policy = policyOfWork(facts, dueWork)?.name ?? '';
-  const canResume = isAsHandedBack(context) && policy === work.policy;
-  if (!canResume && !facts.status.failure) return usual;
+  const canResume = isAsHandedBack(context);
+  if (!(canResume || facts.status.failure) || !followsSamePolicy(context)) return usual;
   const causes = obstaclesToNext(context, dueWork);
   if (causes.length > 0) return usual.waitingFor ? { ...usual, waitingFor: [...usual.waitingFor, ...causes] } : usual;
   if (canResume) return { ...handOver(context, dueWork), ...wait(...strayCauses(context)) };
-  const begun = begin(facts, policy, dueWork, now);
-  const inherited = { cordonedAt: work.cordonedAt, owesChecks: true };
+  const begun = begin(facts, work.policy, dueWork, now);
+  const inherited = { cordonedAt: work.cordonedAt, checks: work.checks, owesChecks: true };
   return { ...begun, work: begun.work && { ...begun.work, ...inherited }, order: undefined };
 }
