@@ -1,5 +1,6 @@
 import { nodes, pods } from '../../../src/api/builtin.js';
 import { remediations } from '../../../src/api/fencing-vocabulary.js';
+import { maintenanceRequests } from '../../../src/api/maintenance-vocabulary.js';
 import type { NodeReboot, NodeRebootStatus } from '../../../src/api/node-reboot.js';
 import { isReady } from '../../../src/api/node.js';
 import { nodeReboots, rebootPolicies } from '../../../src/api/reboot-resources.js';
@@ -8,7 +9,7 @@ import { MINUTE, SECOND } from '../../../src/utils/duration.js';
 import { toTimestamp } from '../../../src/utils/timestamp.js';
 import type { Rule } from '../safety/rule.js';
 import { policiesOf } from '../safety/budget.js';
-import { isInHands } from '../safety/maintenance-rule.js';
+import { isInHands, podsLeft } from '../safety/maintenance-rule.js';
 import { BROKEN_SELECTOR, heedsAlerts, requestOf } from '../safety/planned-rules.js';
 import { lookAfterHealth, neglectedNodes } from './health/aftermath.js';
 import { edit } from './incidents/incident.js';
@@ -58,6 +59,17 @@ function awaitsBudget({ work, waitingFor = [] }: NodeRebootStatus, now: number):
   return isInTime && waitingFor.some(({ reason }) => reason === 'DisruptionBudget');
 }
 
+/** Only the deletion of its requests ends a maintenance. One may lack its go-ahead for a pod that a dead node cannot stop. */
+function isKeptByRequest(world: World, name: string): boolean {
+  const { store, now } = world;
+  if (isInHands(world, name, now)) return true;
+  const isAsked = store
+    .all(maintenanceRequests)
+    .some(({ metadata, spec }) => spec.nodeName === name && !metadata.deletionTimestamp);
+  const isStranded = world.machines.get(name)?.state !== 'running' && podsLeft(world, name, now).length > 0;
+  return isAsked && isStranded && store.get(nodeReboots, name)?.status?.phase === 'Maintenance';
+}
+
 /** A lost wake-up would otherwise be hidden by the repair, which touches every node. */
 function stalledReboots(world: World): string[] {
   const { store } = world;
@@ -69,7 +81,7 @@ function stalledReboots(world: World): string[] {
   return reboots.flatMap(({ metadata, status = {} }) => {
     const reasons = status.waitingFor?.map(({ reason }) => reason) ?? [];
     const mayLast =
-      reasons.includes('Window') || isInHands(world, metadata.name, Infinity) || awaitsBudget(status, world.now);
+      reasons.includes('Window') || isKeptByRequest(world, metadata.name) || awaitsBudget(status, world.now);
     if (status.work && !status.failure && !mayLast) return `the work on ${metadata.name} does not end`;
     return isAllWell && reasons.includes('Budget') ? `${metadata.name} waits for a slot that is free` : [];
   });
