@@ -37,8 +37,8 @@ export const HEALTH_BUGS = {
   'fences-a-planned-reboot': {
     rule: 'S9',
     file: `${FOLDER}/exemptions.ts`,
-    right: 'return work !== undefined && failure === undefined;',
-    wrong: 'return work?.repair === true && failure === undefined;',
+    right: 'return work !== undefined && failure',
+    wrong: 'return work?.repair === true && failure',
   },
   'fences-the-first-of-many': {
     rule: 'S9',
