@@ -77,11 +77,17 @@ async function pool(name: string, size: number, budget: number) {
   };
 }
 
+async function exitOf(run: Daemon) {
+  await lab.waitFor(`${run.name} to end`, () => run.pid === undefined, { details: () => run.log() });
+  return run.exited();
+}
+
 const untilSaid = (run: Daemon, words: string) => lab.eventually(() => expect(run.log()).toContain(words));
 const untilLeft = (prefix: string, names: string[]) =>
   lab.eventually(async () => {
-    const asked = (await list(lab.api, maintenanceRequests)).map(({ spec }) => spec.nodeName);
-    const ofPool = (all) => [...all].filter((name) => name.startsWith(prefix)).sort();
+    const all = await list(lab.api, maintenanceRequests);
+    const asked = all.map(({ metadata, spec }) => spec.nodeName + (metadata.deletionTimestamp ? ' (deleted)' : ''));
+    const ofPool = (found) => [...found].filter((name) => name.startsWith(prefix)).sort();
     expect([ofPool(asked), ofPool(cordons)]).toEqual([names, names]);
   });
 
@@ -101,12 +107,12 @@ it('takes ten nodes through a budget of two, stops at a failure, and goes on fro
   const [failing, beside] = [await ten.untilStarted(4), await ten.untilStarted(5)];
 
   const rival = ten.run([], 'rival');
-  expect([await rival.exited(), rival.log()]).toEqual([1, expect.stringContaining('that may still go on')]);
+  expect([await exitOf(rival), rival.log()]).toEqual([1, expect.stringContaining('that may still go on')]);
 
   await ten.finish(failing, 3);
-  await untilSaid(first, 'Stopping after a failure');
+  await untilLeft('ten', [failing, beside].sort());
   await ten.finish(beside);
-  expect(await first.exited()).toBe(1);
+  expect(await exitOf(first)).toBe(1);
   expect(first.log()).toContain(`${failing}: the command exited with 3. The node stays in maintenance`);
   expect(first.log()).toContain(`${failing} | for $(id)`);
   await untilLeft('ten', [failing]);
@@ -117,7 +123,7 @@ it('takes ten nodes through a budget of two, stops at a failure, and goes on fro
   await untilSaid(second, `${failing}  Running`);
   await untilLeft('ten', [failing]);
   for (let count = 6; count <= 11; count++) await ten.finish(await ten.untilStarted(count));
-  expect(await second.exited()).toBe(0);
+  expect(await exitOf(second)).toBe(0);
   await untilLeft('ten', []);
   expect(ten.started().sort()).toEqual([...ten.names, failing].sort());
   expect([ten.cordonLog().length, Math.max(...ten.cordonLog().map(({ length }) => length))]).toEqual([10, 2]);
@@ -130,7 +136,7 @@ it('gives no node back whose command may still run, across Ctrl-C, an outage and
   first.signal('SIGINT');
   await untilLeft('four', [a]);
   await four.finish(a);
-  expect(await first.exited()).toBe(1);
+  expect(await exitOf(first)).toBe(1);
   await untilLeft('four', []);
 
   const second = four.run();
@@ -140,10 +146,10 @@ it('gives no node back whose command may still run, across Ctrl-C, an outage and
   // A signal hard on the heels of the first is taken for its echo.
   await sleep(systemClock, 500);
   second.signal('SIGINT');
-  expect(await second.exited()).toBe(1);
+  expect(await exitOf(second)).toBe(1);
   await untilLeft('four', [b]);
   const refused = four.run();
-  expect([await refused.exited(), refused.log()]).toEqual([1, expect.stringContaining('may still be running')]);
+  expect([await exitOf(refused), refused.log()]).toEqual([1, expect.stringContaining('may still be running')]);
   expect(await asTool(`${b} --done`)).toMatch(/^1 .*may still be running/);
 
   const third = four.run(['--take-over']);
@@ -157,7 +163,7 @@ it('gives no node back whose command may still run, across Ctrl-C, an outage and
 
   const fourth = four.run();
   for (const count of [4, 5]) await four.finish(await four.untilStarted(count));
-  expect(await fourth.exited()).toBe(0);
+  expect(await exitOf(fourth)).toBe(0);
   expect(four.started().sort()).toEqual([...four.names, b].sort());
 });
 
@@ -170,6 +176,9 @@ it("keeps a node for each person until their own --done, with the requester's ro
   await untilLeft('hand', ['hand-0']);
   expect(await asTool('hand-0 --requester bob --done')).toBe('0 hand-0: maintenance is over\n');
   expect((await lab.node('hand-0')).spec.unschedulable).toBeUndefined();
+
+  expect(await asTool('hand-0 -- false')).toMatch(/^1 hand-0: the command exited with 1/);
+  expect(await asTool('hand-0 --done')).toBe('0 hand-0: maintenance is over, and its command counts as finished\n');
 
   expect(await asTool('hand-9')).toMatch(/^1 hand-9: .*Node/);
   expect(await asTool('hand-0 -- no-such-program')).toMatch(/^1 error: cannot run "no-such-program"/);

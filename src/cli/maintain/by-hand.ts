@@ -168,11 +168,11 @@ export async function end(
       return { state: 'Returning', detail: left[0].status?.phase === 'Returning' ? progressOf(left[0]) : '' };
     const others = openRequestsFor(node, requests.values());
     const rest = `it is still asked for by ${described(others)}`;
-    if (ours.length > 0)
-      return {
-        result: 'Done',
-        message: others.length > 0 ? `your request is ended, but ${rest}` : 'maintenance is over',
-      };
+    if (ours.length > 0) {
+      const counts = ours.some((request) => claimOf(request).command) ? ', and its command counts as finished' : '';
+      const message = others.length > 0 ? `your request is ended${counts}, but ${rest}` : `maintenance is over${counts}`;
+      return { result: 'Done', message };
+    }
     if (others.length === 0) return { result: 'Unchanged', message: 'not in maintenance' };
     const next = session.command(
       'kubectl',

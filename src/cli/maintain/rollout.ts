@@ -39,7 +39,7 @@ function stageAfter({ end, code }: CommandResult): Job['stage'] {
   return end === 'unstarted' || (code !== undefined && code <= 128) ? 'failed' : 'cutOff';
 }
 
-/** Takes nodes through a command. Each write is guarded by the version that it was decided on. */
+/** Takes nodes through a command. A start and a deletion are guarded by the version that they were decided on. */
 export class Rollout {
   readonly #setup: RolloutSetup;
   readonly #jobs: Map<string, Job>;
