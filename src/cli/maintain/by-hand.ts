@@ -61,7 +61,7 @@ function standing(request: MaintenanceRequest, requests: Cache<MaintenanceReques
   if (!hasGoAhead(request)) return { state: request.status?.phase ?? 'Queued', detail: progressOf(request) };
   const others = openRequestsFor(request.spec.nodeName, requests.values()).filter((other) => other !== request);
   const company = others.length > 0 ? `, but others may be at work on it too: ${described(others)}` : '';
-  return { result: 'Done', message: `drained and in maintenance${company}. When you have finished:`, next };
+  return { result: 'Done', message: `drained and in maintenance${company}`, next };
 }
 
 export async function begin(
@@ -170,7 +170,8 @@ export async function end(
     const rest = `it is still asked for by ${described(others)}`;
     if (ours.length > 0) {
       const counts = ours.some((request) => claimOf(request).command) ? ', and its command counts as finished' : '';
-      const message = others.length > 0 ? `your request is ended${counts}, but ${rest}` : `maintenance is over${counts}`;
+      const message =
+        others.length > 0 ? `your request is ended${counts}, but ${rest}` : `maintenance is over${counts}`;
       return { result: 'Done', message };
     }
     if (others.length === 0) return { result: 'Unchanged', message: 'not in maintenance' };

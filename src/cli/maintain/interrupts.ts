@@ -1,3 +1,5 @@
+import { fstatSync } from 'node:fs';
+import { isatty } from 'node:tty';
 import { childController } from '../../utils/abort.js';
 import type { Clock } from '../../utils/clock.js';
 import { SECOND } from '../../utils/duration.js';
@@ -12,6 +14,11 @@ export interface Interrupts {
   readonly cut: AbortSignal;
 }
 
+/** At an ordinary exit Node.js resets the terminal, and dumps core if that is gone. */
+function endByHangUp(): void {
+  process.removeAllListeners('SIGHUP').kill(process.pid, 'SIGHUP');
+}
+
 /** The first Ctrl-C stops, the second cuts, and the third ends this process. A lost terminal only stops. */
 export function interrupts(clock: Clock): Interrupts {
   const [stop, cut] = [childController(), childController()];
@@ -23,7 +30,12 @@ export function interrupts(clock: Clock): Interrupts {
     (stop.signal.aborted ? cut : stop).abort();
   };
   process.on('SIGINT', escalate).on('SIGTERM', escalate);
-  process.on('SIGHUP', () => stop.abort());
+  const hadTerminal = [0, 1, 2].some((fd) => isatty(fd));
+  process.on('SIGHUP', () => {
+    // As under nohup, which by itself has no effect on Node.js.
+    if (!fstatSync(process.stderr.fd).isFile()) stop.abort();
+    if (hadTerminal) process.once('exit', endByHangUp);
+  });
   // With no terminal left to write to, the commands must still be seen to their end.
   process.stderr.on('error', () => undefined);
   return { stop: stop.signal, cut: cut.signal };
