@@ -29,7 +29,7 @@ function play(gates = {}, more = {}, spec = {}) {
       const report = { ...facts.status.agent, confirmed: facts.status.work?.id, ...agent };
       facts = { ...facts, freshId: `id-${++ids}`, status: { ...facts.status, agent: report } };
       facts.workPolicy = policyOfWork(facts.status.work, facts.policy);
-      if (!facts.effectProblem) facts.node = withMarks(facts.node, wantedMarks(facts, now));
+      if (!facts.effectProblem && !facts.isNodeStale) facts.node = withMarks(facts.node, wantedMarks(facts, now));
       const next = nextStatus(facts, now);
       if (!sameJson(next, facts.status)) {
         facts = { ...facts, status: next, granted: false };
@@ -116,6 +116,13 @@ describe('after the boot', () => {
     expect(step({ answer: 'waiting' })).toMatchObject({ phase: 'Failed', cordoned: true });
     const ends = [`Failed ${reason}`, 'Succeeded ReturnedLate'];
     expect(step({ answer: 'done' })).toMatchObject({ phase: 'Idle', cordoned: false, gate: undefined, ends });
+  });
+
+  it('an old copy of the Node does not open the gate with the answer from before the drain', () => {
+    const step = play();
+    step({ answer: 'done' });
+    step({ isNodeStale: true });
+    expect(reboot(step)).toMatchObject({ gate: 'beforeDrain done', work: { step: 'AfterBoot' } });
   });
 
   it('nothing runs twice with gates.undo', () => {

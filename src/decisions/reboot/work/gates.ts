@@ -1,8 +1,10 @@
-import { gateAnswer, type GateMoment } from '../../../api/gate.js';
+import { type GateAnswer, gateAnswer, type GateMoment, gateRound } from '../../../api/gate.js';
 import { GATE_PREFIX, type GateFailure } from '../../../api/reboot-vocabulary.js';
 import { formatDuration } from '../../../utils/duration.js';
 import { shortList } from '../../../utils/text.js';
 import type { Cause } from '../facts.js';
+import { roundOfAnnotation } from '../marks.js';
+import { isSound } from '../policy.js';
 import { hasCome, timeOf } from '../time.js';
 import { gatesOf, type WorkContext } from './steps.js';
 
@@ -12,12 +14,19 @@ export interface ClosedGates {
   readonly failure?: Cause<GateFailure>;
 }
 
+/** Until our copy of the Node shows the gate set anew, an answer may be left from before the drain. */
+function answerTo({ facts: { node }, policy, work }: WorkContext, name: string, when: GateMoment): GateAnswer {
+  const key = GATE_PREFIX + name;
+  // Gates that are at fault are not set at all, and can only be answered by hand.
+  const isAsked = roundOfAnnotation(node, key) === gateRound(work.id, when) || !isSound(policy, 'spec.gates');
+  return gateAnswer(isAsked ? node.metadata.annotations?.[key] : undefined);
+}
+
 /** Undefined once all are `done`, however late. */
-export function closedGates({ facts, policy, work, now }: WorkContext, when: GateMoment): ClosedGates | undefined {
-  // Until the gates are set anew, an answer may be left from before the drain.
-  const annotations = facts.effectProblem === undefined ? facts.node.metadata.annotations : undefined;
+export function closedGates(context: WorkContext, when: GateMoment): ClosedGates | undefined {
+  const { policy, work, now } = context;
   const closed = gatesOf(policy, work, when)
-    .map((name) => ({ name, answer: gateAnswer(annotations?.[GATE_PREFIX + name]) }))
+    .map((name) => ({ name, answer: answerTo(context, name, when) }))
     .filter(({ answer }) => answer.is !== 'done');
   if (closed.length === 0) return undefined;
   const names = closed.map(({ name }) => name);
