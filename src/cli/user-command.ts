@@ -1,10 +1,12 @@
 import { type ChildProcess, spawn } from 'node:child_process';
+import { accessSync, constants } from 'node:fs';
+import { delimiter, join } from 'node:path';
 import type { Readable } from 'node:stream';
 import type { Cancel, Clock } from '../utils/clock.js';
 import { formatDuration, SECOND } from '../utils/duration.js';
-import { codeOf, messageOf } from '../utils/errors.js';
+import { codeOf, messageOf, UserError } from '../utils/errors.js';
 import { signalGroup } from '../utils/process.js';
-import { printable, truncate } from '../utils/text.js';
+import { printable, quoted, truncate } from '../utils/text.js';
 
 export interface UserCommand {
   /** The program and its arguments, as the user gave them. No shell reads them, and nothing is put into them. */
@@ -34,6 +36,21 @@ const CLEAN_UP_MS = 10 * SECOND;
 const OUTPUT_GRACE_MS = SECOND / 2;
 const MAX_LINE_LENGTH = 4096;
 const STOPPED: CommandResult = { end: 'stopped', message: 'was stopped' };
+
+/** A misspelt program is to cost no drain. */
+export function requireProgram(program: string): void {
+  const folders = program.includes('/') ? ['.'] : (process.env.PATH ?? '').split(delimiter);
+  const isThere = folders.some((folder) => {
+    try {
+      accessSync(program.startsWith('/') ? program : join(folder, program), constants.X_OK);
+      return program !== '';
+    } catch {
+      return false;
+    }
+  });
+  if (!isThere)
+    throw new UserError(`cannot run ${quoted(program)}. No shell reads the command: for one, use sh -c '...'.`);
+}
 
 /** Gives a function that passes on a last line without an end. */
 function passLines(stream: Readable | null, onLine?: (line: string) => void): () => void {

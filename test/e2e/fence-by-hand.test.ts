@@ -75,6 +75,13 @@ it.concurrent(
   200_000,
 );
 
+it.concurrent('warns before it fences a node that is in maintenance', async () => {
+  const { spec } = await far.addTarget('opened');
+  await far.createTemplate('opened', spec);
+  await lab.kubectl(['annotate', 'node', 'opened', 'rekindle.dev/in-maintenance=2026-01-01T00:00:00Z']);
+  expect(await rekindle('fence now opened')).toEqual(said(1, 'somebody\\s+may\\s+be\\s+working'));
+});
+
 it.concurrent('does not power-cycle a machine that is on in order to switch it on', async () => {
   const { outlet, spec } = await far.addTarget('cut-off');
   await far.createTemplate('cut-off', spec);

@@ -161,4 +161,6 @@ it.concurrent('refuses to start without a right, or for a name that no gate can 
   expect(weak).toMatchObject({ code: 1, stderr: expect.stringMatching(/may not .*patch nodes/) });
   const misnamed = await lab.rekindle(['gate', GATE, '--', 'true']);
   expect(misnamed).toMatchObject({ code: 1, stderr: expect.stringContaining('cannot be the name of a gate') });
+  const misspelt = await lab.rekindle(['gate', 'dns', '--', './no-such-program']);
+  expect(misspelt).toMatchObject({ code: 1, stderr: expect.stringContaining('cannot run') });
 });

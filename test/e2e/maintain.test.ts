@@ -177,6 +177,13 @@ it("keeps a node for each person until their own --done, with the requester's ro
   expect(await asTool('hand-0 --requester bob --done')).toBe('0 hand-0: maintenance is over\n');
   expect((await lab.node('hand-0')).spec.unschedulable).toBeUndefined();
 
+  expect(await asTool('hand-0')).toMatch(/^0 /);
+  lab.machines.get('hand-0').powerOff();
+  expect(await asTool('hand-0 --done --timeout 1s')).toMatch(/^1 hand-0: still Returning/);
+  expect(await asTool('hand-0 --timeout 1m')).toMatch(/^0 hand-0: drained and in maintenance/);
+  lab.machines.get('hand-0').powerOn();
+  expect(await asTool('hand-0 --done')).toBe('0 hand-0: maintenance is over\n');
+
   expect(await asTool('hand-0 -- false')).toMatch(/^1 hand-0: the command exited with 1/);
   expect(await asTool('hand-0 --done')).toBe('0 hand-0: maintenance is over, and its command counts as finished\n');
 

@@ -1,6 +1,7 @@
 import { type Node, nodes } from '../../api/builtin.js';
 import { plainAction, withAction } from '../../api/fence-action.js';
 import { FencingAnnotation, remediations } from '../../api/fencing-vocabulary.js';
+import { MAINTENANCE_ANNOTATION } from '../../api/maintenance-vocabulary.js';
 import { isUnfinished } from '../../api/remediation-state.js';
 import type { Remediation, RemediationSpec } from '../../api/remediation.js';
 import { knownWrongMachine } from '../../decisions/reboot/drill-refusal.js';
@@ -59,9 +60,11 @@ async function unfinishedFence({ api }: Session, node: Node): Promise<Remediatio
 
 function consequence({ node: { metadata }, template, spec }: Subject): string {
   const end = plainAction(spec, metadata.name) === 'off' ? 'left off' : 'switched on again';
+  const isInMaintenance = metadata.annotations?.[MAINTENANCE_ANNOTATION] !== undefined;
   return (
     `The machine of ${metadata.name} will be switched off at once with template ${keyOf(template)}, and ${end}. ` +
-    'Its pods are deleted with no drain, and no budget is respected.'
+    'Its pods are deleted with no drain, and no budget is respected.' +
+    (isInMaintenance ? ' It is in maintenance: somebody may be working on the machine.' : '')
   );
 }
 

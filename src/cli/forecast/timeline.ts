@@ -51,7 +51,8 @@ function byWindow(turns: readonly PlannedTurn[]): PlannedTurn[][] {
 
 function bars(turns: readonly PlannedTurn[], local: (timestamp: string) => string, width: number): Line[] {
   const nameWidth = turns.reduce((widest, { name }) => Math.max(widest, name.length), 0);
-  const size = Math.max(BAR.narrowest, Math.min(BAR.widest, width - nameWidth - '  Mon 22:00    12m30s  '.length));
+  const besides = `  Mon 22:00    12m30s  ${turns.some(({ maintenance }) => maintenance) ? ' (maintenance)' : ''}`;
+  const size = Math.max(BAR.narrowest, Math.min(BAR.widest, width - nameWidth - besides.length));
   const first = Date.parse(turns[0]?.start ?? '');
   const scale = size / Math.max(SECOND, Date.parse(lastEnd(turns)) - first);
   return turns.map(({ name, start, end, inProgress, maintenance }) => {

@@ -13,7 +13,7 @@ import type { KubeObject, Resource } from '../../utils/kube-object.js';
 import { createLogger } from '../../utils/logger.js';
 import { quoted } from '../../utils/text.js';
 import { stopSignal } from '../stop-signal.js';
-import { runUserCommand } from '../user-command.js';
+import { requireProgram, runUserCommand } from '../user-command.js';
 import type { GateFlags } from './command.js';
 import { Keeper, type KeeperPorts } from './keeper.js';
 
@@ -64,6 +64,7 @@ function trimmer(key: string): (node: Node) => Node {
 
 export async function runGate(gate: string, command: readonly string[], flags: GateFlags): Promise<void> {
   checkArguments(gate, flags);
+  requireProgram(command[0] ?? '');
   const connection = await loadConnection({ ...flags, caller: 'command' });
   const api = new KubeClient(connection, { userAgent: 'rekindle-gate' });
   await checkRights(api);

@@ -14,7 +14,7 @@ import type { Session } from '../cluster/session.js';
 import type { MaintainFlags } from './command.js';
 import { Ledger } from './ledger.js';
 import { progressView, type Row } from './progress.js';
-import { byHandName, claimOf, commandName, type Subject, whyInUse, type Wish } from './requests.js';
+import { byHandNames, claimOf, commandName, type Subject, whyInUse, type Wish } from './requests.js';
 
 const TICK_MS = 200;
 
@@ -64,6 +64,12 @@ function standing(request: MaintenanceRequest, requests: Cache<MaintenanceReques
   return { result: 'Done', message: `drained and in maintenance${company}`, next };
 }
 
+/** That of the open request, or else one that is free. */
+function nameToAskBy(names: readonly string[], requests: Cache<MaintenanceRequest>): string | undefined {
+  const open = names.flatMap((name) => requests.get(name) ?? []).find((request) => !isEnded(request));
+  return open?.metadata.name ?? names.find((name) => !requests.get(name));
+}
+
 export async function begin(
   session: Session,
   subjects: readonly Subject[],
@@ -81,19 +87,20 @@ export async function begin(
       )}. Those for which the budget has no room wait until then.`;
     await askFirst(session, consequence, `Drain ${subjects.length} nodes?`);
   }
-  const asked = new Set<string>();
+  /** The name of each node's request. */
+  const asked = new Map<string, string>();
   const failed = new Map<string, Look>();
 
   async function look(node: string): Promise<Look> {
-    const name = byHandName(node, wish.requester);
+    const name = asked.get(node) ?? nameToAskBy(byHandNames(node, wish.requester), requests);
+    if (name === undefined) return { state: 'Waiting', detail: 'It is returning from its last request' };
     const request = requests.get(name);
     if (!asked.has(node)) {
-      if (request && isEnded(request)) return { state: 'Waiting', detail: 'It is returning from its last request' };
       const stored = await (request
         ? updateObject(api, maintenanceRequests, request, (old) => ({ ...old, spec: { ...old.spec, ...wish } }))
         : api.create(maintenanceRequests, { metadata: { name }, spec: { ...wish, nodeName: node } }));
       if (stored) requests.remember(stored);
-      asked.add(node);
+      asked.set(node, name);
       return look(node);
     }
     if (!request || isEnded(request)) {
@@ -121,15 +128,15 @@ function requestsToEnd(
   { requester }: Wish,
   flags: MaintainFlags,
 ): MaintenanceRequest[] {
-  const [own, ofCommand] = [byHandName(node, requester), commandName(node)].map((name) => requests.get(name));
-  const mine = own ? [own] : [];
+  const mine = byHandNames(node, requester).flatMap((name) => requests.get(name) ?? []);
+  const ofCommand = requests.get(commandName(node));
   if (ofCommand?.spec.nodeName !== node || claimOf(ofCommand).run === undefined) return mine;
   if (isEnded(ofCommand) || flags.takeOver) return [...mine, ofCommand];
   const why =
     whyInUse(ofCommand) ??
     (ofCommand.spec.requester === requester ? undefined : `it was left in maintenance by ${described([ofCommand])}`);
   if (why === undefined) return [...mine, ofCommand];
-  if (own) return mine;
+  if (mine.length > 0) return mine;
   throw new UserError(`${node}: ${why}. Nothing was changed. Once you are sure that nothing runs, add --take-over.`);
 }
 

@@ -33,9 +33,12 @@ export interface Claim {
   readonly finished: readonly string[];
 }
 
-/** Each person has their own, so that one's `--done` does not end another's work. */
-export function byHandName(node: string, requester: string): string {
-  return requestName(`hand-${digest([requester]).slice(0, 6)}`, node);
+/**
+ * Each person has their own, so that one's `--done` does not end another's work. An ended request stays until the node is
+ * back, so it takes a further name to ask again in time to keep a fence away.
+ */
+export function byHandNames(node: string, requester: string): string[] {
+  return ['hand', 'again', 'anew'].map((word) => requestName(`${word}-${digest([requester]).slice(0, 6)}`, node));
 }
 
 /** One for everybody, so that no two commands run for a node at once. */

@@ -6,10 +6,11 @@ import { formatDuration } from '../../utils/duration.js';
 import { UserError } from '../../utils/errors.js';
 import { inSession, type Session } from '../cluster/session.js';
 import { chosenNodes, givenNames } from '../cluster/targets.js';
+import { requireProgram } from '../user-command.js';
 import { begin, end } from './by-hand.js';
 import type { MaintainFlags } from './command.js';
 import type { Subject, Wish } from './requests.js';
-import { requireProgram, withCommand } from './with-command.js';
+import { withCommand } from './with-command.js';
 
 function userName(): string {
   try {

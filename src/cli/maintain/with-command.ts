@@ -1,10 +1,7 @@
-import { accessSync, constants } from 'node:fs';
-import { delimiter, join } from 'node:path';
 import { maintenanceRequests } from '../../api/maintenance-vocabulary.js';
 import { counted } from '../../insight/wording.js';
 import { digest } from '../../utils/digest.js';
-import { UserError } from '../../utils/errors.js';
-import { quoted, shortList } from '../../utils/text.js';
+import { shortList } from '../../utils/text.js';
 import { toTimestamp } from '../../utils/timestamp.js';
 import { askFirst } from '../cluster/ask.js';
 import { follow } from '../cluster/follow.js';
@@ -20,21 +17,6 @@ import { Rollout } from './rollout.js';
 import type { Job } from './steps.js';
 
 const UNREACHED = { result: 'Failed', message: 'the API server was out of reach, so its request may stay' } as const;
-
-/** A misspelt program is to cost no drain. */
-export function requireProgram(program: string): void {
-  const folders = program.includes('/') ? ['.'] : (process.env.PATH ?? '').split(delimiter);
-  const isThere = folders.some((folder) => {
-    try {
-      accessSync(program.startsWith('/') ? program : join(folder, program), constants.X_OK);
-      return program !== '';
-    } catch {
-      return false;
-    }
-  });
-  if (!isThere)
-    throw new UserError(`cannot run ${quoted(program)}. No shell reads the command: for one, use sh -c '...'.`);
-}
 
 function consequence(todo: readonly Job[], total: number, { now }: MaintainFlags): string {
   const names = shortList(

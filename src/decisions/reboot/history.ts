@@ -33,8 +33,12 @@ export function workEntry(work: Work, result: NonNullable<Work['result']>, finis
   };
 }
 
+function endedBoot({ fencing }: Remediation['status'] = {}): string | undefined {
+  return fencing?.method === 'Fabric' ? undefined : fencing?.bootId;
+}
+
 function fenceEntry({ metadata: { uid }, status }: Remediation, history: History): HistoryEntry | undefined {
-  const { startedAt, fencedAt, finishedAt, proof, method, bootId } = status?.fencing ?? {};
+  const { startedAt, fencedAt, finishedAt, proof } = status?.fencing ?? {};
   const verdict = findCondition(status?.conditions, FencingCondition.succeeded);
   const isConfirmed = proof === 'Person';
   const first = history?.find(({ id }) => id === uid);
@@ -49,7 +53,7 @@ function fenceEntry({ metadata: { uid }, status }: Remediation, history: History
     outcome: verdict.status === 'True' ? 'Succeeded' : 'Failed',
     reason: verdict.reason,
     message: truncate(message, MAX_MESSAGE_LENGTH),
-    bootId: method === 'Fabric' ? undefined : bootId,
+    bootId: endedBoot(status),
     startedAt: began,
     finishedAt,
   };

@@ -226,6 +226,13 @@ describe('a node that is handed back', () => {
     });
   });
 
+  it('fails once, and then waits, if nobody answers its gates', () => {
+    const step = play({ gates: { beforeDrain: ['backup'], afterBoot: ['backup'], timeout: '1m', undo: true } });
+    const { work } = step(ask());
+    for (let minutes = 0; minutes < 5; minutes++) step({ laterMs: MINUTE });
+    expect(step()).toMatchObject({ phase: 'Failed', work: { id: work.id }, ends: ['Failed GateTimedOut'] });
+  });
+
   it('counts toward a halt if it fails, and a good one clears only such failures', () => {
     const entry = (type, outcome, reason) => ({ id: type + reason, type, outcome, reason, finishedAt: at(0) });
     const entries = [entry('Reboot', 'Failed', 'RebootTimedOut'), entry('Maintenance', 'Failed', 'RebootTimedOut')];

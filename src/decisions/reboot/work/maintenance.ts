@@ -103,6 +103,12 @@ function followsSamePolicy({ facts: { policy }, work }: WorkContext): boolean {
   return (policy?.name ?? '') === work.policy && policy?.uid === work.checks?.policyUid;
 }
 
+/** Its own gates have failed before any hand-over. To begin again would only fail them once more, and halt the policy. */
+function isStuckAtGates({ facts: { status }, work }: WorkContext): boolean {
+  const isOfGate = status.failure?.reason === 'GateFailed' || status.failure?.reason === 'GateTimedOut';
+  return isOfGate && work.maintenance === true && work.orderedAt === undefined;
+}
+
 function isBlind({ facts }: WorkContext): boolean {
   return facts.loading || (facts.clusterProblem ?? facts.podsProblem ?? facts.effectProblem) !== undefined;
 }
@@ -114,7 +120,7 @@ function isBlind({ facts }: WorkContext): boolean {
 export function unlessRequested(context: WorkContext, usual: StatusChange): StatusChange {
   const { facts, work, now } = context;
   const dueWork = pendingMaintenance(facts);
-  if (!dueWork || facts.deleted || isBlind(context)) return usual;
+  if (!dueWork || facts.deleted || isBlind(context) || isStuckAtGates(context)) return usual;
   const canResume = isAsHandedBack(context);
   if (!(canResume || facts.status.failure) || !followsSamePolicy(context)) return usual;
   const causes = obstaclesToNext(context, dueWork);
