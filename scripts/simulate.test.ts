@@ -24,7 +24,14 @@ describe('the simulation', () => {
     for (const name of Object.keys(EXCUSES)) expect(stdout).toMatch(new RegExp(`\\d  ${name} `));
     const ofHealth = ['HealthPolicy: for silence', 'HealthPolicy: for a condition', 'quarantines', 'of the rival'];
     const ofMaintenance = ['maintenance: switches it off', 'requests in phase Returning', 'requests in phase Failed'];
-    for (const kind of [...kinds, ...ofHealth, ...ofMaintenance, 'agent crashes', 'controller restarts', 'taint evictions'])
+    for (const kind of [
+      ...kinds,
+      ...ofHealth,
+      ...ofMaintenance,
+      'agent crashes',
+      'controller restarts',
+      'taint evictions',
+    ])
       expect(stdout).toContain(kind);
   }, 900_000);
 

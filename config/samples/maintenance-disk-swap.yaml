@@ -6,6 +6,6 @@ metadata:
   name: disk-swap
 spec:
   nodeName: worker-3
-  requester: ann
+  requester: storage
   reason: disk swap
   expectedDuration: 2h

@@ -169,12 +169,14 @@ it('gives no node back whose command may still run, across Ctrl-C, an outage and
 
 it("keeps a node for each person until their own --done, with the requester's role alone", async () => {
   await pool('hand', 1, 1);
-  expect(await asTool('hand-0 --requester ann --for 2h')).toMatch(/^0 hand-0: drained and in maintenance\n.* --done/);
+  expect(await asTool('hand-0 --requester storage --for 2h')).toMatch(
+    /^0 hand-0: drained and in maintenance\n.* --done/,
+  );
   expect(await lab.podsOn('hand-0')).toEqual([]);
-  expect(await asTool('hand-0 --requester bob')).toMatch(/^0 .* others may be at work on it too: .* of ann/);
-  expect(await asTool('hand-0 --requester ann --done')).toMatch(/^0 .* still asked for by .* of bob/);
+  expect(await asTool('hand-0 --requester network')).toMatch(/^0 .* others may be at work on it too: .* of storage/);
+  expect(await asTool('hand-0 --requester storage --done')).toMatch(/^0 .* still asked for by .* of network/);
   await untilLeft('hand', ['hand-0']);
-  expect(await asTool('hand-0 --requester bob --done')).toBe('0 hand-0: maintenance is over\n');
+  expect(await asTool('hand-0 --requester network --done')).toBe('0 hand-0: maintenance is over\n');
   expect((await lab.node('hand-0')).spec.unschedulable).toBeUndefined();
 
   expect(await asTool('hand-0')).toMatch(/^0 /);

@@ -11,7 +11,7 @@ export interface RequestSketch {
 
 /** For the node `a`. */
 export function sketchedRequest(name: string, sketch: RequestSketch = {}): MaintenanceRequest {
-  const { phase = 'Ready', annotations, requester = 'ann', isEnded = phase === 'Returning', failure } = sketch;
+  const { phase = 'Ready', annotations, requester = 'storage', isEnded = phase === 'Returning', failure } = sketch;
   const time = '2026-01-05T00:00:00Z';
   const condition = (type: string, isTrue: boolean, message: string) =>
     ({ type, status: isTrue ? 'True' : 'False', reason: phase, message, lastTransitionTime: time }) as const;

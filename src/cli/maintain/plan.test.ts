@@ -17,7 +17,7 @@ function plan({ claim, sketch, noted = [], now = 0, nodes = 2, ...flags }) {
     ].slice(0, nodes),
     requests: new Map(claim ? [['maintain-a', request]] : []),
     noted: new Map(noted.map((token) => [token, 0])),
-    ...{ run: 'this', requester: 'ann', isRunnerGone: (runner) => runner === 'dead', ...flags },
+    ...{ run: 'this', requester: 'storage', isRunnerGone: (runner) => runner === 'dead', ...flags },
   };
   return planJobs(facts, now)
     .map(({ stage, isLeftOver }) => `${stage}${isLeftOver ? ' first' : ''}`)
@@ -62,10 +62,14 @@ it.each([
 });
 
 it.each([
-  { says: 'a run of ann that may still go on', claim: { runner: 'alive' } },
+  { says: 'a run of storage that may still go on', claim: { runner: 'alive' } },
   { says: 'may still go on', claim: { runner: 'alive', command: 'started' }, noted: [A] },
   { says: 'may still be running', claim: { runner: 'dead', command: 'started' } },
-  { says: 'bob has left it in maintenance', claim: { run: 'x', command: 'failed' }, sketch: { requester: 'bob' } },
+  {
+    says: 'network has left it in maintenance',
+    claim: { run: 'x', command: 'failed' },
+    sketch: { requester: 'network' },
+  },
   { says: 'is not of this command', claim: {}, sketch: { annotations: {} }, takeOver: true },
   { says: 'stopped 8d ago', noted: [B], now: 8 * DAY },
 ])('refuses, and says: $says', ({ says, ...given }) => {

@@ -13,7 +13,7 @@ const lock = (...keys: string[]) =>
   });
 
 function step(job: object, facts: object) {
-  const usual = { request: ours(), others: [], runner: 'us', requester: 'ann' };
+  const usual = { request: ours(), others: [], runner: 'us', requester: 'storage' };
   const found = nextStep({ name: 'a', token: 't', stage: 'todo', uid: 'uid', ...job }, { ...usual, ...facts });
   return 'ending' in found ? `${found.kind} ${found.ending.result}` : found.kind;
 }
@@ -34,7 +34,11 @@ it.each([
   { name: 'starts once drained', want: 'start' },
   { name: 'does not start on a deleted request', facts: { request: ours({ isEnded: true }) }, want: 'close Failed' },
   { name: 'does not start before a left-over', facts: { hasLeftOvers: true }, want: 'wait' },
-  { name: "waits for another's work", facts: { others: [sketchedRequest('x', { requester: 'bob' })] }, want: 'wait' },
+  {
+    name: "waits for another's work",
+    facts: { others: [sketchedRequest('x', { requester: 'network' })] },
+    want: 'wait',
+  },
   { name: 'does not wait for its own user', facts: { others: [sketchedRequest('x')] }, want: 'start' },
   { name: 'goes before a lock that waits', facts: { others: [lock(LockAnnotation.askedAt)] }, want: 'start' },
   {
