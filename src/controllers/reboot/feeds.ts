@@ -71,8 +71,9 @@ function combine(pods: PodReadings, alerts: Alerts): Readings {
   return { ...pods, alerts: alerts ?? [], loading: pods.loading || alerts === undefined };
 }
 
+/** A node that is still joining is not down: it holds no slot yet. */
 function isDown({ node, status }: NodeFacts): boolean {
-  return !isReady(node) || status.health?.silence !== undefined;
+  return (!isReady(node) && status.downSince !== undefined) || status.health?.silence !== undefined;
 }
 
 /** A node that is ill or out already raises alerts itself, which only the work can end. */
@@ -97,15 +98,24 @@ function duringWork(reader: Reader, facts: NodeFacts, work: Work, policy: Policy
   );
 }
 
-/** What the node's next decision needs from pods and from Prometheus. */
-export function readFeeds(facts: NodeFacts, use: UseFeed, ports: FeedPorts): Readings {
-  const reader = { node: facts.node.metadata.name, use, ports };
-  const { policy, workPolicy, status } = facts;
-  if (status.work) return workPolicy ? duringWork(reader, facts, status.work, workPolicy) : combine(NO_PODS, []);
-  if (status.maintenance && isDown(facts)) return combine(podsOfNode(reader), []);
+function beforeWork(reader: Reader, facts: NodeFacts): Readings {
+  const { policy } = facts;
   const dueWork = policy?.spec.blockers && dueWorkOf(facts);
   if (!policy || !dueWork || dueWork.request?.force) return combine(NO_PODS, []);
   // The illness itself raises alerts, which only its repair can end.
   const poll = dueWork.isRepair ? undefined : blockerPoll(reader, policy);
   return combine(blockingPods(reader, policy), poll ? poll.latest : []);
+}
+
+/** What the node's next decision needs from pods and from Prometheus. */
+export function readFeeds(facts: NodeFacts, use: UseFeed, ports: FeedPorts): Readings {
+  const reader = { node: facts.node.metadata.name, use, ports };
+  const { workPolicy, status } = facts;
+  if (status.work) return workPolicy ? duringWork(reader, facts, status.work, workPolicy) : combine(NO_PODS, []);
+  if (status.maintenance && isDown(facts)) return combine(podsOfNode(reader), []);
+  const readings = beforeWork(reader, facts);
+  // Pods on a node that is not Ready keep it from its maintenance.
+  return status.maintenance && !isReady(facts.node)
+    ? combine(podsOfNode(reader), readings.loading ? undefined : readings.alerts)
+    : readings;
 }
