@@ -19,7 +19,7 @@ export const MAINTENANCE_BUGS = {
     rule: 'S11',
     file: `${REQUESTS}/wish.ts`,
     right: 'if (!first) return undefined;',
-    wrong: 'if (!first || facts.requests.some(isDeleted)) return undefined;',
+    wrong: 'if (!first || facts.requests.some(isEnded)) return undefined;',
     also: [{ file: `${REQUESTS}/next.ts`, right: 'return maintenance === undefined;', wrong: 'return true;' }],
   },
   'unlock-ends-a-maintenance': {

@@ -1,6 +1,6 @@
 import { healthPolicySchema } from './health-policy.js';
 import { healthPolicies } from './health-vocabulary.js';
-import type { KindDefinition } from './kind.js';
+import { conditionPath, type KindDefinition } from './kind.js';
 
 export const healthPolicyKind: KindDefinition = {
   resource: healthPolicies,
@@ -12,9 +12,9 @@ export const healthPolicyKind: KindDefinition = {
     { name: 'Unhealthy', type: 'integer', jsonPath: '.status.unhealthy' },
     { name: 'Quarantined', type: 'integer', jsonPath: '.status.quarantined' },
     { name: 'Uncovered', type: 'integer', jsonPath: '.status.uncovered' },
-    { name: 'Valid', type: 'string', jsonPath: '.status.conditions[?(@.type=="Valid")].status' },
-    { name: 'Paused', type: 'string', jsonPath: '.status.conditions[?(@.type=="Paused")].status' },
-    { name: 'Storm', type: 'string', jsonPath: '.status.conditions[?(@.type=="Storm")].status' },
+    { name: 'Valid', type: 'string', jsonPath: conditionPath('Valid', 'status') },
+    { name: 'Paused', type: 'string', jsonPath: conditionPath('Paused', 'status') },
+    { name: 'Storm', type: 'string', jsonPath: conditionPath('Storm', 'status') },
     { name: 'Dry run', type: 'boolean', jsonPath: '.spec.dryRun' },
     { name: 'Age', type: 'date', jsonPath: '.metadata.creationTimestamp' },
   ],

@@ -18,3 +18,8 @@ export interface KindDefinition {
   readonly schema: z.ZodObject;
   readonly columns: readonly PrinterColumn[];
 }
+
+/** For a printer column that shows one field of a condition. */
+export function conditionPath(type: string, field: string): string {
+  return `.status.conditions[?(@.type=="${type}")].${field}`;
+}

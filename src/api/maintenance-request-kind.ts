@@ -1,8 +1,6 @@
-import type { KindDefinition } from './kind.js';
+import { conditionPath, type KindDefinition } from './kind.js';
 import { maintenanceRequestSchema } from './maintenance-request.js';
 import { maintenanceRequests } from './maintenance-vocabulary.js';
-
-const ofCondition = (type: string, field: string): string => `.status.conditions[?(@.type=="${type}")].${field}`;
 
 export const maintenanceRequestKind: KindDefinition = {
   resource: maintenanceRequests,
@@ -12,11 +10,11 @@ export const maintenanceRequestKind: KindDefinition = {
   columns: [
     { name: 'Node', type: 'string', jsonPath: '.spec.nodeName' },
     { name: 'Phase', type: 'string', jsonPath: '.status.phase' },
-    { name: 'Status', type: 'string', jsonPath: ofCondition('Ready', 'reason') },
-    { name: 'Overdue', type: 'string', jsonPath: ofCondition('Overdue', 'status') },
+    { name: 'Status', type: 'string', jsonPath: conditionPath('Ready', 'reason') },
+    { name: 'Overdue', type: 'string', jsonPath: conditionPath('Overdue', 'status') },
     { name: 'Requester', type: 'string', jsonPath: '.spec.requester' },
     { name: 'Age', type: 'date', jsonPath: '.metadata.creationTimestamp' },
     { name: 'Reason', type: 'string', jsonPath: '.spec.reason', priority: 1 },
-    { name: 'Message', type: 'string', jsonPath: ofCondition('Ready', 'message'), priority: 1 },
+    { name: 'Message', type: 'string', jsonPath: conditionPath('Ready', 'message'), priority: 1 },
   ],
 };

@@ -1,4 +1,4 @@
-import type { KindDefinition } from './kind.js';
+import { conditionPath, type KindDefinition } from './kind.js';
 import { nodeRebootSchema } from './node-reboot.js';
 import { nodeReboots } from './reboot-resources.js';
 
@@ -16,6 +16,6 @@ export const nodeRebootKind: KindDefinition = {
     { name: 'Message', type: 'string', jsonPath: '.status.waitingFor[0].message', priority: 1 },
     { name: 'Age', type: 'date', jsonPath: '.metadata.creationTimestamp' },
     { name: 'Down', type: 'date', jsonPath: '.status.downSince' },
-    { name: 'Agent', type: 'string', jsonPath: '.status.conditions[?(@.type=="AgentRunning")].reason' },
+    { name: 'Agent', type: 'string', jsonPath: conditionPath('AgentRunning', 'reason') },
   ],
 };

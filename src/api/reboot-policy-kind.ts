@@ -1,4 +1,4 @@
-import type { KindDefinition } from './kind.js';
+import { conditionPath, type KindDefinition } from './kind.js';
 import { rebootPolicySchema } from './reboot-policy.js';
 import { rebootPolicies } from './reboot-resources.js';
 
@@ -12,11 +12,11 @@ export const rebootPolicyKind: KindDefinition = {
     { name: 'Due', type: 'integer', jsonPath: '.status.due' },
     { name: 'Unavailable', type: 'integer', jsonPath: '.status.unavailable' },
     { name: 'Slots', type: 'integer', jsonPath: '.status.slots' },
-    { name: 'Valid', type: 'string', jsonPath: '.status.conditions[?(@.type=="Valid")].status' },
-    { name: 'Paused', type: 'string', jsonPath: '.status.conditions[?(@.type=="Paused")].status' },
-    { name: 'Halted', type: 'string', jsonPath: '.status.conditions[?(@.type=="Halted")].status' },
+    { name: 'Valid', type: 'string', jsonPath: conditionPath('Valid', 'status') },
+    { name: 'Paused', type: 'string', jsonPath: conditionPath('Paused', 'status') },
+    { name: 'Halted', type: 'string', jsonPath: conditionPath('Halted', 'status') },
     { name: 'Next window', type: 'string', jsonPath: '.status.nextWindow.start', priority: 1 },
     { name: 'Age', type: 'date', jsonPath: '.metadata.creationTimestamp' },
-    { name: 'Selection', type: 'string', jsonPath: '.status.conditions[?(@.type=="SelectsNodes")].reason' },
+    { name: 'Selection', type: 'string', jsonPath: conditionPath('SelectsNodes', 'reason') },
   ],
 };

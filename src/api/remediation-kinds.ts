@@ -1,8 +1,7 @@
 import { remediations, remediationTemplates } from './fencing-vocabulary.js';
-import type { KindDefinition } from './kind.js';
+import { conditionPath, type KindDefinition } from './kind.js';
 import { remediationSchema, templateSchema } from './remediation.js';
 
-const conditionPath = (type: string, field: string): string => `.status.conditions[?(@.type=="${type}")].${field}`;
 const age = { name: 'Age', type: 'date', jsonPath: '.metadata.creationTimestamp' } as const;
 
 export const remediationKind: KindDefinition = {

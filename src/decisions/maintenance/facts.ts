@@ -13,7 +13,3 @@ export interface Facts {
   /** Why the requests could not be passed on to the NodeReboot. */
   readonly problem?: string;
 }
-
-export function isDeleted({ metadata }: MaintenanceRequest): boolean {
-  return metadata.deletionTimestamp !== undefined;
-}

@@ -1,10 +1,11 @@
+import { isEnded } from '../../api/go-ahead.js';
 import type { MaintenanceRequest, MaintenanceRequestStatus } from '../../api/maintenance-request.js';
 import { expectedEnd, hasCondition } from '../../api/maintenance-state.js';
 import type { MaintenanceWish } from '../../api/node-reboot.js';
 import { SECOND } from '../../utils/duration.js';
 import { sameJson } from '../../utils/merge-patch.js';
 import { timeOf } from '../reboot/time.js';
-import { type Facts, isDeleted } from './facts.js';
+import type { Facts } from './facts.js';
 import { failureOf, requestStatus } from './request-status.js';
 import { hasFinalizer, openRequests, wishOf } from './wish.js';
 
@@ -24,7 +25,7 @@ const hasFailed = ({ status }: MaintenanceRequest): boolean => status?.phase ===
 function isStillNeeded(request: MaintenanceRequest, { status: { work, maintenance } = {} }: Facts): boolean {
   const { phase, readyAt } = request.status ?? {};
   if (hasFailed(request)) return false;
-  if (!isDeleted(request)) return true;
+  if (!isEnded(request)) return true;
   if (!work) return false;
   // A repair takes the place of a return that has failed, and keeps its cordon.
   if (!work.maintenance) return work.repair === true && timeOf(work.cordonedAt) < timeOf(readyAt ?? 0, SECOND);
@@ -34,7 +35,7 @@ function isStillNeeded(request: MaintenanceRequest, { status: { work, maintenanc
 
 /** Pinning a Node and giving it up are both for good, so neither rests on a cache. */
 function needsLiveRead(request: MaintenanceRequest, facts: Facts): boolean {
-  if (hasFailed(request) || (isDeleted(request) && !hasFinalizer(request))) return false;
+  if (hasFailed(request) || (isEnded(request) && !hasFinalizer(request))) return false;
   return request.status?.nodeUID === undefined || failureOf(request, facts) !== undefined;
 }
 
@@ -51,9 +52,9 @@ function prepare(facts: Facts, now: number): Decision | undefined {
   const { requests, isLive } = facts;
   const unsettled = requests.filter((request) => needsLiveRead(request, facts));
   if (unsettled.length > 0 && !isLive) return { kind: 'readLive' };
-  const request = requests.find((each) => !isDeleted(each) && !hasFinalizer(each) && !failureOf(each, facts));
+  const request = requests.find((each) => !isEnded(each) && !hasFinalizer(each) && !failureOf(each, facts));
   if (request) return { kind: 'addFinalizer', request };
-  const withdrawn = requests.filter((each) => isDeleted(each) && hasCondition(each, 'Ready'));
+  const withdrawn = requests.filter((each) => isEnded(each) && hasCondition(each, 'Ready'));
   return storeRequest([...unsettled, ...withdrawn], facts, now);
 }
 

@@ -1,4 +1,5 @@
 import { type ConditionUpdate, findCondition, withCondition } from '../../api/conditions.js';
+import { isEnded } from '../../api/go-ahead.js';
 import type { MaintenancePhase, MaintenanceRequest, MaintenanceRequestStatus } from '../../api/maintenance-request.js';
 import { expectedEnd, isInMaintenance } from '../../api/maintenance-state.js';
 import {
@@ -13,7 +14,7 @@ import { sameJson } from '../../utils/merge-patch.js';
 import { toSecondTimestamp } from '../../utils/timestamp.js';
 import type { Cause } from '../reboot/facts.js';
 import { hasCome, timeOf } from '../reboot/time.js';
-import { type Facts, isDeleted } from './facts.js';
+import type { Facts } from './facts.js';
 import { wishOf } from './wish.js';
 
 interface Standing extends Cause<string> {
@@ -77,7 +78,7 @@ function progress(facts: Facts): Standing {
 function standingOf(request: MaintenanceRequest, facts: Facts): Standing {
   const failure = failureOf(request, facts);
   if (failure) return { phase: 'Failed', reason: failure.reason, message: failure.message, failure };
-  if (!isDeleted(request)) {
+  if (!isEnded(request)) {
     const standing = progress(facts);
     const isEarly = standing.phase === 'Ready' && standing.reason !== 'Drained' && !request.status?.readyAt;
     return isEarly ? { ...standing, phase: 'Draining' } : standing;

@@ -1,10 +1,11 @@
+import { isEnded } from '../../api/go-ahead.js';
 import type { MaintenanceRequest } from '../../api/maintenance-request.js';
 import { expectedMs } from '../../api/maintenance-state.js';
 import { MAINTENANCE_FINALIZER } from '../../api/maintenance-vocabulary.js';
 import type { MaintenanceWish } from '../../api/node-reboot.js';
 import { digest } from '../../utils/digest.js';
 import { compareText, printable, truncate } from '../../utils/text.js';
-import { type Facts, isDeleted } from './facts.js';
+import type { Facts } from './facts.js';
 
 const MAX_NAMES = 10;
 
@@ -15,7 +16,7 @@ export function hasFinalizer({ metadata }: MaintenanceRequest): boolean {
 /** The requests that ask for this very Node, oldest first. */
 export function openRequests({ requests, node }: Facts): MaintenanceRequest[] {
   const isOpen = (request: MaintenanceRequest): boolean =>
-    !isDeleted(request) && request.status?.phase !== 'Failed' && request.status?.nodeUID === node?.metadata.uid;
+    !isEnded(request) && request.status?.phase !== 'Failed' && request.status?.nodeUID === node?.metadata.uid;
   return (node ? requests.filter(isOpen) : []).sort(
     ({ metadata: a }, { metadata: b }) =>
       compareText(a.creationTimestamp, b.creationTimestamp) || compareText(a.name, b.name),
