@@ -97,6 +97,26 @@ describe('a drain that times out', () => {
   });
 });
 
+it('backs off from a broken node whose agent is silent, also when its reboot is requested', () => {
+  const { after } = play(
+    {},
+    {
+      node: nodeOf('a', { ready: 'False' }),
+      spec: { request: { id: 'r' } },
+      status: { agent: { bootId: 'first', due: true }, rebootInstead: 'first' },
+      granted: false,
+    },
+  );
+  const silent = { confirmed: undefined };
+  expect(after(0, { granted: true }, silent).work.step).toBe('Confirming');
+
+  const status = after(30_000, {}, silent);
+
+  expect([status.failure.reason, status.backOff?.until]).toEqual(['ActionFailed', at(90_000)]);
+  expect(after(MINUTE - 1, { granted: true }, silent).work).toBeUndefined();
+  expect(after(1, { granted: true }, silent).work.step).toBe('Confirming');
+});
+
 describe('an order', () => {
   const paused = { policy: { ...policyOf(), paused: true } };
   it.each([

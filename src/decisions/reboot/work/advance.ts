@@ -176,12 +176,14 @@ function finish(context: WorkContext): StatusChange {
   const result = resultOf(context);
   const { outcome, reason, message } = result;
   const requestId = work.claimed ? work.requestId : dueWorkOf(facts)?.request?.id;
+  // It is the cause that calls for a back-off, also where the work counts as failed for another reason.
+  const cause = work.result ?? result;
   // A start that was taken back before anything happened would only push real news out of the history.
-  const isNews = work.cordonedAt !== undefined || work.orderedAt !== undefined || BACK_OFF_AFTER.includes(reason);
+  const isNews = (work.cordonedAt ?? work.orderedAt) !== undefined || BACK_OFF_AFTER.includes(cause.reason);
   return {
     work: undefined,
     history: isNews ? withEntries(history, [workEntry({ ...work, requestId }, result, toTimestamp(now))]) : history,
-    backOff: nextBackOff(context, result),
+    backOff: nextBackOff(context, cause),
     // After a repair that failed, its HealthPolicy decides what follows. A failed drill must not hold up patching.
     failure:
       outcome === 'Failed' && !(work.repair ?? work.drill)
