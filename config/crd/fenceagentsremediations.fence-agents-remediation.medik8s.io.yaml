@@ -346,6 +346,9 @@ spec:
                           wasOff:
                             description: Whether a virtual machine was off before the fence, and so may be suspended.
                             type: boolean
+                          tookOff:
+                            description: It accepted an `off`, which its `status` then did not confirm.
+                            type: boolean
                           optionsDigest:
                             description: Stands for the options of its level.
                             type: string

@@ -27,6 +27,7 @@ const switchedDevice = z.object({
     .boolean()
     .optional()
     .describe('Whether a virtual machine was off before the fence, and so may be suspended.'),
+  tookOff: z.boolean().optional().describe('It accepted an `off`, which its `status` then did not confirm.'),
   optionsDigest: z.string().optional().describe('Stands for the options of its level.'),
   systemUUID: z.string().optional().describe("The node's, by which its system is found again in a chassis."),
   watchUntil: timestamp.optional().describe('Until then an unconfirmed `off` may still land, so no `on` is sent.'),

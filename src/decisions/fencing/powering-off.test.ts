@@ -60,6 +60,7 @@ describe('after an off', () => {
     { name: 'status says off', report: { sent: ok, status: { power: 'Off' } }, want: { phase: 'Confirming', proof: 'Status', releaseDeadline: at(300) } },
     { name: 'status says on', report: { sent: ok, status: { power: 'On' } }, want: { phase: 'PoweringOff', failures: 1, switched: [{ watchUntil: at(20) }] } },
     { name: 'a virtual machine that was off has been started', state: { switched: [{ ...owed, wasOff: true }] }, report: { status: { power: 'On' } }, want: { failures: 1, switched: [] } },
+    { name: 'the device takes it and falls silent', report: { sent: ok, status: UNKNOWN }, want: { switched: [{ power: 'Unknown', tookOff: true }] } },
     { name: 'one plug is still on', report: { sent: ok, status: { power: 'PartlyOn' } }, want: { phase: 'PoweringOff', failures: 1 } },
     { name: 'an interruption', report: { sent: broke('Interrupted') }, want: { phase: 'PoweringOff', attempt: undefined, switched: [{ watchUntil: at(20) }] } },
     { name: 'the last attempt fails early', state: { failures: 1 }, report: { sent: broke() }, want: { phase: 'PoweringOff', waiting: { reason: 'OffUnconfirmed' } } },

@@ -1,6 +1,7 @@
 import type { CallFailure } from '../../api/fence-results.js';
 import { type DeviceTraits, UNCONFIRMED_IN_GROUP } from '../../api/fencing-spec.js';
 import { bootIdOf } from '../../api/node.js';
+import type { SwitchedDevice } from '../../api/remediation-status.js';
 import {
   type AttemptDevice,
   attemptBegun,
@@ -174,9 +175,11 @@ export function afterFence(facts: Facts, effect: Effect<'fence'>, reports: reado
   // A virtual machine that was off, and has been started since, is one to switch off at the next attempt.
   const isOn = (at: string): boolean => reports.some(({ path, status }) => path === at && status?.power === 'On');
   const switched = state.switched?.filter(({ path, wasOff }) => !(wasOff && isOn(path)));
+  const tookOff = ({ path: at, tookOff: before }: SwitchedDevice): true | undefined =>
+    before === true || reports.some(({ path, sent }) => path === at && sent?.ok) || undefined;
   const closed = changeLevel({ ...state, switched, attempt: undefined }, (device) =>
     failures.some(({ path }) => path === device.path)
-      ? withOffPending(device, now + lateOffLimit(policy))
+      ? withOffPending({ ...device, tookOff: tookOff(device) }, now + lateOffLimit(policy))
       : { ...device, power: 'Off' },
   );
   const refused = refusedAfterOff(facts, closed, effect, reports);

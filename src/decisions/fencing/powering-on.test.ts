@@ -59,6 +59,7 @@ describe('after a round', () => {
     { name: 'one plug is off, so it is switched on at once', status: { power: 'PartlyOn' }, want: { switched: [off], retryAt: undefined } },
     { name: 'no answer', status: UNKNOWN, want: { phase: 'PoweringOn', retryAt: at(1) } },
     { name: 'no answer, but the node renews', status: UNKNOWN, given: alive, want: { phase: 'Finished' } },
+    { name: 'a device that took the off may have hit another machine', status: UNKNOWN, given: alive, state: { switched: [{ ...unsure, tookOff: true }] }, want: { phase: 'PoweringOn' } },
     { name: 'one renewal proves nothing, whatever its time', status: UNKNOWN, given: { ...alive, memory: {} }, want: { phase: 'PoweringOn' } },
     { name: 'a node with two feeds proves nothing', status: UNKNOWN, given: alive, state: { levels: levelsOf(['', 'b']) }, want: { phase: 'PoweringOn' } },
     { name: 'nor one with two plugs', status: UNKNOWN, given: alive, traits: { hasSeveralPlugs: true }, want: { phase: 'PoweringOn' } },

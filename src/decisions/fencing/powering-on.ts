@@ -119,7 +119,8 @@ function isSoleSupply({ state, recent }: Facts, path: string): boolean {
 function afterFinding(facts: Facts, device: SwitchedDevice, finding: Finding, isAlive: boolean): SwitchedDevice {
   const { powerOnDeadline } = facts.state;
   // The device never answered, but a node that has outlived every `off` is plainly on.
-  const isUnheard = finding.power === 'Unknown' && device.power !== 'Off';
+  // One that took the `off` has switched something, and that may have been another machine.
+  const isUnheard = finding.power === 'Unknown' && device.power !== 'Off' && !device.tookOff;
   const isPlainlyOn = isAlive && isUnheard && !device.wrongMachine && isSoleSupply(facts, device.path);
   if (finding.power === 'On' || isPlainlyOn) return { ...device, power: 'On', restore: 'Done' };
   const power = finding.power === 'Off' || device.power === 'Off' ? 'Off' : 'Unknown';
