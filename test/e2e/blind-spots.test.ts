@@ -40,7 +40,9 @@ it.concurrent('shows and counts a node that never had an agent, but only if a po
 
   await untilAgent('bare', 'False/NoReport');
 
-  expect(await missing('bare')).toBe('rekindle_node_agent_missing{node="bare",policy="never",reason="NoReport"} 1');
+  await lab.eventually(async () =>
+    expect(await missing('bare')).toBe('rekindle_node_agent_missing{node="bare",policy="never",reason="NoReport"} 1'),
+  );
   expect(await rekindle('status')).toMatch(/^bare +NoAgent +\w+ +Agent: No agent has reported/m);
   expect(await rekindle('explain bare')).not.toContain('Nothing is due');
   for (const name of ['fencing-only', 'ignored', outside.name]) expect(await agentCondition(name)).toBeUndefined();
@@ -58,7 +60,7 @@ it.concurrent('notices an agent whose pod keeps failing, and its return', async 
   await setReady('false');
 
   await untilAgent(machine.name, 'False/PodNotReady');
-  expect(await missing(machine.name)).toContain('PodNotReady');
+  await lab.eventually(async () => expect(await missing(machine.name)).toContain('PodNotReady'));
   expect(await rekindle(`explain ${machine.name}`)).toMatch(/^Agent: .*rekindle-system\/crash is not Ready/m);
   await lab.eventually(async () =>
     expect(findCondition((await status(machine.name)).conditions, 'RebootRequired').status).toBe('Unknown'),
@@ -66,7 +68,7 @@ it.concurrent('notices an agent whose pod keeps failing, and its return', async 
 
   await setReady('true');
   await untilAgent(machine.name, 'True/PodReady');
-  expect(await missing(machine.name)).toBeUndefined();
+  await lab.eventually(async () => expect(await missing(machine.name)).toBeUndefined());
 });
 
 it.concurrent('notices an agent whose pod has gone, and believes one that then starts outside a pod', async () => {

@@ -44,6 +44,8 @@ it('refuses while the controller runs', async () => {
       nodeparameters: { '--ipport': { dead: String(dead.bmc.port) } },
     },
   });
+  // The fence comes first, since an order that nobody claims is withdrawn after 30 s.
+  await lab.eventually(async () => expect((await lab.node('dead')).spec?.taints).toHaveLength(4));
   const marks = { preferNoScheduleTaint: 'example.com/due', excludeFromLoadBalancers: true };
   const spec = { ...marks, nodeSelector: { matchLabels: { pool: 'a' } }, maxUnavailable: 2, rebootDelay: '3s' };
   await lab.api.create(rebootPolicies, { metadata: { name: 'a' }, spec });
@@ -51,7 +53,6 @@ it('refuses while the controller runs', async () => {
   await lab.waitFor('the agent to confirm', () => statusOf('patched'), { until: ({ agent }) => agent?.confirmed });
   // Frozen, it leaves its order unclaimed.
   patched.agent.signal('SIGSTOP');
-  await lab.eventually(async () => expect((await lab.node('dead')).spec?.taints).toHaveLength(4));
 
   const { code, stderr } = await lab.rekindle(['cleanup', '--stop-controller']);
 

@@ -169,7 +169,8 @@ it.concurrent('completes names in bash', async () => {
   await addPool('tab', 2, { agent: false });
   const line =
     'source <(rekindle completion bash); COMP_WORDS=(rekindle hold tab) COMP_CWORD=2; _rekindle; echo "${COMPREPLY[@]}"';
-  expect(await shell(line)).toBe('tab-1 tab-2\n');
+  // A completion gives up on an API server that is slow.
+  await lab.eventually(async () => expect(await shell(line)).toBe('tab-1 tab-2\n'));
 });
 
 describe('bad input gets one line that says what to do', () => {

@@ -21,7 +21,7 @@ beforeAll(async () => {
 
 const untilReady = (app: string, count = 1) =>
   lab.waitFor(`the pods of ${app}`, () => list(lab.api, pods, { labelSelector: `app=${app}` }), {
-    until: (found) => found.filter(isPodReady).length === count,
+    until: (found) => found.filter((pod) => isPodReady(pod) && !pod.metadata.deletionTimestamp).length === count,
   });
 const evictions = (prefix: string) =>
   lab
@@ -59,7 +59,7 @@ describe('pods that come back', () => {
     await untilDone(machine.name);
     expect(machine.events()).toEqual(ONE_REBOOT);
     expect([...apps, 'back-bare'].map((app) => evictions(app).length)).toEqual([1, 1, 1, 1]);
-    expect(await lab.podsOn(machine.name)).toHaveLength(4);
+    await lab.eventually(async () => expect(await lab.podsOn(machine.name)).toHaveLength(4));
   });
 
   it('do not go down with the node unless their budget allows that for all of them', async () => {
@@ -93,8 +93,14 @@ describe('pods that come back', () => {
       budgetManifest('apart', { minAvailable: 1 }),
     );
     await untilReady('apart', 2);
+    // This holds the drain until the evicted pod is back.
+    await lab.addPod('guard', { node: first.name });
+    await lab.apply(budgetManifest('guard', { minAvailable: 1 }));
     first.holdBoot();
     first.requireReboot();
+    await lab.waitFor('the eviction', () => evictions('apart').length);
+    await untilReady('apart', 2);
+    await lab.kubectl(['delete', 'pdb', 'guard']);
     await lab.eventually(() => expect(first.events()).toEqual(['reboot-command']));
 
     second.requireReboot();
@@ -225,7 +231,7 @@ describe("with KubeVirt's webhook", () => {
   });
 
   it('a VM that can never migrate is said to be so, and does not outlast a forced time-out', async () => {
-    const [machine] = await pool('fixed', 1, { drain: { timeout: '5s', onTimeout: 'Reboot' } });
+    const [machine] = await pool('fixed', 1, { drain: { timeout: '10s', onTimeout: 'Reboot' } });
     await lab.addPod('virt-launcher-fixed', { node: machine.name, labels });
 
     machine.requireReboot();

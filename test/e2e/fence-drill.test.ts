@@ -29,8 +29,12 @@ async function rekindle(line: string) {
 }
 
 const said = (code: number, words: string) => ({ code, text: expect.stringMatching(words) });
-const ask = (name: string, template = name) =>
-  lab.eventually(() => rb.setSpec(name, { drill: { id: 'one', fenceTemplate: { name: template } } }));
+async function ask(name: string, template = name) {
+  // A drill is refused for good if the controller has yet to see its template. It annotates each one that it sees.
+  await lab.waitFor('the template to be seen', async () => (await far.template(template)).metadata.annotations);
+  await lab.eventually(() => rb.setSpec(name, { drill: { id: 'one', fenceTemplate: { name: template } } }));
+}
+
 const lastEntry = (name: string) =>
   lab.waitFor(`the drill of ${name}`, async () => (await rb.status(name)).history?.findLast(({ drill }) => drill));
 

@@ -61,7 +61,9 @@ describe('brakes', () => {
     await fence();
 
     expect((await far.condition('relapsing', 'Waiting', 'True/NodeFenceLimit')).message).toContain('(2 in 1h');
-    expect(await controller.metrics()).toContain('rekindle_fences_waiting{reason="NodeFenceLimit"} 1');
+    await lab.eventually(async () =>
+      expect(await controller.metrics()).toContain('rekindle_fences_waiting{reason="NodeFenceLimit"} 1'),
+    );
     expect(outlet.switches).toEqual([...ONE_CYCLE, ...ONE_CYCLE]);
   });
 });

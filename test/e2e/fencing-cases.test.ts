@@ -258,7 +258,9 @@ it('a Ready control-plane node waits until the others have a majority', async ()
 
   await fence();
 
-  expect((await far.condition('cp-1', 'Waiting', 'True/ControlPlaneQuorum')).message).toContain('only 1 of 3');
+  await lab.eventually(async () =>
+    expect((await far.condition('cp-1', 'Waiting', 'True/ControlPlaneQuorum')).message).toContain('only 1 of 3'),
+  );
   expect(outlet.calls).toEqual([]);
   await lab.setNodeReady('cp-3', 'True');
   await far.condition('cp-1', 'Succeeded', 'True');

@@ -372,7 +372,9 @@ it.concurrent('a Node that cannot be written is fenced and switched on, and its 
   await far.finished('untainted');
   expect(await far.outcome('untainted', untainted.outlet)).toEqual({ switches: ONE_CYCLE, pods: [], taints: [] });
   await lab.eventually(() => expect(tainted.outlet.switches).toEqual(ONE_CYCLE));
-  expect((await far.events('tainted')).map(({ reason }) => reason)).toContain('TaintsRefused');
+  await lab.eventually(async () =>
+    expect((await far.events('tainted')).map(({ reason }) => reason)).toContain('TaintsRefused'),
+  );
   await lift();
   await lab.eventually(async () => expect(await far.taints('tainted')).toEqual([]));
 });

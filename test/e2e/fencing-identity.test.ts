@@ -3,6 +3,7 @@ import { beforeAll, expect, it } from '@jest/globals';
 import { configMaps, nodes } from '../../src/api/builtin.js';
 import { MACHINES_NAME } from '../../src/api/fencing-vocabulary.js';
 import { DEFAULT_NAMESPACE as namespace } from '../../src/api/install.js';
+import { nodeReboots } from '../../src/api/reboot-resources.js';
 import type { Controller } from '../../src/lab/controller.js';
 import { BMC_LOGIN, redfishBmc, redfishError } from '../support/redfish-bmc.js';
 import { fencing, ipmi, ONE_CYCLE } from './support/fencing.js';
@@ -26,11 +27,12 @@ const recordOf = async (name: string) =>
 const refusal = (name: string, reason: string) =>
   far.condition(name, 'Succeeded', `False/${reason}`).then(({ message }) => message);
 
+/** Gives its UUID, once the controller knows it. */
 async function addNode(name: string) {
-  const uuid = randomUUID();
-  await far.addTarget(name, { ready: 'True' });
-  await setUuid(name, uuid);
-  return uuid;
+  const systemUUID = randomUUID();
+  await far.addTarget(name, { ready: 'True', systemUUID });
+  await lab.waitFor(`${name} to be seen`, () => lab.api.get(nodeReboots, { name }));
+  return systemUUID;
 }
 
 function redfish(agent: string, bmcs: Record<string, { port: number }>) {
@@ -74,8 +76,10 @@ it.concurrent.each(['fence_rekindle_redfish', 'fence_redfish', 'fence_ipmilan'])
     await checked(name, swapped);
     const { code, stdout } = await lab.rekindle(['fence', 'check', name, '--cached']);
     expect([code, stdout]).toEqual([1, expect.stringMatching(`${dead} +Misconfigured +WrongMachine`)]);
-    expect(await controller.metrics()).toContain(
-      `template="${name}",node="${dead}",device="main",identity="WrongMachine"} 1`,
+    await lab.eventually(async () =>
+      expect(await controller.metrics()).toContain(
+        `template="${name}",node="${dead}",device="main",identity="WrongMachine"} 1`,
+      ),
     );
 
     lab.machines.get(dead)?.crash();
@@ -217,7 +221,8 @@ it.concurrent('refuses a device that cannot be verified, with requireIdentity', 
   expect([await far.outcomeOf('strict'), outlet.switches]).toEqual(['False/IdentityUnverified', []]);
 });
 
-it.concurrent.each(['secrets', 'template'])('refuses an address that two nodes have through %s', async (name) => {
+// Not beside the others: a fence gives the search for a shared address only a second.
+it.each(['secrets', 'template'])('refuses an address that two nodes have through %s', async (name) => {
   const twin = `${name}-twin`;
   const [, { outlet }] = [await far.addTarget(name), await far.addTarget(twin)];
   for (const node of [name, twin]) await far.setSecret(node, { '--plug': outlet.plug });

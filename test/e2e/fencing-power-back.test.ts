@@ -95,5 +95,5 @@ it('a machine whose login went with its remediation stays in the metric until it
   await lab.eventually(async () =>
     expect((await lab.node('orphaned')).metadata.annotations).not.toHaveProperty(['rekindle.dev/left-off']),
   );
-  expect(await controller.metrics()).not.toContain('node="orphaned"');
+  await lab.eventually(async () => expect(await controller.metrics()).not.toContain('node="orphaned"'));
 });

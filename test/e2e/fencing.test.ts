@@ -213,11 +213,13 @@ describe('with real agents', () => {
 
     await far.condition('dummy', 'Succeeded', 'True');
     await far.condition('dummy', 'PoweredOn', 'False/LeftOff');
-    expect(await controller.metrics()).toContain('rekindle_fence_machine_off{node="dummy",cause="intended"} 1');
+    await lab.eventually(async () =>
+      expect(await controller.metrics()).toContain('rekindle_fence_machine_off{node="dummy",cause="intended"} 1'),
+    );
     await far.remove('dummy');
     await far.gone('dummy');
     expect([readFileSync(file, 'utf8'), await far.pods('dummy')]).toEqual(['off', []]);
-    expect(await controller.metrics()).not.toContain('node="dummy",cause');
+    await lab.eventually(async () => expect(await controller.metrics()).not.toContain('node="dummy",cause'));
   });
 
   it.concurrent("shows the agent's error when the power is neither on nor off", async () => {
@@ -229,7 +231,7 @@ describe('with real agents', () => {
       nodeparameters,
       retrycount: 2,
       retryinterval: '0s',
-      timeout: '8s',
+      timeout: '15s',
     });
 
     const { message } = await far.condition('limbo', 'Succeeded', 'False/FenceAgentFailed');

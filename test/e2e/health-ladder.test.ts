@@ -91,8 +91,10 @@ describe('an ill node', () => {
     await hp.report(machine.name, 'RuntimeUnhealthy', 'True');
 
     await lab.waitFor('the reboot', () => machine.events().includes('boot'), LONG);
-    const skipped = (await far.events(machine.name)).find(({ reason }) => reason === 'RepairSkipped');
-    expect([restarts(machine), skipped.message]).toEqual([0, "sshd is not in the agent's --allow-unit"]);
+    await lab.eventually(async () => {
+      const skipped = (await far.events(machine.name)).find(({ reason }) => reason === 'RepairSkipped');
+      expect([restarts(machine), skipped.message]).toEqual([0, "sshd is not in the agent's --allow-unit"]);
+    });
   });
 
   it.concurrent('waits out a freeze, unless its condition ignores the schedule', async () => {

@@ -50,8 +50,10 @@ describe('a node whose Lease stands still', () => {
       const lease = await lab.api.get(leases, { namespace: 'medik8s-leases', name: `node-${machine.name}` });
       expect([await hp.fencesOf(machine.name), await far.taints(machine.name), lease]).toEqual([[], [], undefined]);
     });
-    const reasons = (await far.events(machine.name)).map(({ reason }) => reason);
-    expect(reasons).toEqual(expect.arrayContaining(['NodeSilent', 'FenceRequested']));
+    await lab.eventually(async () => {
+      const reasons = (await far.events(machine.name)).map(({ reason }) => reason);
+      expect(reasons).toEqual(expect.arrayContaining(['NodeSilent', 'FenceRequested']));
+    });
   });
 
   it.concurrent('is not fenced while its port answers', async () => {

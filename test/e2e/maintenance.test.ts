@@ -54,7 +54,7 @@ describe('a MaintenanceRequest', () => {
     const { apiVersion, kind } = maintenanceRequests;
     const manifest = { apiVersion, kind, metadata: { name: 'swap' }, spec: { nodeName: 'bare', requester: 'tool' } };
 
-    await lab.kubectl(['--as=tool', 'apply', '-f', '-'], JSON.stringify(manifest));
+    await lab.eventually(() => lab.kubectl(['--as=tool', 'apply', '-f', '-'], JSON.stringify(manifest)));
     await asTool('wait', '--for=condition=Ready', 'maintenancerequest/swap', '--timeout=2m');
 
     expect([await isCordoned('bare'), await lab.podsOn('bare')]).toEqual([true, []]);

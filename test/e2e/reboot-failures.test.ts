@@ -96,6 +96,7 @@ it.concurrent('moves on after lockTtl, halts at maxFailures whatever becomes of 
   expect(await untilWaiting(third.name, 'Halted')).toContain('ttl');
   for (const { name } of [first, second]) await lab.api.delete(nodes, { name });
   await lab.eventually(async () => expect(await policyStatus('ttl')).toMatchObject({ nodes: 1, unavailable: 0 }));
+  await lab.eventually(async () => expect(await reasons(third.name)).toEqual(['Halted']));
   await consistently(async () => expect([await reasons(third.name), third.events()]).toEqual([['Halted'], []]), 2000);
   expect((await policyStatus('ttl')).failures?.map(({ node }) => node)).toEqual([first.name, second.name]);
   expect(lab.controllers[0].log()).toMatch(/ttl-0.*LockExpired/);

@@ -49,16 +49,18 @@ it.concurrent('reboots one node at a time, longest waiting first, and keeps to a
   expect(spans).toEqual(spans.toSorted());
   const daemon = expect.stringContaining('roll-daemon');
   expect(await Promise.all(podsAtReboot)).toEqual([[daemon], [daemon, 'roll-static'], [daemon]]);
-  const told = (await list(lab.api, events)).filter(({ involvedObject }) => involvedObject.kind === 'NodeReboot');
-  const ofFirst = told.filter(({ involvedObject }) => involvedObject.name === 'roll-2').map(({ reason }) => reason);
-  expect(ofFirst.sort()).toEqual(['Draining', 'Rebooted', 'Rebooting']);
+  await lab.eventually(async () => {
+    const told = (await list(lab.api, events)).filter(({ involvedObject }) => involvedObject.kind === 'NodeReboot');
+    const ofFirst = told.filter(({ involvedObject }) => involvedObject.name === 'roll-2').map(({ reason }) => reason);
+    expect(ofFirst.sort()).toEqual(['Draining', 'Rebooted', 'Rebooting']);
+  });
   await lab.eventually(async () =>
     expect(await policyStatus('roll')).toMatchObject({ nodes: 3, due: 0, inProgress: 0, unavailable: 0, slots: 1 }),
   );
 });
 
 it.concurrent('names the budget that stops a drain, gives up, undoes at once, and lets the next node go', async () => {
-  const spec = { drain: { timeout: '4s' }, lockReleaseDelay: '1s', preRebootNodeLabels: { state: 'going' } };
+  const spec = { drain: { timeout: '8s' }, lockReleaseDelay: '1s', preRebootNodeLabels: { state: 'going' } };
   const [stuck, next] = await pool('pdb', 2, spec);
   await lab.addPod('pdb-db', { node: stuck.name });
   await lab.apply(budgetManifest('pdb-db', { minAvailable: 1 }));

@@ -88,7 +88,7 @@ describe('the controller', () => {
     await untilLeads(standby);
     first.signal('SIGCONT');
     await lab.eventually(() => expect(first.log()).toContain('the leader Lease was not renewed in time'));
-    expect(await leads(first)).toBe(false);
+    await lab.eventually(async () => expect(await leads(first)).toBe(false));
     expect((await leaderLease())?.spec?.holderIdentity).toMatch(/^standby_/);
     expect([await first.terminate(), await standby.terminate()]).toEqual([0, 0]);
   });

@@ -205,7 +205,8 @@ step('finds a partitioned node and fences it with nobody asking, and there are n
   await eventually(() => expect(target.events()).toContain('boot'));
   await untilSettled();
   await expectSafeMove();
-  expect([await list(lab.api, remediations), others()]).toEqual([[], before]);
+  await eventually(async () => expect(await list(lab.api, remediations)).toEqual([]));
+  expect(others()).toEqual(before);
   await lab.api.delete(healthPolicies, policy.metadata);
   await lab.api.delete(remediationTemplates, { namespace: NAMESPACE, name: 'ipmi' });
 });

@@ -8,7 +8,7 @@ import { leases } from '../../../src/kube/lease.js';
 import { list } from '../../../src/kube/list.js';
 import type { Lab } from '../../../src/lab/lab.js';
 import { IPMI_OPTIONS } from '../../../src/lab/machine/bmc.js';
-import type { ReadyStatus } from '../../../src/lab/objects.js';
+import type { NodeOptions, ReadyStatus } from '../../../src/lab/objects.js';
 import { toMicroTimestamp } from '../../../src/utils/timestamp.js';
 import { Outlet, scriptedAgent } from '../../support/scripted-fence-agent.js';
 
@@ -67,7 +67,7 @@ export function fencing(lab: Lab) {
       lab.addProgram('fence_blind', scriptedAgent(['reboot']));
     },
     /** A Node with the pod `<name>-db` and an outlet. */
-    async addTarget(name: string, options: { ready?: ReadyStatus; labels?: Record<string, string> } = {}) {
+    async addTarget(name: string, options: NodeOptions & { ready?: ReadyStatus } = {}) {
       const node = await lab.addNode(name, { ready: 'Unknown', ...options });
       await lab.addPod(`${name}-db`, { node: name });
       const own = outlet(name);
