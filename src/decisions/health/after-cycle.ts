@@ -23,11 +23,15 @@ function lastFence({ status }: Facts): HistoryEntry | undefined {
   return status.history?.findLast(({ type, outcome }) => type === 'Fence' && outcome === 'Succeeded');
 }
 
+function fenceOfThisBoot(facts: Facts): HistoryEntry | undefined {
+  const last = lastFence(facts);
+  return last?.bootId !== undefined && last.bootId === bootIdOf(facts.node) ? last : undefined;
+}
+
 /** Our own count starts afresh after an outage. A node that has not booted since its fence has been silent for longer. */
 export function silentSince(facts: Facts, silentMs: number): number {
-  const last = lastFence(facts);
-  const isSameDeath = last?.bootId !== undefined && last.bootId === bootIdOf(facts.node);
-  return Math.min(facts.now - silentMs, isSameDeath ? timeOf(last.finishedAt) - 1 : Infinity);
+  const last = fenceOfThisBoot(facts);
+  return Math.min(facts.now - silentMs, last ? timeOf(last.finishedAt) - 1 : Infinity);
 }
 
 /** One death gets one power cycle, whoever asked for it. The history outlives the remediation. */
@@ -35,4 +39,11 @@ export function earlierCycle(facts: Facts): Wait | undefined {
   const { health } = facts;
   const last = lastFence(facts);
   return last && timeOf(last.finishedAt) > timeOf(health.silence?.since) ? bootWait(facts, last.finishedAt) : undefined;
+}
+
+/** The conditions of a node that has not come back from a fence date from before it, so they call for no repair. */
+export function cycleBeforeRepair(facts: Facts): Wait | undefined {
+  if (facts.health.silence) return earlierCycle(facts);
+  const last = fenceOfThisBoot(facts);
+  return last && !hasCome(last.finishedAt, facts.now, BOOT_ALLOWANCE_MS) ? bootWait(facts, last.finishedAt) : undefined;
 }

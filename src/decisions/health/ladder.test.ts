@@ -17,6 +17,24 @@ function climb({ health = {}, status = {}, ...facts } = {}) {
 }
 const summary = ({ health, reason }) => health?.repair?.actions.map(({ type }) => type).join('+') ?? reason;
 
+describe('an ill node that somebody else has fenced', () => {
+  const dead = { node: nodeOf('a', { ready: 'Unknown' }), heartbeat: beat(60) };
+  const fenced = (minutesAgo: number, bootId = 'first') => ({
+    health: after(2),
+    status: { history: [{ type: 'Fence', outcome: 'Succeeded', finishedAt: at(-minutesAgo * MINUTE), bootId }] },
+  });
+
+  it.each([
+    { name: 'is left to boot', ...fenced(1), ...dead, want: 'Boot' },
+    { name: 'also before its Lease is late', ...fenced(0), want: 'Boot' },
+    { name: 'gets no second cycle if it stays dead', ...fenced(20), ...dead, want: 'StillDown' },
+    { name: 'is repaired once it has booted', ...fenced(1, 'earlier'), want: 'Drain+Fence' },
+    { name: 'or has plainly run on', ...fenced(20), want: 'Drain+Fence' },
+  ])('$name', ({ name, want, ...facts }) => {
+    expect([name, summary(climb(facts))]).toEqual([name, want]);
+  });
+});
+
 describe('an ill node', () => {
   it.each([
     { name: 'waits for its time', now: NOON - 1, want: 'Delay' },

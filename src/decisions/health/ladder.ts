@@ -9,6 +9,7 @@ import { localTime } from '../calendar/local-time.js';
 import { renewalGap } from '../fencing/node-lease.js';
 import { fences, reportOf } from '../reboot/due-work.js';
 import { hasCome, timeOf } from '../reboot/time.js';
+import { cycleBeforeRepair } from './after-cycle.js';
 import { type Symptom, symptomsOf } from './conditions.js';
 import { isInWork, obstacle } from './exemptions.js';
 import type { Facts, Wait } from './facts.js';
@@ -96,7 +97,7 @@ function unsteadyView({ clusterProblem, watchedMs, heartbeat }: Facts): Wait | u
 
 function whyNotStart(facts: Facts, policy: Policy, { rule, isStale }: Symptom): Wait | undefined {
   const { status } = facts;
-  const general = obstacle(facts, policy);
+  const general = obstacle(facts, policy) ?? cycleBeforeRepair(facts);
   if (general) return general;
   if (isStale) {
     const message = `${nameOf(rule)} has not been reported for ${rule.staleAfter}. Check its reporter and the node's clock`;
