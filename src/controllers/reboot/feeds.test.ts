@@ -14,3 +14,10 @@ it.each([
   const facts = factsOf({ policy, node: nodeOf('a', { ready }), status: { maintenance, downSince } });
   expect(readFeeds(facts, () => feed, {})).toMatchObject({ alerts: want, pods: ready === 'True' ? [] : ['a pod'] });
 });
+
+it('heeds them for a reboot that goes before the maintenance of a node that is down', () => {
+  const spec = { request: { id: 'r', ignoreSchedule: true } };
+  const status = { maintenance, downSince: at(0) };
+  const facts = factsOf({ policy, spec, node: nodeOf('a', { ready: 'False' }), status });
+  expect(readFeeds(facts, () => feed, {}).alerts).toEqual(feed.latest);
+});

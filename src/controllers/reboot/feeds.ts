@@ -1,6 +1,6 @@
 import type { Work } from '../../api/node-reboot.js';
 import { isReady } from '../../api/node.js';
-import { dueWorkOf } from '../../decisions/reboot/due-work.js';
+import { dueWorkOf, isForMaintenance } from '../../decisions/reboot/due-work.js';
 import type { StartFacts, NodeFacts } from '../../decisions/reboot/facts.js';
 import { isSound, type Policy } from '../../decisions/reboot/policy.js';
 import { isAtOrAfter } from '../../decisions/reboot/work/steps.js';
@@ -112,7 +112,7 @@ export function readFeeds(facts: NodeFacts, use: UseFeed, ports: FeedPorts): Rea
   const reader = { node: facts.node.metadata.name, use, ports };
   const { workPolicy, status } = facts;
   if (status.work) return workPolicy ? duringWork(reader, facts, status.work, workPolicy) : combine(NO_PODS, []);
-  if (status.maintenance && isDown(facts)) return combine(podsOfNode(reader), []);
+  if (isForMaintenance(facts) && isDown(facts)) return combine(podsOfNode(reader), []);
   const readings = beforeWork(reader, facts);
   // Pods on a node that is not Ready keep it from its maintenance.
   return status.maintenance && !isReady(facts.node)
