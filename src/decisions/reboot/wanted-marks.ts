@@ -1,3 +1,4 @@
+import type { Node } from '../../api/builtin.js';
 import { type GateMoment, gateRound } from '../../api/gate.js';
 import { isInMaintenance } from '../../api/maintenance-state.js';
 import { MAINTENANCE_ANNOTATION } from '../../api/maintenance-vocabulary.js';
@@ -15,6 +16,7 @@ import type { NodeFacts } from './facts.js';
 import { canUndoLabel, hasOurAnnotation, type Mark, type Marks, NO_MARKS } from './marks.js';
 import { openUntil } from './obstacles.js';
 import { DEFAULT_POLICY, isSound, type Policy } from './policy.js';
+import { answerTo } from './work/gates.js';
 import { gatesOf, isAtOrAfter } from './work/steps.js';
 
 type MarkMap = Record<string, Mark>;
@@ -50,13 +52,15 @@ function dueMarks(facts: NodeFacts, now: number): Marks {
   return { taint, annotations, lastingAnnotations: { [KuredAnnotation.MostRecentlyNeeded]: since } };
 }
 
-function gateMarks(work: Work, policy: Policy): MarkMap {
+function gateMarks(node: Node, work: Work, policy: Policy): MarkMap {
   if (!isSound(policy, 'spec.gates')) return {};
+  // On the way back, a late answer to `beforeDrain` would set again what `afterBoot` has undone.
+  const isWithdrawn = (name: string, when: GateMoment): boolean =>
+    when === 'beforeDrain' && !!work.handedBackAt && answerTo({ node, work, policy }, name, when).is !== 'done';
   const marks = (when: GateMoment): [string, Mark][] =>
-    gatesOf(policy, work, when).map((name) => [
-      GATE_PREFIX + name,
-      { value: 'waiting', round: gateRound(work.id, when) },
-    ]);
+    gatesOf(policy, work, when)
+      .filter((name) => !isWithdrawn(name, when))
+      .map((name) => [GATE_PREFIX + name, { value: 'waiting', round: gateRound(work.id, when) }]);
   return Object.fromEntries([
     ...(isAtOrAfter(work, 'BeforeDrain') && !work.undoing ? marks('beforeDrain') : []),
     ...(isAtOrAfter(work, 'AfterBoot') ? marks('afterBoot') : []),
@@ -86,7 +90,7 @@ function workMarks({ node }: NodeFacts, work: Work, policy: Policy): Marks {
   if (work.step === 'Releasing' && !work.undoing) return { lastingLabels };
   const annotations = {
     ...marksOf(Object.entries(DO_NOT_REMOVE_ANNOTATIONS)),
-    ...gateMarks(work, policy),
+    ...gateMarks(node, work, policy),
     ...maintenanceMark(work),
   };
   // A cordon outlasts these gates as it would after a boot. None is added: its refusal may be why the work is undone.

@@ -210,3 +210,9 @@ describe('work that is undone', () => {
     expect(step(HOLD)).toMatchObject({ work: undefined, gate: undefined });
   });
 });
+
+it.each(['Ordered', 'AfterBoot'])('asks no beforeDrain gate of a node that is handed back, at the step %s', (step) => {
+  const work = { id: 'w', maintenance: true, actions: [{ type: 'Drain' }], step, handedBackAt: at(0) };
+  const policy = policyOf({ gates: { beforeDrain: ['ceph'], afterBoot: ['other'] } });
+  expect(wantedMarks(factsOf({ policy, status: { work } }), NOON).annotations).not.toHaveProperty([KEY]);
+});

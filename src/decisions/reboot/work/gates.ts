@@ -1,3 +1,4 @@
+import type { Node } from '../../../api/builtin.js';
 import { type GateAnswer, gateAnswer, type GateMoment, gateRound } from '../../../api/gate.js';
 import { GATE_PREFIX, type GateFailure } from '../../../api/reboot-vocabulary.js';
 import { formatDuration } from '../../../utils/duration.js';
@@ -14,8 +15,10 @@ export interface ClosedGates {
   readonly failure?: Cause<GateFailure>;
 }
 
+type Asked = Pick<WorkContext, 'policy' | 'work'> & { readonly node: Node };
+
 /** Until our copy of the Node shows the gate set anew, an answer may be left from before the drain. */
-function answerTo({ facts: { node }, policy, work }: WorkContext, name: string, when: GateMoment): GateAnswer {
+export function answerTo({ node, policy, work }: Asked, name: string, when: GateMoment): GateAnswer {
   const key = GATE_PREFIX + name;
   // Gates that are at fault are not set at all, and can only be answered by hand.
   const isAsked = roundOfAnnotation(node, key) === gateRound(work.id, when) || !isSound(policy, 'spec.gates');
@@ -24,9 +27,9 @@ function answerTo({ facts: { node }, policy, work }: WorkContext, name: string, 
 
 /** Undefined once all are `done`, however late. */
 export function closedGates(context: WorkContext, when: GateMoment): ClosedGates | undefined {
-  const { policy, work, now } = context;
+  const { facts, policy, work, now } = context;
   const closed = gatesOf(policy, work, when)
-    .map((name) => ({ name, answer: answerTo(context, name, when) }))
+    .map((name) => ({ name, answer: answerTo({ node: facts.node, policy, work }, name, when) }))
     .filter(({ answer }) => answer.is !== 'done');
   if (closed.length === 0) return undefined;
   const names = closed.map(({ name }) => name);
