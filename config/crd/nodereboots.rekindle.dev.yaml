@@ -971,6 +971,10 @@ spec:
                     handledRelease:
                       description: The last value seen in `spec.release`.
                       type: string
+                    releasedAt:
+                      description: Fences that ended before then are no reason to withhold another.
+                      type: string
+                      format: date-time
                     dryRuns:
                       description: What `dryRun` has held back in the last seven days.
                       type: array

@@ -79,6 +79,7 @@ export const nodeHealth = z.object({
     .optional()
     .describe('The node is cordoned, and counts as down, until `rekindle release`.'),
   handledRelease: z.string().optional().describe('The last value seen in `spec.release`.'),
+  releasedAt: timestamp.optional().describe('Fences that ended before then are no reason to withhold another.'),
   dryRuns: z.array(dryRunEntry).optional().describe('What `dryRun` has held back in the last seven days.'),
 });
 

@@ -19,8 +19,10 @@ export function bootWait(facts: Facts, fencedAt: string | number): Wait {
   return { reason: 'StillDown', message };
 }
 
-function lastFence({ status }: Facts): HistoryEntry | undefined {
-  return status.history?.findLast(({ type, outcome }) => type === 'Fence' && outcome === 'Succeeded');
+/** A fence from before `rekindle release` does not stand in the way of another. */
+function lastFence({ status, health }: Facts): HistoryEntry | undefined {
+  const last = status.history?.findLast(({ type, outcome }) => type === 'Fence' && outcome === 'Succeeded');
+  return last && timeOf(last.finishedAt) > timeOf(health.releasedAt ?? 0) ? last : undefined;
 }
 
 function fenceOfThisBoot(facts: Facts): HistoryEntry | undefined {

@@ -24,10 +24,8 @@ const SHORTEST_WAIT_MS = 50;
 function released(facts: Facts): NodeHealth {
   const { health, spec } = facts;
   if (spec.release === undefined || spec.release === health.handledRelease) return health;
-  const { dryRuns, fence, lastFence } = health;
-  // A fence from before the start of a silence does not stand in the way of another.
-  const silence = health.silence && { ...health.silence, since: toTimestamp(facts.now) };
-  const kept = { silence, dryRuns, handledRelease: spec.release };
+  const { silence, dryRuns, fence, lastFence } = health;
+  const kept = { silence, dryRuns, handledRelease: spec.release, releasedAt: toTimestamp(facts.now) };
   if (isBeingFenced(facts)) return { ...kept, fence, lastFence };
   return { ...kept, lastFence: fence?.created ? fence.name : lastFence };
 }

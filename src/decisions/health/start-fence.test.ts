@@ -75,6 +75,13 @@ describe('a silent node that somebody else has fenced, and whose remediation is 
   ])('$name', ({ name, want, ...facts }) => {
     expect([name, settle(facts).reason]).toEqual([name, want]);
   });
+
+  it('is fenced after a release that came before its silence was noticed', () => {
+    const { status } = fencedInBoot('first');
+    const spec = { release: 'x' };
+    const { health } = settle({ status, spec, heartbeat: beat(1) });
+    expect(settle({ status: { ...status, health }, spec }).reason).toBe(STARTS);
+  });
 });
 
 describe('before 50 s of silence', () => {
