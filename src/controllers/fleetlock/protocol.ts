@@ -32,9 +32,8 @@ export class Refusal extends Error {
 export const CALLS = ['pre-reboot', 'steady-state'] as const;
 export type Call = (typeof CALLS)[number];
 
-const body = z.object({
-  client_params: z.object({ id: z.string().min(1).max(253), group: z.string().regex(/^[a-zA-Z0-9.-]{1,253}$/) }),
-});
+const GROUP = /^[a-zA-Z0-9.-]{1,253}$/;
+const body = z.object({ client_params: z.object({ id: z.string().min(1).max(253), group: z.string() }) });
 
 export type Client = z.output<typeof body>['client_params'];
 
@@ -42,7 +41,7 @@ export function callOf({ url }: IncomingMessage): Call | undefined {
   return CALLS.find((call) => url?.split('?')[0] === `/v1/${call}`);
 }
 
-export async function readClient(request: IncomingMessage): Promise<Client> {
+async function readBody(request: IncomingMessage): Promise<Client> {
   const tooLarge = (): Refusal => new Refusal('too_large', `The body is larger than ${MAX_BODY_BYTES} bytes`);
   if (request.method !== 'POST') throw new Refusal('bad_request', 'The only method is POST');
   if (request.headers['fleet-lock-protocol'] !== 'true') {
@@ -56,4 +55,10 @@ export async function readClient(request: IncomingMessage): Promise<Client> {
     if (error instanceof TooLargeError) throw tooLarge();
     throw new Refusal('bad_request', 'The body must be JSON with client_params.id and client_params.group');
   }
+}
+
+export async function readClient(request: IncomingMessage): Promise<Client> {
+  const client = await readBody(request);
+  if (GROUP.test(client.group)) return client;
+  throw new Refusal('bad_request', 'The group must be 1 to 253 letters, digits, dots or hyphens');
 }
