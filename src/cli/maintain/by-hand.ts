@@ -14,7 +14,7 @@ import type { Session } from '../cluster/session.js';
 import type { MaintainFlags } from './command.js';
 import { Ledger } from './ledger.js';
 import { progressView, type Row } from './progress.js';
-import { byHandNames, claimOf, commandName, type Subject, whyInUse, type Wish } from './requests.js';
+import { byHandNames, claimOf, commandName, returnOf, type Subject, whyInUse, type Wish } from './requests.js';
 
 const TICK_MS = 200;
 
@@ -92,8 +92,9 @@ export async function begin(
   const failed = new Map<string, Look>();
 
   async function look(node: string): Promise<Look> {
-    const name = asked.get(node) ?? nameToAskBy(byHandNames(node, wish.requester), requests);
-    if (name === undefined) return { state: 'Waiting', detail: 'It is returning from its last request' };
+    const names = byHandNames(node, wish.requester);
+    const name = asked.get(node) ?? nameToAskBy(names, requests);
+    if (name === undefined) return { state: 'Waiting', detail: returnOf(requests.get(names[0] ?? '')) };
     const request = requests.get(name);
     if (!asked.has(node)) {
       const stored = await (request

@@ -1,5 +1,5 @@
 import { hostname } from 'node:os';
-import { requestName } from '../../api/go-ahead.js';
+import { isEnded, progressOf, requestName } from '../../api/go-ahead.js';
 import type { MaintenanceRequest, MaintenanceRequestSpec } from '../../api/maintenance-request.js';
 import { digest } from '../../utils/digest.js';
 import { codeOf } from '../../utils/errors.js';
@@ -80,4 +80,19 @@ export function whyInUse(request: MaintenanceRequest, isGone = isRunnerGone): st
     return `it is part of a run of ${request.spec.requester ?? 'somebody'} that may still go on (${runner})`;
   }
   return command === 'started' ? 'its command was cut off, and may still be running' : undefined;
+}
+
+/** For whoever waits for an ended request to go. */
+export function returnOf(request: MaintenanceRequest | undefined): string {
+  const detail = request?.status?.phase === 'Returning' ? `: ${progressOf(request)}` : '';
+  return `It is returning from its last request${detail}`;
+}
+
+/** The nodes whose run has stopped and left its request. Only a person gives them back. */
+export function leftByRuns(requests: readonly MaintenanceRequest[], isGone = isRunnerGone): Set<string> {
+  const left = requests.filter((request) => {
+    const { run, runner } = claimOf(request);
+    return run !== undefined && !isEnded(request) && (runner === undefined || isGone(runner));
+  });
+  return new Set(left.map(({ spec }) => spec.nodeName));
 }

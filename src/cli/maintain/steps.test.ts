@@ -1,7 +1,7 @@
 import { expect, it } from '@jest/globals';
 import { sketchedRequest } from '../../../test/support/maintenance-requests.js';
 import { LockAnnotation } from '../../api/fleetlock.js';
-import { RunAnnotation } from './requests.js';
+import { leftByRuns, RunAnnotation } from './requests.js';
 import { nextStep } from './steps.js';
 
 const ours = (sketch = {}, runner = 'us') =>
@@ -86,4 +86,31 @@ it.each(['running', 'failed', 'cutOff'])('never ends the request of a command th
       expect(step({ stage }, { isStopping, request: ours({ phase }) })).not.toMatch(/withdraw|giveBack/);
     }
   }
+});
+
+it.each([
+  {
+    name: 'says what an earlier return waits for',
+    want: { kind: 'wait', detail: 'It is returning from its last request: Returning' },
+  },
+  {
+    name: 'does not wait for an earlier return that has failed',
+    failure: 'verify timed out',
+    want: { ending: { result: 'Failed', message: expect.stringMatching(/verify timed out.*rekindle maintain a$/) } },
+  },
+])('$name', ({ failure, want }) => {
+  const facts = { request: ours({ phase: 'Returning', failure }, 'them'), others: [], runner: 'us' };
+  expect(nextStep({ name: 'a', token: 't', stage: 'todo' }, facts)).toMatchObject(want);
+});
+
+it.each([
+  { name: 'a run that has ended', claim: { run: 'x', command: 'started' }, want: ['a'] },
+  { name: 'a run that was killed', claim: { run: 'x', runner: 'dead' }, want: ['a'] },
+  { name: 'a run that goes on', claim: { run: 'x', runner: 'alive', command: 'started' }, want: [] },
+  { name: 'a run that gave it back', claim: { run: 'x' }, isEnded: true, want: [] },
+  { name: 'a person', claim: {}, want: [] },
+])('knows whether a node was left by $name', ({ claim, isEnded, want }) => {
+  const annotations = Object.fromEntries(Object.entries(claim).map(([key, value]) => [RunAnnotation[key], value]));
+  const request = sketchedRequest('maintain-a', { annotations, isEnded });
+  expect([...leftByRuns([request], (runner) => runner === 'dead')]).toEqual(want);
 });

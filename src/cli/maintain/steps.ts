@@ -3,7 +3,7 @@ import { failureOf, hasGoAhead, isEnded, progressOf } from '../../api/go-ahead.j
 import type { MaintenanceRequest } from '../../api/maintenance-request.js';
 import { shortList } from '../../utils/text.js';
 import type { Outcome } from '../cluster/outcomes.js';
-import { claimOf, type Subject } from './requests.js';
+import { claimOf, returnOf, type Subject } from './requests.js';
 
 export type Ending = Pick<Outcome, 'result' | 'message'>;
 
@@ -61,9 +61,12 @@ function withoutRequest(job: Job, { request, isStopping, hasLeftOvers }: RunFact
   if (job.uid !== undefined) return close('Failed', LOST);
   if (hasLeftOvers) return wait('Waiting', 'The nodes at which the last run stopped go first');
   if (!request) return { kind: 'create' };
-  return isEnded(request)
-    ? wait('Waiting', 'It is returning from its last request')
-    : close('Failed', 'another run has it');
+  if (!isEnded(request)) return close('Failed', 'another run has it');
+  // A return that has failed may never end, and its request holds the one name that a command can ask by.
+  const failure = failureOf(request);
+  if (failure === undefined || request.status?.phase !== 'Returning') return wait('Waiting', returnOf(request));
+  const advice = `To work on it as it is, first take it with no command: rekindle maintain ${job.name}`;
+  return close('Failed', `not started, as it is not back from its last request: ${failure}. ${advice}`);
 }
 
 function beforeCommand(job: Job, facts: RunFacts): Step {
