@@ -95,12 +95,25 @@ function inMaintenance(facts: NodeFacts, { totalMs, samples }: Estimate, now: nu
   return { facts, blocker: { reason: 'Maintenance', message } };
 }
 
+/** However long the maintenance took, its return is like that from a reboot. */
+function returning(facts: NodeFacts, reboot: Estimate, now: number): Member {
+  const { work, waitingFor = [] } = facts.status;
+  const takenMs = now - timeOf(work?.handedBackAt);
+  if (takenMs < reboot.totalMs + MINUTE) return { facts, workEnd: now + MINUTE };
+  return { facts, blocker: waitingFor[0] ?? { reason: 'Slow', message: `its return has taken ${roughly(takenMs)}` } };
+}
+
+/** Nothing tells when a node that is down comes back, but the word of those who have it. */
+function openEnd({ node, status }: NodeFacts, stranded: ReadonlySet<string>): Cause | undefined {
+  if (stranded.has(node.metadata.name)) {
+    return { reason: 'Maintenance', message: 'the run of `maintain` that asked for it has stopped, and left it' };
+  }
+  if (!status.work || status.downSince === undefined || maintenanceEndsAt(status) < Infinity) return undefined;
+  return { reason: 'Maintenance', message: 'it is down, and nothing tells when it will be back' };
+}
+
 function atWork(facts: NodeFacts, { totalMs }: Estimate, now: number): Member {
   const { work, waitingFor = [] } = facts.status;
-  const lasting = waitingFor.find(({ reason }) => !ROUTINE.has(reason));
-  if (lasting) return { facts, blocker: lasting };
-  // However long the maintenance took, its return is like that from a reboot.
-  if (work?.handedBackAt !== undefined) return { facts, workEnd: now + MINUTE };
   const started = parseTimestamp(work?.startedAt) ?? now;
   const pauseEnd = waitingFor.some(({ reason }) => reason === 'Delay') ? parseTimestamp(work?.deadline) : undefined;
   const usualEnd = Math.max(started + totalMs, pauseEnd ?? 0);
@@ -123,10 +136,21 @@ function ownObstacle({ spec, status, policy }: NodeFacts): Cause | undefined {
   return reason === undefined ? undefined : { reason, message: `policy ${policy.name} starts nothing` };
 }
 
-function memberOf(facts: NodeFacts, lane: Lane | undefined, now: number): Member {
+function withWork(facts: NodeFacts, lane: Lane | undefined, now: number): Member {
+  const { work, waitingFor = [] } = facts.status;
+  if (isInMaintenance(work)) return inMaintenance(facts, estimateFor(facts, lane), now);
+  const lasting = waitingFor.find(({ reason }) => !ROUTINE.has(reason));
+  if (lasting) return { facts, blocker: lasting };
+  if (work?.handedBackAt !== undefined) return returning(facts, lane?.usual.Reboot ?? estimate([], 'Reboot'), now);
+  return atWork(facts, estimateFor(facts, lane), now);
+}
+
+function memberOf(facts: NodeFacts, lane: Lane | undefined, stranded: ReadonlySet<string>, now: number): Member {
   const { failure, work, dueSince, backOff } = facts.status;
   if (failure) return { facts, blocker: { reason: 'Failed', message: failure.message } };
-  if (work) return (isInMaintenance(work) ? inMaintenance : atWork)(facts, estimateFor(facts, lane), now);
+  const unknown = isForMaintenance(facts) ? openEnd(facts, stranded) : undefined;
+  if (unknown) return { facts, blocker: unknown };
+  if (work) return withWork(facts, lane, now);
   if (dueSince === undefined) return { facts };
   // The next drain will meet the same pods.
   const stuck = backOff?.reason === 'DrainTimedOut' ? { reason: backOff.reason, message: backOff.message } : undefined;
@@ -160,7 +184,8 @@ function policyOutlook({ policy: { name, spec }, slots, usual: { Reboot } }: Lan
   return { name, timeZone: spec.schedule.timeZone, slots, rebootSeconds, samples: Reboot.samples };
 }
 
-export function outlook(objects: ClusterObjects, now: number): Outlook {
+/** `stranded` are the nodes that a stopped run of `maintain` has left. */
+export function outlook(objects: ClusterObjects, now: number, stranded: ReadonlySet<string> = new Set()): Outlook {
   const cluster = clusterFacts(objects);
   const nodes = cluster.nodes.map((facts) =>
     !facts.policy && isForMaintenance(facts) ? { ...facts, policy: DEFAULT_POLICY } : facts,
@@ -170,7 +195,7 @@ export function outlook(objects: ClusterObjects, now: number): Outlook {
     ...(nodes.some(({ policy }) => policy === DEFAULT_POLICY) ? [DEFAULT_POLICY] : []),
   ];
   const lanes = new Map(policies.map((policy) => [policy, laneOf(policy, nodes)]));
-  const members = nodes.map((facts) => memberOf(facts, facts.policy && lanes.get(facts.policy), now));
+  const members = nodes.map((facts) => memberOf(facts, facts.policy && lanes.get(facts.policy), stranded, now));
   const { turns, left } = forecast(members, now);
 
   const byName = new Map(nodes.map((facts) => [facts.node.metadata.name, facts]));

@@ -28,10 +28,11 @@ const record = (name: string, status: object) => ({ metadata: { name }, status: 
 const DUE = record('b', { dueSince: at(-HOUR), plannedActions: [{ type: 'Reboot' }] });
 
 describe('the forecast', () => {
-  const forecastOf = (status: object, { policies = [POLICY], now = NOON } = {}) => {
+  const forecastOf = (status: object, { policies = [POLICY], now = NOON, stranded = [] } = {}) => {
     const { nodes, blocked } = outlook(
       { policies, nodes: [nodeOf('a'), nodeOf('b')], records: [record('a', status), DUE] },
       now,
+      new Set(stranded),
     );
     const turns = nodes.map(({ name, start, maintenance }) => [name, (Date.parse(start) - NOON) / MINUTE, maintenance]);
     return [...turns, ...blocked.map(({ name, reason }) => [name, reason])];
@@ -60,6 +61,28 @@ describe('the forecast', () => {
       ['a', 'Maintenance'],
       ['b', 'Budget'],
     ]);
+  });
+
+  const history = [{ type: 'Maintenance', outcome: 'Succeeded', startedAt: at(-DAY), finishedAt: at(HOUR - DAY) }];
+  const down = { downSince: at(0) };
+  const back = { work: { ...WORK, handedBackAt: at(0) }, waitingFor: [{ reason: 'Boot' }] };
+  const draining = { work: { ...WORK, step: 'Evicting', orderedAt: undefined }, waitingFor: [{ reason: 'Eviction' }] };
+  it.each([
+    { name: 'that is being drained', status: { ...draining, maintenance: wish('2h') }, change: down },
+    { name: 'whose end only its history tells', status: { work: WORK, maintenance: wish(), history }, change: down },
+    { name: 'that is handed back', status: back, change: down },
+    { name: 'that is slow to return', status: back, options: { now: NOON + 11 * MINUTE }, reason: 'Boot' },
+    { name: 'that a run has left', status: { work: WORK, maintenance: wish('2h') }, options: { stranded: ['a'] } },
+  ])('cannot tell for a node $name, once it is cut off or late', ({ status, change, options, reason }) => {
+    expect(forecastOf(status)[0]).toEqual(['a', 0, true]);
+    expect(forecastOf({ ...status, ...change }, options)).toEqual([
+      ['a', reason ?? 'Maintenance'],
+      ['b', 'Budget'],
+    ]);
+  });
+
+  it('believes the expectedDuration of a node that is switched off', () => {
+    expect(forecastOf({ work: WORK, maintenance: wish('2h'), ...down })[0]).toEqual(['a', 0, true]);
   });
 });
 

@@ -22,9 +22,10 @@ import {
   healthSummary,
 } from './health.js';
 import { type MaintenanceSummary, maintenanceSummary, requestWarnings } from './maintenance.js';
+import { needBesideMaintenance, needOf } from './need.js';
 import { LEFT_OFF, type NodeState, stateOf } from './node-state.js';
 import { compareNames } from './wording.js';
-import { openDrill, openRequest, type Stoppage, stoppagesOf } from './work-state.js';
+import { type Stoppage, stoppagesOf } from './work-state.js';
 
 // The summaries are what `-o json` prints, so their fields are public.
 
@@ -50,6 +51,8 @@ export interface NodeSummary {
   readonly dueSince?: string;
   /** Why the node is due. */
   readonly need?: string;
+  /** Why it is due besides a maintenance. */
+  readonly alsoDue?: string;
   readonly plan?: readonly string[];
   readonly waitingFor: readonly Cause[];
   readonly failure?: Cause;
@@ -89,19 +92,6 @@ export interface ClusterState {
   readonly isSelection?: boolean;
   /** At least those that are down. */
   readonly nodes?: readonly Node[];
-}
-
-function ownNeedOf(record: NodeReboot): string | undefined {
-  const [drill, request] = [openDrill(record), openRequest(record)];
-  if (drill && !record.status?.work) return `drill of template ${drill.fenceTemplate.name}`;
-  if (request) return request.reason ? `requested: ${request.reason}` : 'requested';
-  const { work, agent, health } = record.status ?? {};
-  return work?.reason ?? health?.repair?.reason ?? (agent?.due ? agent.reason : undefined);
-}
-
-function needOf(record: NodeReboot): string | undefined {
-  const { work, maintenance } = record.status ?? {};
-  return work?.maintenance ? work.reason : (ownNeedOf(record) ?? maintenance?.reason);
 }
 
 function phaseSince(
@@ -158,6 +148,7 @@ export function nodeSummary(record: NodeReboot, remediations: readonly Remediati
     downSince,
     dueSince,
     need: needOf(record),
+    alsoDue: needBesideMaintenance(record),
     plan: (work?.actions ?? status.plannedActions)?.map(({ type, unit }) => (unit ? `${type} ${unit}` : type)),
     waitingFor: status.waitingFor ?? [],
     failure: failure && { reason: failure.reason, message: failure.message },

@@ -1,4 +1,5 @@
 import { remediations } from '../../api/fencing-vocabulary.js';
+import { maintenanceRequests } from '../../api/maintenance-vocabulary.js';
 import { nodeReboots, rebootPolicies } from '../../api/reboot-resources.js';
 import { NODE_LEASE } from '../../api/reboot-vocabulary.js';
 import { controllerWarning } from '../../insight/controller-health.js';
@@ -7,6 +8,7 @@ import { leases } from '../../kube/lease.js';
 import { leaderLeases } from '../cluster/leader-leases.js';
 import { inSession, listAll, listIfAllowed, report } from '../cluster/session.js';
 import { nodesWithLabels } from '../cluster/targets.js';
+import { leftByRuns } from '../maintain/requests.js';
 import { warn } from '../output.js';
 import type { ForecastFlags } from './command.js';
 import { timeline } from './timeline.js';
@@ -14,7 +16,7 @@ import { timeline } from './timeline.js';
 export function showForecast(flags: ForecastFlags): Promise<void> {
   return inSession(flags, async (session) => {
     const { api, clock, output } = session;
-    const [records, policies, nodes, chosen, leaders, fences, nodeLeases] = await Promise.all([
+    const [records, policies, nodes, chosen, leaders, fences, nodeLeases, requests] = await Promise.all([
       listAll(api, nodeReboots),
       listAll(api, rebootPolicies),
       nodesWithLabels(api, undefined),
@@ -22,12 +24,14 @@ export function showForecast(flags: ForecastFlags): Promise<void> {
       leaderLeases(api),
       listIfAllowed(api, remediations),
       listIfAllowed(api, leases, { namespace: NODE_LEASE.namespace }),
+      listIfAllowed(api, maintenanceRequests),
     ]);
     const now = clock.now();
     const silence = controllerWarning(leaders, now);
     if (silence) warn(silence);
     // All nodes queue together, so the selector only chooses what is shown.
-    const whole = outlook({ records, policies, nodes, remediations: fences, leases: nodeLeases }, now);
+    const objects = { records, policies, nodes, remediations: fences, leases: nodeLeases };
+    const whole = outlook(objects, now, leftByRuns(requests ?? []));
     const names = new Set((chosen ?? nodes).map(({ metadata }) => metadata.name));
     const isChosen = ({ name }: { readonly name: string }): boolean => names.has(name);
     const shown = { ...whole, nodes: whole.nodes.filter(isChosen), blocked: whole.blocked.filter(isChosen) };

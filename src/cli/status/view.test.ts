@@ -203,3 +203,22 @@ it('does not call a Ready node without its network not Ready', () => {
   const nodes = [{ metadata: { name: 'a' }, status: { conditions } }];
   expect(view([record('a', { ...down, seenNetwork: true })], { nodes })).toMatch(/^a +Down +12m +NetworkUnavailable/m);
 });
+
+it('shows the reboot that is queued behind a maintenance', () => {
+  const maintenance = { requests: ['disk'], reason: 'Disk swap' };
+  const work = { maintenance: true, claimed: true, step: 'Ordered', requestId: 'm', reason: 'Disk swap', actions: [] };
+  const inHand = { phase: 'Maintenance', maintenance, work };
+  const request = { id: 'r', reason: 'kernel' };
+  const records = [
+    record('a', inHand, { request }),
+    record('b', { ...inHand, agent: { due: true, reason: 'a sentinel exists' } }),
+    record('c', { ...inHand, handledRequest: 'r' }, { request }),
+    record('d', { phase: 'Pending' }, { request }),
+  ];
+  expect(view(records, { width: Infinity }).match(/^[a-d] .*/gm)).toEqual([
+    'a     Maintenance  -    Disk swap; Also due: reboot requested: kernel',
+    'b     Maintenance  -    Disk swap; Also due: a sentinel exists',
+    'c     Maintenance  -    Disk swap',
+    'd     Pending      -    requested: kernel',
+  ]);
+});

@@ -120,6 +120,7 @@ function details(node: NodeSummary): Span[] {
     isResting && downSince !== undefined && !waitsFor('NodeNotReady') && { text: whyDown(node), tone: 'red' },
     ...waitingFor.map(({ reason, message }) => ({ text: `${reason}: ${message}` })),
     ...agentDetails(node),
+    node.alsoDue !== undefined && { text: `Also due: ${node.alsoDue}` },
     held && !waitsFor('Held') && { text: ['Held', holdTerms(node)].filter(Boolean).join(': ') },
   ];
   const spans = said.filter((span) => typeof span === 'object');
