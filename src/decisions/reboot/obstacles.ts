@@ -1,4 +1,4 @@
-import type { Pod } from '../../api/builtin.js';
+import type { Node, Pod } from '../../api/builtin.js';
 import { describeFaults } from '../../api/fault.js';
 import { bootIdOf, isReady } from '../../api/node.js';
 import { daemonSetOf, ignoresCordon, isFinished, isMirrorPod } from '../../api/pod.js';
@@ -91,6 +91,12 @@ function healthObstacles(facts: NodeFacts, { request, isMaintenance }: DueWork):
   ];
 }
 
+export function strandedCause({ metadata }: Node, pods: readonly Pod[]): Cause {
+  const cure = `Bring it back, or run: rekindle fence now ${metadata.name} --leave-off`;
+  const message = `The node is down, and pod ${podNames(pods)} may still be running on it. ${cure}`;
+  return { reason: 'NodeNotReady', message };
+}
+
 /**
  * A node that is down may go into maintenance once it has no pods. Until then nobody can tell that they have stopped, and
  * the maintenance would keep off the fence that lets them move.
@@ -104,9 +110,7 @@ function strandedPods(facts: StartFacts, policy: Policy): MaybeCause {
       !(isFinished(pod) || isMirrorPod(pod) || daemonSetOf(pod) !== undefined || (wasDrained && ignoresCordon(pod))) &&
       (!policy.podsToDrain || matches(policy.podsToDrain, pod.metadata.labels)),
   );
-  const cure = `Bring it back, or run: rekindle fence now ${node.metadata.name} --leave-off`;
-  const message = `The node is down, and pod ${podNames(stranded)} may still be running on it. ${cure}`;
-  return stranded.length > 0 && { reason: 'NodeNotReady', message };
+  return stranded.length > 0 && strandedCause(node, stranded);
 }
 
 function nodeObstacles(facts: NodeFacts, dueWork: DueWork): MaybeCause[] {

@@ -1,6 +1,5 @@
 import { nodes, pods } from '../../../src/api/builtin.js';
 import { remediations } from '../../../src/api/fencing-vocabulary.js';
-import { maintenanceRequests } from '../../../src/api/maintenance-vocabulary.js';
 import type { NodeReboot, NodeRebootStatus } from '../../../src/api/node-reboot.js';
 import { isReady } from '../../../src/api/node.js';
 import { nodeReboots, rebootPolicies } from '../../../src/api/reboot-resources.js';
@@ -9,7 +8,6 @@ import { MINUTE, SECOND } from '../../../src/utils/duration.js';
 import { toTimestamp } from '../../../src/utils/timestamp.js';
 import type { Rule } from '../safety/rule.js';
 import { policiesOf } from '../safety/budget.js';
-import { isInHands, podsLeft } from '../safety/maintenance-rule.js';
 import { BROKEN_SELECTOR, heedsAlerts, requestOf } from '../safety/planned-rules.js';
 import { lookAfterHealth, neglectedNodes } from './health/aftermath.js';
 import { edit } from './incidents/incident.js';
@@ -18,7 +16,7 @@ import type { Stage } from './stage.js';
 import { unfinishedFences } from './unfinished-fences.js';
 import { AGENT_TIMEOUT_MS } from './world/devices.js';
 import type { Machine } from './world/machine.js';
-import { lookAfterRequests, untrueRequests } from './world/requesters.js';
+import { isKeptByRequest, lookAfterRequests, untrueRequests } from './world/requesters.js';
 import type { World } from './world/world.js';
 
 const LOOK_EVERY_MS = 10 * SECOND;
@@ -57,17 +55,6 @@ async function outlastFault(stage: Stage): Promise<void> {
 function awaitsBudget({ work, waitingFor = [] }: NodeRebootStatus, now: number): boolean {
   const isInTime = work?.maintenance === true && work.policy === '' && Date.parse(work.drainDeadline ?? '') > now;
   return isInTime && waitingFor.some(({ reason }) => reason === 'DisruptionBudget');
-}
-
-/** Only the deletion of its requests ends a maintenance. One may lack its go-ahead for a pod that a dead node cannot stop. */
-function isKeptByRequest(world: World, name: string): boolean {
-  const { store, now } = world;
-  if (isInHands(world, name, now)) return true;
-  const isAsked = store
-    .all(maintenanceRequests)
-    .some(({ metadata, spec }) => spec.nodeName === name && !metadata.deletionTimestamp);
-  const isStranded = world.machines.get(name)?.state !== 'running' && podsLeft(world, name, now).length > 0;
-  return isAsked && isStranded && store.get(nodeReboots, name)?.status?.phase === 'Maintenance';
 }
 
 /** A lost wake-up would otherwise be hidden by the repair, which touches every node. */

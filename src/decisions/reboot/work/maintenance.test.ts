@@ -243,3 +243,12 @@ describe('a node that is handed back', () => {
     ]);
   });
 });
+
+it('says how to get rid of a pod that has come to a node that is down in its maintenance', () => {
+  const step = play();
+  expect(step(ask())).toMatchObject(HANDED_OVER);
+  expect(step({ ...DOWN, pods: [podOf('late')] })).toMatchObject({
+    ...HANDED_OVER,
+    waitingFor: [{ message: expect.stringMatching(/default\/late .* rekindle fence now a --leave-off/) }],
+  });
+});

@@ -1,4 +1,5 @@
 import type { Work } from '../../../api/node-reboot.js';
+import { isReady } from '../../../api/node.js';
 import { DAY, HOUR } from '../../../utils/duration.js';
 import { toTimestamp } from '../../../utils/timestamp.js';
 import { availabilityOf } from '../availability.js';
@@ -6,7 +7,7 @@ import { drainCauses, strayPods } from '../drain.js';
 import { type DueWork, pendingMaintenance, policyOfWork } from '../due-work.js';
 import type { Cause } from '../facts.js';
 import { whyDown } from '../in-service.js';
-import { obstacles } from '../obstacles.js';
+import { obstacles, strandedCause } from '../obstacles.js';
 import { refusals } from '../slots.js';
 import { deadlineAfter, hasCome } from '../time.js';
 import { comeBack, fail, failAndEscalate, isUp } from './after-order.js';
@@ -39,7 +40,10 @@ export function handBack(context: WorkContext, fields: Partial<Work> = {}): Stat
 }
 
 function strayCauses({ facts, policy, now }: WorkContext): Cause[] {
-  return drainCauses(strayPods(facts, policy, now), facts.evictions);
+  const pods = strayPods(facts, policy, now);
+  // With no kubelet to stop them, an eviction never ends.
+  if (pods.length > 0 && !isReady(facts.node)) return [strandedCause(facts.node, pods)];
+  return drainCauses(pods, facts.evictions);
 }
 
 /** Nothing but the end of the last request leads out of here: no pause, hold, unlock, window or time limit. */

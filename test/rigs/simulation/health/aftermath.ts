@@ -5,10 +5,10 @@ import type { NodeRebootStatus } from '../../../../src/api/node-reboot.js';
 import { nodeReboots } from '../../../../src/api/reboot-resources.js';
 import { targetNodeName } from '../../../../src/api/remediation-state.js';
 import { keyOf } from '../../../../src/utils/kube-object.js';
-import { isInHands } from '../../safety/maintenance-rule.js';
 import { edit } from '../incidents/incident.js';
 import type { Stage } from '../stage.js';
 import type { Machine } from '../world/machine.js';
+import { isKeptByRequest } from '../world/requesters.js';
 import type { World } from '../world/world.js';
 import { HEALTH_TEMPLATE } from './policies.js';
 import {
@@ -51,7 +51,7 @@ function isLeftAlone(world: World, policy: StoredPolicy, name: string): boolean 
     store.all(remediations).some((each) => !isOurs(each) && targetNodeName(each) === name),
     [...machines.values()].every(({ beatingSince }) => beatingSince === undefined),
     isInStorm(world, policy, name),
-    isInHands(world, name, Infinity),
+    isKeptByRequest(world, name),
   ].some(Boolean);
 }
 

@@ -3,7 +3,7 @@ import type { MaintenanceRequest } from '../../../../src/api/maintenance-request
 import { maintenanceRequests } from '../../../../src/api/maintenance-vocabulary.js';
 import { nodeReboots } from '../../../../src/api/reboot-resources.js';
 import { SECOND } from '../../../../src/utils/duration.js';
-import { podsLeft, saysReady } from '../../safety/maintenance-rule.js';
+import { isInHands, podsLeft, saysReady } from '../../safety/maintenance-rule.js';
 import type { Machine } from './machine.js';
 import type { World } from './world.js';
 
@@ -36,6 +36,22 @@ export function runTools(world: World): void {
       if (machine && isOpen && !world.isRepaired) workOn(world, machine, now);
     });
   });
+}
+
+/**
+ * Only the deletion of its requests ends a maintenance. One may lack its go-ahead for a pod that a dead node cannot stop,
+ * but must then say what to do.
+ */
+export function isKeptByRequest(world: World, name: string): boolean {
+  const { store, now } = world;
+  if (isInHands(world, name, now)) return true;
+  const isAsked = store
+    .all(maintenanceRequests)
+    .some(({ metadata, spec }) => spec.nodeName === name && !metadata.deletionTimestamp);
+  const isStranded = world.machines.get(name)?.state !== 'running' && podsLeft(world, name, now).length > 0;
+  const { phase, waitingFor = [] } = store.get(nodeReboots, name)?.status ?? {};
+  const showsWayOut = waitingFor.some(({ message }) => message.includes('rekindle fence now'));
+  return isAsked && isStranded && phase === 'Maintenance' && showsWayOut;
 }
 
 /** In calm weather a go-ahead is true, and a request that can never be served says so. */
