@@ -1148,6 +1148,9 @@ spec:
                       orderedAt:
                         type: string
                         format: date-time
+                      fencedAt:
+                        type: string
+                        format: date-time
                       backAt:
                         type: string
                         format: date-time

@@ -156,6 +156,7 @@ const historyEntry = cause.extend({
   startedAt: timestamp,
   cordonedAt: timestamp.optional(),
   orderedAt: timestamp.optional(),
+  fencedAt: timestamp.optional(),
   backAt: timestamp.optional(),
   finishedAt: timestamp,
 });

@@ -2547,6 +2547,9 @@ spec:
                       orderedAt:
                         type: string
                         format: date-time
+                      fencedAt:
+                        type: string
+                        format: date-time
                       backAt:
                         type: string
                         format: date-time

@@ -38,9 +38,12 @@ export function silentSince(facts: Facts, silentMs: number): number {
 
 /** One death gets one power cycle, whoever asked for it. The history outlives the remediation. */
 export function earlierCycle(facts: Facts): Wait | undefined {
-  const { health } = facts;
   const last = lastFence(facts);
-  return last && timeOf(last.finishedAt) > timeOf(health.silence?.since) ? bootWait(facts, last.finishedAt) : undefined;
+  if (!last) return undefined;
+  // A release can be so slow that the node boots and dies again before it has ended.
+  const hasBooted = last.bootId !== undefined && !fenceOfThisBoot(facts);
+  const cycledAt = (hasBooted ? last.fencedAt : undefined) ?? last.finishedAt;
+  return timeOf(cycledAt) > timeOf(facts.health.silence?.since) ? bootWait(facts, last.finishedAt) : undefined;
 }
 
 /** The conditions of a node that has not come back from a fence date from before it, so they call for no repair. */

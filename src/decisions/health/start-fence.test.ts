@@ -63,8 +63,19 @@ describe('a silent node that somebody else has fenced, and whose remediation is 
   const fencedInBoot = (bootId: string) => ({
     status: { history: [{ type: 'Fence', outcome: 'Succeeded', finishedAt: at(-5 * MINUTE), bootId }] },
   });
+  const endedLate = (fencedAt: string, bootId: string) => {
+    const { history, health } = fenced(1).status;
+    return { status: { history: [{ ...history[0], fencedAt, bootId }], health } };
+  };
 
   it.each([
+    {
+      name: 'is fenced if it booted and died before that fence ended',
+      ...endedLate(at(-31 * MINUTE), 'earlier'),
+      want: STARTS,
+    },
+    { name: 'but not if it never reported a boot', ...endedLate(at(-31 * MINUTE), 'first'), want: 'Boot' },
+    { name: 'nor if that boot came before the off', ...endedLate(at(-29 * MINUTE), 'earlier'), want: 'Boot' },
     { name: 'is left to boot', ...fenced(1), want: 'Boot' },
     { name: 'gets no second cycle', ...fenced(20), want: 'StillDown' },
     { name: 'gets one after its release', ...fenced(20), spec: { release: 'x' }, want: STARTS },
