@@ -17,9 +17,10 @@ afterEach(() => {
 });
 
 /** No connection times out unless the test asks for that. */
-async function serve(limits: object = { headersTimeout: 0, requestTimeout: 0 }) {
+async function serve() {
   ({ server } = new FleetLockServer({ clock: new ManualClock(), log: recordedLog(), registry: new Registry() }, {}));
   const usual = { headers: server.headersTimeout, request: server.requestTimeout, connections: server.maxConnections };
+  const limits = { headersTimeout: 0, requestTimeout: 0, connectionsCheckingInterval: 5 };
   await once(Object.assign(server, limits).listen(0, '127.0.0.1'), 'listening');
   return usual;
 }
@@ -76,7 +77,8 @@ it('takes 32 connections from one address, without shutting out another', async 
 });
 
 it('limits all connections, and refuses a call that is too slow in the form of the protocol', async () => {
-  const usual = await serve({ headersTimeout: 1, requestTimeout: 1, connectionsCheckingInterval: 1 });
+  const usual = await serve();
+  server.once('request', () => (server.requestTimeout = 1));
   expect(usual).toEqual({ headers: 5000, request: 5000, connections: 2048 });
   expect(await send(call().slice(0, -1))).toBe('400 The call is not whole and valid HTTP');
 });
