@@ -54,6 +54,14 @@ describe('an ill node', () => {
       health: { ...after(2), repair: { ...REPAIR, actions: [{ type: 'Fence' }] } },
       want: 'Drain+Fence',
     },
+    {
+      name: 'waits for no long job once its kubelet is gone',
+      health: { ...after(1), repair: REPAIR },
+      status: { work: { repair: true, step: 'WaitingForPods', actions: REPAIR.actions } },
+      node: nodeOf('a', { ready: 'Unknown' }),
+      heartbeat: beat(60),
+      want: 'Reboot',
+    },
     { name: 'is quarantined after the last', health: after(3), want: 'Quarantined' },
     {
       name: 'is quarantined past maxRepairs',

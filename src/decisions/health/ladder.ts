@@ -7,7 +7,7 @@ import { printable } from '../../utils/text.js';
 import { toTimestamp } from '../../utils/timestamp.js';
 import { localTime } from '../calendar/local-time.js';
 import { renewalGap } from '../fencing/node-lease.js';
-import { fences, reportOf } from '../reboot/due-work.js';
+import { drains, fences, reportOf } from '../reboot/due-work.js';
 import { hasCome, timeOf } from '../reboot/time.js';
 import { cycleBeforeRepair } from './after-cycle.js';
 import { type Symptom, symptomsOf } from './conditions.js';
@@ -117,10 +117,22 @@ function repairing({ health }: Facts, repair: Repair): NodeHealth {
   };
 }
 
+function canDrain({ node, heartbeat }: Facts): boolean {
+  return !isUnknown(node) || !isOverdue(node, heartbeat);
+}
+
+/** The waits before a drain may have no time limit, and the kubelet has gone meanwhile. */
+function waitsInVain(facts: Facts, { actions }: Repair): boolean {
+  const { repair, step } = facts.status.work ?? {};
+  return !!repair && (step === 'BeforeDrain' || step === 'WaitingForPods') && drains(actions) && !canDrain(facts);
+}
+
 function isOvertaken(facts: Facts, repair: Repair): boolean {
   const { fence } = facts.health;
   const isFencedForSilence = fence?.bootId === repair.bootId && fence.id !== repair.id;
-  return isFencedForSilence || bootIdOf(facts.node) !== repair.bootId || lacksDrain(facts);
+  return (
+    isFencedForSilence || bootIdOf(facts.node) !== repair.bootId || lacksDrain(facts) || waitsInVain(facts, repair)
+  );
 }
 
 function awaitRepair(facts: Facts, repair: Repair, symptom: Symptom | undefined): NodeHealth {
@@ -146,10 +158,9 @@ function followRepair(facts: Facts, repair: Repair, symptom: Symptom | undefined
   return isCarriedOut(facts, repair) ? tried(begun) : repairing(begun, repair);
 }
 
-function actionsFor({ node, heartbeat }: Facts, { type, unit, timeout }: Rung): PlannedAction[] {
+function actionsFor(facts: Facts, { type, unit, timeout }: Rung): PlannedAction[] {
   if (type === 'Restart') return [{ type, unit, timeout }];
-  const canDrain = !isUnknown(node) || !isOverdue(node, heartbeat);
-  return canDrain ? [{ type: 'Drain' }, { type }] : [{ type }];
+  return canDrain(facts) ? [{ type: 'Drain' }, { type }] : [{ type }];
 }
 
 function skippedNote({ skipped }: Illness): string {

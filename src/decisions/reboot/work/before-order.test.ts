@@ -106,3 +106,19 @@ it.each([
     want,
   );
 });
+
+it.each([
+  { name: 'its window', step: 'WaitingForPods', spec: { schedule: { windows: [{ start: '01:00', end: '02:00' }] } } },
+  { name: 'a long job', step: 'WaitingForPods', spec: { drain: { waitForPods: { selectors: ['app=job'] } } } },
+  { name: 'a gate', step: 'BeforeDrain', spec: { gates: { beforeDrain: ['ceph'] } } },
+])('a node that has died after a failed restart does not wait for $name, which would keep off its fence', (given) => {
+  const work = { id: 'w', reason: 'due', policy: 'all', bootId: 'first', actions, step: given.step };
+  const stepWith = (health?: object) =>
+    decide({
+      node: nodeOf('a', { ready: 'Unknown' }),
+      policy: policyOf(given.spec),
+      pods: [podOf('job', { labels: { app: 'job' } })],
+      status: { agent: { bootId: 'first', due: true }, rebootInstead: 'first', work, health },
+    })[0];
+  expect([stepWith(undefined), stepWith({ silence: { since: at(0) } })]).toEqual([given.step, 'Releasing']);
+});

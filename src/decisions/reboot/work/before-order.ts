@@ -1,5 +1,6 @@
 import type { Pod } from '../../../api/builtin.js';
 import type { Order } from '../../../api/node-reboot.js';
+import { isReady } from '../../../api/node.js';
 import { formatDuration, MINUTE } from '../../../utils/duration.js';
 import { printable, shortList } from '../../../utils/text.js';
 import { parseTimestamp, toTimestamp } from '../../../utils/timestamp.js';
@@ -163,10 +164,18 @@ export function confirming(context: Preparation): StatusChange {
   return waitIfBlind(context) ?? (drains(work.actions) ? beginDrain(context) : giveOrder(context));
 }
 
+/** These waits may last for days, and a HealthPolicy fences no node that is being worked on. */
+function waitUnlessDead(context: Preparation, ...causes: readonly Cause[]): StatusChange {
+  const { facts, work } = context;
+  // A repair is its HealthPolicy's to take back.
+  const isDead = !(work.repair ?? work.maintenance) && !!facts.status.health?.silence && !isReady(facts.node);
+  return isDead ? abort(context, { reason: 'NodeNotReady', message: 'The node is silent' }) : wait(...causes);
+}
+
 export function beforeDrain(context: Preparation): StatusChange {
   const gates = closedGates(context, 'beforeDrain');
   if (gates?.failure) return abort(context, gates.failure);
-  return gates ? wait(gates.waitingFor) : (checkAfterWait(context) ?? delayDrain(context));
+  return gates ? waitUnlessDead(context, gates.waitingFor) : (checkAfterWait(context) ?? delayDrain(context));
 }
 
 export function delaying(context: Preparation): StatusChange {
@@ -180,7 +189,7 @@ export function waitingForPods(context: Preparation): StatusChange {
   const causes = [scheduleObstacle(policy, dueWork, now) ?? []].flat();
   if (running.length > 0)
     causes.unshift({ reason: 'PodsToFinish', message: `Letting pod ${podNames(running)} finish` });
-  return causes.length > 0 ? wait(...causes) : (checkAfterWait(context) ?? startEvicting(context));
+  return causes.length > 0 ? waitUnlessDead(context, ...causes) : (checkAfterWait(context) ?? startEvicting(context));
 }
 
 function settle(context: Preparation): StatusChange {
