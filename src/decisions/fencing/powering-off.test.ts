@@ -120,3 +120,17 @@ it.each([
 ])('a request that keeps failing ends the fence only if the machine may be off: %#', ({ want, ...state }) => {
   expect(after(facts({ state }), { type: 'openSession' }, { error: 'no' }).state).toMatchObject(want);
 });
+
+it.each([
+  { name: 'waits for another replica', startedAt: at(-340), want: { effect: { type: 'requestHandOver' } } },
+  { name: 'but not for good with a device off', startedAt: at(-341), want: { state: { phase: 'PoweringOn' } } },
+  {
+    name: 'unless nothing was switched',
+    startedAt: at(-341),
+    switched: null,
+    want: { effect: { type: 'requestHandOver' } },
+  },
+])('a leader that runs on the target $name', ({ startedAt, switched = [owed], want }) => {
+  const given = facts({ state: { startedAt, switched: switched ?? undefined } });
+  expect(next({ ...given, settings: { ...given.settings, controllerNode: given.state.nodeName } })).toMatchObject(want);
+});

@@ -134,6 +134,11 @@ function askDevices(facts: Facts, why: 'recover' | 'lateOff', paths: readonly st
   return perform({ type: 'readPower', why, paths: able.map(({ path }) => path) });
 }
 
+/** Whatever holds up the attempts must not keep a machine off that an earlier one may have reached. */
+function mustGiveUp(facts: Facts): boolean {
+  return facts.state.switched !== undefined && facts.now >= attemptsDeadline(facts.state, facts) + GIVE_UP_AFTER_MS;
+}
+
 export function whilePoweringOff(facts: Facts): Decision {
   const { state, now } = facts;
   // An attempt that is still stored was cut short, and nobody knows what it did.
@@ -148,7 +153,10 @@ export function whilePoweringOff(facts: Facts): Decision {
     return askDevices(facts, 'lateOff', paths);
   }
   if (now < timeOf(state.retryAt)) return { kind: 'wait', until: timeOf(state.retryAt) };
-  return handOverIfOnTarget(facts) ?? attempt(facts);
+  const handOver = handOverIfOnTarget(facts);
+  if (!handOver) return attempt(facts);
+  const message = 'The leading controller runs on that node, and no replica on another took over';
+  return mustGiveUp(facts) ? store(notFenced(state, { reason: 'FenceAgentFailed', message }, facts)) : handOver;
 }
 
 /** Why the device is not known to be off. */
@@ -236,12 +244,9 @@ export function afterLateOffStatus(facts: Facts, statuses: readonly PathStatus[]
   return { state: notFenced(state, { reason: 'FenceAgentFailed', message: state.lastError ?? '' }, facts), recent: {} };
 }
 
-/** A request that keeps failing must not keep a machine off that an earlier attempt may have reached. */
 export function afterErrorWhilePoweringOff(facts: Facts, message: string): Outcome {
   const { state, now } = facts;
-  if (state.switched && now >= attemptsDeadline(state, facts) + GIVE_UP_AFTER_MS) {
-    return { state: notFenced(state, { reason: 'FenceAgentFailed', message }, facts) };
-  }
+  if (mustGiveUp(facts)) return { state: notFenced(state, { reason: 'FenceAgentFailed', message }, facts) };
   const waiting = awaitsLateOff(state) ? state.waiting : ({ reason: 'RequestFailed', message } as const);
   return { state: { ...state, waiting }, waitUntil: now + POLL_MS / 3 };
 }
