@@ -11,10 +11,18 @@ import type { Author } from './history.js';
 import { isInHands } from './maintenance-rule.js';
 import { isDown, isNotReady, rolesOf } from './node-state.js';
 
-/** The user has let it go, or it has yet to join. */
+/** A NodeReboot that an earlier Node of that name has left says nothing of this one. */
+function hasJoined({ store }: Evidence, name: string, since: number): boolean {
+  const uid = store.get(nodes, name)?.metadata.uid;
+  return store
+    .statesSince(nodeReboots, name, since)
+    .every((each) => each?.status?.seenReady && each.metadata.ownerReferences?.[0]?.uid === uid);
+}
+
+/** The user has let it go. */
 function holdsNoSlot(reboot: NodeReboot | undefined): boolean {
-  const { seenReady, lockExpired, downSince = '' } = reboot?.status ?? {};
-  return !seenReady || lockExpired === true || (reboot?.spec?.unlockedAt ?? '') > downSince.slice(0, 19);
+  const { lockExpired, downSince = '' } = reboot?.status ?? {};
+  return lockExpired === true || (reboot?.spec?.unlockedAt ?? '') > downSince.slice(0, 19);
 }
 
 function isWorkedOn(evidence: Evidence, name: string, since: number): boolean {
@@ -69,7 +77,8 @@ function isBeingFenced({ store }: Evidence, name: string, since: number): boolea
 
 /** The other nodes that nobody who has been watching since then could take for available. */
 function unavailableNodes(evidence: Evidence, except: string, since: number): string[] {
-  const counts = (name: string): boolean => !evidence.store.statesSince(nodeReboots, name, since).some(holdsNoSlot);
+  const counts = (name: string): boolean =>
+    hasJoined(evidence, name, since) && !evidence.store.statesSince(nodeReboots, name, since).some(holdsNoSlot);
   const isOut = (name: string): boolean =>
     [isDown, isBeingFenced, isTakenByOthers].some((is) => is(evidence, name, since));
   return [...evidence.machines.keys()].filter(
@@ -138,11 +147,9 @@ function lackOfSlots(evidence: Evidence, node: string, policy: RebootPolicy, sin
 }
 
 function tooManyDown(evidence: Evidence, { spec }: RebootPolicy, since: number): string | undefined {
-  const { store, machines } = evidence;
+  const { machines } = evidence;
   const limit = spec?.maxNotReady as number | string | undefined;
-  const hasJoined = (name: string): boolean =>
-    store.statesSince(nodeReboots, name, since).every((each) => each?.status?.seenReady);
-  const down = [...machines.keys()].filter((name) => isDown(evidence, name, since) && hasJoined(name));
+  const down = [...machines.keys()].filter((name) => isDown(evidence, name, since) && hasJoined(evidence, name, since));
   if (limit === undefined || down.length <= share(limit, machines.size)) return undefined;
   return `maxNotReady is ${limit}, and ${down.join(', ')} were down`;
 }
