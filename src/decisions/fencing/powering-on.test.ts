@@ -116,3 +116,13 @@ describe('a machine whose power-on was abandoned', () => {
     expect([leftOffUntil(marked(ready)), leftOffUntil(marked(down))]).toEqual([NOW + 240_000, Infinity]);
   });
 });
+
+it.each([
+  { failures: undefined, restore: 'Owed' },
+  { failures: 3, restore: 'Owed' },
+  { failures: 4, restore: 'Abandoned' },
+])('past the deadline, a failed request after $failures others leaves the power $restore', ({ failures, restore }) => {
+  const given = facts({ state: { powerOnDeadline: at(-10), failures } });
+  const { state } = after(given, { type: 'openSession', purpose: 'powerOn' }, { error: 'timed out' });
+  expect(state.switched).toMatchObject([{ restore }]);
+});

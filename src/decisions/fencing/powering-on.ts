@@ -25,6 +25,7 @@ import { neverSwitchOn } from './transitions.js';
 
 const LONGEST_PAUSE_MS = 5 * MINUTE;
 const LONGEST_GRACE_MS = 10 * MINUTE;
+const LEAST_FAILED_REQUESTS = 5;
 
 /** An `off` that landed after the `on` would be a second power cycle, of a node that may have new pods by then. */
 function lastOffLandsAt({ state, peers }: Facts): number {
@@ -98,6 +99,8 @@ interface Finding {
   readonly path: string;
   readonly power: SwitchedDevice['power'];
   readonly error?: string;
+  /** It is no reason to give up, even past the deadline. */
+  readonly mayPass?: boolean;
 }
 
 function findingOf({ path, sent, status }: SwitchReport, agent: string): Finding {
@@ -124,7 +127,8 @@ function afterFinding(facts: Facts, device: SwitchedDevice, finding: Finding, is
   const isPlainlyOn = isAlive && isUnheard && !device.wrongMachine && isSoleSupply(facts, device.path);
   if (finding.power === 'On' || isPlainlyOn) return { ...device, power: 'On', restore: 'Done' };
   const power = finding.power === 'Off' || device.power === 'Off' ? 'Off' : 'Unknown';
-  const givesUp = finding.error !== undefined && powerOnDeadline !== undefined && facts.now >= timeOf(powerOnDeadline);
+  const isLate = powerOnDeadline !== undefined && facts.now >= timeOf(powerOnDeadline);
+  const givesUp = isLate && finding.error !== undefined && !finding.mayPass;
   return { ...device, power, restore: givesUp ? 'Abandoned' : 'Owed' };
 }
 
@@ -168,6 +172,8 @@ export function afterPowerOn(facts: Facts, _effect: Effect<'powerOn'>, result: V
 }
 
 export function afterErrorWhilePoweringOn(facts: Facts, error: string): Outcome {
-  const findings = owedDevices(facts.state).map(({ path }): Finding => ({ path, power: 'Unknown', error }));
+  // The deadline may have passed while nobody led, and the device has then not even been tried.
+  const mayPass = (facts.state.failures ?? 0) + 1 < LEAST_FAILED_REQUESTS;
+  const findings = owedDevices(facts.state).map(({ path }): Finding => ({ path, power: 'Unknown', error, mayPass }));
   return { state: afterFindings(facts, findings, false), recent: {} };
 }
