@@ -55,7 +55,7 @@ function fenceEntry({ metadata: { uid }, status }: Remediation, history: History
     message: truncate(message, MAX_MESSAGE_LENGTH),
     bootId: endedBoot(status),
     startedAt: began,
-    fencedAt: status?.fencing?.fencedAt,
+    fencedAt,
     finishedAt,
   };
 }
