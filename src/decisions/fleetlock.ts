@@ -67,7 +67,10 @@ function grantOrWait(
 /** For `pre-reboot`. `others` are the node's other open requests. */
 export function nextAsk({ node, request }: LockFacts, others: readonly MaintenanceRequest[], now: number): AskStep {
   if (!request) return { kind: 'create' };
-  if (isEnded(request)) return { kind: 'wait', why: 'The node is still returning from its last request' };
+  if (isEnded(request)) {
+    const detail = request.status?.phase === 'Returning' ? `: ${progressOf(request)}` : '';
+    return { kind: 'wait', why: `The node is still returning from its last request${detail}` };
+  }
   const lock = lockOf(request);
   if (!lock || request.spec.nodeName !== node?.metadata.name) {
     return { kind: 'refuse', why: `Somebody else has made the MaintenanceRequest ${request.metadata.name}` };

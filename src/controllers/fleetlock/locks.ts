@@ -1,6 +1,6 @@
 import type { Node } from '../../api/builtin.js';
 import { FLEETLOCK_REQUESTER, LockAnnotation, lockName } from '../../api/fleetlock.js';
-import { isEnded, openRequestsFor, progressOf } from '../../api/go-ahead.js';
+import { isEnded, openRequestsFor } from '../../api/go-ahead.js';
 import type { MaintenanceRequest } from '../../api/maintenance-request.js';
 import { maintenanceRequests } from '../../api/maintenance-vocabulary.js';
 import { type Annotations, type AskStep, nextAsk, nextSteady } from '../../decisions/fleetlock.js';
@@ -122,9 +122,6 @@ export class Locks {
     if (call.end.signal.aborted) return { kind: 'wait', why: SUPERSEDED };
     const others = openRequestsFor(node, requests.values()).filter(({ metadata }) => metadata.name !== lockName(node));
     const step = nextAsk({ node: nodes.get(node), request }, others, clock.now());
-    if (step.kind === 'wait' && request?.status?.phase === 'Returning') {
-      return { kind: 'wait', why: `${step.why}: ${progressOf(request)}` };
-    }
     const isBlind = step.kind === 'grant' && requests.problem !== undefined;
     return isBlind ? { kind: 'wait', why: "The node's other requests cannot be seen" } : step;
   }
