@@ -145,6 +145,25 @@ spec:
                       type: string
                       maxLength: 128
                       description: The boot that this report is about. It counts only while that is the Node's.
+                    bootedAt:
+                      description: When this boot began, by the host's clock.
+                      type: string
+                      maxLength: 128
+                      format: date-time
+                    kernel:
+                      description: The host's kernel.
+                      type: object
+                      properties:
+                        running:
+                          type: string
+                          maxLength: 128
+                          description: As `uname -r` prints it.
+                        next:
+                          description: What the next boot is expected to run. Unset if the agent cannot tell.
+                          type: string
+                          maxLength: 128
+                      required:
+                        - running
                     due:
                       description: Whether the node needs a reboot or a lesser action. Unset while the check fails.
                       type: boolean

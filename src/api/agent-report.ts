@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { CHANGE_KINDS, CHANGE_TYPES, REPORT_LIMITS } from './change.js';
+import { timestamp } from './fields.js';
 import { MAX_UNIT_NAME } from './unit-name.js';
 
 const id = z.string().max(REPORT_LIMITS.id);
@@ -14,6 +15,14 @@ const change = z.object({
 /** Whoever controls a node controls this, so every part has a size limit. */
 export const agentReport = z.object({
   bootId: id.describe("The boot that this report is about. It counts only while that is the Node's."),
+  bootedAt: timestamp.max(REPORT_LIMITS.id).optional().describe("When this boot began, by the host's clock."),
+  kernel: z
+    .object({
+      running: id.describe('As `uname -r` prints it.'),
+      next: id.optional().describe('What the next boot is expected to run. Unset if the agent cannot tell.'),
+    })
+    .optional()
+    .describe("The host's kernel."),
   due: z
     .boolean()
     .optional()
