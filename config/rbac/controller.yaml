@@ -136,6 +136,14 @@ rules:
   - apiGroups:
       - rekindle.dev
     resources:
+      - disruptionrecords
+    verbs:
+      - create
+      - delete
+      - list
+  - apiGroups:
+      - rekindle.dev
+    resources:
       - healthpolicies
     verbs:
       - get

@@ -76,6 +76,14 @@ rules:
   - apiGroups:
       - rekindle.dev
     resources:
+      - disruptionrecords
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - rekindle.dev
+    resources:
       - healthpolicies
     verbs:
       - get

@@ -44,7 +44,7 @@ export function customResourceDefinition(definition: KindDefinition): object {
           name: resource.apiVersion.split('/')[1],
           served: true,
           storage: true,
-          subresources: { status: {} },
+          subresources: 'status' in definition.schema.shape ? { status: {} } : undefined,
           additionalPrinterColumns: columns,
           schema: { openAPIV3Schema: { description, ...schema, properties: { ...envelope, ...schema.properties } } },
         },

@@ -1,3 +1,4 @@
+import { disruptionRecordKind } from './disruption-record-kind.js';
 import { healthPolicyKind } from './health-policy-kind.js';
 import type { KindDefinition } from './kind.js';
 import { maintenanceRequestKind } from './maintenance-request-kind.js';
@@ -11,6 +12,7 @@ export const kinds: readonly KindDefinition[] = [
   healthPolicyKind,
   maintenanceRequestKind,
   nodeRebootKind,
+  disruptionRecordKind,
   remediationKind,
   remediationTemplateKind,
 ];

@@ -6,6 +6,7 @@ import { AGENT_NAME, LEADER_LEASE } from './install.js';
 import { maintenanceRequests } from './maintenance-vocabulary.js';
 import { allow, type Permission } from './permission.js';
 import { nodeReboots, rebootPolicies } from './reboot-resources.js';
+import { disruptionRecords } from './record-vocabulary.js';
 import { WEBHOOK_CONFIGURATION, webhookConfigurations } from './webhook.js';
 import { disruptionBudgets } from './workloads.js';
 
@@ -16,6 +17,7 @@ const reading: readonly Permission[] = [
   ...[rebootPolicies, healthPolicies, maintenanceRequests, nodeReboots, remediations, remediationTemplates, nodes].map(
     (resource) => allow(resource, ['get', 'list', 'watch']),
   ),
+  allow(disruptionRecords, ['get', 'list', 'watch']),
   ...[pods, disruptionBudgets].map((resource) => allow(resource, ['list'])),
   { apiGroups: ['coordination.k8s.io'], resources: ['leases'], verbs: ['get', 'list'], resourceNames: [LEADER_LEASE] },
   ...[admissionPolicies, admissionBindings].map((kind) => ({ ...allow(kind, ['list']), resourceNames: [AGENT_NAME] })),

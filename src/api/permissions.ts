@@ -6,6 +6,7 @@ import { maintenancePermissions, requesterRole } from './maintenance-permissions
 import { editorRole, viewerRole } from './people-roles.js';
 import { allow, type Permission, type Permissions } from './permission.js';
 import { drainPermissions, rebootPermissions } from './reboot-permissions.js';
+import { recordPermissions } from './record-permissions.js';
 import { surgeRole } from './surge.js';
 import { webhookPermissions } from './webhook.js';
 
@@ -22,6 +23,7 @@ export const controllerPermissions: readonly Permissions[] = [
   fencingPermissions,
   healthPermissions,
   maintenancePermissions,
+  recordPermissions,
   webhookPermissions,
 ];
 

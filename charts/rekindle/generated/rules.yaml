@@ -133,6 +133,14 @@ controller:
     - apiGroups:
         - rekindle.dev
       resources:
+        - disruptionrecords
+      verbs:
+        - create
+        - delete
+        - list
+    - apiGroups:
+        - rekindle.dev
+      resources:
         - healthpolicies
       verbs:
         - get
@@ -374,6 +382,14 @@ controllerWithoutCertificate:
     - apiGroups:
         - rekindle.dev
       resources:
+        - disruptionrecords
+      verbs:
+        - create
+        - delete
+        - list
+    - apiGroups:
+        - rekindle.dev
+      resources:
         - healthpolicies
       verbs:
         - get
@@ -587,6 +603,14 @@ controllerWithoutDrain:
         - machines
       verbs:
         - get
+    - apiGroups:
+        - rekindle.dev
+      resources:
+        - disruptionrecords
+      verbs:
+        - create
+        - delete
+        - list
     - apiGroups:
         - rekindle.dev
       resources:
@@ -804,6 +828,14 @@ controllerWithoutCertificateWithoutDrain:
         - machines
       verbs:
         - get
+    - apiGroups:
+        - rekindle.dev
+      resources:
+        - disruptionrecords
+      verbs:
+        - create
+        - delete
+        - list
     - apiGroups:
         - rekindle.dev
       resources:
@@ -1127,6 +1159,14 @@ offered:
       - apiGroups:
           - rekindle.dev
         resources:
+          - disruptionrecords
+        verbs:
+          - get
+          - list
+          - watch
+      - apiGroups:
+          - rekindle.dev
+        resources:
           - healthpolicies
         verbs:
           - get
@@ -1235,6 +1275,14 @@ offered:
           - poddisruptionbudgets
         verbs:
           - list
+      - apiGroups:
+          - rekindle.dev
+        resources:
+          - disruptionrecords
+        verbs:
+          - get
+          - list
+          - watch
       - apiGroups:
           - rekindle.dev
         resources:
