@@ -167,7 +167,7 @@ spec:
                       timeout:
                         description: The limit on this action.
                         type: string
-                        pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                        pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                     required:
                       - type
                 outcome:

@@ -137,7 +137,7 @@ spec:
                       default: 60s
                       description: How long a Lease must stand still. At least 15s.
                       type: string
-                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                 conditions:
                   description: Node conditions that call for repairs.
                   maxItems: 32
@@ -161,12 +161,12 @@ spec:
                         default: 5m
                         description: How long it must have that status before the first repair.
                         type: string
-                        pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                        pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                       staleAfter:
                         default: 15m
                         description: "The condition is not acted on if its `lastHeartbeatTime` is older than this. `0s`: never."
                         type: string
-                        pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                        pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                       ignoreSchedule:
                         default: false
                         description: Repair outside the windows of the node's RebootPolicy too, and in its freezes.
@@ -193,7 +193,7 @@ spec:
                               default: 5m
                               description: How long the condition has to clear after this repair.
                               type: string
-                              pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                              pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                           required:
                             - type
                         description: Tried in order. After the last one the node is quarantined.
@@ -215,7 +215,7 @@ spec:
                   default: 5m
                   description: How long a storm must be over before repairs resume.
                   type: string
-                  pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                  pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                 maxRepairs:
                   description: A node that needs more repairs than this is quarantined.
                   default: {}
@@ -231,7 +231,7 @@ spec:
                       default: 24h
                       description: How long a repair counts.
                       type: string
-                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                 notifications:
                   description: Who is told of repairs, fences, quarantines and storms.
                   maxItems: 16

@@ -82,7 +82,7 @@ spec:
                 expectedDuration:
                   description: Counted from `Ready`. Past it the request is `Overdue` and alerts; the node stays cordoned.
                   type: string
-                  pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                  pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                 ignoreSchedule:
                   default: false
                   description: Overrides the windows and freezes of the node's RebootPolicy.

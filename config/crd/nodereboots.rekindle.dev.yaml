@@ -299,6 +299,48 @@ spec:
                   description: Since when the node has been due.
                   type: string
                   format: date-time
+                deadline:
+                  description: Set while the node is due, if its policy has a `deadline`.
+                  type: object
+                  properties:
+                    since:
+                      type: string
+                      format: date-time
+                      description: Like `dueSince`, but a repair, drill or maintenance does not count.
+                    at:
+                      type: string
+                      format: date-time
+                      description: That time plus the policy's `deadline`.
+                    overdue:
+                      description: It has passed.
+                      type: boolean
+                  required:
+                    - since
+                    - at
+                uptime:
+                  description: What `maxUptime` counts from.
+                  type: object
+                  properties:
+                    bootId:
+                      type: string
+                    since:
+                      type: string
+                      format: date-time
+                      description: When this boot began, as far as that is known.
+                    source:
+                      type: string
+                      enum:
+                        - Host
+                        - NewBoot
+                        - FirstSeen
+                      description: The agent said so, the controller saw the boot ID change, or the boot is older by an unknown time.
+                    exceeded:
+                      description: The node is due for its uptime.
+                      type: boolean
+                  required:
+                    - bootId
+                    - since
+                    - source
                 plannedActions:
                   description: What will be done when its turn comes.
                   type: array
@@ -321,7 +363,7 @@ spec:
                       timeout:
                         description: The limit on this action.
                         type: string
-                        pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                        pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                     required:
                       - type
                 waitingFor:
@@ -392,7 +434,7 @@ spec:
                           timeout:
                             description: The limit on this action.
                             type: string
-                            pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                            pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                         required:
                           - type
                       description: The plan being carried out.
@@ -497,7 +539,7 @@ spec:
                               default: 0s
                               description: Limit on each of the two waits. Passing it is like the answer `failed`.
                               type: string
-                              pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                              pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                             undo:
                               default: false
                               description: Work that is undone after `beforeDrain` still awaits `afterBoot`.
@@ -526,12 +568,12 @@ spec:
                               default: 0s
                               description: How long the node must be Ready, and all this must hold.
                               type: string
-                              pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                              pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                             timeout:
                               default: 30m
                               description: After this the node has failed.
                               type: string
-                              pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                              pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                         preRebootNodeLabels:
                           description: Set before the cordon. They stay, unless the work is undone.
                           type: object
@@ -716,7 +758,7 @@ spec:
                           timeout:
                             description: The limit on this action.
                             type: string
-                            pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                            pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                         required:
                           - type
                       description: What the agent is to do, in order.
@@ -873,7 +915,7 @@ spec:
                               timeout:
                                 description: The limit on this action.
                                 type: string
-                                pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                                pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                             required:
                               - type
                           description: What is to be done, in order.
@@ -1038,7 +1080,7 @@ spec:
                     expectedDuration:
                       description: The longest. Unset if one of them has none.
                       type: string
-                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                   required:
                     - id
                     - requests

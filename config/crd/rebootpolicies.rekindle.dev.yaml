@@ -194,6 +194,14 @@ spec:
                       enum:
                         - Abort
                         - Finish
+                maxUptime:
+                  description: A node is due for a reboot once its host has been up this long. At least 1h.
+                  type: string
+                  pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
+                deadline:
+                  description: A node that has been due this long is overdue. It overrides nothing.
+                  type: string
+                  pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                 blockers:
                   description: What keeps a node from starting. What cannot be evaluated blocks.
                   type: object
@@ -283,7 +291,7 @@ spec:
                       default: 0s
                       description: Limit on each of the two waits. Passing it is like the answer `failed`.
                       type: string
-                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                     undo:
                       default: false
                       description: Work that is undone after `beforeDrain` still awaits `afterBoot`.
@@ -297,12 +305,12 @@ spec:
                       default: 0s
                       description: Pause between setting the labels and the cordon.
                       type: string
-                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                     timeout:
                       default: 30m
                       description: Limit on evicting the pods.
                       type: string
-                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                     onTimeout:
                       default: Abort
                       description: "`Reboot` overrides PodDisruptionBudgets at the time-out."
@@ -324,12 +332,12 @@ spec:
                       default: 0s
                       description: Do not wait for a pod that is this long past its deletion time.
                       type: string
-                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                     volumeTimeout:
                       default: 2m
                       description: "How long the volumes of evicted pods get to be unmounted. `0s`: until `timeout`."
                       type: string
-                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                     surge:
                       default: false
                       description: Give a Deployment whose budget allows no disruption one more pod, until its pod here has left.
@@ -349,17 +357,17 @@ spec:
                           default: 0s
                           description: After this they are evicted like any other.
                           type: string
-                          pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                          pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                 rebootDelay:
                   default: 0s
                   description: Pause between the drain and the order.
                   type: string
-                  pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                  pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                 rebootTimeout:
                   default: 30m
                   description: A node that has no new boot, or is not Ready, after this has failed.
                   type: string
-                  pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                  pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                 verify:
                   description: What must hold before the slot is freed.
                   default: {}
@@ -384,12 +392,12 @@ spec:
                       default: 0s
                       description: How long the node must be Ready, and all this must hold.
                       type: string
-                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                     timeout:
                       default: 30m
                       description: After this the node has failed.
                       type: string
-                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                 escalation:
                   description: Power-cycles, once, a failed node that is not Ready.
                   type: object
@@ -415,12 +423,12 @@ spec:
                   default: 0s
                   description: A node that has been down this long stops holding a slot.
                   type: string
-                  pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                  pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                 lockReleaseDelay:
                   default: 0s
                   description: A node keeps its slot this long after it is back.
                   type: string
-                  pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                  pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                 maxFailures:
                   default: 2
                   description: "This many failures in a row halt the policy. 0: it never halts."
@@ -506,7 +514,7 @@ spec:
                         default: 2m
                         description: Limit on each action. After it the node is drained and rebooted.
                         type: string
-                        pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                        pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                     required:
                       - actions
                     x-kubernetes-validations:
@@ -657,6 +665,15 @@ spec:
                   description: Those in phase `Failed`.
                   type: integer
                   minimum: 0
+                overdue:
+                  description: Those that have passed `deadline`. Unset without one.
+                  type: integer
+                  minimum: 0
+                overdueNodes:
+                  description: The first twenty of them.
+                  type: array
+                  items:
+                    type: string
                 slots:
                   description: "`maxUnavailable` as a number."
                   type: integer

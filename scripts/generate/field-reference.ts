@@ -41,7 +41,7 @@ function section({ resource, description, schema }: KindDefinition): string {
 
 export function fieldReference(kinds: readonly KindDefinition[]): string {
   const introduction =
-    "# Field reference\n\nMade from the schemas in `src/api` by `npm run generate`. Durations are Go's (`90s`, `1h30m`), " +
-    'and a limit of `0s` is no limit. Times are RFC 3339.';
+    "# Field reference\n\nMade from the schemas in `src/api` by `npm run generate`. Durations are Go's (`90s`, `1h30m`). " +
+    'The kinds of `rekindle.dev` also take `d` for 24 hours. A limit of `0s` is no limit. Times are RFC 3339.';
   return `${[introduction, ...kinds.map(section)].join('\n\n')}\n`;
 }

@@ -1,4 +1,4 @@
-import { MINUTE, parseDuration, SECOND } from '../utils/duration.js';
+import { MINUTE, parseGoDuration, SECOND } from '../utils/duration.js';
 import type { DeviceSpec, RemediationSpec } from './remediation.js';
 
 export const DEFAULT_AGENT_TIMEOUT_MS = MINUTE;
@@ -72,7 +72,7 @@ export function retryPolicyOf(spec: Partial<RemediationSpec> | undefined): Retry
   const { retrycount = 0, retryinterval = '', timeout = '' } = spec ?? {};
   return {
     attempts: retrycount > 0 ? retrycount : DEFAULT_ATTEMPTS,
-    intervalMs: parseDuration(retryinterval) ?? DEFAULT_RETRY_INTERVAL_MS,
-    timeoutMs: parseDuration(timeout) ?? DEFAULT_AGENT_TIMEOUT_MS,
+    intervalMs: parseGoDuration(retryinterval) ?? DEFAULT_RETRY_INTERVAL_MS,
+    timeoutMs: parseGoDuration(timeout) ?? DEFAULT_AGENT_TIMEOUT_MS,
   };
 }

@@ -1,9 +1,14 @@
 import { z } from 'zod';
 
 /** A Go duration, with the pattern of fence-agents-remediation's CRDs. */
-export const duration = z
+export const goDuration = z
   .string()
   .regex(/^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$/, 'must be a duration such as 90s, 10m or 1h30m');
+
+/** Go's, and `d` for 24 hours. */
+export const duration = z
+  .string()
+  .regex(/^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$/, 'must be a duration such as 90s, 10m or 1h30m');
 
 // The format alone: zod's own pattern for it would fill the CRDs.
 export const timestamp = z.string().meta({ format: 'date-time' });

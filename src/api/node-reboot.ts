@@ -167,6 +167,25 @@ const status = z.object({
   policy: z.string().optional().describe('The policy that this node follows.'),
   agentOptional: z.boolean().optional().describe('That policy has `requireAgents: false`.'),
   dueSince: timestamp.optional().describe('Since when the node has been due.'),
+  deadline: z
+    .object({
+      since: timestamp.describe('Like `dueSince`, but a repair, drill or maintenance does not count.'),
+      at: timestamp.describe("That time plus the policy's `deadline`."),
+      overdue: z.boolean().optional().describe('It has passed.'),
+    })
+    .optional()
+    .describe('Set while the node is due, if its policy has a `deadline`.'),
+  uptime: z
+    .object({
+      bootId: z.string(),
+      since: timestamp.describe('When this boot began, as far as that is known.'),
+      source: z
+        .enum(['Host', 'NewBoot', 'FirstSeen'])
+        .describe('The agent said so, the controller saw the boot ID change, or the boot is older by an unknown time.'),
+      exceeded: z.boolean().optional().describe('The node is due for its uptime.'),
+    })
+    .optional()
+    .describe('What `maxUptime` counts from.'),
   plannedActions: actions.optional().describe('What will be done when its turn comes.'),
   waitingFor: z.array(cause).optional().describe('Every reason why the node is not moving on.'),
   work: work.optional().describe('The work in hand. While it is there, the node holds a slot.'),

@@ -76,6 +76,10 @@ export const rebootPolicySpec = z.object({
     .optional()
     .describe('A Node label. Work in one of its domains at a time, counted over all nodes.'),
   schedule: schedule.prefault({}).describe('When work may be done.'),
+  maxUptime: duration
+    .optional()
+    .describe('A node is due for a reboot once its host has been up this long. At least 1h.'),
+  deadline: duration.optional().describe('A node that has been due this long is overdue. It overrides nothing.'),
   blockers: z
     .object({
       podSelectors: selectors.optional().describe('A node with a matching pod waits.'),
@@ -155,6 +159,8 @@ const status = z.object({
   due: count.describe('Those that are due and not being worked on.'),
   inProgress: count.describe('Those being worked on.'),
   failed: count.describe('Those in phase `Failed`.'),
+  overdue: count.describe('Those that have passed `deadline`. Unset without one.'),
+  overdueNodes: z.array(z.string()).optional().describe('The first twenty of them.'),
   slots: count.describe('`maxUnavailable` as a number.'),
   unavailable: count.describe('Nodes that hold a slot.'),
   slotHolders: z

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { KubeObject } from '../utils/kube-object.js';
-import { duration, intOrString } from './fields.js';
+import { goDuration, intOrString } from './fields.js';
 import { labelSelector } from './label-selector.js';
 import { remediationStatus, templateStatus } from './remediation-status.js';
 
@@ -31,8 +31,8 @@ export type DeviceSpec = z.output<typeof device>;
 // No bound on retrycount and no anchor on agent: every object that fence-agents-remediation stored must stay valid.
 export const remediationSpec = device.extend({
   retrycount: z.int().default(5).describe('Attempts in all, at each level. 0 means the default.'),
-  retryinterval: duration.default('5s').describe('The pause between attempts.'),
-  timeout: duration.default('60s').describe('The limit on each run of the agent.'),
+  retryinterval: goDuration.default('5s').describe('The pause between attempts.'),
+  timeout: goDuration.default('60s').describe('The limit on each run of the agent.'),
   remediationStrategy: z
     .enum(['ResourceDeletion', 'OutOfServiceTaint', 'Automatic'])
     .default('ResourceDeletion')

@@ -1,7 +1,7 @@
 import type { Fault } from '../api/fault.js';
 import { type FenceAction, fieldOfDevice, levelsOf, namedNodes, UNCONFIRMED_IN_GROUP } from '../api/fencing-spec.js';
 import type { DeviceSpec, RemediationSpec } from '../api/remediation.js';
-import { parseDuration } from '../utils/duration.js';
+import { parseGoDuration } from '../utils/duration.js';
 import { isHypervisor } from './agents/catalog.js';
 import { unmetRequirement } from './agents/requirements.js';
 import { builtInMetadata } from './built-in.js';
@@ -33,7 +33,7 @@ export function settingsFaults(spec: RemediationSpec, { path = 'spec', clusterVe
   const faults: Fault[] = [];
   if (spec.retrycount < 0) faults.push({ path: `${path}.retrycount`, message: 'must not be negative' });
   for (const field of ['retryinterval', 'timeout'] as const) {
-    if (parseDuration(spec[field]) === undefined) {
+    if (parseGoDuration(spec[field]) === undefined) {
       faults.push({ path: `${path}.${field}`, message: 'must be a duration such as 5s or 1m30s, below 290 years' });
     }
   }

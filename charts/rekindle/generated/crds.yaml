@@ -195,6 +195,14 @@ spec:
                       enum:
                         - Abort
                         - Finish
+                maxUptime:
+                  description: A node is due for a reboot once its host has been up this long. At least 1h.
+                  type: string
+                  pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
+                deadline:
+                  description: A node that has been due this long is overdue. It overrides nothing.
+                  type: string
+                  pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                 blockers:
                   description: What keeps a node from starting. What cannot be evaluated blocks.
                   type: object
@@ -284,7 +292,7 @@ spec:
                       default: 0s
                       description: Limit on each of the two waits. Passing it is like the answer `failed`.
                       type: string
-                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                     undo:
                       default: false
                       description: Work that is undone after `beforeDrain` still awaits `afterBoot`.
@@ -298,12 +306,12 @@ spec:
                       default: 0s
                       description: Pause between setting the labels and the cordon.
                       type: string
-                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                     timeout:
                       default: 30m
                       description: Limit on evicting the pods.
                       type: string
-                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                     onTimeout:
                       default: Abort
                       description: "`Reboot` overrides PodDisruptionBudgets at the time-out."
@@ -325,12 +333,12 @@ spec:
                       default: 0s
                       description: Do not wait for a pod that is this long past its deletion time.
                       type: string
-                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                     volumeTimeout:
                       default: 2m
                       description: "How long the volumes of evicted pods get to be unmounted. `0s`: until `timeout`."
                       type: string
-                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                     surge:
                       default: false
                       description: Give a Deployment whose budget allows no disruption one more pod, until its pod here has left.
@@ -350,17 +358,17 @@ spec:
                           default: 0s
                           description: After this they are evicted like any other.
                           type: string
-                          pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                          pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                 rebootDelay:
                   default: 0s
                   description: Pause between the drain and the order.
                   type: string
-                  pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                  pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                 rebootTimeout:
                   default: 30m
                   description: A node that has no new boot, or is not Ready, after this has failed.
                   type: string
-                  pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                  pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                 verify:
                   description: What must hold before the slot is freed.
                   default: {}
@@ -385,12 +393,12 @@ spec:
                       default: 0s
                       description: How long the node must be Ready, and all this must hold.
                       type: string
-                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                     timeout:
                       default: 30m
                       description: After this the node has failed.
                       type: string
-                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                 escalation:
                   description: Power-cycles, once, a failed node that is not Ready.
                   type: object
@@ -416,12 +424,12 @@ spec:
                   default: 0s
                   description: A node that has been down this long stops holding a slot.
                   type: string
-                  pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                  pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                 lockReleaseDelay:
                   default: 0s
                   description: A node keeps its slot this long after it is back.
                   type: string
-                  pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                  pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                 maxFailures:
                   default: 2
                   description: "This many failures in a row halt the policy. 0: it never halts."
@@ -507,7 +515,7 @@ spec:
                         default: 2m
                         description: Limit on each action. After it the node is drained and rebooted.
                         type: string
-                        pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                        pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                     required:
                       - actions
                     x-kubernetes-validations:
@@ -658,6 +666,15 @@ spec:
                   description: Those in phase `Failed`.
                   type: integer
                   minimum: 0
+                overdue:
+                  description: Those that have passed `deadline`. Unset without one.
+                  type: integer
+                  minimum: 0
+                overdueNodes:
+                  description: The first twenty of them.
+                  type: array
+                  items:
+                    type: string
                 slots:
                   description: "`maxUnavailable` as a number."
                   type: integer
@@ -903,7 +920,7 @@ spec:
                       default: 60s
                       description: How long a Lease must stand still. At least 15s.
                       type: string
-                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                 conditions:
                   description: Node conditions that call for repairs.
                   maxItems: 32
@@ -927,12 +944,12 @@ spec:
                         default: 5m
                         description: How long it must have that status before the first repair.
                         type: string
-                        pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                        pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                       staleAfter:
                         default: 15m
                         description: "The condition is not acted on if its `lastHeartbeatTime` is older than this. `0s`: never."
                         type: string
-                        pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                        pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                       ignoreSchedule:
                         default: false
                         description: Repair outside the windows of the node's RebootPolicy too, and in its freezes.
@@ -959,7 +976,7 @@ spec:
                               default: 5m
                               description: How long the condition has to clear after this repair.
                               type: string
-                              pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                              pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                           required:
                             - type
                         description: Tried in order. After the last one the node is quarantined.
@@ -981,7 +998,7 @@ spec:
                   default: 5m
                   description: How long a storm must be over before repairs resume.
                   type: string
-                  pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                  pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                 maxRepairs:
                   description: A node that needs more repairs than this is quarantined.
                   default: {}
@@ -997,7 +1014,7 @@ spec:
                       default: 24h
                       description: How long a repair counts.
                       type: string
-                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                 notifications:
                   description: Who is told of repairs, fences, quarantines and storms.
                   maxItems: 16
@@ -1324,7 +1341,7 @@ spec:
                 expectedDuration:
                   description: Counted from `Ready`. Past it the request is `Overdue` and alerts; the node stays cordoned.
                   type: string
-                  pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                  pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                 ignoreSchedule:
                   default: false
                   description: Overrides the windows and freezes of the node's RebootPolicy.
@@ -1698,6 +1715,48 @@ spec:
                   description: Since when the node has been due.
                   type: string
                   format: date-time
+                deadline:
+                  description: Set while the node is due, if its policy has a `deadline`.
+                  type: object
+                  properties:
+                    since:
+                      type: string
+                      format: date-time
+                      description: Like `dueSince`, but a repair, drill or maintenance does not count.
+                    at:
+                      type: string
+                      format: date-time
+                      description: That time plus the policy's `deadline`.
+                    overdue:
+                      description: It has passed.
+                      type: boolean
+                  required:
+                    - since
+                    - at
+                uptime:
+                  description: What `maxUptime` counts from.
+                  type: object
+                  properties:
+                    bootId:
+                      type: string
+                    since:
+                      type: string
+                      format: date-time
+                      description: When this boot began, as far as that is known.
+                    source:
+                      type: string
+                      enum:
+                        - Host
+                        - NewBoot
+                        - FirstSeen
+                      description: The agent said so, the controller saw the boot ID change, or the boot is older by an unknown time.
+                    exceeded:
+                      description: The node is due for its uptime.
+                      type: boolean
+                  required:
+                    - bootId
+                    - since
+                    - source
                 plannedActions:
                   description: What will be done when its turn comes.
                   type: array
@@ -1720,7 +1779,7 @@ spec:
                       timeout:
                         description: The limit on this action.
                         type: string
-                        pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                        pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                     required:
                       - type
                 waitingFor:
@@ -1791,7 +1850,7 @@ spec:
                           timeout:
                             description: The limit on this action.
                             type: string
-                            pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                            pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                         required:
                           - type
                       description: The plan being carried out.
@@ -1896,7 +1955,7 @@ spec:
                               default: 0s
                               description: Limit on each of the two waits. Passing it is like the answer `failed`.
                               type: string
-                              pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                              pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                             undo:
                               default: false
                               description: Work that is undone after `beforeDrain` still awaits `afterBoot`.
@@ -1925,12 +1984,12 @@ spec:
                               default: 0s
                               description: How long the node must be Ready, and all this must hold.
                               type: string
-                              pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                              pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                             timeout:
                               default: 30m
                               description: After this the node has failed.
                               type: string
-                              pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                              pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                         preRebootNodeLabels:
                           description: Set before the cordon. They stay, unless the work is undone.
                           type: object
@@ -2115,7 +2174,7 @@ spec:
                           timeout:
                             description: The limit on this action.
                             type: string
-                            pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                            pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                         required:
                           - type
                       description: What the agent is to do, in order.
@@ -2272,7 +2331,7 @@ spec:
                               timeout:
                                 description: The limit on this action.
                                 type: string
-                                pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                                pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                             required:
                               - type
                           description: What is to be done, in order.
@@ -2437,7 +2496,7 @@ spec:
                     expectedDuration:
                       description: The longest. Unset if one of them has none.
                       type: string
-                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                      pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                   required:
                     - id
                     - requests
@@ -2753,7 +2812,7 @@ spec:
                       timeout:
                         description: The limit on this action.
                         type: string
-                        pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
+                        pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                     required:
                       - type
                 outcome:

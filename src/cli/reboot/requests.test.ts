@@ -87,11 +87,11 @@ describe('--booted-before', () => {
     expect(knownBootTime({ node, record: record({}, { history }) })).toBe(Date.parse(day(want)));
   });
 
-  it.each(['2026-03-06', '2026-03-06T01:00:00+01:00', '2026-03-06 00:00Z', '72h'])('reads %s', (text) => {
+  it.each(['2026-03-06', '2026-03-06T01:00:00+01:00', '2026-03-06 00:00Z', '72h', '3d'])('reads %s', (text) => {
     expect(parseCutoff(text, NOW)).toBe(Date.parse(day(6)));
   });
 
-  it.each(['', 'yesterday', '2026-02-30', '2026-03-06T09:00:00', '3d', '2026-03-10'])('refuses "%s"', (text) => {
+  it.each(['', 'yesterday', '2026-02-30', '2026-03-06T09:00:00', '3w', '2026-03-10'])('refuses "%s"', (text) => {
     expect(() => parseCutoff(text, NOW)).toThrow(UserError);
   });
 

@@ -88,7 +88,7 @@ spec:
     freezes:
       - from: 2026-12-20
       - {from: 2026-12-20, until: never}
-  lockTtl: 1d
+  lockTtl: 1w
   blockers:
     podSelector: a
     podSelectors: ["a in"]

@@ -1,7 +1,7 @@
 import type { PlannedAction } from '../../api/action.js';
 import type { Rule } from '../../api/rules.js';
 import { fullUnitName } from '../../api/unit-name.js';
-import { parseDuration } from '../../utils/duration.js';
+import { parseDuration, toGoDuration } from '../../utils/duration.js';
 
 interface Step {
   readonly action: PlannedAction;
@@ -64,6 +64,8 @@ export function inOrder(rules: readonly Rule[]): { actions: PlannedAction[]; stu
     const next = [...left].find(([, { after }]) => ![...after].some((key) => left.has(key)));
     if (!next) return { actions, stuck: [...left.keys()].filter((key) => !key.startsWith(' ')) };
     left.delete(next[0]);
-    actions.push(next[1].action);
+    const { action } = next[1];
+    // The agents of 0.1.0 refuse an order with days in it.
+    actions.push({ ...action, timeout: action.timeout && toGoDuration(action.timeout) });
   }
 }

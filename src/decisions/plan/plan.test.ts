@@ -109,6 +109,7 @@ describe('plan', () => {
   it.each([
     { timeouts: [undefined], want: '2m' },
     { timeouts: ['90s', '1m'], want: '90s' },
+    { timeouts: ['2h', '1d'], want: '24h' },
     { timeouts: ['1h', '0s', '2h'], want: '0s' },
   ])('gives an action the longest limit of $timeouts', ({ timeouts, want }) => {
     const rules = schema.parse(timeouts.map((timeout) => ({ ...rule('/a', 'Restart x'), timeout })));

@@ -1,12 +1,14 @@
 import type { Node } from '../../api/builtin.js';
 import type { Fault } from '../../api/fault.js';
 import { type RebootPolicy, type RebootPolicySpec, rebootPolicySpec } from '../../api/reboot-policy.js';
-import { parseDuration } from '../../utils/duration.js';
+import { HOUR, parseDuration } from '../../utils/duration.js';
 import { compareText } from '../../utils/text.js';
 import { type Calendar, compileSchedule } from '../calendar/calendar.js';
 import { fromLabelSelector, matches, parseSelector, type Selector } from '../selector.js';
 import { parseSoundFields } from '../sound-fields.js';
 import { fieldFaults } from './policy-faults.js';
+
+const MIN_MAX_UPTIME_MS = HOUR;
 
 export interface PodSelector {
   readonly text: string;
@@ -49,6 +51,8 @@ function durationFields({ drain, verify, ...spec }: RebootPolicySpec) {
     rebootTimeout: ['rebootTimeout', spec.rebootTimeout],
     stableFor: ['verify.stableFor', verify.stableFor],
     verifyTimeout: ['verify.timeout', verify.timeout],
+    maxUptime: ['maxUptime', spec.maxUptime ?? '0s'],
+    deadline: ['deadline', spec.deadline ?? '0s'],
     lockTtl: ['lockTtl', spec.lockTtl],
     lockReleaseDelay: ['lockReleaseDelay', spec.lockReleaseDelay],
   } as const;
@@ -64,7 +68,12 @@ function compileDurations(spec: RebootPolicySpec, faults: Fault[]): Durations {
   if (ms.verifyTimeout > 0 && ms.stableFor >= ms.verifyTimeout) {
     faults.push({ path: 'spec.verify.stableFor', message: 'must be shorter than verify.timeout, or every node fails' });
   }
-  return ms;
+  if (ms.maxUptime === 0 || ms.maxUptime >= MIN_MAX_UPTIME_MS) return ms;
+  faults.push({
+    path: 'spec.maxUptime',
+    message: 'must be at least 1h, or nodes reboot without end. Days are d, as in 30d',
+  });
+  return { ...ms, maxUptime: 0 };
 }
 
 function compileSelectors(path: string, texts: readonly string[] | undefined, faults: Fault[]): PodSelector[] {

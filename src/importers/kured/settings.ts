@@ -1,4 +1,4 @@
-import { formatDuration, parseDuration } from '../../utils/duration.js';
+import { formatDuration, parseGoDuration } from '../../utils/duration.js';
 import { quoted } from '../../utils/text.js';
 import { type Environment, environmentOf, expand, type Value } from './environment.js';
 import { type ImportContext, type Installation, isAtLeast } from './installation.js';
@@ -71,7 +71,7 @@ export class Settings {
   }
 
   milliseconds(flag: KuredFlag): number | undefined {
-    return this.parsed(flag, parseDuration, 'a duration such as 90s, 10m or 1h30m');
+    return this.parsed(flag, parseGoDuration, 'a duration such as 90s, 10m or 1h30m');
   }
 
   /** Undefined for zero too. */
