@@ -29,6 +29,7 @@ class World {
   reports = [];
   acts = [];
   bootId = 'boot-1';
+  boot = {};
   need = 'c1';
   journal;
   /** Runs before and after each call of a port. It may throw, or crash the agent. */
@@ -91,6 +92,7 @@ class World {
       host: {
         checkPeriodMs: 10_000,
         bootId: async () => this.bootId,
+        describeBoot: () => this.boot,
         check: port('check', () => this.#check(port)),
         busy: port('busy', () => (this.busy instanceof Error ? Promise.reject(this.busy) : this.busy)),
         watchUnits: port('watch', (units, after) => this.onWatch(units, after)),

@@ -1,5 +1,6 @@
 import { sleep } from '../utils/clock.js';
 import { messageOf } from '../utils/errors.js';
+import { sameJson } from '../utils/merge-patch.js';
 import type { AgentPorts, Need } from './ports.js';
 import type { Finding } from './report.js';
 
@@ -50,17 +51,18 @@ export class Checker {
   }
 
   async #check(): Promise<Finding> {
-    const finding = await this.#find();
+    const finding = { ...(await this.#find()), boot: this.#ports.host.describeBoot() };
     // A check that our own stop cut short says nothing about the host.
     if (this.#signal.aborted) return this.#latest ?? finding;
     const changed = !sameFinding(this.#latest, finding);
+    const bootChanged = !sameJson(this.#latest?.boot, finding.boot);
     this.#latest = finding;
     if (changed) {
       const { need, error } = finding;
       if (error === undefined) this.#ports.log.info({ reason: need?.reason }, need ? 'due' : 'nothing is due');
       else this.#ports.log.warn({ error }, 'cannot tell whether anything is due');
-      this.#onChange();
     }
+    if (changed || bootChanged) this.#onChange();
     return finding;
   }
 

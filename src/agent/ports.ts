@@ -1,5 +1,5 @@
 import type { PlannedAction } from '../api/action.js';
-import type { Claim } from '../api/agent-report.js';
+import type { AgentReport, Claim } from '../api/agent-report.js';
 import type { Change } from '../api/change.js';
 import type { KubeApi } from '../kube/api.js';
 import type { Clock } from '../utils/clock.js';
@@ -15,6 +15,8 @@ export interface Need {
   markApplied(): Promise<void>;
 }
 
+export type Boot = Pick<AgentReport, 'bootedAt' | 'kernel'>;
+
 /** The host has refused a reboot because it is busy, and nothing has happened. */
 export class HostBusyError extends Error {}
 
@@ -24,6 +26,8 @@ export interface Host {
   bootId(): Promise<string>;
   /** Undefined if nothing is due. Throws if it cannot tell. */
   check(bootId: string, signal: AbortSignal): Promise<Need | undefined>;
+  /** Asked after each check. It leaves out what it cannot tell. */
+  describeBoot(): Boot;
   /** Names what must not be interrupted now, if anything. Throws if it cannot tell. */
   busy(): Promise<string | undefined>;
   /** Gives a cause, or throws a `HostBusyError`, only if the reboot is certainly not happening. */

@@ -1,11 +1,12 @@
 import type { AgentReport } from '../api/agent-report.js';
 import { type Change, REPORT_LIMITS } from '../api/change.js';
 import { printable, truncate } from '../utils/text.js';
-import type { Need } from './ports.js';
+import type { Boot, Need } from './ports.js';
 
 /** The outcome of one check. With neither `need` nor `error`, nothing is due. */
 export interface Finding {
   readonly bootId: string;
+  readonly boot?: Boot;
   readonly need?: Need;
   readonly error?: string;
 }
@@ -23,11 +24,12 @@ function withinLimits(changes: readonly Change[]): Change[] {
   return [...shown, { kind: 'Other', name, change: 'Modified' }];
 }
 
-export function reportOf({ bootId, need, error }: Finding): AgentReport {
-  if (error !== undefined) return { bootId, error: reportText(error) };
-  if (!need) return { bootId, due: false };
+export function reportOf({ bootId, boot, need, error }: Finding): AgentReport {
+  if (error !== undefined) return { bootId, ...boot, error: reportText(error) };
+  if (!need) return { bootId, ...boot, due: false };
   return {
     bootId,
+    ...boot,
     due: true,
     reason: reportText(need.reason),
     changesId: need.id,

@@ -76,6 +76,11 @@ const order = z.object({
   changesId: z.string().optional().describe('For actions short of a reboot: the changes that they were planned for.'),
 });
 
+const kernels = {
+  kernelBefore: z.string().optional().describe('The kernel that the node ran before the work.'),
+  kernelAfter: z.string().optional().describe('The kernel that it came back with.'),
+};
+
 const work = z.object({
   id: z.string().describe('The agent repeats it in `status.agent.confirmed`.'),
   policy: z.string().describe('The policy that granted the slot. Empty if the node has none.'),
@@ -89,6 +94,8 @@ const work = z.object({
     .describe('It took over from failed work, so `afterBoot` and `verify` follow even if its drain is undone.'),
   quorumMember: z.boolean().optional().describe('The node was a control-plane or etcd node when the work began.'),
   bootId: z.string().describe('The boot in which the work began.'),
+  ...kernels,
+  kernelExpected: z.string().optional().describe('The other kernel that the agent expected the reboot to bring.'),
   actions: actions.describe('The plan being carried out.'),
   reason: z.string().describe('Why the node was due.'),
   startedAt: timestamp.describe('When the slot was granted.'),
@@ -153,6 +160,7 @@ const historyEntry = cause.extend({
   repair: z.boolean().optional().describe('A HealthPolicy asked for it.'),
   drill: z.boolean().optional().describe('It was a drill of the fence device.'),
   bootId: z.string().optional().describe('The boot that a fence by power ended.'),
+  ...kernels,
   startedAt: timestamp,
   cordonedAt: timestamp.optional(),
   orderedAt: timestamp.optional(),

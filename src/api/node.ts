@@ -1,4 +1,5 @@
 import type { Node, NodeCondition } from './builtin.js';
+import { REPORT_LIMITS } from './change.js';
 
 /** A role whose members must keep a majority. k3s and RKE2 can give the two to different nodes. */
 export type Quorum = 'control-plane' | 'etcd';
@@ -20,6 +21,10 @@ export function isReady(node: Node): boolean {
 
 export function bootIdOf(node: Node): string | undefined {
   return node.status?.nodeInfo?.bootID || undefined;
+}
+
+export function kernelOf(node: Node): string | undefined {
+  return node.status?.nodeInfo?.kernelVersion?.slice(0, REPORT_LIMITS.id) || undefined;
 }
 
 export function isNetworkUnavailable(node: Node): boolean {
@@ -50,7 +55,11 @@ export function trimNode(node: Node): Node {
         .map(({ type, status, reason, lastTransitionTime }) => ({ type, status, reason, lastTransitionTime })),
       // Only a drain needs them, and on other nodes they change all day.
       volumesInUse: node.spec?.unschedulable ? node.status?.volumesInUse : undefined,
-      nodeInfo: { systemUUID: node.status?.nodeInfo?.systemUUID, bootID: bootIdOf(node) },
+      nodeInfo: {
+        systemUUID: node.status?.nodeInfo?.systemUUID,
+        bootID: bootIdOf(node),
+        kernelVersion: kernelOf(node),
+      },
     },
   };
 }

@@ -44,10 +44,17 @@ export function readyConditions(status: ReadyStatus): readonly { type: string; s
   return [condition];
 }
 
+interface KubeletReport {
+  readonly bootId: string;
+  readonly ready: ReadyStatus;
+  readonly kernel?: string;
+  readonly port?: number;
+}
+
 export function nodeManifest(
   name: string,
   { labels, annotations, systemUUID }: NodeOptions,
-  { bootId, ready, port }: { readonly bootId: string; readonly ready: ReadyStatus; readonly port?: number },
+  { bootId, ready, kernel, port }: KubeletReport,
 ): Manifest & { readonly status: object } {
   const capacity = { cpu: '16', memory: '64Gi', pods: '250' };
   const endpoint = port !== undefined && {
@@ -67,7 +74,7 @@ export function nodeManifest(
       capacity,
       allocatable: capacity,
       conditions: readyConditions(ready),
-      nodeInfo: { bootID: bootId, systemUUID },
+      nodeInfo: { bootID: bootId, kernelVersion: kernel, systemUUID },
       ...endpoint,
     },
   };

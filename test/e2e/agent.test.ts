@@ -92,13 +92,15 @@ it.concurrent('checks afresh to confirm, and shows a broken check in the status 
 
   writeFileSync(answer, '1');
   await confirm(machine, 'w1');
-  expect(await reportOf('command')).toEqual({ bootId: machine.bootId, due: false, confirmed: 'w1' });
+  const { running } = machine.kernel;
+  const boot = { bootId: machine.bootId, bootedAt: expect.any(String), kernel: { running, next: running } };
+  expect(await reportOf('command')).toEqual({ ...boot, due: false, confirmed: 'w1' });
   expect(await samples()).toContain('kured_reboot_required{node="command"} 0');
 
   rmSync(answer);
   await confirm(machine, 'w2');
   const error = 'the sentinel command exited with 127';
-  expect(await reportOf('command')).toEqual({ bootId: machine.bootId, error, confirmed: 'w2' });
+  expect(await reportOf('command')).toEqual({ ...boot, error, confirmed: 'w2' });
   expect(await samples()).toEqual(['rekindle_agent_check_failed{node="command"} 1']);
 });
 

@@ -1829,6 +1829,15 @@ spec:
                     bootId:
                       type: string
                       description: The boot in which the work began.
+                    kernelBefore:
+                      description: The kernel that the node ran before the work.
+                      type: string
+                    kernelAfter:
+                      description: The kernel that it came back with.
+                      type: string
+                    kernelExpected:
+                      description: The other kernel that the agent expected the reboot to bring.
+                      type: string
                     actions:
                       type: array
                       items:
@@ -2615,6 +2624,12 @@ spec:
                         type: boolean
                       bootId:
                         description: The boot that a fence by power ended.
+                        type: string
+                      kernelBefore:
+                        description: The kernel that the node ran before the work.
+                        type: string
+                      kernelAfter:
+                        description: The kernel that it came back with.
                         type: string
                       startedAt:
                         type: string

@@ -1,9 +1,10 @@
 import { MINUTE, SECOND } from '../../utils/duration.js';
 import { messageOf } from '../../utils/errors.js';
-import type { Host, Need } from '../ports.js';
+import type { Boot, Host, Need } from '../ports.js';
 import { ChangeTracker, type Sources, type TrackerPorts } from './change-tracker.js';
 import { type CommandCheck, needsRestartingCheck, sentinelCommandCheck } from './check-command.js';
 import { readSmallFile } from './host-files.js';
+import { readBoot } from './kernel.js';
 import { recogniseSystem, USUAL_SENTINEL } from './os-release.js';
 import type { Run } from './run-command.js';
 import { readSentinel } from './sentinel.js';
@@ -72,6 +73,10 @@ export class LinuxHost implements Host {
 
   bootId(): Promise<string> {
     return Promise.resolve(this.#settings.bootIdFile).then(readBootId);
+  }
+
+  describeBoot(): Boot {
+    return readBoot(this.#ports.view);
   }
 
   async check(bootId: string, signal: AbortSignal): Promise<Need | undefined> {

@@ -23,9 +23,21 @@ export function withEntries(history: History, entries: readonly HistoryEntry[]):
 }
 
 export function workEntry(work: Work, result: NonNullable<Work['result']>, finishedAt: string): HistoryEntry {
-  const { id, policy, requestId, repair, startedAt, cordonedAt, orderedAt, backAt } = work;
+  const { id, policy, requestId, repair, startedAt, cordonedAt, orderedAt, backAt, kernelBefore, kernelAfter } = work;
   return {
-    ...{ id, policy, requestId, repair, startedAt, cordonedAt, orderedAt, backAt, finishedAt },
+    ...{
+      id,
+      policy,
+      requestId,
+      repair,
+      startedAt,
+      cordonedAt,
+      orderedAt,
+      backAt,
+      finishedAt,
+      kernelBefore,
+      kernelAfter,
+    },
     ...result,
     drill: work.drill && true,
     type: work.maintenance ? 'Maintenance' : reboots(work.actions) ? 'Reboot' : 'Apply',

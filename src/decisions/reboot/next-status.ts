@@ -23,6 +23,7 @@ import {
 import type { Cause, StatusFacts } from './facts.js';
 import { withFences } from './history.js';
 import { withChecks } from './kept-checks.js';
+import { withKernels } from './kernel.js';
 import { checkFailure, mayStart, obstacles } from './obstacles.js';
 import { trackOutage } from './outage.js';
 import { DEFAULT_POLICY } from './policy.js';
@@ -43,6 +44,7 @@ function bookkeeping(facts: StatusFacts, now: number): StatusChange {
     rebootsInARow: plan && !reboots(plan) ? undefined : status.rebootsInARow,
     rebootInstead: mustRebootInstead(facts) ? status.rebootInstead : undefined,
     unitsToCheck: status.work || mustRebootInstead(facts) ? status.unitsToCheck : undefined,
+    work: status.work && withKernels(status.work, facts),
     history: withFences(status.history, remediations),
   };
 }

@@ -10,6 +10,7 @@ import { nodeManifest, type NodeOptions, readyConditions } from '../objects.js';
 export interface KubeletSpec extends NodeOptions {
   readonly name: string;
   readonly bootId: string;
+  readonly kernel: string;
   readonly ready: boolean;
   readonly heartbeatMs: number;
   readonly port?: number;
@@ -34,10 +35,11 @@ async function renewLease(api: KubeApi, { metadata: { name, uid } }: Node, signa
 }
 
 async function heartbeat(api: KubeApi, spec: KubeletSpec, signal: AbortSignal): Promise<void> {
-  const { name, bootId, port } = spec;
+  const { name, bootId, kernel, port } = spec;
   const ready = spec.ready ? 'True' : 'False';
   let node = await api.get(nodes, { name }, { signal });
-  if (spec.register) node ??= await api.create(nodes, nodeManifest(name, spec, { bootId, ready, port }), { signal });
+  if (spec.register)
+    node ??= await api.create(nodes, nodeManifest(name, spec, { bootId, kernel, ready, port }), { signal });
   if (!node) return;
   await renewLease(api, node, signal);
   const readyChanged = readyCondition(node)?.status !== ready;
@@ -46,7 +48,7 @@ async function heartbeat(api: KubeApi, spec: KubeletSpec, signal: AbortSignal): 
   const conditions = readyChanged ? [...readyConditions(ready), ...others] : undefined;
   const patch = {
     metadata: { resourceVersion: node.metadata.resourceVersion },
-    status: { nodeInfo: { bootID: bootId }, conditions },
+    status: { nodeInfo: { bootID: bootId, kernelVersion: kernel }, conditions },
   };
   await api.patch(nodes, { name }, patch, { subresource: 'status', signal });
 }

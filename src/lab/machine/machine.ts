@@ -12,6 +12,7 @@ import { EXECUTABLE } from '../project.js';
 import { eventually, waitFor } from '../wait.js';
 import type { Workspace } from '../workspace.js';
 import { Bmc } from './bmc.js';
+import { Kernel, type KernelOptions } from './kernel.js';
 import { KubeletPort } from './kubelet-port.js';
 import { runKubelet } from './kubelet.js';
 import type { PodRunner } from './pod-runner.js';
@@ -22,7 +23,7 @@ export interface AgentOptions {
   readonly env?: Environment;
 }
 
-export interface MachineOptions extends NodeOptions {
+export interface MachineOptions extends NodeOptions, KernelOptions {
   /** Runs the real `rekindle agent` on it. */
   readonly agent?: boolean | AgentOptions;
   readonly bmc?: boolean;
@@ -51,6 +52,7 @@ const SHUTDOWN_MS = 300;
 /** A simulated machine: a kubelet's traffic, a power switch, and optionally the real agent and a BMC. */
 export class Machine {
   readonly name: string;
+  readonly kernel: Kernel;
   readonly history: { readonly event: MachineEvent; readonly at: number }[] = [];
   readonly systemctlCalls: (readonly string[])[] = [];
   /** `fail` and `inhibited` exit with 1, `ignore` with 0. `hang` freezes the machine until a power cycle. */
@@ -81,6 +83,7 @@ export class Machine {
     this.name = name;
     this.#options = options;
     this.#room = room;
+    this.kernel = new Kernel(options, (path, text) => room.workspace.write(`machines/${name}/${path}`, text));
   }
 
   get state(): 'running' | 'booting' | 'hung' | 'off' {
@@ -240,6 +243,7 @@ export class Machine {
     const { workspace, controlPlane } = this.#room;
     const signal = this.#enter('running');
     this.#bootId = randomUUID();
+    this.kernel.boot();
     workspace.write(`machines/${this.name}/boot-id`, `${this.#bootId}\n`);
     this.#registered = false;
     this.#restartKubelet();
@@ -262,7 +266,7 @@ export class Machine {
     this.#kubelet = childController(this.#period.signal);
     const { api, podRunner, heartbeatMs } = this.#room;
     const { name, bootId } = this;
-    const node = { systemUUID: this.#bmc?.systemUuid, ...this.#options, name };
+    const node = { systemUUID: this.#bmc?.systemUuid, ...this.#options, name, kernel: this.kernel.running };
     const spec = { ...node, bootId, heartbeatMs, ready: this.#ready, register: !this.#registered };
     const { signal } = this.#kubelet;
     void runKubelet(api, { ...spec, port: this.#port?.port }, signal, () => (this.#registered ||= !signal.aborted));

@@ -7,6 +7,7 @@ import { toTimestamp } from '../../../utils/timestamp.js';
 import { availabilityOf } from '../availability.js';
 import { drains, type DueWork } from '../due-work.js';
 import type { Cause, StatusFacts } from '../facts.js';
+import { withKernels } from '../kernel.js';
 import type { Policy } from '../policy.js';
 import { refusals } from '../slots.js';
 import { deadlineAfter } from '../time.js';
@@ -47,7 +48,11 @@ export function begin(facts: StatusFacts, policy: string, dueWork: DueWork, now:
     deadline: deadlineAfter(AGENT_TIMEOUT_MS, now),
   };
   const forAgent = { reason: 'Agent', message: 'Waiting for the agent to confirm' };
-  return { work, failure: undefined, waitingFor: (dueWork.drill ?? dueWork.isMaintenance) ? undefined : [forAgent] };
+  return {
+    work: withKernels(work, facts),
+    failure: undefined,
+    waitingFor: (dueWork.drill ?? dueWork.isMaintenance) ? undefined : [forAgent],
+  };
 }
 
 export function enter({ work, now }: WorkContext, step: Step, fields: Partial<Work> = {}): StatusChange {

@@ -15,6 +15,11 @@ export interface Computer extends MachineTruth {
   readonly skewMs: number;
   readonly isConnected: boolean;
   readonly isOnNetwork: boolean;
+  readonly kernel: string;
+  /** What its boot loader is set to. */
+  readonly nextKernel: string;
+  /** By the world's clock. */
+  readonly bootedAt: number;
   patches: readonly Patch[];
   journal: Journal | undefined;
   /** Gives the cause if it fails. */

@@ -2,6 +2,7 @@ import { Agent } from '../../../../src/agent/agent.js';
 import type { Host, Journal, Need, Store } from '../../../../src/agent/ports.js';
 import { childController } from '../../../../src/utils/abort.js';
 import { SECOND } from '../../../../src/utils/duration.js';
+import { toSecondTimestamp } from '../../../../src/utils/timestamp.js';
 import { MemoryApi } from '../api/memory-api.js';
 import type { Computer } from './computer.js';
 import { Process } from './process.js';
@@ -39,6 +40,10 @@ function hostOf(machine: Computer, process: Process): Host {
   return {
     checkPeriodMs: 45 * SECOND,
     bootId: () => Promise.resolve(bootId),
+    describeBoot: () => ({
+      bootedAt: toSecondTimestamp(machine.bootedAt + machine.skewMs),
+      kernel: { running: machine.kernel, next: machine.nextKernel },
+    }),
     check: () =>
       machine.checkBrokenSince === undefined
         ? Promise.resolve(needOf(machine))

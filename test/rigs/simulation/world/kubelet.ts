@@ -116,10 +116,14 @@ export class Kubelet {
 
   #register(): void {
     const { store, now } = this.#world;
-    const { name, bootId, skewMs } = this.#machine;
+    const { name, bootId, kernel, skewMs } = this.#machine;
     if (store.get(nodes, name)) return;
     const port = { addresses: [{ type: 'InternalIP', address: this.address }], daemonEndpoints: ENDPOINTS };
-    const nodeInfo = { bootID: bootId, systemUUID: this.#world.hasUuids ? systemUuidOf(name) : undefined };
+    const nodeInfo = {
+      bootID: bootId,
+      kernelVersion: kernel,
+      systemUUID: this.#world.hasUuids ? systemUuidOf(name) : undefined,
+    };
     const status = { nodeInfo, conditions: conditions('False', now + skewMs), ...port };
     this.nodeUid = store.create(nodes, { metadata: { name, labels: this.labels }, status }, KUBELET).metadata.uid;
   }
@@ -168,11 +172,12 @@ export class Kubelet {
     const node = this.#node();
     if (!node) return;
     const { store, now } = this.#world;
-    const { skewMs, bootId } = this.#machine;
+    const { skewMs, bootId, kernel } = this.#machine;
     const isOwn = ready !== 'Unknown';
     const changed = readyCondition(node)?.status === ready ? undefined : conditions(ready, isOwn ? now + skewMs : now);
     const others = node.status?.conditions?.filter(({ type }) => type !== 'Ready') ?? [];
-    const status = { conditions: changed && [...changed, ...others], nodeInfo: isOwn ? { bootID: bootId } : undefined };
+    const nodeInfo = isOwn ? { bootID: bootId, kernelVersion: kernel } : undefined;
+    const status = { conditions: changed && [...changed, ...others], nodeInfo };
     store.patchStatus(nodes, node.metadata, { status }, isOwn ? KUBELET : CONTROLLER_MANAGER);
   }
 

@@ -27,6 +27,11 @@ export class Machine implements Computer {
   readonly guests = new Set<Process>();
   state: State = 'booting';
   bootId = '';
+  bootedAt = 0;
+  kernel = '6.1.0';
+  nextKernel = this.kernel;
+  /** It boots its old kernel again, whatever the next should be. */
+  fallsBack = false;
   /** Its device says that it is off, but its memory is kept. */
   isSuspended = false;
   readonly outages: Outage[] = [];
@@ -168,6 +173,8 @@ export class Machine implements Computer {
     }
     this.reporter.treat('Reboot');
     this.bootId = this.world.newId('boot');
+    this.bootedAt = this.world.now;
+    if (!this.fallsBack) this.kernel = this.nextKernel;
     this.#enter('running');
     if (!this.keepsPatches) this.patches = [];
     this.wasDue = this.patches.length > 0;
