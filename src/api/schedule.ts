@@ -12,14 +12,16 @@ const window = z.object({
   end: z.string().default('24:00').describe('Excluded. On the next day if it is not after `start`.'),
 });
 
+const freeze = z.object({
+  from: z.string().describe('A date such as `2026-12-20`, or `12-20` for each year.'),
+  until: z.string().describe('In the same form. A yearly freeze may reach into the next year.'),
+  reason: z.string().max(256).optional().describe('Shown to whoever asks why a node waits.'),
+});
+
 export const schedule = z.object({
   timeZone: z.string().default('UTC').describe('A tz database name.'),
   windows: z.array(window).min(1).max(100).optional().describe('When work may start. Unset: at any time.'),
-  freezes: z
-    .array(z.object({ from: z.string(), until: z.string() }))
-    .max(500)
-    .optional()
-    .describe('Dates on which nothing starts, both included.'),
+  freezes: z.array(freeze).max(500).optional().describe('Dates on which nothing starts, both included.'),
   onClose: z.enum(['Abort', 'Finish']).default('Abort').describe('What a drain does when its window closes.'),
 });
 export type ScheduleSpec = z.output<typeof schedule>;

@@ -183,8 +183,14 @@ spec:
                         properties:
                           from:
                             type: string
+                            description: A date such as `2026-12-20`, or `12-20` for each year.
                           until:
                             type: string
+                            description: In the same form. A yearly freeze may reach into the next year.
+                          reason:
+                            description: Shown to whoever asks why a node waits.
+                            type: string
+                            maxLength: 256
                         required:
                           - from
                           - until

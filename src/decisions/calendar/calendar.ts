@@ -2,16 +2,12 @@ import type { Fault } from '../../api/fault.js';
 import type { ScheduleSpec } from '../../api/schedule.js';
 import { DAY } from '../../utils/duration.js';
 import { quoted } from '../../utils/text.js';
-import { parseDate, parseTimeOfDay, parseWeekday } from './spellings.js';
+import { type Freezes, type FreezeSpec, readFreeze, yearlyAround, yearlyFrom } from './freezes.js';
+import { parseTimeOfDay, parseWeekday } from './spellings.js';
 import { ALWAYS, merged, type Period, type Window, windowAt } from './windows.js';
 import { findZone, type Zone } from './zone.js';
 
 export type { Period };
-
-export interface FreezeDates {
-  readonly from: string;
-  readonly until: string;
-}
 
 export interface Calendar {
   /**
@@ -19,17 +15,12 @@ export interface Calendar {
    * touching windows merged. With no beginning in sight `start` is 0, and with no end `end` is Infinity.
    */
   periodAt(now: number): Period | undefined;
-  /** The freeze that contains `now`; of several, the one that ends last. */
-  freezeAt(now: number): FreezeDates | undefined;
-}
-
-interface Freeze extends Period {
-  readonly dates: FreezeDates;
+  /** The freeze that contains `now`; of several, the one that ends last. A yearly one has its present dates. */
+  freezeAt(now: number): FreezeSpec | undefined;
 }
 
 type Report = (field: string, message: string) => void;
 
-const LAST_DATE = Date.UTC(9999, 11, 31);
 /** An end that was out of sight may come into it. */
 const ANSWER_LIFE = 30 * DAY;
 
@@ -56,21 +47,9 @@ function readWindow(spec: NonNullable<ScheduleSpec['windows']>[number], report: 
   };
 }
 
-function readFreeze(dates: FreezeDates, zone: Zone | undefined, report: Report): Freeze[] {
-  const [from, until] = (['from', 'until'] as const).map((field) => {
-    const date = parseDate(dates[field]);
-    if (date === undefined) report(field, `${quoted(dates[field])} is not a date such as "2026-12-20"`);
-    return date;
-  });
-  if (from === undefined || until === undefined) return [];
-  if (until < from) report('until', `${dates.until} is before the freeze begins, on ${dates.from}`);
-  if (!zone) return [];
-  return [{ dates, start: zone.first(from), end: until === LAST_DATE ? Infinity : zone.first(until + DAY) }];
-}
-
 function unfrozenAt(
   openAt: (time: number) => Period | undefined,
-  frozen: readonly Period[],
+  frozen: Iterable<Period>,
   now: number,
 ): Period | undefined {
   let thaw = ALWAYS.start;
@@ -86,10 +65,11 @@ function unfrozenAt(
   return open && { start: Math.max(open.start, thaw), end: open.end };
 }
 
-function createCalendar(zone: Zone, windows: readonly Window[] | undefined, freezes: readonly Freeze[]): Calendar {
-  const frozen = [...merged(freezes.toSorted((a, b) => a.start - b.start))];
-  const lastToEndFirst = freezes.toSorted((a, b) => Number(a.end < b.end) - Number(a.end > b.end));
-  const openAt = (time: number): Period | undefined => (windows ? windowAt(windows, zone, time) : ALWAYS);
+function createCalendar(zone: Zone, windows: readonly Window[] | undefined, { once, yearly }: Freezes): Calendar {
+  const frozen = [...merged(once.toSorted((a, b) => a.start - b.start))];
+  const inWindow = (time: number): Period | undefined => (windows ? windowAt(windows, zone, time) : ALWAYS);
+  const openAt = (time: number): Period | undefined =>
+    yearly.length > 0 ? unfrozenAt(inWindow, yearlyFrom(yearly, zone, time), time) : inWindow(time);
   let known: (Period & { readonly answer: Period | undefined }) | undefined;
   return {
     periodAt(now) {
@@ -104,7 +84,10 @@ function createCalendar(zone: Zone, windows: readonly Window[] | undefined, free
       }
       return known.answer;
     },
-    freezeAt: (now) => lastToEndFirst.find(({ start, end }) => start <= now && now < end)?.dates,
+    freezeAt: (now) =>
+      [...once, ...(yearly.length > 0 ? yearlyAround(yearly, zone, now) : [])]
+        .filter(({ start, end }) => start <= now && now < end)
+        .sort((a, b) => Number(a.end < b.end) - Number(a.end > b.end))[0]?.dates,
   };
 }
 
@@ -118,6 +101,7 @@ export function compileSchedule(spec: ScheduleSpec): { calendar?: Calendar; faul
   const zone = findZone(spec.timeZone);
   if (!zone) reportUnder('')('timeZone', `${quoted(spec.timeZone)} is not a time zone such as Europe/Berlin or UTC`);
   const windows = spec.windows?.map((window, i) => readWindow(window, reportUnder(`windows[${i}].`)));
-  const freezes = (spec.freezes ?? []).flatMap((dates, i) => readFreeze(dates, zone, reportUnder(`freezes[${i}].`)));
+  const read = (spec.freezes ?? []).map((dates, i) => readFreeze(dates, zone, reportUnder(`freezes[${i}].`)));
+  const freezes = { once: read.flatMap(({ once }) => once), yearly: read.flatMap(({ yearly }) => yearly) };
   return zone && faults.length === 0 ? { calendar: createCalendar(zone, windows, freezes), faults } : { faults };
 }

@@ -12,6 +12,7 @@ import type { Availability, SlotReason } from './fleet.js';
 import { hasLostNetwork, isInService } from './in-service.js';
 import { isLeaving, isScaledDown } from './neighbours.js';
 import { hasCome } from './time.js';
+import { uptimeEndsAt } from './uptime.js';
 
 export const JOINING_MS = 15 * MINUTE;
 // Kubernetes takes up to a minute to notice that a machine was switched off.
@@ -77,6 +78,12 @@ function slotReasonOf(facts: NodeFacts, isDown: boolean, isFenced: boolean, now:
   return isInGap(facts, now) ? 'LockReleaseDelay' : takenByOthers(facts, now);
 }
 
+/** A new `maxUptime` makes many nodes due at once. Each counts from when it passed it, so the longest uptime goes first. */
+function waitingSince(facts: NodeFacts): number | undefined {
+  const since = facts.status.work ? undefined : parseTimestamp(facts.status.dueSince);
+  return since === undefined ? undefined : Math.min(since, uptimeEndsAt(facts));
+}
+
 export function availabilityOf(facts: NodeFacts, now: number): Availability {
   const { node, status } = facts;
   const counts = countsInBudget(facts);
@@ -92,7 +99,8 @@ export function availabilityOf(facts: NodeFacts, now: number): Availability {
     undisturbed: isUp && !status.work && !isFenced,
     down,
     slotReason: counts ? slotReasonOf(facts, down, isFenced, now) : undefined,
-    waitingSince: status.work ? undefined : parseTimestamp(status.dueSince),
+    waitingSince: waitingSince(facts),
+    overdue: status.deadline?.overdue,
     isRepair: status.work ? status.work.repair : pendingRepair(facts)?.isRepair,
     isMaintenance: isForMaintenance(facts) || undefined,
     isDrill: pendingDrill(facts) && true,

@@ -1,5 +1,7 @@
-import type { NodeRebootStatus } from '../../api/node-reboot.js';
-import { parseTimestamp } from '../../utils/timestamp.js';
+import type { NodeRebootStatus, Work } from '../../api/node-reboot.js';
+import { parseTimestamp, toTimestamp } from '../../utils/timestamp.js';
+import { checkedPlan, dueWorkOf, hostWorkOf, pendingRequest } from './due-work.js';
+import type { NodeFacts } from './facts.js';
 import type { CompiledPolicy } from './policy.js';
 
 export interface Deadline {
@@ -19,4 +21,34 @@ export function deadlineOf(
   if (since === undefined || !policy?.ms.deadline) return undefined;
   const at = since + policy.ms.deadline;
   return { since, at, overdue: at <= now };
+}
+
+/** A repair, a drill or a maintenance neither starts the time to a deadline, nor starts it afresh. */
+function isPatching(work: Work | undefined): work is Work {
+  return work !== undefined && !(work.repair ?? work.drill ?? work.maintenance);
+}
+
+function isPatchingNext(facts: NodeFacts): boolean {
+  if (facts.status.work) return isPatching(facts.status.work);
+  const { isRepair, drill, isMaintenance } = dueWorkOf(facts) ?? {};
+  return !(isRepair ?? drill ?? isMaintenance);
+}
+
+function neededSince(before: NodeRebootStatus, facts: NodeFacts, now: number): string | undefined {
+  const { dueSince, work } = facts.status;
+  if (dueSince === undefined) return undefined;
+  const isDone = isPatching(before.work) && before.work.result?.outcome === 'Succeeded' && work?.id !== before.work.id;
+  const stored = isDone ? undefined : before.deadline?.since;
+  // A check that fails says nothing, so the time runs on.
+  if (stored !== undefined && !checkedPlan(facts)) return stored;
+  if (!isPatching(work) && !(pendingRequest(facts) ?? hostWorkOf(facts))) return undefined;
+  return stored ?? (isPatchingNext(facts) ? dueSince : toTimestamp(now));
+}
+
+/** `facts` have the rest of the status that follows `before`. */
+export function trackDeadline(before: NodeRebootStatus, facts: NodeFacts, now: number): NodeRebootStatus['deadline'] {
+  const since = facts.policy?.ms.deadline ? neededSince(before, facts, now) : undefined;
+  if (since === undefined) return undefined;
+  const deadline = deadlineOf({ deadline: { since, at: since } }, facts.policy, now);
+  return deadline && { since, at: toTimestamp(deadline.at), overdue: deadline.overdue || undefined };
 }

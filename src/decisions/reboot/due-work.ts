@@ -9,6 +9,7 @@ import { planForNode } from '../plan/plan.js';
 import type { NodeFacts } from './facts.js';
 import { isInService } from './in-service.js';
 import { DEFAULT_POLICY, isSound, type Policy } from './policy.js';
+import { isUpTooLong } from './uptime.js';
 
 const DRAIN_AND_REBOOT: readonly PlannedAction[] = [{ type: 'Drain' }, { type: 'Reboot' }];
 const MAX_REBOOTS_IN_A_ROW = 2;
@@ -23,6 +24,8 @@ export interface DueWork {
   readonly isRepair?: boolean;
   readonly drill?: Drill;
   readonly isMaintenance?: boolean;
+  /** Nothing but `maxUptime` calls for the reboot. */
+  readonly isForUptime?: boolean;
 }
 
 /** They end in a new boot. */
@@ -93,6 +96,20 @@ export function isLeftBroken(facts: NodeFacts): boolean {
   return mustRebootInstead(facts) && !isInService(facts);
 }
 
+export function uptimeReason(maxUptime: string | undefined): string {
+  return `Up for longer than maxUptime${maxUptime === undefined ? '' : ` (${maxUptime})`}`;
+}
+
+/** What the node's host calls for. No lesser action ends a boot, so `maxUptime` turns one into a reboot. */
+export function hostWorkOf(facts: NodeFacts): DueWork | undefined {
+  if (mustRebootInstead(facts)) return { actions: [...DRAIN_AND_REBOOT], reason: 'An action short of a reboot failed' };
+  const actions = checkedPlan(facts);
+  if (!reboots(actions) && isUpTooLong(facts))
+    return { actions: [...DRAIN_AND_REBOOT], reason: uptimeReason(facts.policy?.spec.maxUptime), isForUptime: true };
+  if (!actions?.length) return undefined;
+  return { actions, reason: printable(reportOf(facts)?.reason ?? 'The agent reports that it is due') };
+}
+
 /** What the node needs besides any maintenance. */
 export function ownWorkOf(facts: NodeFacts): DueWork | undefined {
   const first = pendingRepair(facts) ?? pendingDrill(facts);
@@ -102,10 +119,7 @@ export function ownWorkOf(facts: NodeFacts): DueWork | undefined {
     const reason = printable(request.reason ? `Requested: ${request.reason}` : 'Requested');
     return { actions: [...DRAIN_AND_REBOOT], reason, request };
   }
-  if (mustRebootInstead(facts)) return { actions: [...DRAIN_AND_REBOOT], reason: 'An action short of a reboot failed' };
-  const actions = checkedPlan(facts);
-  if (!actions?.length) return undefined;
-  return { actions, reason: printable(reportOf(facts)?.reason ?? 'The agent reports that it is due') };
+  return hostWorkOf(facts);
 }
 
 /** Work in hand goes on. Else a maintenance yields only to a repair, and to a request that need not wait as it must. */
@@ -142,7 +156,8 @@ export function rebootLoop({ status }: NodeFacts, dueWork: DueWork | undefined):
   if (!dueWork || dueWork.request) return undefined;
   const { rebootsInARow = 0, relapses = 0 } = status;
   const cure = `(${dueWork.reason}). Clear the cause on the node, or request a reboot`;
-  if (reboots(dueWork.actions) && rebootsInARow >= MAX_REBOOTS_IN_A_ROW) {
+  // While a check fails, nothing resets the count, though each reboot does end the uptime.
+  if (reboots(dueWork.actions) && !dueWork.isForUptime && rebootsInARow >= MAX_REBOOTS_IN_A_ROW) {
     return `Still due after ${rebootsInARow} reboots in a row ${cure}`;
   }
   return relapses >= MAX_RELAPSES ? `Due again soon after its work, ${relapses} times in a row ${cure}` : undefined;

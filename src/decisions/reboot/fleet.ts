@@ -28,6 +28,8 @@ export interface Availability {
   readonly slotReason?: SlotReason;
   /** Set if it is due and not being worked on. */
   readonly waitingSince?: number;
+  /** It has passed its policy's `deadline`. */
+  readonly overdue?: boolean;
   /** It waits for a repair, or is having one. */
   readonly isRepair?: boolean;
   /** It waits for a drill. */

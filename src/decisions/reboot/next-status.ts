@@ -7,10 +7,12 @@ import { isUnfinished } from '../../api/remediation-state.js';
 import { toTimestamp } from '../../utils/timestamp.js';
 import { missingAgent } from '../agent-presence.js';
 import { isUnlockedSince } from './availability.js';
+import { trackDeadline } from './deadline.js';
 import { refusedDrill } from './drill-refusal.js';
 import {
   checkedPlan,
   countRelapses,
+  hostWorkOf,
   mustRebootInstead,
   type DueWork,
   dueWorkOf,
@@ -27,6 +29,7 @@ import { withKernels } from './kernel.js';
 import { checkFailure, mayStart, obstacles } from './obstacles.js';
 import { trackOutage } from './outage.js';
 import { DEFAULT_POLICY } from './policy.js';
+import { trackUptime } from './uptime.js';
 import { advance } from './work/advance.js';
 import { begin, fleetRefusals, type StatusChange } from './work/steps.js';
 
@@ -39,6 +42,7 @@ function bookkeeping(facts: StatusFacts, now: number): StatusChange {
   const plan = status.rebootsInARow === undefined ? undefined : checkedPlan(facts);
   return {
     ...trackOutage(facts, now),
+    uptime: trackUptime(facts, now),
     policy: policy?.name,
     agentOptional: policy?.spec.requireAgents === false || undefined,
     rebootsInARow: plan && !reboots(plan) ? undefined : status.rebootsInARow,
@@ -54,7 +58,7 @@ function lastingFailure(facts: StatusFacts, now: number): NodeRebootStatus['fail
   const { failure, history } = facts.status;
   if (!failure || failure.bootId !== bootIdOf(facts.node) || isUnlockedSince(facts, failure.at, now)) return undefined;
   const wasRequested = history?.findLast(({ policy }) => policy)?.requestId !== undefined;
-  return checkedPlan(facts)?.length === 0 && !wasRequested && !mustRebootInstead(facts) ? undefined : failure;
+  return checkedPlan(facts) && !hostWorkOf(facts) && !wasRequested ? undefined : failure;
 }
 
 function notDue(facts: StatusFacts): StatusChange {
@@ -161,5 +165,6 @@ export function nextStatus(stored: StatusFacts, now: number): NodeRebootStatus {
     if (!facts.status.work) facts = { ...facts, granted: false, refusals: fleetRefusals(context) };
     else facts = changed(facts, { work: withChecks(facts.status.work, facts.workPolicy) });
   }
-  return summarised(facts.status.work ? facts : withoutWork(facts, now), now);
+  if (!facts.status.work) facts = withoutWork(facts, now);
+  return summarised(changed(facts, { deadline: trackDeadline(stored.status, facts, now) }), now);
 }

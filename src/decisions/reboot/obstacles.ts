@@ -6,6 +6,7 @@ import { IGNORE_LABEL, KuredAnnotation } from '../../api/reboot-vocabulary.js';
 import { isUnfinished } from '../../api/remediation-state.js';
 import { keyOf } from '../../utils/kube-object.js';
 import { printable, shortList, truncate } from '../../utils/text.js';
+import { freezeTerms } from '../calendar/freezes.js';
 import { localTime } from '../calendar/local-time.js';
 import { matches } from '../selector.js';
 import { isIgnored } from './availability.js';
@@ -57,7 +58,7 @@ export function scheduleObstacle(policy: Policy, dueWork: DueWork, now: number):
   const { timeZone } = policy.spec.schedule;
   const opens = next ? `the next window opens at ${localTime(next.start, timeZone)}` : 'no window lies ahead';
   const freeze = policy.calendar.freezeAt(now);
-  if (freeze) return { reason: 'Freeze', message: `Frozen from ${freeze.from} until ${freeze.until}; ${opens}` };
+  if (freeze) return { reason: 'Freeze', message: `Frozen ${freezeTerms(freeze)}; ${opens}` };
   return { reason: 'Window', message: `Outside the windows of policy ${policy.name}; ${opens}` };
 }
 

@@ -10,7 +10,7 @@ import { type Policy, slotCount } from './policy.js';
 import { selectionOf } from './shadowing.js';
 import { hasCome } from './time.js';
 
-const MAX_HOLDERS_SHOWN = 20;
+const MAX_NODES_SHOWN = 20;
 
 function nextWindow({ calendar }: Policy, now: number): RebootPolicyStatus['nextWindow'] {
   if (!calendar) return undefined;
@@ -22,6 +22,12 @@ function nextWindow({ calendar }: Policy, now: number): RebootPolicyStatus['next
     start: open ? undefined : toSecondTimestamp(period.start),
     end: Number.isFinite(period.end) ? toSecondTimestamp(period.end) : undefined,
   };
+}
+
+function overdueOf(policy: Policy, members: readonly Availability[]): RebootPolicyStatus {
+  if (!policy.ms.deadline) return {};
+  const names = members.flatMap(({ name, overdue }) => (overdue ? name : [])).sort(compareText);
+  return { overdue: names.length, overdueNodes: names.length > 0 ? names.slice(0, MAX_NODES_SHOWN) : undefined };
 }
 
 export function haltMessage(policy: string, { failures = [] }: Tally): string {
@@ -54,7 +60,7 @@ export function nextPolicyStatus(
   const members = fleet.filter((node) => node.policy === policy.name);
   const holders = fleet.filter((node) => usesSlotOf(policy.name, node)).sort((a, b) => compareText(a.name, b.name));
   const shown = holders
-    .slice(0, MAX_HOLDERS_SHOWN)
+    .slice(0, MAX_NODES_SHOWN)
     .map(({ name, slotReason = '' }) => ({ node: name, reason: slotReason }));
   const tally = currentTally(object, policy.spec.maxFailures, now);
   const observedGeneration = object.metadata.generation;
@@ -64,6 +70,7 @@ export function nextPolicyStatus(
     due: members.filter(({ waitingSince }) => waitingSince !== undefined).length,
     inProgress: fleet.filter(({ workPolicy }) => workPolicy === policy.name).length,
     failed: members.filter(({ phase }) => phase === 'Failed').length,
+    ...overdueOf(policy, members),
     slots: slotCount(policy, members.length),
     unavailable: holders.length,
     slotHolders: shown.length > 0 ? shown : undefined,

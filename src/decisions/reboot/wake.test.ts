@@ -20,6 +20,7 @@ const lock = offset.map((ms) => ({ description: 'locked', until: NOON + ms }));
 const policy = fc.constantFrom(
   ...[
     {},
+    { deadline: '13m', maxUptime: '1h' },
     { schedule: { windows: [{ start: '11:00', end: '12:20' }] }, lockTtl: '17m' },
     { schedule: { windows: [{ start: '12:20', end: '14:00' }] }, lockReleaseDelay: '7m', countCordoned: true },
     { drain: { skipWaitForDeleteTimeout: '3m' }, verify: { podSelectors: ['app=web'] } },
@@ -68,7 +69,7 @@ const anyFacts = fc
       ...more,
       granted: false,
       node: nodeOf('a', node),
-      status: { ...status, agent: { bootId: 'first', due: true } },
+      status: { ...status, agent: { bootId: 'first', due: true, bootedAt: at(-37 * MINUTE) } },
       pods: [{ ...podOf('web', { labels: { app: 'web' }, deletionTimestamp }), status: ready }],
       kuredLocks: kuredLock ? [kuredLock] : [],
       remediations: fencedAt ? [fence] : [],

@@ -6,6 +6,7 @@ import { MIGRATION_OVERTIME_MS } from './migrations.js';
 import { lockExpiresAt } from './outage.js';
 import { DEFAULT_POLICY, type Policy } from './policy.js';
 import { timeOf } from './time.js';
+import { uptimeEndsAt } from './uptime.js';
 import { MARKS_TIMEOUT_MS } from './work/advance.js';
 import { STALE_POD_STATUS_MS } from './work/after-order.js';
 import { BUSY_PATIENCE_MS } from './work/busy-host.js';
@@ -73,7 +74,7 @@ function workDeadlines({ status: { work, downSince }, workPolicy, effectProblem,
   ];
 }
 
-/** For `nextStatus`, and for the marks and the Lease that a status calls for. A quiet node has no such time. */
+/** For `nextStatus`, and for the marks and the Lease that a status calls for. A quiet node has none but `maxUptime`. */
 export function statusChangesAt(facts: StatusFacts, now: number): number {
   const { spec, status } = facts;
   const isQuiet = status.dueSince === undefined && !status.work;
@@ -81,6 +82,8 @@ export function statusChangesAt(facts: StatusFacts, now: number): number {
     joiningEndsAt(facts),
     timeOf(spec.unlockedAt),
     timeOf(spec.holdUntil),
+    timeOf(status.deadline?.at),
+    uptimeEndsAt(facts),
     lockExpiresAt(facts, status.downSince),
     isQuiet ? Infinity : obstaclesChangeAt(facts, now),
     ...workDeadlines(facts),
