@@ -567,6 +567,7 @@ spec:
                             - maintenance
                             - overdue
                             - returned
+                            - deadline
                       messages:
                         description: Plain text in place of the standard messages. `%s` is the node's name.
                         type: object
@@ -643,6 +644,11 @@ spec:
                             maxLength: 4096
                           returned:
                             description: The node is in service again after a maintenance.
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                          deadline:
+                            description: The node has been due for longer than its policy's `deadline`.
                             type: string
                             minLength: 1
                             maxLength: 4096

@@ -16,6 +16,7 @@ const NOTICE_KINDS = [
   'maintenance',
   'overdue',
   'returned',
+  'deadline',
 ] as const;
 export type NoticeKind = (typeof NOTICE_KINDS)[number];
 
@@ -37,6 +38,7 @@ const messages = z.object({
   maintenance: template('The node has been drained for a MaintenanceRequest.'),
   overdue: template('A MaintenanceRequest has passed its `expectedDuration`.'),
   returned: template('The node is in service again after a maintenance.'),
+  deadline: template("The node has been due for longer than its policy's `deadline`."),
 } satisfies Record<NoticeKind, z.ZodType>);
 
 const receiver = z.object({

@@ -53,7 +53,7 @@ it('finishes a match on which a backtracking engine never would', () => {
   ]);
 });
 
-it.each(['RekindleRebootsOverdue', 'RekindleNodeKeepsBackingOff', 'RekindleNodeFailed'])(
+it.each(['RekindleRebootsOverdue', 'RekindleDeadlineMissed', 'RekindleNodeKeepsBackingOff', 'RekindleNodeFailed'])(
   'our alert %s does not block the reboot that would end it',
   (name) => {
     expect(readFileSync('charts/rekindle/files/alerts.yaml', 'utf8')).toContain(`- alert: ${name}\n`);

@@ -13,7 +13,12 @@ export interface Alert {
 const MAX_PROGRAM_SIZE = 20_000;
 
 /** Our own alerts that end with a reboot. If they blocked, nothing would ever end them. */
-const ENDED_BY_REBOOTS = ['RekindleRebootsOverdue', 'RekindleNodeKeepsBackingOff', 'RekindleNodeFailed'];
+const ENDED_BY_REBOOTS = [
+  'RekindleRebootsOverdue',
+  'RekindleDeadlineMissed',
+  'RekindleNodeKeepsBackingOff',
+  'RekindleNodeFailed',
+];
 
 function compileFilter(pattern: string): RE2JS {
   const filter = RE2JS.compile(pattern);

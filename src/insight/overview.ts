@@ -24,7 +24,7 @@ import {
 import { type MaintenanceSummary, maintenanceSummary, requestWarnings } from './maintenance.js';
 import { needBesideMaintenance, needOf } from './need.js';
 import { LEFT_OFF, type NodeState, stateOf } from './node-state.js';
-import { compareNames } from './wording.js';
+import { compareNames, counted } from './wording.js';
 import { type Stoppage, stoppagesOf } from './work-state.js';
 
 // The summaries are what `-o json` prints, so their fields are public.
@@ -49,6 +49,9 @@ export interface NodeSummary {
   /** It is Ready, and counts as down for this alone. */
   readonly networkUnavailable?: true;
   readonly dueSince?: string;
+  /** Set while it is due, if its policy has a `deadline`. */
+  readonly deadline?: string;
+  readonly overdue?: boolean;
   /** Why the node is due. */
   readonly need?: string;
   /** Why it is due besides a maintenance. */
@@ -68,7 +71,7 @@ export interface NodeSummary {
 
 export interface PolicySummary extends Pick<
   RebootPolicyStatus,
-  'nodes' | 'due' | 'inProgress' | 'failed' | 'slots' | 'unavailable' | 'slotHolders' | 'nextWindow'
+  'nodes' | 'due' | 'inProgress' | 'failed' | 'overdue' | 'slots' | 'unavailable' | 'slotHolders' | 'nextWindow'
 > {
   readonly name: string;
   readonly state: Stoppage | 'Active';
@@ -137,7 +140,7 @@ function holdOf({ spec }: NodeReboot): Pick<NodeSummary, 'held' | 'holdReason' |
 export function nodeSummary(record: NodeReboot, remediations: readonly Remediation[] = [], node?: Node): NodeSummary {
   const { status = {} } = record;
   const fences = remediations.length > 0 ? remediations.map((each) => fenceSummary(each, status)) : undefined;
-  const { phase = 'Idle', policy, downSince, dueSince, work, failure } = status;
+  const { phase = 'Idle', policy, downSince, dueSince, deadline, work, failure } = status;
   return {
     name: record.metadata.name,
     phase,
@@ -147,6 +150,7 @@ export function nodeSummary(record: NodeReboot, remediations: readonly Remediati
     ...holdOf(record),
     downSince,
     dueSince,
+    ...(deadline && { deadline: deadline.at, overdue: deadline.overdue }),
     need: needOf(record),
     alsoDue: needBesideMaintenance(record),
     plan: (work?.actions ?? status.plannedActions)?.map(({ type, unit }) => (unit ? `${type} ${unit}` : type)),
@@ -210,7 +214,7 @@ export function byUrgency(a: NodeSummary, b: NodeSummary): number {
 }
 
 function policySummary(policy: RebootPolicy): PolicySummary {
-  const { nodes, due, inProgress, failed, slots, unavailable, slotHolders, nextWindow } = policy.status ?? {};
+  const { nodes, due, inProgress, failed, overdue, slots, unavailable, slotHolders, nextWindow } = policy.status ?? {};
   const [state = 'Active'] = stoppagesOf(policy);
   return {
     name: policy.metadata.name,
@@ -219,6 +223,7 @@ function policySummary(policy: RebootPolicy): PolicySummary {
     due,
     inProgress,
     failed,
+    overdue,
     slots,
     unavailable,
     slotHolders,
@@ -250,6 +255,11 @@ function powerWarnings({ remediations, nodes = [] }: ClusterState): string[] {
   return off.size > 0 ? [`Fencing could not switch ${shortList(off)} on again. Do that by hand.`] : [];
 }
 
+function deadlineWarning({ records }: ClusterState): string | undefined {
+  const late = records.flatMap(({ metadata, status }) => (status?.deadline?.overdue ? metadata.name : []));
+  return late.length > 0 ? `${counted(late.length, 'node is', 'nodes are')} overdue: ${shortList(late)}.` : undefined;
+}
+
 /** A node whose Node is deleted has no row that could show this. */
 function orphanWarnings({ remediations, records, isSelection }: ClusterState): string[] {
   if (isSelection) return [];
@@ -276,6 +286,7 @@ export function overview(cluster: ClusterState, warnings: readonly (string | und
       ...policies.flatMap(policyWarnings),
       ...healthPolicies.flatMap(healthPolicyWarnings),
       ...requestWarnings(cluster.requests ?? []),
+      deadlineWarning(cluster),
       ...powerWarnings(cluster),
       ...orphanWarnings(cluster),
     ].filter((text) => text !== undefined),

@@ -45,8 +45,14 @@ const CASES = {
       'rekindle_node_due_since_timestamp_seconds{node="a",policy="p"}': `${120 - 8 * DAY}x9`,
       'rekindle_node_due_since_timestamp_seconds{node="b",policy="p"}': `${120 - 8 * DAY}x9`,
       'rekindle_node_due_since_timestamp_seconds{node="c",policy="q"}': '0x9',
+      'rekindle_node_due_since_timestamp_seconds{node="d",policy="r"}': `${-9 * DAY}x9`,
+      'rekindle_node_deadline_timestamp_seconds{node="d",policy="r"}': `${5 * DAY}x9`,
     },
     ...{ quiet: '2m', fires: '3m', labels: { policy: 'p' } },
+  },
+  RekindleDeadlineMissed: {
+    series: { 'rekindle_node_overdue{node="a",policy="p",instance="1",pod="1"}': '_ _ 1x9' },
+    ...{ quiet: '1m', fires: '2m', labels: { node: 'a', policy: 'p' } },
   },
   RekindleChecksFailing: {
     series: {

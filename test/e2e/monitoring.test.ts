@@ -56,7 +56,7 @@ beforeAll(async () => {
       { agent: { args: ['--allow-unit', 'containerd.service'] } },
     ),
     pool('broken', 1, { maxFailures: 1 }),
-    pool('waiting', 1, { schedule: closedSchedule() }),
+    pool('waiting', 1, { schedule: closedSchedule(), deadline: '1s' }),
     addTarget('dead'),
   ]);
   // increase() needs a sample from before the work.
@@ -108,6 +108,7 @@ it('counts and times the work, and the reboot that was avoided', async () => {
 it('raises the alerts for what is wrong, and no others', async () => {
   // The first two hold for a moment in a healthy cluster, which is what their `for` allows for.
   await gives('count by (alertname) (ALERTS{alertname!~"RekindleQueueBacklog|RekindleReconcileErrors"})', [
+    'RekindleDeadlineMissed 1',
     'RekindleFenceDevicesUnhealthy 1',
     'RekindleMachineLeftOff 1',
     'RekindleNodeFailed 1',

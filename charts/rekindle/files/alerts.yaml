@@ -1,5 +1,6 @@
 # `blockers.prometheus` knows by name the alerts that only a reboot ends, and passes over them. If you rename
-# RekindleNodeFailed, RekindleNodeKeepsBackingOff or RekindleRebootsOverdue, add the new name to `alertFilterRegexp`.
+# RekindleNodeFailed, RekindleNodeKeepsBackingOff, RekindleRebootsOverdue or RekindleDeadlineMissed, add the new name to
+# `alertFilterRegexp`.
 #
 # `without (instance, pod)` keeps an alert the same one when another replica takes the lead.
 groups:
@@ -39,11 +40,20 @@ groups:
           summary: A gate has not been answered for an hour, and its node holds a slot.
           description: Run `rekindle explain {{ $labels.node }}`, and see that the gate's keeper is running.
       - alert: RekindleRebootsOverdue
-        expr: count without (instance, pod, node) (time() - rekindle_node_due_since_timestamp_seconds > 8 * 24 * 3600)
+        # A node with a deadline is judged by that.
+        expr: >-
+          count without (instance, pod, node) (time() - rekindle_node_due_since_timestamp_seconds > 8 * 24 * 3600
+          unless rekindle_node_deadline_timestamp_seconds)
         labels: { severity: warning }
         annotations:
           summary: Nodes have been due for more than eight days.
           description: '{{ $value }} nodes are overdue. `rekindle status` shows what they wait for.'
+      - alert: RekindleDeadlineMissed
+        expr: max without (instance, pod) (rekindle_node_overdue)
+        labels: { severity: warning }
+        annotations:
+          summary: A node has been due for longer than its policy's deadline.
+          description: Run `rekindle explain {{ $labels.node }}` to see what it waits for.
       - alert: RekindleChecksFailing
         expr: count without (instance, pod, node, reason) (rekindle_node_waiting{reason="CheckFailed"})
         for: 1h

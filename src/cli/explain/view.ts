@@ -1,5 +1,6 @@
 import { isInMaintenance } from '../../api/maintenance-state.js';
 import type { HistoryEntry, Work } from '../../api/node-reboot.js';
+import { localTime } from '../../decisions/calendar/local-time.js';
 import type { Cause } from '../../decisions/reboot/facts.js';
 import { holdTerms } from '../../decisions/reboot/hold.js';
 import { agentState, nodeState, type Situation } from '../../insight/explanation.js';
@@ -37,6 +38,15 @@ function requestsRow({ summary: { maintenance } }: Situation, now: number): stri
   return maintenance && [...maintenance.requests, ...(time ? [time] : [])].join(', ');
 }
 
+function deadlineRow({ summary, policy }: Situation, now: number): Cell | undefined {
+  const at = parseTimestamp(summary.deadline);
+  if (at === undefined) return undefined;
+  const time = localTime(at, policy?.spec?.schedule?.timeZone);
+  return at > now
+    ? `${time}, in ${roughly(at - now)}`
+    : { text: `${time}, overdue by ${roughly(now - at)}`, tone: 'red' };
+}
+
 function facts(situation: Situation, now: number): Cell[][] {
   const { summary, node, record } = situation;
   const { need, dueSince, failure, fences = [] } = summary;
@@ -47,6 +57,7 @@ function facts(situation: Situation, now: number): Cell[][] {
     ['Policy', summary.policy ?? 'none'],
     ...situation.warnings.map((text): [string, Cell] => ['Warning', { text, tone: 'yellow' }]),
     ['Due', need && `${need}${dueSince ? ` (for ${age(dueSince, now)})` : ''}`],
+    ['Deadline', deadlineRow(situation, now)],
     ['Plan', summary.plan?.join(', ')],
     ['Step', step && `${step}${deadline && deadline > now ? `, for at most ${roughly(deadline - now)} more` : ''}`],
     ['Requests', requestsRow(situation, now)],

@@ -30,12 +30,17 @@ export function request(record: NodeReboot, wanted: RebootRequest): Edit<NodeReb
   return { result: 'Done', message: open ? 'request changed' : 'reboot requested', requestId: next.id, object };
 }
 
+function isDueAnyway({ status }: NodeReboot): boolean {
+  return status?.agent?.due === true || status?.uptime?.exceeded === true;
+}
+
 export function cancel(record: NodeReboot): Edit<NodeReboot> {
   const { spec, status } = record;
   const requestId = spec?.request?.id;
   if (openRequest(record)) {
     let message = 'request cancelled';
-    if (status?.agent?.due) message += ', but the node is due anyway; `hold` keeps it from rebooting';
+    if (isDueAnyway(record))
+      message += ', but the node is due anyway; `hold` keeps it from rebooting';
     else if (status?.order && !isOrderClaimed(record))
       message += ', but the order is out, and its agent may yet take it';
     return { result: 'Done', message, requestId, object: { ...record, spec: { ...spec, request: undefined } } };

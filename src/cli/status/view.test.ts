@@ -222,3 +222,17 @@ it('shows the reboot that is queued behind a maintenance', () => {
     'd     Pending      -    requested: kernel',
   ]);
 });
+
+it('names the overdue nodes, and an uptime as the need', () => {
+  const deadline = { at: ago(30), overdue: true };
+  const text = view([
+    record('late', { ...pending('Paused', 'Policy workers is paused'), deadline }),
+    record('old', { phase: 'Pending', dueSince: ago(1), uptime: { exceeded: true }, deadline: { at: ago(-30) } }),
+  ]);
+  expect(text).toContain('! 1 node is overdue: late.\n');
+  expect(text).toContain(`
+late  Pending  1h30m  Overdue: Its deadline was 2026-01-05 11:30 UTC
+                      Paused: Policy workers is paused
+old   Pending  1m     Up for longer than maxUptime
+`);
+});

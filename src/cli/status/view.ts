@@ -1,4 +1,6 @@
+import { localTime } from '../../decisions/calendar/local-time.js';
 import { holdTerms } from '../../decisions/reboot/hold.js';
+import { timeOf } from '../../decisions/reboot/time.js';
 import { type FenceSummary, isLeftUnfenced } from '../../insight/fence-summary.js';
 import { NODE_STATES, type NodeState } from '../../insight/node-state.js';
 import {
@@ -108,12 +110,17 @@ function agentDetails({ missingAgent, checkError, waitingFor }: NodeSummary): (S
   ];
 }
 
+function overdueSpan({ overdue, deadline }: NodeSummary): Span | undefined {
+  return overdue ? { text: `Overdue: Its deadline was ${localTime(timeOf(deadline))}`, tone: 'red' } : undefined;
+}
+
 function details(node: NodeSummary): Span[] {
   const { failure, waitingFor, downSince, phase, held, need } = node;
   const waitsFor = (reason: string): boolean => waitingFor.some((cause) => cause.reason === reason);
   const isResting = phase === 'Idle' || phase === 'Pending';
   const said: (Span | false | undefined)[] = [
     failure && !waitsFor('Failed') && { text: `${failure.reason}: ${failure.message}`, tone: 'red' },
+    overdueSpan(node),
     node.health && node.health.reason !== 'Fencing' && healthSpan(node.health),
     ...outageDetails(node),
     node.maintenance && { text: node.maintenance.reason },

@@ -37,6 +37,22 @@ describe('the state gauges', () => {
     ]);
   });
 
+  it('show each deadline, and who has passed it', async () => {
+    const nodeReboots = [
+      named('a', { deadline: { at: at(5), overdue: true } }),
+      named('b', { deadline: { at: at(9) } }),
+    ];
+    const lines = await series(
+      registryOf({ nodeReboots, policies: [named('pool', { overdue: 1 }), named('none', {})] }),
+    );
+    expect(lines.filter((line) => /deadline|overdue/.test(line))).toEqual([
+      'rekindle_node_deadline_timestamp_seconds{node="a",policy=""} 5',
+      'rekindle_node_deadline_timestamp_seconds{node="b",policy=""} 9',
+      'rekindle_node_overdue{node="a",policy=""} 1',
+      'rekindle_policy_overdue_nodes{policy="pool"} 1',
+    ]);
+  });
+
   it('show a held node, though nothing is due', async () => {
     const nodeReboots = [true, false].map((hold) => ({ ...named(`${hold}`, { policy: 'pool' }), spec: { hold } }));
     const lines = await series(registryOf({ nodeReboots }));

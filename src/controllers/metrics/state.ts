@@ -88,6 +88,12 @@ export const STATE_GAUGES: readonly StateGauge[] = [
   nodeGauge('rekindle_node_due_since_timestamp_seconds', 'Since when a node has been due.', [], ({ dueSince }) => [
     [{}, seconds(dueSince)],
   ]),
+  nodeGauge('rekindle_node_deadline_timestamp_seconds', 'The deadline of a node that is due.', [], ({ deadline }) => [
+    [{}, seconds(deadline?.at)],
+  ]),
+  nodeGauge('rekindle_node_overdue', '1 for a node that has passed its deadline.', [], ({ deadline }) =>
+    deadline?.overdue ? [[{}, 1]] : [],
+  ),
   nodeGauge(
     'rekindle_node_down_since_timestamp_seconds',
     'Since when a node has not been Ready.',
@@ -122,6 +128,7 @@ export const STATE_GAUGES: readonly StateGauge[] = [
     '1 while the schedule allows work.',
     ({ nextWindow }) => nextWindow?.open ?? false,
   ),
+  policyGauge('rekindle_policy_overdue_nodes', 'Nodes that have passed their deadline.', ({ overdue }) => overdue),
   policyGauge('rekindle_policy_slots', 'How many nodes may be unavailable at once.', ({ slots }) => slots),
   policyGauge('rekindle_policy_unavailable_nodes', 'Nodes that hold a slot.', ({ unavailable }) => unavailable),
 ];

@@ -1,5 +1,6 @@
 import { isInMaintenance } from '../../api/maintenance-state.js';
 import type { HistoryEntry, NodeRebootStatus } from '../../api/node-reboot.js';
+import { overdueNews } from '../../decisions/reboot/deadline.js';
 import { needsAgent, reboots } from '../../decisions/reboot/due-work.js';
 import { newWorkEntries } from '../../decisions/reboot/history.js';
 import type { EventDraft } from '../../kube/events.js';
@@ -64,6 +65,10 @@ const TRANSITIONS: readonly Describe[] = [
     before.phase !== 'Failed' &&
     !after.failure &&
     warning('StillDue', after.waitingFor?.find(({ reason }) => reason === 'Failed')?.message ?? 'Still due'),
+  (before, after) => {
+    const news = overdueNews(before, after);
+    return news !== undefined && warning('Overdue', news);
+  },
   (before, after) => {
     const problem = marksProblem(after);
     return problem !== undefined && marksProblem(before) === undefined && warning('MarksFailed', problem);

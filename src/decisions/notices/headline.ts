@@ -10,6 +10,7 @@ const STANDARD: Readonly<Record<NoticeKind, string>> = {
   aborted: 'Stopped work on node %s',
   failure: 'Node %s needs attention',
   halt: 'Reboot policy %s has halted',
+  deadline: 'Node %s has missed its deadline',
   fence: 'Fenced node %s',
   leftOff: 'Node %s may be switched off: check its power',
   quarantine: 'Node %s is quarantined',

@@ -30,10 +30,13 @@ describe('news of a node', () => {
   const ended = (outcome, fields = {}) => ({ history: [entry({ outcome, ...fields })] });
   const cordoned = work({ cordonedAt: T });
   const failed = { ...ended('Failed'), failure: { at: T }, ...condition('Failed', 'True') };
+  const late = { policy: 'pool', deadline: { at: T, overdue: true } };
   const stillDue = { policy: 'pool', ...condition('Failed', 'True', 'StillDue') };
 
   it.each([
     { name: 'a slot alone is none', before: {}, now: work(), want: [] },
+    { name: 'a missed deadline', before: {}, now: late, want: ['deadline: Its deadline was 2026-01-05 02:00 UTC'] },
+    { name: 'a missed deadline only once', before: late, now: { ...late, ...cordoned }, want: ['drain'] },
     { name: 'the cordon', before: work(), now: cordoned, want: ['drain'] },
     {
       name: 'an order that can still be withdrawn',

@@ -3,6 +3,7 @@ import { isInMaintenance } from '../../api/maintenance-state.js';
 import type { HistoryEntry, NodeReboot } from '../../api/node-reboot.js';
 import type { RebootPolicy } from '../../api/reboot-policy.js';
 import { RebootCondition } from '../../api/reboot-vocabulary.js';
+import { overdueNews } from '../reboot/deadline.js';
 import { haltMessage } from '../reboot/policy-status.js';
 import { type Change, endedWork } from './change.js';
 import type { Notice } from './notice.js';
@@ -40,10 +41,16 @@ function failureWithoutWork({ before, now }: Change<NodeReboot>): Notice[] {
   return old?.status === 'True' && old.reason === failed.reason ? [] : [{ kind: 'failure', detail: failed.message }];
 }
 
+function missedDeadline({ before, now }: Change<NodeReboot>): Notice[] {
+  const detail = overdueNews(before.status, now.status);
+  return detail === undefined ? [] : [{ kind: 'deadline', detail }];
+}
+
 export function nodeNotices(change: Change<NodeReboot>): Notice[] {
   const { metadata, status } = change.now;
   const { work, health } = (status?.work ? status : change.before.status) ?? {};
-  return [...endedWork(change).flatMap(ending), ...progress(change), ...failureWithoutWork(change)].map((notice) => ({
+  const ofWork = [...endedWork(change).flatMap(ending), ...progress(change)];
+  return [...ofWork, ...failureWithoutWork(change), ...missedDeadline(change)].map((notice) => ({
     ...notice,
     node: metadata.name,
     healthPolicy: work?.repair ? health?.policy : undefined,

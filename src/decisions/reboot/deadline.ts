@@ -1,8 +1,13 @@
 import type { NodeRebootStatus, Work } from '../../api/node-reboot.js';
+import { truncate } from '../../utils/text.js';
 import { parseTimestamp, toTimestamp } from '../../utils/timestamp.js';
+import { localTime } from '../calendar/local-time.js';
 import { checkedPlan, dueWorkOf, hostWorkOf, pendingRequest } from './due-work.js';
 import type { NodeFacts } from './facts.js';
 import type { CompiledPolicy } from './policy.js';
+import { timeOf } from './time.js';
+
+const MAX_NEWS_LENGTH = 1024;
 
 export interface Deadline {
   /** When the node fell due. */
@@ -51,4 +56,14 @@ export function trackDeadline(before: NodeRebootStatus, facts: NodeFacts, now: n
   if (since === undefined) return undefined;
   const deadline = deadlineOf({ deadline: { since, at: since } }, facts.policy, now);
   return deadline && { since, at: toTimestamp(deadline.at), overdue: deadline.overdue || undefined };
+}
+
+/** Set if the node has become overdue between two statuses: when its deadline was, and what it waits for. */
+export function overdueNews(
+  before: NodeRebootStatus | undefined,
+  after: NodeRebootStatus | undefined,
+): string | undefined {
+  if (!after?.deadline?.overdue || before?.deadline?.overdue) return undefined;
+  const waits = after.waitingFor?.map(({ reason, message }) => `. ${reason}: ${message}`) ?? [];
+  return truncate(`Its deadline was ${localTime(timeOf(after.deadline.at))}${waits.join('')}`, MAX_NEWS_LENGTH);
 }

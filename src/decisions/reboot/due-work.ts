@@ -96,7 +96,7 @@ export function isLeftBroken(facts: NodeFacts): boolean {
   return mustRebootInstead(facts) && !isInService(facts);
 }
 
-export function uptimeReason(maxUptime: string | undefined): string {
+export function uptimeReason(maxUptime?: string): string {
   return `Up for longer than maxUptime${maxUptime === undefined ? '' : ` (${maxUptime})`}`;
 }
 
