@@ -10,6 +10,7 @@ import { MINUTE } from '../utils/duration.js';
 import { compareText } from '../utils/text.js';
 import { parseTimestamp, toSecondTimestamp } from '../utils/timestamp.js';
 import { clusterFacts, type ClusterObjects } from './cluster-facts.js';
+import { type DeadlineOutlook, deadlineOutlook, whenUpTooLong } from './forecast-deadlines.js';
 import { maintenanceEndsAt } from './maintenance.js';
 import type { Cause } from './overview.js';
 import { roughly } from './wording.js';
@@ -36,7 +37,7 @@ export interface PolicyOutlook {
   readonly samples: number;
 }
 
-export interface Outlook {
+export interface Outlook extends DeadlineOutlook {
   readonly policies: readonly PolicyOutlook[];
   readonly nodes: readonly PlannedTurn[];
   readonly blocked: readonly (Cause & { readonly name: string; readonly policy?: string })[];
@@ -156,7 +157,8 @@ function memberOf(facts: NodeFacts, lane: Lane | undefined, stranded: ReadonlySe
   const stuck = backOff?.reason === 'DrainTimedOut' ? { reason: backOff.reason, message: backOff.message } : undefined;
   const blocker = ownObstacle(facts) ?? stuck;
   if (blocker) return { facts, blocker };
-  const notBefore = parseTimestamp(backOff?.until) ?? 0;
+  // A node that `maxUptime` will make due has that time ahead of it.
+  const notBefore = Math.max(...[backOff?.until, dueSince].map((time) => parseTimestamp(time) ?? 0));
   const request = isForMaintenance(facts) ? dueWorkOf(facts)?.request : pendingRequest(facts);
   return { facts, wish: { notBefore, request, estimate: estimateFor(facts, lane) } };
 }
@@ -187,9 +189,12 @@ function policyOutlook({ policy: { name, spec }, slots, usual: { Reboot } }: Lan
 /** `stranded` are the nodes that a stopped run of `maintain` has left. */
 export function outlook(objects: ClusterObjects, now: number, stranded: ReadonlySet<string> = new Set()): Outlook {
   const cluster = clusterFacts(objects);
-  const nodes = cluster.nodes.map((facts) =>
-    !facts.policy && isForMaintenance(facts) ? { ...facts, policy: DEFAULT_POLICY } : facts,
-  );
+  const foreseen = new Set<string>();
+  const nodes = cluster.nodes.map((facts) => {
+    const later = whenUpTooLong(facts, now);
+    if (later) foreseen.add(facts.node.metadata.name);
+    return later ?? (!facts.policy && isForMaintenance(facts) ? { ...facts, policy: DEFAULT_POLICY } : facts);
+  });
   const policies = [
     ...cluster.policies,
     ...(nodes.some(({ policy }) => policy === DEFAULT_POLICY) ? [DEFAULT_POLICY] : []),
@@ -209,12 +214,17 @@ export function outlook(objects: ClusterObjects, now: number, stranded: Readonly
   const blocked = members.flatMap(({ facts, blocker }) =>
     blocker ? { name: facts.node.metadata.name, ...blocker } : [],
   );
+  const planned = [...inHand, ...ahead];
+  const isDue = ({ name }: { readonly name: string }): boolean => !foreseen.has(name);
   return {
     policies: [...lanes.values()]
       .filter(({ policy }) => policy.calendar)
       .map(policyOutlook)
       .sort((a, b) => compareText(a.name, b.name)),
-    nodes: [...inHand, ...ahead].sort((a, b) => Date.parse(a.start) - Date.parse(b.start)),
-    blocked: [...blocked, ...left].map((each) => ({ ...each, policy: byName.get(each.name)?.policy?.name })),
+    nodes: planned.filter(isDue).sort((a, b) => Date.parse(a.start) - Date.parse(b.start)),
+    blocked: [...blocked, ...left]
+      .filter(isDue)
+      .map((each) => ({ ...each, policy: byName.get(each.name)?.policy?.name })),
+    ...deadlineOutlook(nodes, foreseen, new Map(planned.map((turn) => [turn.name, turn])), now),
   };
 }

@@ -34,7 +34,11 @@ export function showForecast(flags: ForecastFlags): Promise<void> {
     const whole = outlook(objects, now, leftByRuns(requests ?? []));
     const names = new Set((chosen ?? nodes).map(({ metadata }) => metadata.name));
     const isChosen = ({ name }: { readonly name: string }): boolean => names.has(name);
-    const shown = { ...whole, nodes: whole.nodes.filter(isChosen), blocked: whole.blocked.filter(isChosen) };
+    const shown = {
+      ...whole,
+      ...{ nodes: whole.nodes.filter(isChosen), blocked: whole.blocked.filter(isChosen) },
+      ...{ upcoming: whole.upcoming?.filter(isChosen), late: whole.late?.filter(isChosen) },
+    };
     await report(session, shown, (width) => timeline(shown, { now, width, all: flags.all ?? output === 'wide' }));
   });
 }

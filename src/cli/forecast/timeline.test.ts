@@ -86,3 +86,29 @@ it('names no end for work that waits for a person, nor for the policy', () => {
   expect(text).toMatch(/^b +Gate: why/m);
   expect(text).not.toMatch(/^Done by/m);
 });
+
+it('lists who will be due for their uptime, and who will be late', () => {
+  const spec = {
+    maxUptime: '30d',
+    deadline: '2h',
+    schedule: { timeZone: 'Europe/Berlin', windows: [{ start: '23' }] },
+  };
+  const held = { ...due, waitingFor: [{ reason: 'Held', message: 'The node is on hold' }] };
+  const seen = foresee(spec, {
+    a: { uptime: { bootId: 'first', since: at(-600) } },
+    b: { ...held, deadline: { since: at(-60) } },
+    c: { ...held, deadline: { since: at(-180) } },
+  });
+  expect(
+    plainText(timeline(seen, { now: NOW, width: 80 }))
+      .split('\n\n')
+      .slice(1),
+  ).toEqual([
+    `NOT DUE YET  REACHES maxUptime              ITS TURN
+a            Wed 4 Feb 03:00 Europe/Berlin  Wed 4 Feb 23:00`,
+    `LATE  DEADLINE                       MISSES IT
+c     Mon 5 Jan 12:00 Europe/Berlin  by 1h so far
+b     Mon 5 Jan 14:00 Europe/Berlin  unless it is freed
+a     Wed 4 Feb 05:00 Europe/Berlin  by 18h`,
+  ]);
+});

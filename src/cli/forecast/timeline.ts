@@ -3,6 +3,8 @@ import { counted, roughly } from '../../insight/wording.js';
 import { SECOND } from '../../utils/duration.js';
 import { shortList } from '../../utils/text.js';
 import { headings, type Line, paragraph, sections, table } from '../terminal/layout.js';
+import { deadlineTables } from './deadline-tables.js';
+import { wallClock } from './wall-clock.js';
 
 const MAX_WINDOWS = 4;
 const MAX_ROWS = 12;
@@ -12,19 +14,6 @@ export interface TimelineOptions {
   readonly now: number;
   readonly width: number;
   readonly all?: boolean;
-}
-
-/** `Mon 5 Jan 22:00`. */
-function wallClock(timeZone: string): (timestamp: string) => string {
-  const fields = { weekday: 'short', day: 'numeric', month: 'short', hour: '2-digit', minute: '2-digit' } as const;
-  const format = new Intl.DateTimeFormat('en-US', { ...fields, hourCycle: 'h23', timeZone });
-  return (timestamp) => {
-    const parts = new Map(format.formatToParts(Date.parse(timestamp)).map(({ type, value }) => [type, value]));
-    const [weekday, day, month, ...time] = (['weekday', 'day', 'month', 'hour', 'minute'] as const).map((type) =>
-      parts.get(type),
-    );
-    return [weekday, day, month, time.join(':')].join(' ');
-  };
 }
 
 function windowTitle({ window }: PlannedTurn, local: (timestamp: string) => string): string {
@@ -123,5 +112,5 @@ function blockedTable({ blocked }: Outlook, { width, all }: TimelineOptions): Li
 export function timeline(outlook: Outlook, options: TimelineOptions): Line[] {
   const timelines = outlook.policies.map((policy) => policyTimeline(policy, outlook, options));
   const lines = sections(...timelines, blockedTable(outlook, options));
-  return lines.length > 0 ? lines : [['No node is due.']];
+  return sections(lines.length > 0 ? lines : [['No node is due.']], deadlineTables(outlook, options));
 }

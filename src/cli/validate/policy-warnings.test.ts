@@ -1,9 +1,11 @@
 import { expect, it } from '@jest/globals';
 import { policyWarnings } from './policy-warnings.js';
 
+const NOW = Date.parse('2026-06-01T12:00:00Z');
+
 it('places the warning of a rule that swallows a kernel', () => {
   const object = { metadata: { name: 'a' }, spec: { rules: [{ packages: ['kernel*'], actions: [{ type: 'None' }] }] } };
-  expect(policyWarnings([{ manifest: { file: 'a.yaml', lineOf: () => 6 }, object }])).toEqual([
+  expect(policyWarnings([{ manifest: { file: 'a.yaml', lineOf: () => 6 }, object }], NOW)).toEqual([
     { file: 'a.yaml', line: 6, field: 'spec.rules[0].packages[0]', message: expect.stringContaining('covers kernel') },
   ]);
 });
@@ -19,7 +21,38 @@ it.each([
     manifest: { file: name, lineOf: () => 1 },
     object: { metadata: { name }, spec },
   }));
-  expect(policyWarnings(manifests)).toMatchObject(
+  expect(policyWarnings(manifests, NOW)).toMatchObject(
     want.map((text) => ({ file: 'databases', message: expect.stringContaining(text) })),
   );
+});
+
+const weekly = { windows: [{ days: ['sat'] }] };
+const yearEnd = { ...weekly, freezes: [{ from: '12-20', until: '01-03', reason: 'Year-end close' }] };
+it.each([
+  { name: 'room for a weekly window', spec: { deadline: '7d', maxUptime: '7d', schedule: weekly }, want: [] },
+  { name: 'a freeze and no deadline', spec: { schedule: yearEnd }, want: [] },
+  {
+    name: 'a freeze months ahead',
+    spec: { deadline: '14d', maxUptime: '30d', schedule: yearEnd },
+    want: [
+      'spec.deadline cannot always be met: no window is open from 2026-12-20 00:00 UTC until 2027-01-09 00:00 UTC, ' +
+        'with the freeze from 2026-12-20 until 2027-01-03 (Year-end close)',
+    ],
+  },
+  {
+    name: 'too rare a window',
+    spec: { maxUptime: '5d', schedule: weekly },
+    want: [
+      'spec.maxUptime cannot always be met: no window is open from 2026-06-07 00:00 UTC until 2026-06-13 00:00 UTC',
+    ],
+  },
+  {
+    name: 'long pauses',
+    spec: { deadline: '1h', rebootDelay: '50m', verify: { stableFor: '10m' } },
+    want: ['spec.deadline cannot be met: drain.delay, rebootDelay and verify.stableFor take 1h'],
+  },
+])('judges the limits of a policy with $name', ({ spec, want }) => {
+  const manifest = { file: 'a.yaml', lineOf: () => 1 };
+  const warnings = policyWarnings([{ manifest, object: { metadata: { name: 'a' }, spec } }], NOW);
+  expect(warnings.map(({ field, message }) => `${field} ${message}`)).toEqual(want);
 });

@@ -1,5 +1,6 @@
 import type { RebootPolicy } from '../../api/reboot-policy.js';
 import { ruleWarnings } from '../../decisions/plan/warnings.js';
+import { deadlineWarnings } from '../../decisions/reboot/deadline-warnings.js';
 import { compilePolicy } from '../../decisions/reboot/policy.js';
 import { uselessPolicies } from '../../decisions/reboot/shadowing.js';
 import type { Manifest } from '../../utils/manifests.js';
@@ -11,12 +12,16 @@ export interface PolicyManifest {
 }
 
 /** The policies are taken to be those of one cluster. */
-export function policyWarnings(manifests: readonly PolicyManifest[]): LocatedFault[] {
+export function policyWarnings(manifests: readonly PolicyManifest[], now: number): LocatedFault[] {
   const all = manifests.map(({ manifest, object }) => ({ manifest, policy: compilePolicy(object) }));
   const useless = uselessPolicies(all.map(({ policy }) => policy));
   return all.flatMap(({ manifest, policy }) => {
     const message = useless.get(policy);
     const ofSelector = message === undefined ? [] : [{ path: 'spec.nodeSelector', message }];
-    return locateFaults(manifest, [...ofSelector, ...ruleWarnings(policy.spec.rules)]);
+    return locateFaults(manifest, [
+      ...ofSelector,
+      ...ruleWarnings(policy.spec.rules),
+      ...deadlineWarnings(policy, now),
+    ]);
   });
 }

@@ -59,7 +59,7 @@ export async function runValidate(paths: readonly string[], flags: ValidateFlags
   for (const file of new Set((await Promise.all(paths.map(filesAt))).flat())) {
     policies.push(await checkFile(file, { metadata, allowedOptions: flags.allowFenceOption }, report));
   }
-  for (const warning of policyWarnings(policies.flat())) report.warnings.push(warning);
+  for (const warning of policyWarnings(policies.flat(), systemClock.now())) report.warnings.push(warning);
   // A pipeline whose first command failed must not look like a pass.
   if (report.checked === 0 && report.faults.length === 0) {
     throw new UserError(

@@ -2,6 +2,7 @@ import { admissionCheck } from './admission.js';
 import { agentsCheck } from './agents.js';
 import { type Check, type Finding, SEVERITIES, type Sources } from './check.js';
 import { controllerCheck } from './controller.js';
+import { deadlinesCheck } from './deadlines.js';
 import { disruptionBudgetsCheck } from './disruption-budgets.js';
 import { fencingCheck } from './fencing.js';
 import { healthCheck } from './health.js';
@@ -19,6 +20,7 @@ const CHECKS: readonly Check[] = [
   agentsCheck,
   policiesCheck,
   windowsCheck,
+  deadlinesCheck,
   slotsCheck,
   disruptionBudgetsCheck,
   fencingCheck,
