@@ -70,7 +70,7 @@ agent:
   rebootSentinel: ''
   rebootSentinelCommand: ''
   # `command` runs on the host, and needs a privileged pod. `signal` goes to the host's PID 1, and needs none unless
-  # rebootSentinelCommand or allowUnits is set.
+  # rebootSentinelCommand, allowUnits or needrestart is set.
   rebootMethod: command
   # Empty: systemctl reboot.
   rebootCommand: ''
@@ -80,6 +80,8 @@ agent:
   # An agent that is not privileged mounts a path that ends in a slash, and the parent folder of any other.
   watchPaths: []
   allowUnits: []
+  # True also asks needrestart, which must be on the host. Stale services, an old kernel and old microcode are then due.
+  needrestart: false
   # True acts even while a package manager runs or an inhibitor blocks shutdown.
   ignoreInhibitors: false
   # On the host.

@@ -164,6 +164,13 @@ spec:
                           maxLength: 128
                       required:
                         - running
+                    notes:
+                      description: What may be old on the host, but is not due, such as a kernel that this boot passed over.
+                      maxItems: 8
+                      type: array
+                      items:
+                        type: string
+                        maxLength: 1024
                     due:
                       description: Whether the node needs a reboot or a lesser action. Unset while the check fails.
                       type: boolean

@@ -467,7 +467,7 @@ spec:
                           minLength: 1
                           maxLength: 512
                       units:
-                        description: systemd units whose files or drop-ins change, with wildcards.
+                        description: systemd units whose files or drop-ins change, or that needrestart finds stale. With wildcards.
                         minItems: 1
                         maxItems: 64
                         type: array

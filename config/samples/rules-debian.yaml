@@ -6,6 +6,8 @@
 #   --watch-path=/etc/containerd --watch-path=/var/lib/kubelet/config.yaml
 #   --watch-path=/etc/systemd/system/containerd.service.d     (only if that folder exists)
 #   --allow-unit=containerd.service --allow-unit=kubelet.service
+# and for the rules that name units:
+#   --needrestart --allow-unit=chrony,cron,rsyslog,ssh,systemd-timesyncd
 apiVersion: rekindle.dev/v1alpha1
 kind: RebootPolicy
 metadata:
@@ -33,3 +35,28 @@ spec:
     - files: ['/var/lib/kubelet/config.yaml']
       changes: [Modified]
       actions: [{ type: Drain }, { type: Restart, unit: kubelet.service }]
+
+    # With --needrestart: services that run old code after an update. Pods do not notice a restart of these few.
+    #
+    # Leave the others to a reboot. A restart of dbus, systemd-logind or the network's services can cut the node off, one
+    # of unattended-upgrades ends an upgrade halfway, and containerd's shims outlive a restart of containerd.
+    - units: [chrony.service]
+      changes: [Modified]
+      actions: [{ type: DaemonReload }, { type: Restart, unit: chrony.service }]
+    - units: [cron.service]
+      changes: [Modified]
+      actions: [{ type: DaemonReload }, { type: Restart, unit: cron.service }]
+    - units: [rsyslog.service]
+      changes: [Modified]
+      actions: [{ type: DaemonReload }, { type: Restart, unit: rsyslog.service }]
+    - units: [ssh.service]
+      changes: [Modified]
+      actions: [{ type: DaemonReload }, { type: Restart, unit: ssh.service }]
+    - units: [systemd-timesyncd.service]
+      changes: [Modified]
+      actions: [{ type: DaemonReload }, { type: Restart, unit: systemd-timesyncd.service }]
+
+    # A new kubelet may be of another minor version, for which Kubernetes asks for a drain.
+    - units: [kubelet.service]
+      changes: [Modified]
+      actions: [{ type: Drain }, { type: DaemonReload }, { type: Restart, unit: kubelet.service }]

@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { defaultEntry, imageOfEntry, parseGrubMenu, UnreadableMenuError } from '../../src/agent/host/grub-menu.js';
+import { parseNeedrestart, UnreadableOutputError } from '../../src/agent/host/needrestart-output.js';
 import { parseDestination } from '../../src/api/receivers/destination.js';
 import { UrlError } from '../../src/api/receivers/service-url.js';
 import { formatTimeOfDay, parseDate, parseTimeOfDay, parseWeekday } from '../../src/decisions/calendar/spellings.js';
@@ -130,6 +132,30 @@ export const TARGETS: Readonly<Record<string, Target>> = {
           assert.doesNotMatch(Object.entries(request.headers).flat().join(), /[\r\n\0]/);
         }
       }, UrlError),
+  },
+  needrestart: {
+    samples: [
+      ['VER: 3.6', 'KCUR: 6.1.0-40', 'KEXP: 6.1.0-41', 'KSTA: 3', 'UCSTA: 2', 'UCCUR: 0x2a', 'UCEXP: 0x2b'],
+      ['VER: 3.11', 'SVC: cron.service', 'SVC: systemd-manager', 'SESS: root @ session #1'],
+    ].map((lines) => lines.map((line) => `NEEDRESTART-${line}\n`).join('')),
+    check: (text) =>
+      accepts(() => {
+        const { services, kernel } = parseNeedrestart(text);
+        // No stale service and no old kernel goes missing from an output that is accepted.
+        for (const [, name = ''] of text.matchAll(/^NEEDRESTART-SVC: (\S+)$/gm)) assert.ok(services.includes(name));
+        if (text.includes('\nNEEDRESTART-KSTA: 3\n')) assert.equal(kernel?.state, 'old');
+      }, UnreadableOutputError),
+  },
+  'grub-menu': {
+    samples: [
+      `set default="1>b"\nmenuentry 'A' {\nlinux /a\n}\nsubmenu 'B' {\nmenuentry 'B' --id 'b' {\nlinux /b ro\n}\n}\n`,
+      'if [ "${next_entry}" ] ; then\nset default="${next_entry}"\nelse\nset default=0\nfi\nmenuentry A {\nlinux /a\n}\n',
+    ],
+    check: (text) =>
+      accepts(() => {
+        const menu = parseGrubMenu(text);
+        assert.ok(text.includes(imageOfEntry(menu, defaultEntry(menu, '') ?? '') ?? ''));
+      }, UnreadableMenuError),
   },
   'watch-stream': {
     samples: [

@@ -50,6 +50,7 @@ const agent = {
   rebootSignal: z.int().min(1).max(64),
   watchPaths: z.array(hostPath),
   allowUnits: texts,
+  needrestart: z.boolean(),
   ignoreInhibitors: z.boolean(),
   stateDir: hostPath,
 };

@@ -1,3 +1,4 @@
+import type { PlannedAction } from '../api/action.js';
 import { sleep } from '../utils/clock.js';
 import { messageOf } from '../utils/errors.js';
 import { sameJson } from '../utils/merge-patch.js';
@@ -32,8 +33,8 @@ export class Checker {
     return this.#inTurn(() => this.#check());
   }
 
-  markApplied(need: Need): Promise<void> {
-    return this.#inTurn(() => need.markApplied());
+  markApplied(need: Need, actions: readonly PlannedAction[]): Promise<void> {
+    return this.#inTurn(() => need.markApplied(actions));
   }
 
   async run(): Promise<void> {

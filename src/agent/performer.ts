@@ -138,7 +138,7 @@ export class Performer {
         await this.#ports.host.apply(action, stop.signal);
       }
       await this.#ports.host.watchUnits(unitsOf(order), 'actions', stop.signal);
-      if (finding.need && !order.repair) await checker.markApplied(finding.need);
+      if (finding.need && !order.repair) await checker.markApplied(finding.need, order.actions);
       return { result: 'Succeeded' };
     } catch (error) {
       return failed(stop.signal.aborted ? INTERRUPTED : messageOf(error));

@@ -11,11 +11,11 @@ export interface Need {
   readonly id: string;
   readonly reason: string;
   readonly changes: readonly Change[];
-  /** Remembers, for this boot, that exactly these changes have taken effect. */
-  markApplied(): Promise<void>;
+  /** Remembers, for this boot, that these actions have dealt with exactly these changes. */
+  markApplied(actions: readonly PlannedAction[]): Promise<void>;
 }
 
-export type Boot = Pick<AgentReport, 'bootedAt' | 'kernel'>;
+export type Boot = Pick<AgentReport, 'bootedAt' | 'kernel' | 'notes'>;
 
 /** The host has refused a reboot because it is busy, and nothing has happened. */
 export class HostBusyError extends Error {}

@@ -23,6 +23,11 @@ export const agentReport = z.object({
     })
     .optional()
     .describe("The host's kernel."),
+  notes: z
+    .array(text)
+    .max(8)
+    .optional()
+    .describe('What may be old on the host, but is not due, such as a kernel that this boot passed over.'),
   due: z
     .boolean()
     .optional()

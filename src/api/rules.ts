@@ -41,7 +41,9 @@ const rule = checked(
   z.object({
     files: patterns.optional().describe('Absolute paths. `*` stays within a folder, and `**` crosses folders.'),
     packages: patterns.optional().describe("Names in the sentinel's package list, with wildcards."),
-    units: patterns.optional().describe('systemd units whose files or drop-ins change, with wildcards.'),
+    units: patterns
+      .optional()
+      .describe('systemd units whose files or drop-ins change, or that needrestart finds stale. With wildcards.'),
     changes: z
       .array(z.enum(CHANGE_TYPES))
       .min(1)

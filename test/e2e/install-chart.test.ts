@@ -88,6 +88,7 @@ it.each([
   { agent: { rebootMethod: 'signal' }, privileged: undefined },
   { agent: { rebootMethod: 'signal', rebootSentinelCommand: 'check' }, privileged: true },
   { agent: { rebootMethod: 'signal', allowUnits: ['crio'] }, privileged: true },
+  { agent: { rebootMethod: 'signal', needrestart: true }, privileged: true },
 ])('is privileged only to run commands on the host: $agent', async ({ agent, privileged }) => {
   const [{ containers }] = await agentPods(agent);
   expect(containers[0].securityContext.privileged).toBe(privileged);

@@ -468,7 +468,7 @@ spec:
                           minLength: 1
                           maxLength: 512
                       units:
-                        description: systemd units whose files or drop-ins change, with wildcards.
+                        description: systemd units whose files or drop-ins change, or that needrestart finds stale. With wildcards.
                         minItems: 1
                         maxItems: 64
                         type: array
@@ -1598,6 +1598,13 @@ spec:
                           maxLength: 128
                       required:
                         - running
+                    notes:
+                      description: What may be old on the host, but is not due, such as a kernel that this boot passed over.
+                      maxItems: 8
+                      type: array
+                      items:
+                        type: string
+                        maxLength: 1024
                     due:
                       description: Whether the node needs a reboot or a lesser action. Unset while the check fails.
                       type: boolean

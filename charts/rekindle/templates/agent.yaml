@@ -10,7 +10,7 @@
 {{- end }}
 {{- $name := printf "rekindle-agent-%s" $pool | trimSuffix "-" }}
 {{- $selector := set (include "rekindle.selector" "agent" | fromYaml) "rekindle.dev/daemon-set" $name }}
-{{- $runsCommands := or (ne $values.rebootMethod "signal") $values.rebootSentinelCommand $values.allowUnits }}
+{{- $runsCommands := or (ne $values.rebootMethod "signal") $values.rebootSentinelCommand $values.allowUnits $values.needrestart }}
 {{- /* An unprivileged agent sees only these. They are folders, because a mounted file does not follow its replacement. */}}
 {{- $hostFolders := list }}
 {{- if not $runsCommands }}
@@ -77,6 +77,9 @@ spec:
             {{- end }}
             {{- if $values.ignoreInhibitors }}
             - --ignore-inhibitors
+            {{- end }}
+            {{- if $values.needrestart }}
+            - --needrestart
             {{- end }}
             {{- range $values.watchPaths }}
             - {{ include "rekindle.flag" (list "watch-path" .) }}

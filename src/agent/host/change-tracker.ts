@@ -41,6 +41,8 @@ export interface Sources {
   readonly sentinels: readonly string[];
   /** Why a command asks for a reboot, if one does. */
   readonly request?: string;
+  /** What runs old code. It is never remembered as applied: the next check shows whether it still does. */
+  readonly stale?: readonly Change[];
 }
 
 interface Observation {
@@ -56,7 +58,12 @@ function reasonOf(changes: readonly Change[]): string {
   const names = (kind: Change['kind']): string[] => changes.filter((one) => one.kind === kind).map(({ name }) => name);
   const listed = (label: string, items: string[]): string[] =>
     items.length > 0 ? [`${label}: ${shortList(items)}`] : [];
-  return [...names('Other'), ...listed('upgraded', names('Package')), ...listed('changed', names('File'))].join('; ');
+  return [
+    ...names('Other'),
+    ...listed('upgraded', names('Package')),
+    ...listed('changed', names('File')),
+    ...listed('stale', names('Unit')),
+  ].join('; ');
 }
 
 /** Leaves out the stamps, which also change when the content does not. */
@@ -91,6 +98,7 @@ export class ChangeTracker {
         found ? sentinelChanges(path, found, baseline.sentinels[path] ?? {}) : [],
       ),
       ...files.map(({ detail, ...change }) => change),
+      ...(sources.stale ?? []),
     ];
     if (changes.length === 0) return undefined;
     const trees = files.length > 0 ? [...seen.trees.values()].map(contentOf) : [];

@@ -1,10 +1,12 @@
+import type { Change } from '../../api/change.js';
 import { MINUTE, SECOND } from '../../utils/duration.js';
 import { messageOf } from '../../utils/errors.js';
 import type { Boot, Host, Need } from '../ports.js';
 import { ChangeTracker, type Sources, type TrackerPorts } from './change-tracker.js';
 import { type CommandCheck, needsRestartingCheck, sentinelCommandCheck } from './check-command.js';
 import { readSmallFile } from './host-files.js';
-import { readBoot } from './kernel.js';
+import { type KernelState, readKernel } from './kernel.js';
+import type { Needrestart, Staleness } from './needrestart.js';
 import { recogniseSystem, USUAL_SENTINEL } from './os-release.js';
 import type { Run } from './run-command.js';
 import { readSentinel } from './sentinel.js';
@@ -20,6 +22,8 @@ export interface HostSettings {
   readonly sentinel?: string;
   readonly sentinelCommand?: readonly string[];
   readonly watchPaths: readonly string[];
+  /** A reboot leaves the choice of a kernel to the boot loader. */
+  readonly followsBootLoader: boolean;
   readonly periodMs?: number;
   readonly checkTimeoutMs: number;
   readonly unitStableForMs: number;
@@ -27,6 +31,7 @@ export interface HostSettings {
 
 export interface HostPorts extends TrackerPorts {
   readonly run: Run;
+  readonly needrestart?: Needrestart;
   readonly busy: Host['busy'];
   readonly reboot: Host['reboot'];
 }
@@ -56,6 +61,7 @@ export class LinuxHost implements Host {
   readonly #ports: HostPorts;
   readonly #tracker: ChangeTracker;
   #probes: Probes | undefined;
+  #staleness: Staleness | undefined;
 
   constructor(settings: HostSettings, ports: HostPorts) {
     this.#settings = settings;
@@ -68,7 +74,8 @@ export class LinuxHost implements Host {
   }
 
   get checkPeriodMs(): number {
-    return this.#settings.periodMs ?? (this.#probes?.command ? COMMAND_PERIOD_MS : FILE_PERIOD_MS);
+    const runsCommand = this.#probes?.command ?? this.#ports.needrestart;
+    return this.#settings.periodMs ?? (runsCommand ? COMMAND_PERIOD_MS : FILE_PERIOD_MS);
   }
 
   bootId(): Promise<string> {
@@ -76,16 +83,41 @@ export class LinuxHost implements Host {
   }
 
   describeBoot(): Boot {
-    return readBoot(this.#ports.view);
+    const { bootedAt, kernel, ...state } = this.#kernel();
+    const notes = [...state.notes, ...(this.#staleness?.notes ?? [])];
+    return { bootedAt, kernel, notes: notes.length > 0 ? notes : undefined };
   }
 
   async check(bootId: string, signal: AbortSignal): Promise<Need | undefined> {
+    const stale = await this.#stale(bootId, signal);
+    const need = await this.#need(bootId, stale, signal);
+    const markApplied: Need['markApplied'] = async (actions) => {
+      await need?.markApplied(actions);
+      await this.#ports.needrestart?.countRestarts(stale, actions);
+    };
+    return need && { ...need, markApplied };
+  }
+
+  #kernel(): KernelState {
+    const { followsBootLoader } = this.#settings;
+    return readKernel({ view: this.#ports.view, followsBootLoader, found: this.#staleness?.kernel });
+  }
+
+  async #stale(bootId: string, signal: AbortSignal): Promise<Change[]> {
+    if (!this.#ports.needrestart) return [];
+    this.#staleness = await this.#ports.needrestart.check(bootId, signal);
+    const { need } = this.#kernel();
+    const kernel: Change[] = need === undefined ? [] : [{ kind: 'Other', name: need, change: 'Modified' }];
+    return [...kernel, ...this.#staleness.changes];
+  }
+
+  async #need(bootId: string, stale: readonly Change[], signal: AbortSignal): Promise<Need | undefined> {
     let sources: Sources;
     try {
       const { sentinels, command } = (this.#probes ??= this.#chooseProbes());
-      sources = { sentinels, request: await command?.(signal) };
+      sources = { sentinels, stale, request: await command?.(signal) };
     } catch (error) {
-      const need = await this.#needDespiteError(bootId, signal).catch(() => undefined);
+      const need = await this.#needDespiteError(bootId, stale, signal).catch(() => undefined);
       if (need) return need;
       throw error;
     }
@@ -93,9 +125,9 @@ export class LinuxHost implements Host {
   }
 
   /** The usual sentinel is believed even on a system whose own sign cannot be read. Its absence says nothing there. */
-  async #needDespiteError(bootId: string, signal: AbortSignal): Promise<Need | undefined> {
+  async #needDespiteError(bootId: string, stale: readonly Change[], signal: AbortSignal): Promise<Need | undefined> {
     if (this.#settings.sentinelCommand || !(await readSentinel(this.#ports.view, USUAL_SENTINEL))) return undefined;
-    return this.#tracker.check(bootId, { sentinels: [USUAL_SENTINEL] }, signal);
+    return this.#tracker.check(bootId, { sentinels: [USUAL_SENTINEL], stale }, signal);
   }
 
   #chooseProbes(): Probes {

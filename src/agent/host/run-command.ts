@@ -5,7 +5,14 @@ import { type ProcessResult, runProcess } from '../../utils/process.js';
 import { printable, truncate } from '../../utils/text.js';
 
 export type Outcome =
-  | { readonly kind: 'exited'; readonly code: number; readonly stdout: string; readonly stderr: string }
+  /** `isCut`: some of its output was dropped. */
+  | {
+      readonly kind: 'exited';
+      readonly code: number;
+      readonly stdout: string;
+      readonly stderr: string;
+      readonly isCut?: true;
+    }
   /** `unstarted`: it certainly did nothing. `cut short`: a signal or the time-out ended it, at any point. */
   | { readonly kind: 'unstarted' | 'cut short'; readonly cause: string };
 
@@ -14,6 +21,7 @@ export interface RunOptions {
   readonly timeoutMs: number;
   readonly signal?: AbortSignal;
   readonly env?: Readonly<Record<string, string>>;
+  readonly input?: string;
 }
 
 /** Runs a program with no shell. It never rejects. */
@@ -30,8 +38,10 @@ export function describeOutcome(outcome: Outcome): string {
 
 function outcomeOf(result: ProcessResult, timeoutMs: number): Outcome {
   switch (result.end) {
-    case 'exited':
-      return { kind: 'exited', code: result.code, stdout: result.stdout, stderr: result.stderr };
+    case 'exited': {
+      const { code, stdout, stderr, isWhole } = result;
+      return { kind: 'exited', code, stdout, stderr, isCut: isWhole ? undefined : true };
+    }
     case 'unstarted': {
       const isMissing = codeOf(result.error) === 'ENOENT';
       return {
@@ -51,9 +61,9 @@ function outcomeOf(result: ProcessResult, timeoutMs: number): Outcome {
 
 /** Its commands are not supervised: a reboot must go on when it has stopped this agent. */
 export function directRunner(clock: Clock, baseEnv: NodeJS.ProcessEnv = process.env): Run {
-  return async (command, { timeoutMs, signal, env }) => {
+  return async (command, { timeoutMs, signal, env, input }) => {
     if (signal?.aborted) return { kind: 'unstarted', cause: 'was stopped' };
-    const call = { command, env: { ...baseEnv, ...env }, timeoutMs, signal, maxOutputBytes: MAX_OUTPUT_BYTES };
+    const call = { command, env: { ...baseEnv, ...env }, input, timeoutMs, signal, maxOutputBytes: MAX_OUTPUT_BYTES };
     return outcomeOf(await runProcess(clock, call), timeoutMs);
   };
 }

@@ -17,6 +17,7 @@ export interface AgentFlags {
   readonly bootIdFile: string;
   readonly stateDir: string;
   readonly watchPath: readonly string[];
+  readonly needrestart: boolean;
   readonly allowUnit: readonly string[];
   readonly unitStableFor: number;
   readonly ignoreInhibitors: boolean;
@@ -41,6 +42,7 @@ export function agentCommand(program: Command): void {
     flag('--boot-id-file <file>', 'holds the ID of this boot').default('/proc/sys/kernel/random/boot_id'),
     flag('--state-dir <folder>', "what must outlive the agent's restarts").default('/var/lib/rekindle'),
     listFlag('--watch-path <path>', "a file or folder whose changes are due, as the policy's rules say; repeatable"),
+    booleanFlag('--needrestart', 'ask needrestart too: stale services, an old kernel and old microcode are due'),
     listFlag('--allow-unit <unit>', 'a systemd unit that rules may reload or restart; repeatable'),
     durationFlag('--unit-stable-for', 'how long a unit must stay up after an action; at most 1m', '30s'),
     booleanFlag('--ignore-inhibitors', 'act even while a package manager runs or an inhibitor blocks shutdown'),

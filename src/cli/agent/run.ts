@@ -5,6 +5,7 @@ import { Agent } from '../../agent/agent.js';
 import { busyCheck } from '../../agent/host/busy.js';
 import { type HostView, mountPoints, ROOT_OF_PID_1 } from '../../agent/host/host-files.js';
 import { LinuxHost, readBootId } from '../../agent/host/linux-host.js';
+import { type Attempts, Needrestart } from '../../agent/host/needrestart.js';
 import { Processes, sharesHostPids } from '../../agent/host/processes.js';
 import { rebootByCommand, rebootBySignal } from '../../agent/host/reboot.js';
 import { directRunner, throughNsenter } from '../../agent/host/run-command.js';
@@ -51,14 +52,19 @@ function linuxHost(flags: AgentFlags, settings: Settings, log: Logger): Host {
   if (!processes && (flags.hostExec === 'nsenter' || flags.rebootMethod === 'signal')) {
     throw new UserError("--host-exec=nsenter and --reboot-method=signal need the host's PID 1. Set hostPID: true.");
   }
+  // It would see no process of the host, and so find nothing stale.
+  if (!processes && flags.needrestart)
+    throw new UserError("--needrestart needs the host's processes. Set hostPID: true.");
   const run = flags.hostExec === 'nsenter' ? throughNsenter(directRunner(clock)) : directRunner(clock);
   const reboot =
     'command' in settings.reboot
       ? rebootByCommand({ ...settings.reboot, timeoutMs, ignoreInhibitors }, { run, clock, log })
       : rebootBySignal(settings.reboot.signal, (pid, signal) => process.kill(pid, signal));
   const view = hostView(flags, settings);
+  const attempts = { run, log, store: stateFile<Attempts>(join(flags.stateDir, 'needrestart.json')) };
   return new LinuxHost(settings, {
     view,
+    needrestart: flags.needrestart ? new Needrestart(settings.checkTimeoutMs, attempts) : undefined,
     busy: ignoreInhibitors ? () => Promise.resolve(undefined) : busyCheck({ view, processes, clock }),
     store: stateFile(join(flags.stateDir, 'baseline.json')),
     newId: randomUUID,

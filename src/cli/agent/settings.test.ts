@@ -32,6 +32,17 @@ it('reads flags as people write them', () => {
 });
 
 it.each([
+  { args: [], want: true },
+  { args: ['--reboot-command', '/sbin/shutdown -r now'], want: true },
+  { args: ['--reboot-method', 'signal'], want: true },
+  { args: ['--reboot-command', 'systemctl kexec'], want: false },
+  { args: ['--reboot-command', 'sh -c "grub-reboot 2 && reboot"'], want: false },
+  { args: ['--reboot-method', 'signal', '--reboot-signal', '40'], want: false },
+])('knows whether the boot loader chooses the kernel: $args', ({ args, want }) => {
+  expect(settings(args).followsBootLoader).toBe(want);
+});
+
+it.each([
   { args: [], env: {}, want: '--node-id is missing' },
   { args: ['--node-id', 'a,spec.x=b'], want: 'is not the name of a Node' },
   { args: ['--period', '0s'], want: '--period must be at least' },

@@ -1,4 +1,4 @@
-import { resolve } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { split } from 'shlex';
 import type { HostSettings } from '../../agent/host/linux-host.js';
 import type { AgentSettings } from '../../agent/ports.js';
@@ -11,6 +11,7 @@ import type { AgentFlags } from './command.js';
 
 const SHELL_OPERATORS = new Set(['!', '|', '||', '&&', ';', '&', '>', '>>', '<']);
 const MIN_PERIOD_MS = 10;
+const REBOOT_SIGNAL = 39;
 
 export interface Settings extends AgentSettings, HostSettings {
   readonly reboot: { readonly command: readonly string[] } | { readonly signal: number };
@@ -74,6 +75,14 @@ function rebootOf({ rebootMethod, rebootCommand, rebootSignal, ignoreInhibitors 
   return { command: mustInsist ? [...command, '--ignore-inhibitors'] : command };
 }
 
+/** Anything else, such as a script or `systemctl kexec`, may choose a kernel itself. */
+function isPlainReboot(reboot: Settings['reboot']): boolean {
+  if ('signal' in reboot) return reboot.signal === REBOOT_SIGNAL;
+  const [program = '', ...args] = reboot.command;
+  const name = basename(program);
+  return name === 'reboot' || name === 'shutdown' || (name === 'systemctl' && args.includes('reboot'));
+}
+
 /** Refuses now what would otherwise fail at night. An empty value, as a template gives, is one that was not given. */
 export function settingsOf(flags: AgentFlags, env: NodeJS.ProcessEnv): Settings {
   const { period, rebootSentinel, rebootSentinelCommand } = flags;
@@ -82,6 +91,7 @@ export function settingsOf(flags: AgentFlags, env: NodeJS.ProcessEnv): Settings 
   if (flags.unitStableFor > MINUTE)
     throw new UserError("--unit-stable-for must be at most 1m. For longer, use the policy's verify.stableFor.");
   if (!flags.stateDir) throw new UserError('--state-dir is empty');
+  const reboot = rebootOf(flags);
   return {
     nodeName: nodeNameOf([flags.nodeId, env.NODE_NAME].find(Boolean)),
     allowedUnits: unitsOf(flags.allowUnit),
@@ -92,6 +102,7 @@ export function settingsOf(flags: AgentFlags, env: NodeJS.ProcessEnv): Settings 
     periodMs: period,
     checkTimeoutMs: flags.checkTimeout,
     unitStableForMs: flags.unitStableFor,
-    reboot: rebootOf(flags),
+    reboot,
+    followsBootLoader: isPlainReboot(reboot),
   };
 }

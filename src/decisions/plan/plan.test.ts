@@ -81,6 +81,30 @@ describe('plan', () => {
     expect(planned([pack('linux-base')], rules)).toEqual(REBOOT);
   });
 
+  it.each([
+    { unit: 'ssh.service', want: ['DaemonReload', 'Restart ssh.service'] },
+    ...['dbus', 'systemd-logind', 'containerd', 'getty@tty1'].map((name) => ({
+      unit: `${name}.service`,
+      want: REBOOT,
+    })),
+  ])("treats a stale $unit as the sample's rules say", ({ unit, want }) => {
+    const { rules } = YAML.parse(readFileSync('config/samples/rules-debian.yaml', 'utf8')).spec;
+    expect(planned([{ kind: 'Unit', name: unit, change: 'Modified' }], rules)).toEqual(want);
+  });
+
+  it.each([
+    { name: 'is restarted', rule: ['Restart a'], want: ['Restart a'] },
+    { name: 'is left so by None', rule: ['None'], want: [] },
+    { name: 'is not cured by a Reload', rule: ['DaemonReload', 'Reload a'], want: REBOOT },
+    { name: "is not cured by another unit's restart", rule: ['Restart b'], want: REBOOT },
+    { name: 'reboots if the agent does not allow it', rule: ['Restart a'], allowedUnits: ['b'], want: REBOOT },
+    { name: 'reboots beside one that no rule names', rule: ['Restart a'], also: ['dbus.service'], want: REBOOT },
+  ])('a stale service $name', ({ rule: actions, also = [], allowedUnits = ['a', 'b'], want }) => {
+    const rules = schema.parse([{ ...rule('/unused', ...actions), units: ['a'] }]);
+    const changes = ['a.service', ...also].map((name) => ({ kind: 'Unit', name, change: 'Modified' }));
+    expect(words(planForNode({ due: true, changes, allowedUnits }, rules))).toEqual(want);
+  });
+
   it('tells additions from removals', () => {
     const rules = [{ ...rule('/a', 'Reload x'), changes: ['Added', 'Modified'] }];
     expect(planned([file('/a', 'Added')], rules)).toEqual(['Reload x']);

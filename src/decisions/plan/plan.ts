@@ -36,19 +36,30 @@ export function plan<C extends Change>(changes: readonly C[], rules: readonly Ru
   return { actions: actionsOf(rules.filter((_, index) => used.has(index))), changes: decided };
 }
 
+/**
+ * An agent reports a unit only if it runs old code. A rule that was written for the unit's files, with a `DaemonReload`
+ * or a `Reload`, would leave it so. Only `None` says that this is meant.
+ */
+function leavesStale({ actions, changes }: Plan, rules: readonly Rule[]): boolean {
+  const restarted = actions.flatMap(({ type, unit = '' }) => (type === 'Restart' ? fullUnitName(unit) : []));
+  const isWaived = (index: number): boolean => rules[index]?.actions[0]?.type === 'None';
+  return changes.some(
+    (change) => change.kind === 'Unit' && !restarted.includes(change.name) && !change.rules.some(isWaived),
+  );
+}
+
 /** The plan for what an agent reports. Whatever is in doubt, or that its host does not allow, means a reboot. */
-export function planForNode(report: AgentReport, rules: readonly Rule[] | undefined): PlannedAction[] {
+export function planForNode(report: AgentReport, rules: readonly Rule[] = []): PlannedAction[] {
   if (!report.due) return [];
   if (!report.changes?.length) return drainAndReboot();
-  let actions: PlannedAction[];
+  let planned: Plan;
   try {
-    ({ actions } = plan(report.changes, rules));
+    planned = plan(report.changes, rules);
   } catch {
     // A malformed pattern might have covered any change. `ruleFaults` names it, and such a policy starts nothing.
     return drainAndReboot();
   }
   const allowed = new Set(report.allowedUnits?.map(fullUnitName));
-  return actions.every(({ unit }) => unit === undefined || allowed.has(fullUnitName(unit)))
-    ? actions
-    : drainAndReboot();
+  const isAllowed = planned.actions.every(({ unit }) => unit === undefined || allowed.has(fullUnitName(unit)));
+  return isAllowed && !leavesStale(planned, rules) ? planned.actions : drainAndReboot();
 }
