@@ -9,7 +9,7 @@ COPY scripts scripts
 COPY src src
 RUN npm run build -- --without-demo
 
-# nsenter and setpriv come with the base, in util-linux.
+# nsenter, setpriv and wdctl come with the base, in util-linux.
 FROM ${BASE} AS system
 RUN apt-get update \
   && apt-get install --yes --no-install-recommends ca-certificates tini \
