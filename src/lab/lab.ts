@@ -16,6 +16,7 @@ import type { InstallOptions } from './install/progress.js';
 import { ensureSystemPrograms, FENCING_PROGRAMS, requireLinux } from './install/system-packages.js';
 import { Machine, type MachineOptions, type MachineRoom } from './machine/machine.js';
 import { PodRunner } from './machine/pod-runner.js';
+import { WitnessPorts } from './machine/witness-ports.js';
 import {
   nodeManifest,
   type NodeOptions,
@@ -212,6 +213,7 @@ export class Lab {
       controlPlane,
       api,
       podRunner: new PodRunner(api, workspace.signal),
+      witnessPorts: new WitnessPorts(workspace),
       heartbeatMs: 1000 * (this.#options.renewalSeconds ?? Math.min(10, graceSeconds / 5)),
       agentToken: (node) => this.token('rekindle-agent', node),
     });

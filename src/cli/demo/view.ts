@@ -22,6 +22,7 @@ const WORDING: Readonly<Record<Sighting['what'], readonly [string, Tone?]>> = {
   boot: ['booted'],
   crash: ['the machine freezes', 'red'],
   'power-off': ['switched off', 'yellow'],
+  'watchdog-reset': ['is reset by its watchdog', 'red'],
   'power-on': ['switched on'],
 };
 

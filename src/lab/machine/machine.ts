@@ -17,6 +17,8 @@ import { KubeletPort } from './kubelet-port.js';
 import { runKubelet } from './kubelet.js';
 import type { PodRunner } from './pod-runner.js';
 import { Cable, type FakeProgram, fakeProgramScript, type Outcome } from './sockets.js';
+import { FakeWatchdog, type WatchdogOptions } from './watchdog-device.js';
+import type { WitnessPorts } from './witness-ports.js';
 
 export interface AgentOptions {
   readonly args?: readonly string[];
@@ -27,6 +29,10 @@ export interface MachineOptions extends NodeOptions, KernelOptions {
   /** Runs the real `rekindle agent` on it. */
   readonly agent?: boolean | AgentOptions;
   readonly bmc?: boolean;
+  /** Gives it a watchdog that resets it, and an agent that feeds it and is a witness. */
+  readonly watchdog?: boolean | WatchdogOptions;
+  /** Gives it an agent that is a witness. */
+  readonly witness?: boolean;
   /** Gives its kubelet a port, which answers only while the machine runs and is not cut off. */
   readonly kubeletPort?: boolean;
   /** From power on or shutdown to the kubelet's start. Default: 1000. */
@@ -39,12 +45,13 @@ export interface MachineRoom {
   readonly controlPlane: ControlPlane;
   readonly api: KubeApi;
   readonly podRunner: PodRunner;
+  readonly witnessPorts: WitnessPorts;
   readonly heartbeatMs: number;
   agentToken(node: string): Promise<string>;
 }
 
 /** `boot` is the end of a boot other than the first; `reboot-command` is any call of it, whatever follows. */
-export type MachineEvent = 'power-off' | 'power-on' | 'reboot-command' | 'boot' | 'crash';
+export type MachineEvent = 'power-off' | 'power-on' | 'reboot-command' | 'boot' | 'crash' | 'watchdog-reset';
 
 // As with systemd, the reboot command returns before the machine goes down.
 const SHUTDOWN_MS = 300;
@@ -77,6 +84,7 @@ export class Machine {
   #cablePort = 0;
   #agent: Daemon | undefined;
   #bmc: Bmc | undefined;
+  #watchdog: FakeWatchdog | undefined;
   #port: KubeletPort | undefined;
 
   constructor(name: string, options: MachineOptions, room: MachineRoom) {
@@ -104,6 +112,11 @@ export class Machine {
     return this.#bmc;
   }
 
+  get watchdog(): FakeWatchdog {
+    if (!this.#watchdog) throw new Error(`${this.name} was added without a watchdog`);
+    return this.#watchdog;
+  }
+
   /** A program that takes `get power`, `set power 0` or `set power 1`, for scripted fence agents. */
   get powerCommand(): string {
     return this.path('bin/power');
@@ -129,6 +142,7 @@ export class Machine {
     const programs: Record<string, FakeProgram> = {
       power: (args) => this.#power(args.join(' ')),
       reboot: () => this.#rebootCommand(),
+      wdctl: (args) => this.#watchdog?.wdctl(args) ?? { code: 1 },
       systemctl: (args) => {
         this.systemctlCalls.push(args);
         return args.includes('reboot') ? this.#rebootCommand() : this.onSystemctl(args);
@@ -140,10 +154,16 @@ export class Machine {
     if (this.#options.bmc) this.#bmc = await Bmc.create(workspace, this.name, this.powerCommand);
     await this.#bmc?.start();
     if (this.#options.kubeletPort) this.#port = await KubeletPort.open(workspace.signal);
-    const { agent } = this.#options;
-    if (agent) {
+    const { agent, watchdog, witness } = this.#options;
+    if (watchdog) {
+      this.#watchdog = new FakeWatchdog(workspace, `machines/${this.name}`, () => this.#watchdogFired());
+      await this.#watchdog.install(watchdog === true ? {} : watchdog);
+    }
+    const fencingFlags = watchdog || witness ? await this.#room.witnessPorts.add(() => this.#cable.isCut) : [];
+    if (agent || fencingFlags.length > 0) {
+      const { args = [], env } = typeof agent === 'object' ? agent : {};
       this.#cablePort = await this.#cable.listen(controlPlane.port, workspace.signal);
-      this.#agent = this.#agentDaemon(agent === true ? {} : agent);
+      this.#agent = this.#agentDaemon({ args: [...fencingFlags, ...args], env });
     }
     await this.#comeUp();
   }
@@ -177,7 +197,7 @@ export class Machine {
     this.#boot();
   }
 
-  /** It keeps running, but neither its kubelet nor its agent reaches the API server. Its BMC still answers. */
+  /** It keeps running, but neither its kubelet nor its agent reaches the API server or a witness. Its BMC still answers. */
   partition(): void {
     this.#cable.cut();
     this.#restartKubelet();
@@ -219,6 +239,7 @@ export class Machine {
     this.#period.abort();
     this.#period = childController(this.#room.workspace.signal);
     this.#port?.setAnswering(false);
+    if (state !== 'hung') this.#watchdog?.stop();
     if (state !== 'running') void this.#agent?.kill();
     return this.#period.signal;
   }
@@ -281,6 +302,12 @@ export class Machine {
     return {};
   }
 
+  #watchdogFired(): void {
+    if (this.#state === 'off') return;
+    this.#record('watchdog-reset');
+    this.#boot();
+  }
+
   #rebootCommand(): Outcome {
     this.#record('reboot-command');
     if (this.onRebootCommand === 'fail') return { code: 1, output: 'Failed to reboot system: Access denied' };
@@ -301,6 +328,7 @@ export class Machine {
       ...['--host-root', dirname(this.path('boot-id'))],
       ...args,
       // These come last, so that no option can make the agent reboot the real machine.
+      ...(this.#watchdog?.agentFlags ?? []),
       ...['--host-exec', 'direct', '--reboot-method', 'command', '--reboot-command', JSON.stringify(reboot)],
     ];
     return new Daemon(this.#room.workspace, {
