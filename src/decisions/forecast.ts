@@ -68,7 +68,10 @@ class Rehearsal {
   readonly #fleet: Fleet;
   /** The nodes that will count differently at some time. */
   readonly #changing = new Map<Prospect, number>();
-  #backOffs: number[];
+  /** The waiters whose `notBefore` has come, in the order of their turn. With `maxUptime` they are few of all. */
+  #ready = new Set<Waiter>();
+  /** The others, the soonest last. */
+  readonly #later: Waiter[];
 
   constructor(nodes: readonly ForecastNode[], now: number) {
     const all = nodes.map((node) => ({ ...node, availability: project(node, now).availability }));
@@ -82,7 +85,7 @@ class Rehearsal {
       .sort((a, b) => byTurn(a.availability, b.availability));
     this.#waiters = new Map(waiters.map((waiter) => [waiter.name, waiter]));
     this.#fleet = { ...fleetOf(all.map(({ availability }) => availability)), notable: this.#notable };
-    this.#backOffs = waiters.map(({ notBefore }) => notBefore);
+    this.#later = waiters.toSorted((a, b) => b.notBefore - a.notBefore);
     for (const { policy } of waiters) this.#policies.set(policy.name, policy);
     for (const node of nodes) this.#update(node, now);
   }
@@ -91,16 +94,23 @@ class Rehearsal {
   playAt(time: number): number {
     for (const [prospect, at] of this.#changing) if (at <= time) this.#update(prospect, time);
     if (this.#waiters.size === 0) return Infinity;
+    this.#admit(time);
     this.#grant(time);
-    this.#backOffs = this.#backOffs.filter((at) => at > time);
+    const nextWaiter = this.#later.at(-1)?.notBefore ?? Infinity;
     const windows = [...this.#policies.values()].map((policy) => windowChangesAt(policy, time));
-    return [...this.#changing.values(), ...this.#backOffs, ...windows].reduce((a, b) => Math.min(a, b), Infinity);
+    return [...this.#changing.values(), ...windows].reduce((a, b) => Math.min(a, b), nextWaiter);
   }
 
   left(): Forecast['left'] {
     const waiting = [...this.#waiters.values()].map(({ availability }) => availability);
     const { refused } = allocate({ waiting, policies: this.#policies, startable: new Set() }, this.#fleet);
     return waiting.map(({ name }) => ({ name, ...(refused.get(name)?.[0] ?? NO_WINDOW) }));
+  }
+
+  #admit(time: number): void {
+    const come = this.#later.splice(this.#later.findLastIndex(({ notBefore }) => notBefore > time) + 1);
+    if (come.length > 0)
+      this.#ready = new Set([...this.#ready, ...come].sort((a, b) => byTurn(a.availability, b.availability)));
   }
 
   #update(prospect: Prospect, time: number): void {
@@ -119,7 +129,7 @@ class Rehearsal {
     const room = new Map<Policy, ReadonlySet<string | undefined>>();
     let batch: Waiter[] = [];
     let size = FIRST_BATCH;
-    for (const waiter of this.#waiters.values()) {
+    for (const waiter of this.#ready) {
       if (room.get(waiter.policy)?.has(waiter.domain) === false || !fitsAt(waiter, time)) continue;
       if (batch.push(waiter) < size) continue;
       const refused = this.#offer(batch, time);
@@ -138,9 +148,11 @@ class Rehearsal {
     const waiting = batch.map(({ availability }) => availability);
     const startable = new Set(waiting.map(({ name }) => name));
     const { granted, refused } = allocate({ waiting, policies: this.#policies, startable }, this.#fleet);
-    for (const { name, facts, estimate } of granted.flatMap((each) => this.#waiters.get(each) ?? [])) {
+    for (const waiter of granted.flatMap((each) => this.#waiters.get(each) ?? [])) {
+      const { name, facts, estimate } = waiter;
       const end = time + estimate.totalMs;
       this.#waiters.delete(name);
+      this.#ready.delete(waiter);
       for (const prospect of this.#changing.keys()) if (prospect.facts === facts) this.#changing.delete(prospect);
       this.#update({ facts, workEnd: end }, time);
       this.turns.push({ name, start: time, end });

@@ -27,11 +27,16 @@ it.concurrent('names the nodes that a freeze keeps past their deadline, then reb
   ] as const) {
     const bootedAt = Math.floor(Date.now() / SECOND) * SECOND - days * DAY;
     machine.kernel.setBootedAt(bootedAt);
-    await until(machine.name, { agent: { bootedAt: expect.stringContaining(new Date(bootedAt).toISOString().slice(0, 10)) } });
+    await until(machine.name, {
+      agent: { bootedAt: expect.stringContaining(new Date(bootedAt).toISOString().slice(0, 10)) },
+    });
   }
   const spec = { maxUptime: '30d', deadline: '2s', notifications: [{ secretName: 'chat', events: ['deadline'] }] };
   const dayOf = (days: number) => new Date(Date.now() + days * DAY).toISOString().slice(5, 10);
-  await policy('aged', { ...spec, schedule: { freezes: [{ from: dayOf(-2), until: dayOf(2), reason: 'Stocktaking' }] } });
+  await policy('aged', {
+    ...spec,
+    schedule: { freezes: [{ from: dayOf(-2), until: dayOf(2), reason: 'Stocktaking' }] },
+  });
 
   expect(await untilWaiting(old.name, 'Freeze')).toContain('(Stocktaking)');
   await lab.eventually(async () => {

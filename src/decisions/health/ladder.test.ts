@@ -185,3 +185,9 @@ describe('an ill node', () => {
     ]);
   });
 });
+
+it('orders a restart with a limit that the agents of 0.1.0 can read', () => {
+  const conditions = [{ type: 'Sick', status: 'True', repairs: [{ ...repairs[0], timeout: '1d' }] }];
+  const { health } = climb({ policy: healthPolicyOf({ silence: undefined, conditions }) });
+  expect(health.repair.actions).toEqual([{ type: 'Restart', unit: 'crio', timeout: '24h' }]);
+});

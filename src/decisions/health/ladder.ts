@@ -2,7 +2,7 @@ import type { PlannedAction } from '../../api/action.js';
 import { bootIdOf } from '../../api/node.js';
 import type { Illness, NodeHealth, Repair } from '../../api/node-health.js';
 import { fullUnitName } from '../../api/unit-name.js';
-import { SECOND } from '../../utils/duration.js';
+import { SECOND, toGoDuration } from '../../utils/duration.js';
 import { printable } from '../../utils/text.js';
 import { toTimestamp } from '../../utils/timestamp.js';
 import { localTime } from '../calendar/local-time.js';
@@ -159,7 +159,7 @@ function followRepair(facts: Facts, repair: Repair, symptom: Symptom | undefined
 }
 
 function actionsFor(facts: Facts, { type, unit, timeout }: Rung): PlannedAction[] {
-  if (type === 'Restart') return [{ type, unit, timeout }];
+  if (type === 'Restart') return [{ type, unit, timeout: toGoDuration(timeout) }];
   return canDrain(facts) ? [{ type: 'Drain' }, { type }] : [{ type }];
 }
 

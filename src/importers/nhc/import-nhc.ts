@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { describeFaults } from '../../api/fault.js';
 import { remediationTemplates } from '../../api/fencing-vocabulary.js';
-import { duration, intOrString } from '../../api/fields.js';
+import { goDuration as duration, intOrString } from '../../api/fields.js';
 import type { HealthPolicy } from '../../api/health-policy.js';
 import { healthPolicies } from '../../api/health-vocabulary.js';
 import { labelSelector } from '../../api/label-selector.js';
