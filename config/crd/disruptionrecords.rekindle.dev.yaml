@@ -228,7 +228,7 @@ spec:
                 finishedAt:
                   type: string
                   format: date-time
-                  description: When it ended. `--record-retention` counts from here.
+                  description: When it ended.
                 bootIdBefore:
                   type: string
                 bootIdAfter:
@@ -245,6 +245,9 @@ spec:
                     remediation:
                       type: string
                       description: The FenceAgentsRemediation, with its namespace.
+                    uid:
+                      description: Tells it from others that had its name.
+                      type: string
                     level:
                       description: 0 is the main device, 1 the first fallback.
                       type: integer
@@ -289,7 +292,7 @@ spec:
                     - total
                     - names
                 partOf:
-                  description: "For an escalation: the record of the work that had failed."
+                  description: "For an escalation, or a reboot after a lesser action: the record of what had failed."
                   type: string
               required:
                 - nodeName

@@ -434,6 +434,24 @@ spec:
                       description: The node has booted; its taints go then unless it is Ready.
                       type: string
                       format: date-time
+                    pods:
+                      description: The pods that were force-deleted, for the record.
+                      type: object
+                      properties:
+                        total:
+                          type: integer
+                          minimum: 0
+                        names:
+                          type: array
+                          items:
+                            type: string
+                          description: Up to 30 of them, each with its namespace.
+                      required:
+                        - total
+                        - names
+                    reopened:
+                      description: It had failed, and a person's confirmation has taken it up again.
+                      type: boolean
                     startedAt:
                       description: When the first attempt was allowed.
                       type: string

@@ -1,6 +1,7 @@
 import type { Rule } from '../../test/rigs/safety/rule.js';
 import { HEALTH_BUGS } from './health-bugs.js';
 import { MAINTENANCE_BUGS } from './maintenance-bugs.js';
+import { RECORD_BUGS } from './record-bugs.js';
 
 export interface Edit {
   readonly file: string;
@@ -249,6 +250,7 @@ export const PLANTED_BUGS: Readonly<Record<string, PlantedBug>> = {
   },
   ...HEALTH_BUGS,
   ...MAINTENANCE_BUGS,
+  ...RECORD_BUGS,
   'deaf-after-a-restore': {
     rule: 'Settling',
     file: 'src/kube/cache.ts',

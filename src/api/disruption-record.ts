@@ -25,6 +25,7 @@ export const movedPods = z.object({
 
 const fence = z.object({
   remediation: z.string().describe('The FenceAgentsRemediation, with its namespace.'),
+  uid: z.string().optional().describe('Tells it from others that had its name.'),
   level: z.int().min(0).optional().describe('0 is the main device, 1 the first fallback.'),
   devices: z
     .array(
@@ -66,14 +67,17 @@ export const recordSpec = z.object({
   fencedAt: timestamp.optional().describe('When the machine was confirmed fenced.'),
   handedBackAt: timestamp.optional().describe('When the last MaintenanceRequest was deleted.'),
   backAt: timestamp.optional().describe('When the node was Ready again. Unset if it was not seen back.'),
-  finishedAt: timestamp.describe('When it ended. `--record-retention` counts from here.'),
+  finishedAt: timestamp.describe('When it ended.'),
   bootIdBefore: z.string().optional(),
   bootIdAfter: z.string().optional().describe('Set only if the node came up in a new boot.'),
   kernelBefore: z.string().optional(),
   kernelAfter: z.string().optional(),
   fence: fence.optional().describe('What fenced the node.'),
   pods: movedPods.optional().describe('The pods that the drain evicted, or the fence released.'),
-  partOf: z.string().optional().describe('For an escalation: the record of the work that had failed.'),
+  partOf: z
+    .string()
+    .optional()
+    .describe('For an escalation, or a reboot after a lesser action: the record of what had failed.'),
 });
 
 export type RecordSpec = z.output<typeof recordSpec>;

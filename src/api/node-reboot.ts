@@ -6,6 +6,7 @@ import { conditions, duration, timestamp } from './fields.js';
 import { nodeHealth } from './node-health.js';
 import { workChecks } from './reboot-policy.js';
 import { PHASES, STEPS } from './reboot-vocabulary.js';
+import { recordKeeping } from './record-keeping.js';
 
 const request = z.object({
   id: z
@@ -14,6 +15,7 @@ const request = z.object({
     .max(253)
     .describe('Any text. One reboot follows whenever it differs from `status.handledRequest`.'),
   reason: z.string().max(1024).optional().describe('For the history.'),
+  requester: z.string().max(253).optional().describe('Who asks, for the record. Nothing checks it.'),
   ignoreSchedule: z.boolean().optional().describe('Overrides windows and freezes.'),
   force: z.boolean().optional().describe('Overrides blockers, and reboots when the drain times out.'),
 });
@@ -33,6 +35,7 @@ const drill = z.object({
     .max(253)
     .describe('Any text. One drill follows whenever it differs from `status.handledDrill`.'),
   fenceTemplate,
+  requester: request.shape.requester,
   ignoreSchedule: request.shape.ignoreSchedule,
 });
 
@@ -229,6 +232,7 @@ const status = z.object({
   returnedAt: timestamp
     .optional()
     .describe('When it was last back from work or an outage. `lockReleaseDelay` counts from here.'),
+  records: recordKeeping.optional().describe("What the controller notes for the node's DisruptionRecords."),
   conditions: conditions.optional().describe('`RebootRequired`, `Failed` and `AgentRunning`.'),
   history: z
     .array(historyEntry)

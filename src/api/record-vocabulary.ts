@@ -47,6 +47,15 @@ export const RecordLabel = {
   outcome: 'rekindle.dev/outcome',
 } as const;
 
+export const RecordAnnotation = {
+  /** On a remediation: who made it with `rekindle fence`, by the name of their account on their own machine. */
+  askedBy: 'rekindle.dev/asked-by',
+  /** On a remediation: likewise, who said that the machine is off. */
+  confirmedBy: 'rekindle.dev/confirmed-by',
+  /** On a record: stands for the process that created it. */
+  writer: 'rekindle.dev/writer',
+} as const;
+
 const MAX_LABEL_LENGTH = 63;
 
 /** A Node's name, shortened if it is too long for a label. */

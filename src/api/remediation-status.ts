@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { DEVICE_RESULTS, IDENTITIES } from './device-results.js';
+import { movedPods } from './disruption-record.js';
 import { conditions, timestamp } from './fields.js';
 
 const textMap = z.record(z.string(), z.string());
@@ -85,6 +86,8 @@ const fencing = z.object({
   volumesDeadline: timestamp.optional().describe('The pods are deleted; volumes are waited for until then.'),
   powerOnDeadline: timestamp.optional().describe('After a deletion, switching on is given up then.'),
   liftTaintsAt: timestamp.optional().describe('The node has booted; its taints go then unless it is Ready.'),
+  pods: movedPods.optional().describe('The pods that were force-deleted, for the record.'),
+  reopened: z.boolean().optional().describe("It had failed, and a person's confirmation has taken it up again."),
   startedAt: timestamp.optional().describe('When the first attempt was allowed.'),
   fencedAt: timestamp.optional(),
   finishedAt: timestamp.optional().describe('When `Succeeded` became True or False.'),

@@ -40,6 +40,14 @@ export function durationFlag(name: string, description: string, fallback?: strin
   return fallback === undefined ? option : option.default(parse(fallback), fallback);
 }
 
+export function limitFlag(name: string, description: string, zero = 'no limit'): Option {
+  const parse = (text: string): number => {
+    if (!/^\d{1,6}$/.test(text)) throw new InvalidArgumentError(`Use a whole number, or 0 for ${zero}.`);
+    return Number(text);
+  };
+  return flag(`${name} <count>`, `${description} (0: ${zero})`).argParser(parse).default(0);
+}
+
 /** The value is false for `0`, which turns the server off. */
 export function addressFlag(name: string, description: string, fallback: string): Option {
   const parse = (text: string): BindAddress | false => {

@@ -1,4 +1,4 @@
-import type { ObjectMeta } from '../utils/kube-object.js';
+import { type KubeObject, managesSpecField, type ObjectMeta } from '../utils/kube-object.js';
 import { fieldsOf } from '../utils/merge-patch.js';
 import { parseTimestamp } from '../utils/timestamp.js';
 
@@ -11,4 +11,16 @@ export function lastWriteAt({ managedFields = [] }: ObjectMeta, field: readonly 
     .filter(({ fieldsV1 = {} }) => field.reduce<unknown>((fields, key) => fieldsOf(fields)[key], fieldsV1))
     .flatMap(({ time }) => parseTimestamp(time) ?? []);
   return times.length > 0 ? Math.max(...times) : undefined;
+}
+
+/** A trim for a cache. Of `managedFields` it keeps only who has written these fields of the spec. */
+export function keepingManagersOf<T extends KubeObject>(...fields: readonly string[]): (object: T) => T {
+  return (object) => {
+    const kept = fields.flatMap((field) =>
+      (object.metadata.managedFields ?? [])
+        .filter((entry) => managesSpecField(entry, field))
+        .map(({ manager }) => ({ manager, fieldsV1: { 'f:spec': { [`f:${field}`]: {} } } })),
+    );
+    return { ...object, metadata: { ...object.metadata, managedFields: kept.length > 0 ? kept : undefined } };
+  };
 }

@@ -1524,6 +1524,10 @@ spec:
                       description: For the history.
                       type: string
                       maxLength: 1024
+                    requester:
+                      description: Who asks, for the record. Nothing checks it.
+                      type: string
+                      maxLength: 253
                     ignoreSchedule:
                       description: Overrides windows and freezes.
                       type: boolean
@@ -1554,6 +1558,10 @@ spec:
                       required:
                         - name
                       description: The FenceAgentsRemediationTemplate whose main device is tried out.
+                    requester:
+                      description: Who asks, for the record. Nothing checks it.
+                      type: string
+                      maxLength: 253
                     ignoreSchedule:
                       description: Overrides windows and freezes.
                       type: boolean
@@ -2568,6 +2576,232 @@ spec:
                   description: When it was last back from work or an outage. `lockReleaseDelay` counts from here.
                   type: string
                   format: date-time
+                records:
+                  description: What the controller notes for the node's DisruptionRecords.
+                  type: object
+                  properties:
+                    boot:
+                      description: The boot that was seen last.
+                      type: object
+                      properties:
+                        id:
+                          type: string
+                        kernel:
+                          type: string
+                        endOrdered:
+                          description: A reboot, a fence or a maintenance accounts for the end of this boot.
+                          type: object
+                          properties:
+                            until:
+                              description: If the node is still up then, the order has come to nothing.
+                              type: string
+                              format: date-time
+                      required:
+                        - id
+                    lastBoot:
+                      description: The one before it.
+                      type: object
+                      properties:
+                        id:
+                          type: string
+                        kernel:
+                          type: string
+                        unrecorded:
+                          description: Nobody ordered its end. The record waits for the node to be Ready.
+                          type: object
+                          properties:
+                            downSince:
+                              type: string
+                              format: date-time
+                            endSeenAt:
+                              type: string
+                              format: date-time
+                          required:
+                            - downSince
+                            - endSeenAt
+                      required:
+                        - id
+                    draft:
+                      description: What the record of the work in hand will say, besides what `work` holds.
+                      type: object
+                      properties:
+                        trigger:
+                          type: string
+                          enum:
+                            - Due
+                            - Request
+                            - Repair
+                            - Drill
+                            - Escalation
+                            - PowerOn
+                            - Unknown
+                          description: "`Due`: the node fell due by itself. `Repair`: a HealthPolicy acted."
+                        askedBy:
+                          description: Every name that is known for whoever asked.
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              name:
+                                type: string
+                              source:
+                                type: string
+                                enum:
+                                  - RebootPolicy
+                                  - HealthPolicy
+                                  - CommandLine
+                                  - Requester
+                                  - FieldManager
+                                  - Owner
+                                description: "Where the name is from. `Requester`: a request's own field. `Owner`: a remediation's owner."
+                              verified:
+                                type: boolean
+                                description: "True for a policy, which the controller read from the API server. False: the name is only claimed."
+                              confirmed:
+                                description: This one did not ask, but confirmed that the machine is off.
+                                type: boolean
+                            required:
+                              - name
+                              - source
+                              - verified
+                        requests:
+                          description: The id of the request, or the names of the MaintenanceRequests.
+                          type: array
+                          items:
+                            type: string
+                        overrides:
+                          description: The safeguards that were set aside.
+                          type: array
+                          items:
+                            type: string
+                            enum:
+                              - IgnoreSchedule
+                              - Force
+                              - ForcedDrain
+                              - Promotion
+                              - ConfirmedOff
+                        deadline:
+                          description: That policy's `deadline` at the time. It counts from `dueAt`.
+                          type: string
+                        dueAt:
+                          description: When the node fell due, or was asked for.
+                          type: string
+                          format: date-time
+                        failure:
+                          description: A failure on the way. It stays here even if the node recovered.
+                          type: object
+                          properties:
+                            reason:
+                              type: string
+                            message:
+                              type: string
+                            at:
+                              type: string
+                              format: date-time
+                          required:
+                            - reason
+                            - message
+                            - at
+                        fencedAt:
+                          description: When the machine was confirmed fenced.
+                          type: string
+                          format: date-time
+                        fence:
+                          description: What fenced the node.
+                          type: object
+                          properties:
+                            remediation:
+                              type: string
+                              description: The FenceAgentsRemediation, with its namespace.
+                            uid:
+                              description: Tells it from others that had its name.
+                              type: string
+                            level:
+                              description: 0 is the main device, 1 the first fallback.
+                              type: integer
+                              minimum: 0
+                            devices:
+                              description: The devices of the level that was tried last.
+                              type: array
+                              items:
+                                type: object
+                                properties:
+                                  agent:
+                                    type: string
+                                  address:
+                                    description: From plain options only, never from a Secret.
+                                    type: string
+                                  plug:
+                                    description: Likewise.
+                                    type: string
+                                required:
+                                  - agent
+                            proof:
+                              description: "How the fence was confirmed: `Status`, `ExitCode` or `Person`."
+                              type: string
+                            leftOff:
+                              description: The machine was meant to stay off.
+                              type: boolean
+                          required:
+                            - remediation
+                        pods:
+                          description: The pods that the drain evicted, or the fence released.
+                          type: object
+                          properties:
+                            total:
+                              type: integer
+                              minimum: 0
+                            names:
+                              type: array
+                              items:
+                                type: string
+                              description: Up to 30 of them, each with its namespace.
+                          required:
+                            - total
+                            - names
+                        bootIdAfter:
+                          description: Set only if the node came up in a new boot.
+                          type: string
+                        partOf:
+                          description: "For an escalation, or a reboot after a lesser action: the record of what had failed."
+                          type: string
+                        workId:
+                          type: string
+                        fenceId:
+                          description: The fence of a drill or a repair. It has no other record.
+                          type: string
+                        podsToMove:
+                          description: Those that the drain has yet to evict.
+                          type: object
+                          properties:
+                            total:
+                              type: integer
+                              minimum: 0
+                            names:
+                              type: array
+                              items:
+                                type: string
+                              description: Up to 30 of them, each with its namespace.
+                          required:
+                            - total
+                            - names
+                      required:
+                        - trigger
+                        - workId
+                    unwritten:
+                      description: The DisruptionRecords that are yet to be written, oldest first.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                          spec:
+                            type: string
+                            description: As JSON.
+                        required:
+                          - name
+                          - spec
                 conditions:
                   description: "`RebootRequired`, `Failed` and `AgentRunning`."
                   type: array
@@ -2913,7 +3147,7 @@ spec:
                 finishedAt:
                   type: string
                   format: date-time
-                  description: When it ended. `--record-retention` counts from here.
+                  description: When it ended.
                 bootIdBefore:
                   type: string
                 bootIdAfter:
@@ -2930,6 +3164,9 @@ spec:
                     remediation:
                       type: string
                       description: The FenceAgentsRemediation, with its namespace.
+                    uid:
+                      description: Tells it from others that had its name.
+                      type: string
                     level:
                       description: 0 is the main device, 1 the first fallback.
                       type: integer
@@ -2974,7 +3211,7 @@ spec:
                     - total
                     - names
                 partOf:
-                  description: "For an escalation: the record of the work that had failed."
+                  description: "For an escalation, or a reboot after a lesser action: the record of what had failed."
                   type: string
               required:
                 - nodeName
@@ -3429,6 +3666,24 @@ spec:
                       description: The node has booted; its taints go then unless it is Ready.
                       type: string
                       format: date-time
+                    pods:
+                      description: The pods that were force-deleted, for the record.
+                      type: object
+                      properties:
+                        total:
+                          type: integer
+                          minimum: 0
+                        names:
+                          type: array
+                          items:
+                            type: string
+                          description: Up to 30 of them, each with its namespace.
+                      required:
+                        - total
+                        - names
+                    reopened:
+                      description: It had failed, and a person's confirmation has taken it up again.
+                      type: boolean
                     startedAt:
                       description: When the first attempt was allowed.
                       type: string

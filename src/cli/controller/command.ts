@@ -5,8 +5,9 @@ import type { BindAddress } from '../../utils/http-server.js';
 import type { LogLevel } from '../../utils/logger.js';
 import { addressFlag, booleanFlag, durationFlag, flag, logLevelFlag } from '../flags.js';
 import { addFencingFlags, type FencingFlags } from './fencing.js';
+import { addRecordFlags, type RecordFlags } from './records.js';
 
-export interface ControllerFlags extends FencingFlags {
+export interface ControllerFlags extends FencingFlags, RecordFlags {
   readonly kubeconfig?: string;
   readonly namespace?: string;
   readonly nodeName?: string;
@@ -68,6 +69,7 @@ export function controllerCommand(program: Command): void {
     .addOption(booleanFlag('--drain', 'false starts no work that drains, and needs no right to evict', true))
     .addOption(booleanFlag('--dry-run', 'write status only: touch no Node, pod or machine'))
     .addOption(logLevelFlag());
+  addRecordFlags(command);
   addFencingFlags(command);
   command.action(async (flags: ControllerFlags) => {
     await (await import('./run.js')).runController(flags);

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { LogLevel } from '../../utils/logger.js';
-import { booleanFlag, durationFlag, flag, listFlag } from '../flags.js';
+import { booleanFlag, durationFlag, limitFlag, listFlag } from '../flags.js';
 
 export interface FencingFlags {
   readonly allowFenceOption: readonly string[];
@@ -10,14 +10,6 @@ export interface FencingFlags {
   readonly maxFencesPerNode: number;
   readonly maxFencesPerNodePeriod: number;
   readonly fenceCheckInterval: number;
-}
-
-function limitFlag(name: string, description: string, zero = 'no limit'): Option {
-  const parse = (text: string): number => {
-    if (!/^\d{1,6}$/.test(text)) throw new InvalidArgumentError(`Use a whole number, or 0 for ${zero}.`);
-    return Number(text);
-  };
-  return flag(`${name} <count>`, `${description} (0: ${zero})`).argParser(parse).default(0);
 }
 
 /** A number is a level of verbosity, which zap counts as debug. */

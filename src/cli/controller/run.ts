@@ -14,6 +14,8 @@ import { Manager } from '../../controllers/manager.js';
 import { metricsController } from '../../controllers/metrics/controller.js';
 import { notificationController } from '../../controllers/notifications/controller.js';
 import { rebootController } from '../../controllers/reboot/controller.js';
+import { recordController } from '../../controllers/records/controller.js';
+import { RecordWriter } from '../../controllers/records/writer.js';
 import { processesThatFit, resourcesAtHand } from '../../fence/agents/capacity.js';
 import { agentDriver } from '../../fence/agents/driver.js';
 import { identifier } from '../../fence/agents/identity.js';
@@ -60,7 +62,12 @@ function ownNamespace(flags: ControllerFlags, ofConnection: string | undefined):
   return namespace;
 }
 
-function fencingFromFlags(environment: Environment, flags: ControllerFlags, watch: HealthWatch): Controller[] {
+function fencingFromFlags(
+  environment: Environment,
+  flags: ControllerFlags,
+  watch: HealthWatch,
+  records: RecordWriter,
+): Controller[] {
   const { maxConcurrentFences: maxConcurrent, maxFencesPerNode: maxPerNode, maxFencesPerNodePeriod } = flags;
   if (maxPerNode > 0 && maxFencesPerNodePeriod === 0) {
     throw new UserError('--max-fences-per-node-period must be above 0s when --max-fences-per-node is set');
@@ -73,7 +80,7 @@ function fencingFromFlags(environment: Environment, flags: ControllerFlags, watc
   const devices = { driver, allowedOptions: flags.allowFenceOption };
   const brakes = { maxConcurrent, maxPerNode, perNodePeriodMs: maxFencesPerNodePeriod };
   return [
-    fencingController(environment, { ...devices, brakes, watch, farNamespaces: flags.farNamespace }),
+    fencingController(environment, { ...devices, brakes, watch, records, farNamespaces: flags.farNamespace }),
     healthController(environment, { ...devices, watch }),
     deviceCheckController(environment, { ...devices, deviceCheckIntervalMs: flags.fenceCheckInterval }),
   ];
@@ -98,11 +105,14 @@ export async function runController(flags: ControllerFlags): Promise<void> {
   const { log, namespace, nodeName, podName, dryRun } = environment;
   collectDefaultMetrics({ register: environment.registry, eventLoopMonitoringPrecision: 1000 });
   const watch = new HealthWatch({ ...environment, api, probe: tcpProbe });
+  const records = new RecordWriter(api, environment);
+  const limits = { retentionMs: flags.recordRetention, maxRecords: flags.maxRecords };
   const controllers: Controller[] = [
-    rebootController(environment, { kuredDaemonSet: flags.kuredDaemonset, cannotDrain: !flags.drain }),
-    ...fencingFromFlags(environment, flags, watch),
+    rebootController(environment, { kuredDaemonSet: flags.kuredDaemonset, cannotDrain: !flags.drain, records }),
+    ...fencingFromFlags(environment, flags, watch, records),
     maintenanceController(environment),
     ...fleetLockFromFlags(environment, flags),
+    recordController(environment, { writer: records, limits }),
     agentController(environment),
     metricsController(environment),
     notificationController(environment, networkSender(systemClock, process.env)),
@@ -115,6 +125,7 @@ export async function runController(flags: ControllerFlags): Promise<void> {
   await serveEndpoints(flags, { ...environment, api, webhook }, signal);
   log.info({ server: connection.server.origin, namespace, dryRun }, 'starting');
   const watching = watch.run(signal);
+  const writing = records.run(signal);
   if (flags.leaderElect) {
     const identity = `${podName ?? hostname()}_${randomUUID()}`;
     const lease = { namespace, name: LEADER_LEASE };
@@ -124,7 +135,7 @@ export async function runController(flags: ControllerFlags): Promise<void> {
     await manager.lead(unelectedTerm(signal));
   }
   await manager.finish();
-  await Promise.all([webhook.stopped, fleetLock.stopped, watching]);
+  await Promise.all([webhook.stopped, fleetLock.stopped, watching, writing]);
   api.close();
   log.info({}, 'stopped');
 }

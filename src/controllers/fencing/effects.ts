@@ -20,6 +20,7 @@ import { lastWriteAt } from '../../kube/managed-fields.js';
 import { updateObject, withoutFinalizer } from '../../kube/updates.js';
 import { messageOf } from '../../utils/errors.js';
 import { isObstacle, type Obstacle } from '../device-resolver.js';
+import { releaseFence } from '../records/fences.js';
 import { forceDelete, PARALLEL_REQUESTS } from './force-delete.js';
 import { ChangedError } from './objects.js';
 import type { Run } from './observe.js';
@@ -129,6 +130,8 @@ const removeFinalizer: Performer<'removeFinalizer'> = async ({ services, tracked
   // Somebody else's finalizer may keep the object long after ours has gone.
   if (!tracked.isRemoved && !remediation.metadata.finalizers?.includes(FENCING_FINALIZER)) return undefined;
   if (node && leftOff !== undefined) await updateObject(services.api, nodes, node, (one) => withLeftOff(one, leftOff));
+  const { records: writer } = services.settings;
+  if (writer && !(await releaseFence({ ...services, writer }, remediation, facts.now))) return 'Kept';
   if (tracked.isRemoved) {
     services.index.remove(remediation.metadata.uid);
   } else {

@@ -7,6 +7,7 @@ import type { Environment, Leading } from '../context.js';
 import type { DeviceSettings, SecretReading } from '../device-resolver.js';
 import type { HealthWatch } from '../health/health-watch.js';
 import type { MachineRecords } from '../machine-records.js';
+import type { RecordWriter } from '../records/writer.js';
 import type { AddressSurveys } from './address-survey.js';
 import type { FarLeases } from './far-leases.js';
 import type { FencingMetrics } from './metrics.js';
@@ -17,6 +18,7 @@ export interface FencingSettings extends DeviceSettings {
   readonly brakes: Brakes;
   /** It knows the nodes' silences while there is a HealthPolicy. */
   readonly watch?: Pick<HealthWatch, 'heartbeatOf'>;
+  readonly records?: RecordWriter;
   /** From `--far-namespace`. */
   readonly farNamespaces?: readonly string[];
 }

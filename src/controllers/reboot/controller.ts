@@ -1,5 +1,7 @@
 import { type Clock, sleep } from '../../utils/clock.js';
 import type { Controller, Environment, Leading } from '../context.js';
+import { NodeRecords } from '../records/node-records.js';
+import type { RecordWriter } from '../records/writer.js';
 import { ClusterView } from './cluster-view.js';
 import { FleetIndex } from './fleet-index.js';
 import { KuredWatcher } from './kured.js';
@@ -21,6 +23,7 @@ export interface RebootOptions {
   readonly kuredDaemonSet: string;
   /** From `--drain=false`. */
   readonly cannotDrain?: boolean;
+  readonly records?: RecordWriter;
   /** By default the real one. */
   readonly prometheus?: Prometheus;
 }
@@ -83,6 +86,7 @@ async function lead(environment: Environment, options: RebootOptions, leading: L
   const kured = new KuredWatcher(view, environment, options.kuredDaemonSet);
   const ports: Ports = {
     ...{ ...environment, api, events, view, kured, cannotDrain: options.cannotDrain },
+    records: options.records && new NodeRecords(options.records, environment, leading),
     index: new FleetIndex(view, clock),
     subscriptions: new Subscriptions(term.signal, touch),
     surges: new SurgeLoop(

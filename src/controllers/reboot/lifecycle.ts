@@ -1,8 +1,9 @@
 import { type Node, nodes } from '../../api/builtin.js';
-import type { NodeReboot } from '../../api/node-reboot.js';
+import type { NodeReboot, NodeRebootStatus } from '../../api/node-reboot.js';
 import { nodeReboots } from '../../api/reboot-resources.js';
 import { WORK_FINALIZER } from '../../api/reboot-vocabulary.js';
 import { withoutNode } from '../../decisions/reboot/deleted-node.js';
+import { withCutShort } from '../../decisions/records/with-records.js';
 import { isConflict } from '../../kube/api-error.js';
 import { updateObject, withoutFinalizer } from '../../kube/updates.js';
 import type { OwnerReference } from '../../utils/kube-object.js';
@@ -31,16 +32,25 @@ async function adopt({ api, view }: Ports, reboot: NodeReboot, node: Node): Prom
   if (adopted) view.reboots.remember(adopted);
 }
 
+function lastStatus({ view, clock, records }: Ports, reboot: NodeReboot): NodeRebootStatus {
+  const { metadata, status = {} } = reboot;
+  const last = withoutNode(status, view.wasScaledDown(reboot), clock.now());
+  const loss = {
+    subject: { nodeName: metadata.name, nodeUID: ownerUid(reboot) ?? '' },
+    ...{ remediations: view.remediationsOf(metadata.name), reason: 'NodeDeleted', message: 'The Node was deleted' },
+  };
+  return records ? withCutShort(status, last, loss, clock.now()) : last;
+}
+
 async function discard(ports: Ports, reboot: NodeReboot): Promise<void> {
-  const { api, view, clock } = ports;
+  const { api, view, records } = ports;
   // Our copy of the Nodes may simply be behind.
   const node = await api.get(nodes, { name: reboot.metadata.name });
   if (node) view.nodes.remember(node);
   if (node?.metadata.uid === ownerUid(reboot)) return;
   // The finalizer has kept it from the garbage collector, so that any leader can count its failure.
-  if (reboot.status?.work) {
-    return storeStatus(ports, reboot, withoutNode(reboot.status, view.wasScaledDown(reboot), clock.now()));
-  }
+  if (reboot.status?.work) return storeStatus(ports, reboot, lastStatus(ports, reboot));
+  if (records?.mustKeep(reboot)) return;
   await api.delete(nodeReboots, reboot.metadata, { uid: reboot.metadata.uid });
   await updateObject(api, nodeReboots, reboot, (current) => withoutFinalizer(current, WORK_FINALIZER));
 }

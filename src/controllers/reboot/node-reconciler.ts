@@ -6,6 +6,7 @@ import { after, firstProgress, next } from '../../decisions/reboot/next.js';
 import { isEscalation } from '../../decisions/reboot/work/escalation.js';
 import { isConflict } from '../../kube/api-error.js';
 import type { Result } from '../../kube/work-queue.js';
+import { SECOND } from '../../utils/duration.js';
 import { deleteRemediations, perform } from './effects.js';
 import { ensureNodeReboot } from './lifecycle.js';
 import { giveUpNodeLease } from './node-lease.js';
@@ -66,13 +67,15 @@ export class NodeReconciler {
 
   /** For a name that has no Node, or no NodeReboot yet. */
   async #tidy(name: string): Promise<Ending> {
-    const { view, dryRun } = this.#ports;
+    const { view, dryRun, clock } = this.#ports;
     // This stops the feeds that only this node used.
     observeStart(this.#ports, name);
-    if (dryRun || view.nodes.get(name)) return {};
+    // A NodeReboot that is kept for its records must go when the writer gives up, of which no watch tells us.
+    const ending = view.reboots.get(name)?.status?.records?.unwritten ? { requeueAt: clock.now() + SECOND } : {};
+    if (dryRun || view.nodes.get(name)) return ending;
     await giveUpNodeLease(this.#ports, name);
     await deleteRemediations(this.#ports, view.remediationsOf(name).filter(isEscalation));
-    return {};
+    return ending;
   }
 
   async #advance({ metadata: { name, uid } }: NodeReboot, { evictions }: Memory): Promise<Ending> {

@@ -58,10 +58,11 @@ function drainFacts(ports: Ports, pods: readonly Pod[]): DrainFacts {
 /** All but the slot loop's answer. */
 export function observe(
   ports: Ports,
-  { metadata }: NodeReboot,
+  reboot: NodeReboot,
   progress: Progress,
 ): Omit<Facts, 'granted' | 'refusals'> | undefined {
   const { view, index, namespace, newId, surges } = ports;
+  const { metadata } = reboot;
   const facts = observeStart(ports, metadata.name);
   if (!facts) return undefined;
   const pods = progress.live?.pods ?? facts.pods;
@@ -69,6 +70,7 @@ export function observe(
   return {
     ...facts,
     ...progress,
+    ...ports.records?.observe(reboot),
     ...drainFacts(ports, facts.status.work ? pods : []),
     pods,
     surgeNotes: work && surges.ask(metadata.name, work.id, deploymentsToSurge({ ...facts, ...progress, pods })),

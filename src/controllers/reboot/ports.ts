@@ -1,6 +1,7 @@
 import type { KubeApi } from '../../kube/api.js';
 import type { EventRecorder } from '../../kube/events.js';
 import type { Environment } from '../context.js';
+import type { NodeRecords } from '../records/node-records.js';
 import type { ClusterView } from './cluster-view.js';
 import type { FleetIndex } from './fleet-index.js';
 import type { KuredWatcher } from './kured.js';
@@ -17,6 +18,7 @@ export interface Ports extends Environment {
   readonly subscriptions: Subscriptions;
   readonly surges: SurgeLoop;
   readonly cannotDrain?: boolean;
+  readonly records?: NodeRecords;
   readonly kured: KuredWatcher;
   readonly prometheus: Prometheus;
 }

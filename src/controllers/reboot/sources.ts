@@ -7,9 +7,13 @@ import { KuredAnnotation, NODE_LEASE } from '../../api/reboot-vocabulary.js';
 import type { RemediationTemplate } from '../../api/remediation.js';
 import { type CacheSource, withoutManagedFields } from '../../kube/cache.js';
 import { type Lease, leases } from '../../kube/lease.js';
+import { keepingManagersOf } from '../../kube/managed-fields.js';
 import type { KubeObject } from '../../utils/kube-object.js';
 
-export const nodeRebootSource: CacheSource<NodeReboot> = { resource: nodeReboots };
+export const nodeRebootSource: CacheSource<NodeReboot> = {
+  resource: nodeReboots,
+  trim: keepingManagersOf('request', 'drill'),
+};
 export const policySource: CacheSource<RebootPolicy> = { resource: rebootPolicies };
 
 export const escalationTemplateSource: CacheSource<RemediationTemplate> = {

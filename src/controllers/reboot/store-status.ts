@@ -13,7 +13,9 @@ export async function storeStatus(ports: Ports, reboot: NodeReboot, status: Node
   const { api, view, events } = ports;
   const before = reboot.status ?? {};
   for (const entry of newWorkEntries(before, status)) await recordOutcome(ports, reboot.metadata.name, entry);
-  view.reboots.remember(await updateStatus(api, nodeReboots, reboot, status));
+  const stored = await updateStatus(api, nodeReboots, reboot, status);
+  view.reboots.remember(stored);
+  ports.records?.noteStored(status, stored);
   const node = { metadata: { name: reboot.metadata.name, uid: ownerUid(reboot) } };
   for (const event of eventsBetween(before, status)) {
     events.record(nodeReboots, reboot, event);

@@ -55,7 +55,7 @@ const AFTER: { [T in EffectType]: (facts: Facts, effect: Effect<T>, value: Value
   listAttachments: (facts, _effect, remaining) => afterAttachments(facts, remaining),
   powerOn: afterPowerOn,
   deleteRemediation: () => ({ waitUntil: Infinity }),
-  removeFinalizer: () => ({ waitUntil: Infinity }),
+  removeFinalizer: ({ now }, _effect, kept) => ({ waitUntil: kept ? now + SECOND : Infinity }),
 };
 
 /** Every phase shows the error, and none in which the machine may be off retries without end. */

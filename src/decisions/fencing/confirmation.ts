@@ -49,7 +49,13 @@ function accepted(facts: Facts): State {
     bootId: node && bootIdOf(node),
   };
   if (state.released) return { ...off, phase: 'PoweringOn', retryAt: undefined, waiting: undefined };
-  const reopened = { ...off, failure: undefined, finishedAt: undefined, fencedAt: undefined };
+  const reopened = {
+    ...off,
+    reopened: state.failure && true,
+    failure: undefined,
+    finishedAt: undefined,
+    fencedAt: undefined,
+  };
   return withTaints(fenced(reopened, now), REMEDIATION_TAINT.key);
 }
 

@@ -122,7 +122,8 @@ export interface Effects {
     result: { readonly reports: readonly SwitchReport[]; readonly lease?: LeaseReading };
   };
   /** `leftOff` is first written to the Node, as its annotation `rekindle.dev/left-off`. */
-  removeFinalizer: { args: { readonly leftOff?: string }; result: undefined };
+  /** The result says that it stays for now, because its record is stored nowhere else. */
+  removeFinalizer: { args: { readonly leftOff?: string }; result: 'Kept' | undefined };
 }
 
 export type EffectType = keyof Effects;

@@ -2,8 +2,10 @@ import type { Node } from '../../api/builtin.js';
 import { EVICTION_TAINT, OUT_OF_SERVICE_TAINT } from '../../api/fencing-vocabulary.js';
 import { isReady } from '../../api/node.js';
 import { MINUTE, SECOND } from '../../utils/duration.js';
+import { keyOf } from '../../utils/kube-object.js';
 import { shortList } from '../../utils/text.js';
 import { toTimestamp } from '../../utils/timestamp.js';
+import { cappedPods } from '../records/record.js';
 import { hasRebooted, wrongMachine } from './confirming.js';
 import {
   type Decision,
@@ -170,7 +172,16 @@ function cacheLag({ memory, monotonic }: Facts, { pods, last }: Effect<'deletePo
   return { cacheLagsUntil: monotonic + LONGEST_CACHE_LAG_MS, lastPod: witness, failures };
 }
 
-export function afterDeletion(facts: Facts, effect: Effect<'deletePods'>, errors: readonly string[]): Outcome {
+/** A later round finds the same pods again, or those that had to wait. */
+function withPods(state: State, { pods, last }: Effect<'deletePods'>): State {
+  const sent = (last ? [...pods, last] : pods).map(({ metadata }) => keyOf(metadata));
+  const names = [...new Set([...(state.pods?.names ?? []), ...sent])];
+  const isWhole = state.pods?.total === state.pods?.names.length;
+  return { ...state, pods: cappedPods(names, isWhole ? names.length : Math.max(state.pods?.total ?? 0, sent.length)) };
+}
+
+export function afterDeletion(before: Facts, effect: Effect<'deletePods'>, errors: readonly string[]): Outcome {
+  const facts = { ...before, state: withPods(before.state, effect) };
   const { state, now } = facts;
   const { awaitsEviction } = effect;
   const count = effect.pods.length + Number(effect.last !== undefined);

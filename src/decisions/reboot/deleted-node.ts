@@ -21,7 +21,7 @@ export const MEMBER_DELETED = {
 } as const;
 
 /** The claim may not be noticed yet, and a reboot that follows a failed restart has had one before its own. */
-function hasActed({ order, agent, rebootInstead }: NodeRebootStatus, work: Work): boolean {
+export function hasActed({ order, agent, rebootInstead }: NodeRebootStatus, work: Work): boolean {
   if (work.claimed || rebootInstead === work.bootId) return true;
   return (
     order !== undefined && agent !== undefined && (agent.claim?.orderId === order.id || agent.bootId !== order.bootId)

@@ -56,12 +56,14 @@ export type Result =
 
 export interface EffectFacts extends StartFacts {
   readonly hasFinalizer: boolean;
+  /** It holds a record that is about to be written. */
+  readonly awaitsRecords?: boolean;
   /** When the node's medik8s Lease ends, if it is ours. */
   readonly ourLeaseUntil?: number;
 }
 
-function finalizerEffects({ status, deleted, hasFinalizer }: EffectFacts): Effect[] {
-  const isWanted = status.work !== undefined;
+function finalizerEffects({ status, deleted, hasFinalizer, awaitsRecords = false }: EffectFacts): Effect[] {
+  const isWanted = status.work !== undefined || (hasFinalizer && awaitsRecords);
   // The API server allows no new finalizer on an object that is being deleted.
   return hasFinalizer === isWanted || (deleted && isWanted) ? [] : [{ kind: 'syncFinalizer' }];
 }

@@ -4,6 +4,8 @@ import type { NodeRebootStatus } from '../../api/node-reboot.js';
 import type { Step } from '../../api/reboot-vocabulary.js';
 import { SECOND } from '../../utils/duration.js';
 import { sameJson } from '../../utils/merge-patch.js';
+import { bootsChangeAt } from '../records/boots.js';
+import { type RecordFacts, withRecords } from '../records/with-records.js';
 import { missingRead } from './drain-reads.js';
 import { podsToLeave, strayPods } from './drain.js';
 import { type Effect, type EffectFacts, type LiveRead, missingEffects, type Result } from './effects.js';
@@ -33,7 +35,10 @@ export interface Progress {
   readonly evictions?: Evictions;
 }
 
-export interface Facts extends StatusFacts, EffectFacts, Progress {}
+export interface Facts extends StatusFacts, EffectFacts, RecordFacts, Progress {
+  /** What the CRD does with `status.records`. Unset where no records are kept. */
+  readonly recordKeeping?: 'Stored' | 'Dropped';
+}
 
 export type Decision =
   | { readonly kind: 'store'; readonly status: NodeRebootStatus }
@@ -103,12 +108,20 @@ function retryAt({ status, effectProblem, live, budgetRead, volumeRead, renewalR
   return now + (status.work ? EFFECT_RETRY_MS.duringWork : EFFECT_RETRY_MS.otherwise);
 }
 
+function recordsChangeAt(facts: Facts, now: number): number {
+  // No watch tells us when the writer has given up.
+  return facts.awaitsRecords ? now + READ_AGAIN_MS : bootsChangeAt(facts, now);
+}
+
 function evictOrWait(facts: Facts, now: number): Decision {
   const { evictions, workPolicy } = facts;
   const pods = isInMaintenance(facts.status.work) ? straysToEvict(facts, now) : podsToEvict(facts, now);
   const evictAt = nextRoundAt(pods, evictions);
   if (evictAt > now)
-    return { kind: 'wait', until: Math.min(evictAt, retryAt(facts, now), statusChangesAt(facts, now)) };
+    return {
+      kind: 'wait',
+      until: Math.min(evictAt, retryAt(facts, now), statusChangesAt(facts, now), recordsChangeAt(facts, now)),
+    };
   const gracePeriodSeconds = workPolicy?.spec.drain.gracePeriodSeconds ?? -1;
   return { kind: 'effect', effect: { kind: 'evict', pods: podsInTurn(pods, evictions, now), gracePeriodSeconds } };
 }
@@ -139,5 +152,8 @@ export function next(facts: Facts, now: number): Decision {
   const wanted = nextStatus(facts, decidedAt);
   const effect = effectBeforeOrder(facts, wanted);
   if (effect) return { kind: 'effect', effect };
-  return sameJson(wanted, status) ? evictOrWait(facts, decidedAt) : { kind: 'store', status: wanted };
+  const noted = facts.recordKeeping ? withRecords(facts, wanted, decidedAt) : wanted;
+  // Notes that the CRD drops would otherwise be written again on every pass.
+  const isSame = sameJson(facts.recordKeeping === 'Stored' ? noted : wanted, status);
+  return isSame ? evictOrWait(facts, decidedAt) : { kind: 'store', status: noted };
 }

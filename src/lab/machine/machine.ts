@@ -185,6 +185,11 @@ export class Machine {
     this.#enter('hung');
   }
 
+  /** As after a kernel panic: it boots with no command and no loss of power. */
+  reset(): void {
+    if (this.#state !== 'off') this.#boot();
+  }
+
   powerOff(): void {
     if (this.#state === 'off') return;
     this.#record('power-off');

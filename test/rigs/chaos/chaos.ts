@@ -9,6 +9,7 @@ import { FAULTS } from './faults.js';
 import type { Excuse } from '../safety/excuses.js';
 import { Inquest, type Period, type Sighting } from './inquest.js';
 import { type MemorySample, sampleMemory } from './memory.js';
+import { judgeRecords } from './records.js';
 import { buildRig, type Rig } from './rig.js';
 import { Users } from './users.js';
 
@@ -133,6 +134,7 @@ class Chaos {
       inquest.violate('S3', `${name} is still off`);
     if (unrest !== undefined) inquest.violate('Settling', unrest);
     for (const mark of marks.leftovers()) inquest.violate('S6', `${mark} is left`);
+    for (const [what, count] of await judgeRecords(this.#rig, inquest)) this.#counts.set(what, count);
     for (const each of [...lab.controllers, ...machines.map(({ agent }) => agent)])
       searchForSecret(`the log of ${each.name}`, each.log());
     if (survivor.pid === undefined)

@@ -90,7 +90,9 @@ export class Inquest implements Evidence {
     if (!machine) return;
     Object.assign(machine, { bootId, wasDue });
     if (event === 'reboot-command') {
-      this.rules.planned.commanding(machine, this.store.get(nodeReboots, name)?.status?.agent?.claim?.orderId, at);
+      const orderId = this.store.get(nodeReboots, name)?.status?.agent?.claim?.orderId;
+      this.rules.planned.commanding(machine, orderId, at);
+      this.rules.audit.commanding(machine, orderId);
     }
     if (event === 'power-off' || event === 'power-on') this.#switch(machine, event);
   }
@@ -115,6 +117,7 @@ export class Inquest implements Evidence {
       if (isOff) return;
       machine.outages.push(outage);
       rules.fencing.tookPower(record, outage);
+      rules.audit.tookPower(record);
     }
   }
 }

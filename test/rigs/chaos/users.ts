@@ -57,6 +57,7 @@ export class Users {
         () => ['a machine is patched', (machine: Machine) => machine.requireReboot()] as const,
       ),
       ['a machine dies', (machine) => this.#fallSick(machine).crash()],
+      ['a machine boots by itself', (machine) => machine.reset()],
       ['a machine is cut off', (machine) => this.#fallSick(machine).partition()],
       ['a reboot is to hang', (machine) => (machine.onRebootCommand = 'hang')],
       ['an agent is killed', ({ agent }) => agent.kill().then(() => agent.launch())],

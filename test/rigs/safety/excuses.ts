@@ -90,6 +90,10 @@ export const EXCUSES = {
     rules: ['S9'],
     when: 'A dead machine got a second power cycle, because the first fence was never confirmed and had released no pod',
   },
+  RecordRemoved: {
+    rules: ['Records'],
+    when: 'Somebody removed the NodeReboot or the remediation before its record was written, and no leader could save it',
+  },
   UnknownWrite: {
     rules: ['S6'],
     when: 'In chaos only: a mark appeared after a write of ours whose outcome the audit log does not show',

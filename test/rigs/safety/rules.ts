@@ -6,6 +6,7 @@ import { FencingRules } from './fencing-rules.js';
 import { guardMaintenance } from './maintenance-rule.js';
 import { MarksRule } from './marks-rule.js';
 import { PlannedRules } from './planned-rules.js';
+import { RecordsRule } from './records-rule.js';
 import { guardSecret } from './secrets-rule.js';
 
 /** The checks of the safety rules. They follow the history by themselves, and must be told what machines do. */
@@ -14,6 +15,7 @@ export interface Rules {
   readonly fencing: FencingRules;
   readonly planned: PlannedRules;
   readonly marks: MarksRule;
+  readonly audit: RecordsRule;
   readonly searchForSecret: (where: string, value: unknown) => void;
 }
 
@@ -31,6 +33,7 @@ export function watchRules(evidence: Evidence, { password, machineOf }: Wiring):
     fencing: new FencingRules(evidence, records),
     planned: new PlannedRules(evidence),
     marks: new MarksRule(evidence),
+    audit: new RecordsRule(evidence),
     searchForSecret: guardSecret(evidence, password),
   };
 }

@@ -1,10 +1,11 @@
 import { remediations, remediationTemplates } from '../../../src/api/fencing-vocabulary.js';
 import { nodeReboots } from '../../../src/api/reboot-resources.js';
+import { disruptionRecords } from '../../../src/api/record-vocabulary.js';
 import { events } from '../../../src/kube/events.js';
 import type { Resource } from '../../../src/utils/kube-object.js';
 import type { Evidence } from './evidence.js';
 
-const WRITTEN_BY_US: readonly Resource[] = [remediations, remediationTemplates, nodeReboots, events];
+const WRITTEN_BY_US: readonly Resource[] = [remediations, remediationTemplates, nodeReboots, disruptionRecords, events];
 
 type Members = Readonly<Record<string, unknown>> | undefined;
 

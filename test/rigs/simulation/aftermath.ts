@@ -4,6 +4,7 @@ import type { NodeReboot, NodeRebootStatus } from '../../../src/api/node-reboot.
 import { isReady } from '../../../src/api/node.js';
 import { nodeReboots, rebootPolicies } from '../../../src/api/reboot-resources.js';
 import { RESUME_ANNOTATION } from '../../../src/api/reboot-vocabulary.js';
+import { disruptionRecords } from '../../../src/api/record-vocabulary.js';
 import { MINUTE, SECOND } from '../../../src/utils/duration.js';
 import { toTimestamp } from '../../../src/utils/timestamp.js';
 import type { Rule } from '../safety/rule.js';
@@ -173,6 +174,14 @@ function unsettled(world: World): string[] {
   ];
 }
 
+function wrongRecords({ world: { store }, rules, replicas }: Stage): string[] {
+  const living = replicas.flatMap(({ process }) => (process?.isAlive ? process.name : []));
+  const writers = new Map(store.log(disruptionRecords).map(({ key, author }) => [key, author.name]));
+  return rules.audit.faults(store.all(disruptionRecords), ({ metadata }) =>
+    living.includes(writers.get(metadata.name) ?? ''),
+  );
+}
+
 /** Once the faults have stopped, the operator must put right what it can, and after a repair all must come to rest. */
 export async function aftermath(stage: Stage): Promise<void> {
   const { world, rules } = stage;
@@ -191,4 +200,6 @@ export async function aftermath(stage: Stage): Promise<void> {
   if (!world.violation) repair(world);
   await runUntilRight(world, 'Settling', 60 * MINUTE, () => unsettled(world));
   await runUntilRight(world, 'S6', 5 * MINUTE, () => rules.marks.leftovers());
+  await runUntilRight(world, 'Records', 2 * MINUTE, () => wrongRecords(stage));
+  rules.audit.countExcuses(world.store.all(disruptionRecords));
 }

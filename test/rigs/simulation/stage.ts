@@ -5,6 +5,7 @@ import { rebootPolicies } from '../../../src/api/reboot-resources.js';
 import { NODE_LEASE } from '../../../src/api/reboot-vocabulary.js';
 import { disruptionBudgets } from '../../../src/api/workloads.js';
 import { HOUR, SECOND } from '../../../src/utils/duration.js';
+import { RECORD_LOG_MESSAGE } from '../safety/records-rule.js';
 import { type Rules, watchRules } from '../safety/rules.js';
 import { collectGarbage } from './api/garbage-collector.js';
 import { createHealthPolicies } from './health/policies.js';
@@ -58,7 +59,10 @@ function addMachines(world: World, rules: Rules): void {
       zone: random.pick(['east', 'west']),
       ...roles[index],
     });
-    machine.onCommand = ({ sentAt }) => rules.planned.commanding(machine, machine.journal?.claim.orderId, sentAt);
+    machine.onCommand = ({ sentAt }) => {
+      rules.planned.commanding(machine, machine.journal?.claim.orderId, sentAt);
+      rules.audit.commanding(machine, machine.journal?.claim.orderId);
+    };
     world.machines.set(name, machine);
     if (Math.abs(machine.skewMs) > world.maxSkewMs) world.note(name, `has a clock that is ${machine.skewMs} ms ahead`);
     machine.comeUp();
@@ -109,7 +113,10 @@ export function setStage(world: World): Stage {
     password: PASSWORD,
     machineOf: ({ spec }, node) => machineOfPlug(spec?.nodeparameters?.['--plug']?.[node]),
   });
-  world.onLog = (fields, message) => rules.searchForSecret('the log', [fields, message]);
+  world.onLog = (fields, message) => {
+    rules.searchForSecret('the log', [fields, message]);
+    if (message === RECORD_LOG_MESSAGE) rules.audit.logged((fields as { record: string }).record);
+  };
   world.onInvalidRequest = ({ message }) => world.violate('Error', `the API server refused a request: ${message}`);
   world.maxSkewMs = random.pick([0, 0, 300, 3 * SECOND]);
   world.leaseSeconds = random.pick([40, 40, 40, 40, 40, 40, 120, 320]);

@@ -52,10 +52,14 @@ export function whyNotEscalated({ facts, policy }: WorkContext): string | undefi
   return `It is not power-cycled, because template ${keyOf(template.metadata)} does not cover it`;
 }
 
+export function nameSuffixOf(workId: string): string {
+  return workId.replace(/[^a-z0-9]/g, '').slice(-12);
+}
+
 /** The remediation that this work may make. */
 export function intentOf({ facts, work }: WorkContext, namespace = facts.namespace): NonNullable<Work['escalation']> {
   const prefix = facts.node.metadata.name.slice(0, 200).replace(/[.-]+$/, '');
-  const name = `${prefix}-${work.id.replace(/[^a-z0-9]/g, '').slice(-12)}`;
+  const name = `${prefix}-${nameSuffixOf(work.id)}`;
   return { namespace, name, bootId: bootIdOf(facts.node) ?? work.bootId };
 }
 

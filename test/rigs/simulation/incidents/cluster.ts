@@ -29,6 +29,7 @@ const REFUSABLE = [
   'get leases in kube-node-lease',
   'get secrets',
   'watch nodes',
+  'create disruptionrecords',
 ];
 
 export const CLUSTER_INCIDENTS: Incidents = {

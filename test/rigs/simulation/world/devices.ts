@@ -208,6 +208,7 @@ export class Devices {
     if (action !== 'off') this.#switchOn(machine, switches, record);
     if (action === 'reboot' && record) this.#rules.fencing.cycled(record);
     for (const outage of outages) if (record) this.#rules.fencing.tookPower(record, outage);
+    if (record && outages.length > 0) this.#rules.audit.tookPower(record);
   }
 
   /** As the real agents, it does nothing if any plug of a list is on. */

@@ -8,6 +8,8 @@ import { maintenanceController } from '../../../../src/controllers/maintenance/c
 import { Manager } from '../../../../src/controllers/manager.js';
 import { rebootController } from '../../../../src/controllers/reboot/controller.js';
 import type { Prometheus } from '../../../../src/controllers/reboot/prometheus.js';
+import { recordController } from '../../../../src/controllers/records/controller.js';
+import { RecordWriter } from '../../../../src/controllers/records/writer.js';
 import { agentDriver } from '../../../../src/fence/agents/driver.js';
 import { type ElectionTiming, LeaderElection } from '../../../../src/kube/leader-election.js';
 import { childController } from '../../../../src/utils/abort.js';
@@ -88,9 +90,12 @@ export class Replica {
     const devices = { driver: agentDriver(agents, { clock, maxProcesses: 24, identify }), allowedOptions: [] };
     const watch = new HealthWatch({ api, clock, log, probe: probeOf(world, process) });
     const watching = world.hasHealth && watch.run(this.#stop.signal);
+    const records = new RecordWriter(api, environment);
+    const writing = records.run(this.#stop.signal);
     const manager = new Manager(api, environment, [
-      rebootController(environment, { kuredDaemonSet: 'default/kured', prometheus: prometheusOf(process) }),
-      fencingController(environment, { ...devices, brakes, watch }),
+      rebootController(environment, { kuredDaemonSet: 'default/kured', prometheus: prometheusOf(process), records }),
+      fencingController(environment, { ...devices, brakes, watch, records }),
+      recordController(environment, { writer: records, limits: { retentionMs: 0, maxRecords: 0 } }),
       ...(world.hasHealth ? [healthController(environment, { ...devices, watch })] : []),
       ...(world.hasMaintenance ? [maintenanceController(environment)] : []),
       deviceCheckController(environment, { ...devices, deviceCheckIntervalMs: HOUR }),
@@ -105,6 +110,6 @@ export class Replica {
       this.isLeading = false;
     });
     await manager.finish();
-    await watching;
+    await Promise.all([watching, writing]);
   }
 }
