@@ -74,6 +74,7 @@ class LinuxWatchdog implements WatchdogDevice {
     } catch (error) {
       throw new Error(whyNotOpened(path, error), { cause: error });
     }
+    this.#passed = { ...entry, mustRun: false };
   }
 
   runningTimeoutMs(): number {

@@ -4,13 +4,13 @@ import { untilAborted } from '../../utils/abort.js';
 import { LOOPBACK } from '../ports.js';
 import type { Workspace } from '../workspace.js';
 
-/** An agent listens here, and tells the others to use the same port of `LOOPBACK`. */
-const BEHIND = '127.0.0.2';
-
-/** The witness ports of one lab. Each is a relay, so that a machine can be cut off from the others. */
+/**
+ * The witness ports of one lab. An agent has a loopback address of its own, and tells the others to
+ * use a relay on the same port of `LOOPBACK`, so that it can be cut off from them.
+ */
 export class WitnessPorts {
   readonly #workspace: Workspace;
-  readonly #isCut = new Map<number, () => boolean>();
+  readonly #isCut = new Map<string, () => boolean>();
 
   constructor(workspace: Workspace) {
     this.#workspace = workspace;
@@ -19,11 +19,13 @@ export class WitnessPorts {
   /** Gives the agent's flags. While `isCut` holds, nothing passes from or to that agent. */
   async add(isCut: () => boolean): Promise<string[]> {
     const port = await this.#workspace.ports.reserve();
-    this.#isCut.set(port, isCut);
+    const number = this.#isCut.size;
+    const address = `127.1.${number >> 7}.${(number & 127) + 1}`;
+    this.#isCut.set(address, isCut);
     const front = this.#socket();
     await once(front.bind(port, LOOPBACK), 'listening');
     const backs = new Map<string, Socket>();
-    const isOpen = (from: RemoteInfo): boolean => !isCut() && !this.#isCut.get(from.port)?.();
+    const isOpen = (from: RemoteInfo): boolean => !isCut() && !this.#isCut.get(from.address)?.();
     front.on('message', (question, from) => {
       if (!isOpen(from)) return;
       const key = `${from.address}:${from.port}`;
@@ -32,9 +34,9 @@ export class WitnessPorts {
       };
       const back = backs.get(key) ?? this.#socket().on('message', reply).bind(0, LOOPBACK);
       backs.set(key, back);
-      back.send(question, port, BEHIND);
+      back.send(question, port, address);
     });
-    return ['--witness-bind-address', `${BEHIND}:${port}`, '--witness-advertise-address', LOOPBACK];
+    return ['--witness-bind-address', `${address}:${port}`, '--witness-advertise-address', LOOPBACK];
   }
 
   #socket(): Socket {
