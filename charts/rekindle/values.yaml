@@ -35,6 +35,8 @@ controller:
   maxFencesPerNodePeriod: ''
   # The most fence agents that run at once. 0: what the cores and memory allow.
   maxFenceProcesses: 0
+  # The Node label across whose values a watchdog's witnesses are spread. Empty: topology.kubernetes.io/zone.
+  witnessTopologyKey: ''
   # For a cloud's workload identity, which its fence agent may need.
   serviceAccountAnnotations: {}
   logLevel: info
@@ -84,6 +86,17 @@ agent:
   needrestart: false
   # True acts even while a package manager runs or an inhibitor blocks shutdown.
   ignoreInhibitors: false
+  # Fencing with no BMC. Read docs/watchdog.md first: a node resets if it loses its network, or if its agent is killed.
+  # A pool's `watchdog` replaces all of this, so `watchdog: { witness: true }` makes a pool of witnesses only.
+  watchdog:
+    # On the host, such as /dev/watchdog0. It needs a privileged pod. Empty: no node is armed.
+    device: ''
+    # From 4s to 5m. Empty: the one that the device has.
+    timeout: ''
+    # Arms virtual machines too. They must then never be paused.
+    inVm: false
+    # Makes an agent with no device a witness, on UDP port 9746 of its pod. One with a device always is.
+    witness: false
   # On the host.
   stateDir: /var/lib/rekindle
   logLevel: info

@@ -52,6 +52,13 @@ const agent = {
   allowUnits: texts,
   needrestart: z.boolean(),
   ignoreInhibitors: z.boolean(),
+  watchdog: section({
+    // The agent looks for the kernel's log beside it.
+    device: text.regex(/^(\/dev\/[-\w]+)?$/),
+    timeout: duration,
+    inVm: z.boolean(),
+    witness: z.boolean(),
+  }),
   stateDir: hostPath,
 };
 
@@ -73,6 +80,7 @@ const values = section({
     maxFencesPerNode: limit,
     maxFencesPerNodePeriod: duration,
     maxFenceProcesses: limit,
+    witnessTopologyKey: text.regex(/^[-\w./]*$/),
     kuredDaemonSet: text.regex(/^([-a-z0-9]+\/[-.a-z0-9]+)?$/),
     allowFenceOptions: texts,
     serviceAccountAnnotations: textMap,

@@ -10,7 +10,13 @@
 {{- end }}
 {{- $name := printf "rekindle-agent-%s" $pool | trimSuffix "-" }}
 {{- $selector := set (include "rekindle.selector" "agent" | fromYaml) "rekindle.dev/daemon-set" $name }}
-{{- $runsCommands := or (ne $values.rebootMethod "signal") $values.rebootSentinelCommand $values.allowUnits $values.needrestart }}
+{{- $watchdog := $values.watchdog | default dict }}
+{{- $isWitness := or $watchdog.device $watchdog.witness }}
+{{- if and (not $watchdog.device) (or $watchdog.timeout $watchdog.inVm) }}
+{{- fail "agent.watchdog.timeout and inVm need a device beside them. A pool's watchdog replaces the whole of agent.watchdog" }}
+{{- end }}
+{{- /* Only a privileged pod may open a device. */}}
+{{- $runsCommands := or (ne $values.rebootMethod "signal") $values.rebootSentinelCommand $values.allowUnits $values.needrestart $watchdog.device }}
 {{- /* An unprivileged agent sees only these. They are folders, because a mounted file does not follow its replacement. */}}
 {{- $hostFolders := list }}
 {{- if not $runsCommands }}
@@ -40,7 +46,8 @@ spec:
   selector:
     matchLabels: {{ toJson $selector }}
   updateStrategy:
-    rollingUpdate: { maxUnavailable: 25% }
+    {{- /* Each agent that restarts is a witness less for others. */}}
+    rollingUpdate: { maxUnavailable: {{ if $isWitness }}1{{ else }}25%{{ end }} }
   template:
     metadata:
       labels: {{ merge (dict) $selector ($values.podLabels | default dict) | toJson }}
@@ -50,6 +57,10 @@ spec:
     spec:
       serviceAccountName: rekindle-agent
       hostPID: true
+      {{- if $watchdog.device }}
+      # A stopping agent feeds until the API server has confirmed that it is disarmed. A SIGKILL would reset the node.
+      terminationGracePeriodSeconds: 2592000
+      {{- end }}
       {{- include "rekindle.placement" (dict "root" $ "values" $values) | nindent 6 }}
       tolerations: {{ $values.tolerations | default list | toJson }}
       containers:
@@ -87,14 +98,33 @@ spec:
             {{- range $values.allowUnits }}
             - {{ include "rekindle.flag" (list "allow-unit" .) }}
             {{- end }}
+            {{- with $watchdog.device }}
+            # The container's own /dev lacks a device whose driver is loaded later.
+            - --watchdog-device=/proc/1/root{{ . }}
+            {{- end }}
+            {{- with $watchdog.timeout }}
+            - --watchdog-timeout={{ . }}
+            {{- end }}
+            {{- if $watchdog.inVm }}
+            - --watchdog-in-vm
+            {{- end }}
+            {{- if $isWitness }}
+            - --witness-bind-address=:9746
+            {{- end }}
             {{- range $values.extraArgs }}
             - {{ toJson . }}
             {{- end }}
           env:
             - { name: NODE_NAME, valueFrom: { fieldRef: { fieldPath: spec.nodeName } } }
+            {{- if $isWitness }}
+            - { name: POD_IP, valueFrom: { fieldRef: { fieldPath: status.podIP } } }
+            {{- end }}
             {{- include "rekindle.extraEnv" (dict "values" $values "semiSpaceMib" 1) | nindent 12 }}
           ports:
             - { name: metrics, containerPort: 8080 }
+            {{- if $isWitness }}
+            - { name: witness, containerPort: 9746, protocol: UDP }
+            {{- end }}
           readinessProbe: { httpGet: { path: /healthz, port: metrics }, timeoutSeconds: 5 }
           resources: {{ $values.resources | default dict | toJson }}
           securityContext:

@@ -69,6 +69,9 @@ spec:
             {{- with $values.maxFenceProcesses }}
             - --max-fence-processes={{ int . }}
             {{- end }}
+            {{- with $values.witnessTopologyKey }}
+            - --witness-topology-key={{ . }}
+            {{- end }}
             {{- with $values.kuredDaemonSet }}
             - {{ include "rekindle.flag" (list "kured-daemonset" .) }}
             {{- end }}

@@ -1,4 +1,8 @@
 {{- if .Values.networkPolicy.enabled }}
+{{- $hasWitnesses := false }}
+{{- range append (values (.Values.agent.pools | default dict)) .Values.agent }}
+{{- $hasWitnesses = or $hasWitnesses (.watchdog).device (.watchdog).witness }}
+{{- end }}
 {{- range $component := .Values.agent.enabled | ternary (list "controller" "agent") (list "controller") }}
 {{- $isController := eq $component "controller" }}
 {{- $egress := and $isController $.Values.networkPolicy.controllerEgress }}
@@ -22,6 +26,10 @@ spec:
       {{- with $.Values.networkPolicy.fleetLockFrom }}
       from: {{ toJson . }}
       {{- end }}
+    {{- end }}
+    {{- if and (not $isController) $hasWitnesses }}
+    - ports: [{ port: 9746, protocol: UDP }]
+      from: [{ podSelector: { matchLabels: {{ include "rekindle.selector" "agent" | fromYaml | toJson }} } }]
     {{- end }}
   {{- with $egress }}
   egress: {{ toJson . }}
