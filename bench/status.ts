@@ -1,19 +1,14 @@
 // How long `rekindle status` takes on a large cluster. Usage: npm run bench:status -- [NODES]
 import { randomUUID } from 'node:crypto';
-import { loadavg } from 'node:os';
 import pLimit from 'p-limit';
 import type { HistoryEntry, NodeRebootStatus } from '../src/api/node-reboot.js';
 import { nodeReboots, rebootPolicies } from '../src/api/reboot-resources.js';
-import { labEnvironment } from '../src/lab/daemon.js';
 import { Lab } from '../src/lab/lab.js';
-import { run } from '../src/lab/programs.js';
-import { EXECUTABLE } from '../src/lab/project.js';
-import { median, usageOf } from '../test/rigs/usage.js';
 import { DAY, MINUTE } from '../src/utils/duration.js';
 import { toTimestamp } from '../src/utils/timestamp.js';
+import { timeCommand } from './parts/time-command.js';
 
 const NODES = Number(process.argv[2] ?? 5000);
-const RUNS = 7;
 const SLOTS = 5;
 const REASON = '/var/run/reboot-required exists: linux-image-generic';
 const ago = (ms: number): string => toTimestamp(Date.now() - ms);
@@ -82,38 +77,14 @@ async function populate(lab: Lab): Promise<void> {
   });
 }
 
-interface Measurement {
-  readonly output: string;
-  /** Seconds: wall time, our CPU time, and that of the control plane. */
-  readonly figures: readonly number[];
-}
-
-async function measure(lab: Lab, args: readonly string[]): Promise<Measurement> {
-  const { apiServer, etcd } = lab.controlPlane;
-  const serverCpu = (): number => (usageOf(apiServer).cpuMs + usageOf(etcd).cpuMs) / 1000;
-  const before = serverCpu();
-  const env = labEnvironment({ KUBECONFIG: lab.kubeconfig, TIMEFORMAT: '%R %U %S', LC_ALL: 'C' });
-  const { code, stdout, stderr } = await run('bash', ['-c', 'time "$@"', '-', process.execPath, EXECUTABLE, ...args], {
-    env,
-  });
-  if (code !== 0) throw new Error(stderr);
-  const [wall = NaN, user = NaN, system = NaN] = stderr.split(' ').map(Number);
-  return { output: stdout, figures: [wall, user + system, serverCpu() - before] };
-}
-
 const lab = await Lab.start({ workloads: false });
 try {
   console.log(`Creating ${NODES} nodes ...`);
   await populate(lab);
   for (const args of [['status'], ['status', '-o', 'json'], ['explain', 'node-7'], ['forecast']]) {
-    const runs: Measurement[] = [];
-    for (let count = 0; count < RUNS; count++) runs.push(await measure(lab, args));
-    const medians = [0, 1, 2].map((column) => median(runs.map(({ figures }) => figures[column] ?? NaN)).toFixed(2));
-    if (args.length === 1) console.log(`\n${runs[0]?.output ?? ''}`);
-    const [wall, own, server] = medians;
-    console.log(
-      `${args.join(' ')}: ${wall} s; CPU ${own} s in rekindle, ${server} s in the control plane; load ${loadavg()[0]}`,
-    );
+    const { output, summary } = await timeCommand(lab, args);
+    if (args.length === 1) console.log(`\n${output}`);
+    console.log(summary);
   }
 } finally {
   await lab.stop();

@@ -1,10 +1,17 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Command, type Option } from 'commander';
 import { commands } from '../../src/cli/commands.js';
+import { outputFlag } from '../../src/cli/output.js';
 
 const MARKER = '<!-- `npm run generate` makes the rest of this page from src/cli. -->';
 const SHARED_FLAGS = ['output', 'kubeconfig', 'context'];
 
 const cell = (text: string): string => text.replace(/[|<*]/g, '\\$&');
+
+function isShared(option: Option): boolean {
+  const hasOwnFormats = option.name() === 'output' && !isDeepStrictEqual(option.argChoices, outputFlag().argChoices);
+  return SHARED_FLAGS.includes(option.name()) && !hasOwnFormats;
+}
 
 function flagRow({ flags, description, argChoices, defaultValue, defaultValueDescription }: Option): string {
   const fallback = defaultValueDescription ?? (defaultValue === undefined ? '' : `\`${String(defaultValue)}\``);
@@ -23,9 +30,7 @@ function section(command: Command, path: string): string[] {
   const children = help.visibleCommands(command).filter((child) => command.commands.includes(child));
   if (children.length > 0) return children.flatMap((child) => section(child, `${path} ${child.name()}`));
   const hasShared = SHARED_FLAGS.every((name) => command.options.some((option) => option.name() === name));
-  const own = command.options.filter(
-    (option) => !option.hidden && !(hasShared && SHARED_FLAGS.includes(option.name())),
-  );
+  const own = command.options.filter((option) => !option.hidden && !(hasShared && isShared(option)));
   const usage = `${path} ${command.usage().replace('[options]', '')}`.replace(/ +/g, ' ').trim();
   const examples = examplesOf(command);
   return [

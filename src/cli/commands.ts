@@ -14,6 +14,7 @@ import { gateCommand } from './gate/command.js';
 import { importCommand } from './import/command.js';
 import { maintainCommand } from './maintain/command.js';
 import { rebootCommand } from './reboot/command.js';
+import { reportCommand } from './report/command.js';
 import { statusCommand } from './status/command.js';
 import { validateCommand } from './validate/command.js';
 import { windowsCommand } from './windows/command.js';
@@ -24,6 +25,7 @@ export const commands: readonly ((program: Command) => void)[] = [
   explainCommand,
   forecastCommand,
   checkCommand,
+  reportCommand,
   rebootCommand,
   maintainCommand,
   controlCommands,

@@ -6,7 +6,7 @@ export type DataFormat = 'json' | 'yaml';
 export type OutputFormat = DataFormat | 'wide';
 
 /** `-o`. Its value is `output`, and is undefined for the plain form. */
-export function outputFlag(formats: readonly OutputFormat[] = ['json', 'yaml', 'wide']): Option {
+export function outputFlag(formats: readonly string[] = ['json', 'yaml', 'wide']): Option {
   return flag('-o, --output <format>', 'output format').choices(formats);
 }
 

@@ -12,13 +12,17 @@ export interface ListOptions<T> extends CallOptions {
 
 const isTooLarge = (error: unknown): boolean => error instanceof Error && error.cause instanceof TooLargeError;
 
-export async function listSnapshot<T extends KubeObject>(
+export interface PageOptions<T> extends Omit<ListOptions<T>, 'trim'> {
+  readonly onPage: (items: readonly T[]) => void;
+}
+
+/** Resolves with the list's `resourceVersion`. */
+export async function readPages<T extends KubeObject>(
   api: KubeApi,
   resource: Resource<T>,
-  query: Query = {},
-  { trim, pageSize = PAGE_SIZE, ...options }: ListOptions<T> = {},
-): Promise<{ items: T[]; resourceVersion: string }> {
-  const items: T[] = [];
+  query: Query,
+  { onPage, pageSize = PAGE_SIZE, ...options }: PageOptions<T>,
+): Promise<string> {
   let token: string | undefined;
   for (let limit = pageSize; ;) {
     const page = await api.listPage(resource, { ...query, limit, continue: token }, options).catch((error: unknown) => {
@@ -29,10 +33,23 @@ export async function listSnapshot<T extends KubeObject>(
       limit = Math.ceil(limit / 10);
       continue;
     }
-    for (const item of page.items) items.push(trim ? trim(item) : item);
-    if (!page.continue) return { items, resourceVersion: page.resourceVersion };
+    onPage(page.items);
+    if (!page.continue) return page.resourceVersion;
     token = page.continue;
   }
+}
+
+export async function listSnapshot<T extends KubeObject>(
+  api: KubeApi,
+  resource: Resource<T>,
+  query: Query = {},
+  { trim, ...options }: ListOptions<T> = {},
+): Promise<{ items: T[]; resourceVersion: string }> {
+  const items: T[] = [];
+  const onPage = (page: readonly T[]): void => {
+    for (const item of page) items.push(trim ? trim(item) : item);
+  };
+  return { items, resourceVersion: await readPages(api, resource, query, { ...options, onPage }) };
 }
 
 /** Every page of a list, read from the API server. */

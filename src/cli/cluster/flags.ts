@@ -17,6 +17,8 @@ export interface ClusterCommandSpec {
   /** The name and the arguments. */
   readonly syntax: string;
   readonly summary: string;
+  /** The choices of `-o`, where they are not the usual ones. */
+  readonly formats?: readonly string[];
   readonly options?: readonly Option[];
   /** Pairs of the words after `rekindle` and what they do. */
   readonly examples: readonly (readonly [string, string])[];
@@ -49,7 +51,7 @@ export function yesFlag(): Option {
 /** Adds a command that talks to a cluster, with kubectl's flags. */
 export function addClusterCommand(parent: Command, spec: ClusterCommandSpec): Command {
   const command = parent.command(spec.syntax).description(spec.summary);
-  const shared = [outputFlag(), kubeconfigFlag(), contextFlag()];
+  const shared = [outputFlag(spec.formats), kubeconfigFlag(), contextFlag()];
   for (const option of [...(spec.options ?? []), ...shared]) command.addOption(option);
   const shown = spec.examples.map(([words, purpose]) => [purpose, `rekindle ${words}`] as const);
   return command.addHelpText('after', examples(...shown));

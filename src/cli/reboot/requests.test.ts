@@ -2,7 +2,7 @@ import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import { endOf } from '../../insight/request-end.js';
 import { UserError } from '../../utils/errors.js';
-import { parseCutoff } from './cutoff.js';
+import { parseCutoff } from '../cutoff.js';
 import { cancel, knownBootTime, request } from './requests.js';
 
 const record = (spec = {}, status = {}) => ({ metadata: { name: 'a' }, spec, status });
@@ -88,11 +88,11 @@ describe('--booted-before', () => {
   });
 
   it.each(['2026-03-06', '2026-03-06T01:00:00+01:00', '2026-03-06 00:00Z', '72h', '3d'])('reads %s', (text) => {
-    expect(parseCutoff(text, NOW)).toBe(Date.parse(day(6)));
+    expect(parseCutoff('--booted-before', text, NOW)).toBe(Date.parse(day(6)));
   });
 
   it.each(['', 'yesterday', '2026-02-30', '2026-03-06T09:00:00', '3w', '2026-03-10'])('refuses "%s"', (text) => {
-    expect(() => parseCutoff(text, NOW)).toThrow(UserError);
+    expect(() => parseCutoff('--booted-before', text, NOW)).toThrow(UserError);
   });
 
   it('gives a time or its own error for any text', () => {
@@ -101,7 +101,7 @@ describe('--booted-before', () => {
       .map(([at, text]) => day(6).slice(0, at) + text + day(6).slice(at + 1));
     const holds = (text: string) => {
       try {
-        return Number.isFinite(parseCutoff(text, NOW));
+        return Number.isFinite(parseCutoff('--booted-before', text, NOW));
       } catch (error) {
         return error instanceof UserError;
       }

@@ -11,7 +11,7 @@ import { type Edit, editEach, type Outcome, reportOutcomes } from '../cluster/ou
 import { inSession, listIfAllowed, type Session } from '../cluster/session.js';
 import { chosenTargets, type Target } from '../cluster/targets.js';
 import type { RebootFlags } from './command.js';
-import { parseCutoff } from './cutoff.js';
+import { parseCutoff } from '../cutoff.js';
 import { awaitReboots } from './progress.js';
 import { cancel, knownBootTime, request } from './requests.js';
 
@@ -44,7 +44,10 @@ async function editor(
   targets: readonly Target[],
   flags: RebootFlags,
 ): Promise<(record: NodeReboot) => Edit<NodeReboot>> {
-  const cutoff = flags.bootedBefore === undefined ? Infinity : parseCutoff(flags.bootedBefore, session.clock.now());
+  const cutoff =
+    flags.bootedBefore === undefined
+      ? Infinity
+      : parseCutoff('--booted-before', flags.bootedBefore, session.clock.now());
   const policies = (await listIfAllowed(session.api, rebootPolicies)) ?? [];
   const byName = new Map(targets.map((target) => [target.name, target]));
   const wanted = { id: randomUUID(), reason: flags.reason, ignoreSchedule: flags.now, force: flags.force };
