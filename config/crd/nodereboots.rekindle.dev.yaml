@@ -138,6 +138,10 @@ spec:
                   description: Any text. Each new value ends a quarantine and forgets the repairs.
                   type: string
                   maxLength: 253
+                promoted:
+                  description: Written by `rekindle promote`. It stands for what was due then, which need not wait for `after`.
+                  type: string
+                  maxLength: 63
                 unlockedAt:
                   description: Abandon work begun before this time. The node's present outage stops counting.
                   type: string
@@ -356,6 +360,79 @@ spec:
                     - bootId
                     - since
                     - source
+                stage:
+                  description: Set while the node is due by itself, if its policy has `after`.
+                  type: object
+                  properties:
+                    dueSince:
+                      type: string
+                      format: date-time
+                      description: When it fell due by itself.
+                    bootId:
+                      type: string
+                      description: The boot in which it did.
+                    soakEndsAt:
+                      description: Set while only time keeps it from its stage.
+                      type: string
+                      format: date-time
+                  required:
+                    - dueSince
+                    - bootId
+                soak:
+                  description: "Set if the node is a canary: what the later stages go by."
+                  type: object
+                  properties:
+                    since:
+                      type: string
+                      format: date-time
+                      description: When it became a canary.
+                    bootId:
+                      description: The boot in which it was last seen in service.
+                      type: string
+                    readySince:
+                      description: The `lastTransitionTime` of its condition `Ready` then.
+                      type: string
+                    kernels:
+                      description: The kernel that it runs, last. Before it, older ones that it ran with no setback.
+                      type: array
+                      items:
+                        type: string
+                    dueSince:
+                      description: Since when it has been due by itself, or may have been.
+                      type: string
+                      format: date-time
+                    finished:
+                      description: When it fell due and when it was done, for the work that may still be soaking.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          dueSince:
+                            type: string
+                            format: date-time
+                          at:
+                            type: string
+                            format: date-time
+                        required:
+                          - dueSince
+                          - at
+                    setback:
+                      description: Its last return from an outage or a boot that was not planned. Every soak starts again there.
+                      type: object
+                      properties:
+                        at:
+                          type: string
+                          format: date-time
+                        message:
+                          type: string
+                      required:
+                        - at
+                        - message
+                    failed:
+                      description: How its work failed, until a reboot succeeds.
+                      type: string
+                  required:
+                    - since
                 plannedActions:
                   description: What will be done when its turn comes.
                   type: array

@@ -200,6 +200,25 @@ spec:
                       enum:
                         - Abort
                         - Finish
+                after:
+                  description: A node that fell due by itself waits until the nodes of these policies have had the patch and soaked.
+                  maxItems: 8
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      policy:
+                        type: string
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        description: A RebootPolicy. Its nodes are the canaries.
+                      soak:
+                        default: 24h
+                        description: How long the canaries must stay Ready after their work.
+                        type: string
+                        pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
+                    required:
+                      - policy
                 maxUptime:
                   description: A node is due for a reboot once its host has been up this long. At least 1h.
                   type: string
@@ -750,6 +769,18 @@ spec:
                   description: Set when `maxFailures` is reached, until `rekindle resume`.
                   type: string
                   format: date-time
+                setback:
+                  description: "If its nodes are canaries: the last one that was down or had failed."
+                  type: object
+                  properties:
+                    node:
+                      type: string
+                    at:
+                      description: When that ended. Unset while it lasts.
+                      type: string
+                      format: date-time
+                  required:
+                    - node
                 handledResume:
                   description: The last value seen in the annotation `rekindle.dev/resume`.
                   type: string

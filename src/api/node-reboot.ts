@@ -6,6 +6,7 @@ import { conditions, duration, timestamp } from './fields.js';
 import { nodeHealth } from './node-health.js';
 import { workChecks } from './reboot-policy.js';
 import { PHASES, STEPS } from './reboot-vocabulary.js';
+import { soak, stage } from './stages.js';
 import { recordKeeping } from './record-keeping.js';
 
 const request = z.object({
@@ -50,6 +51,11 @@ const spec = z.object({
     .max(253)
     .optional()
     .describe('Any text. Each new value ends a quarantine and forgets the repairs.'),
+  promoted: z
+    .string()
+    .max(63)
+    .optional()
+    .describe('Written by `rekindle promote`. It stands for what was due then, which need not wait for `after`.'),
   unlockedAt: timestamp
     .optional()
     .describe("Abandon work begun before this time. The node's present outage stops counting."),
@@ -197,6 +203,8 @@ const status = z.object({
     })
     .optional()
     .describe('What `maxUptime` counts from.'),
+  stage: stage.optional().describe('Set while the node is due by itself, if its policy has `after`.'),
+  soak: soak.optional().describe('Set if the node is a canary: what the later stages go by.'),
   plannedActions: actions.optional().describe('What will be done when its turn comes.'),
   waitingFor: z.array(cause).optional().describe('Every reason why the node is not moving on.'),
   work: work.optional().describe('The work in hand. While it is there, the node holds a slot.'),

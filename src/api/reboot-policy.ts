@@ -6,6 +6,7 @@ import { notifications } from './notifications.js';
 import { prometheusBlocker, queries } from './prometheus-blocker.js';
 import { rules } from './rules.js';
 import { schedule } from './schedule.js';
+import { after, setback } from './stages.js';
 
 const selector = z.string().max(4096);
 const selectors = z.array(selector).max(32);
@@ -76,6 +77,9 @@ export const rebootPolicySpec = z.object({
     .optional()
     .describe('A Node label. Work in one of its domains at a time, counted over all nodes.'),
   schedule: schedule.prefault({}).describe('When work may be done.'),
+  after: after
+    .optional()
+    .describe('A node that fell due by itself waits until the nodes of these policies have had the patch and soaked.'),
   maxUptime: duration
     .optional()
     .describe('A node is due for a reboot once its host has been up this long. At least 1h.'),
@@ -188,6 +192,7 @@ const status = z.object({
     .optional()
     .describe('The failures since the last success.'),
   haltedAt: timestamp.optional().describe('Set when `maxFailures` is reached, until `rekindle resume`.'),
+  setback: setback.optional().describe('If its nodes are canaries: the last one that was down or had failed.'),
   handledResume: z.string().optional().describe('The last value seen in the annotation `rekindle.dev/resume`.'),
   conditions: conditions.optional().describe('`Valid`, `Paused`, `Halted` and `SelectsNodes`.'),
 });

@@ -7,6 +7,7 @@ import type { Remediation } from '../api/remediation.js';
 import type { NodeFacts } from '../decisions/reboot/facts.js';
 import { foreignLease, type LeaseTerms } from '../decisions/reboot/neighbours.js';
 import { byPrecedence, compilePolicy, type Policy, policyFor } from '../decisions/reboot/policy.js';
+import { withLinks } from '../decisions/reboot/stages/links.js';
 import type { KubeObject } from '../utils/kube-object.js';
 import { stoppagesOf } from './work-state.js';
 
@@ -20,12 +21,11 @@ export interface ClusterObjects {
 }
 
 export function rankedPolicies(objects: readonly RebootPolicy[]): Policy[] {
-  return objects
-    .map((object) => {
-      const stoppages = stoppagesOf(object);
-      return { ...compilePolicy(object), paused: stoppages.includes('Paused'), halted: stoppages.includes('Halted') };
-    })
-    .sort(byPrecedence);
+  const policies = objects.map((object) => {
+    const stoppages = stoppagesOf(object);
+    return { ...compilePolicy(object), paused: stoppages.includes('Paused'), halted: stoppages.includes('Halted') };
+  });
+  return withLinks(policies).sort(byPrecedence);
 }
 
 /** `remediations` by the name of their node. */

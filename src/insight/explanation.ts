@@ -21,7 +21,7 @@ export interface ExplainInput {
   readonly holders: readonly NodeReboot[];
 }
 
-export interface Situation extends Pick<ExplainInput, 'node' | 'record' | 'healthPolicies'> {
+export interface Situation extends Pick<ExplainInput, 'node' | 'record' | 'policies' | 'healthPolicies'> {
   readonly name: string;
   readonly policy?: RebootPolicy;
   /** Of other policies that select the node. */
@@ -42,6 +42,7 @@ export function situationOf(input: ExplainInput): Situation {
     node,
     record,
     policy,
+    policies,
     healthPolicies,
     warnings,
     summary,

@@ -1,10 +1,12 @@
 import { expectedMs, isInMaintenance } from '../api/maintenance-state.js';
 import type { WaitReason } from '../api/reboot-vocabulary.js';
 import { type Estimate, estimate, type WorkType } from '../decisions/forecast-estimate.js';
-import { forecast, type ForecastNode } from '../decisions/forecast.js';
+import { forecastInStages } from '../decisions/forecast-stages.js';
+import type { ForecastNode } from '../decisions/forecast.js';
 import { dueWorkOf, isForMaintenance, pendingRequest, reboots } from '../decisions/reboot/due-work.js';
 import type { NodeFacts } from '../decisions/reboot/facts.js';
 import { DEFAULT_POLICY, type Policy, slotCount } from '../decisions/reboot/policy.js';
+import { byStage } from '../decisions/reboot/stages/links.js';
 import { timeOf } from '../decisions/reboot/time.js';
 import { MINUTE } from '../utils/duration.js';
 import { compareText } from '../utils/text.js';
@@ -13,6 +15,7 @@ import { clusterFacts, type ClusterObjects } from './cluster-facts.js';
 import { type DeadlineOutlook, deadlineOutlook, whenUpTooLong } from './forecast-deadlines.js';
 import { maintenanceEndsAt } from './maintenance.js';
 import type { Cause } from './overview.js';
+import type { StageSummary } from './stages.js';
 import { roughly } from './wording.js';
 
 // An outlook is what `-o json` prints, so its fields are public.
@@ -24,6 +27,8 @@ export interface PlannedTurn {
   readonly end: string;
   readonly inProgress: boolean;
   readonly maintenance?: true;
+  /** Set if it has to wait for the soak of its canaries. */
+  readonly soakEndsAt?: string;
   /** The open period in which it starts. Either bound is unset if it is out of sight. */
   readonly window?: { readonly start?: string; readonly end?: string };
 }
@@ -35,6 +40,7 @@ export interface PolicyOutlook {
   readonly rebootSeconds: number;
   /** The number of past reboots behind `rebootSeconds`. 0: it is a guess. */
   readonly samples: number;
+  readonly after?: StageSummary['after'];
 }
 
 export interface Outlook extends DeadlineOutlook {
@@ -56,7 +62,7 @@ interface Member extends ForecastNode {
 
 /** These waits are played forward. For the others a person or a workload must act, and nobody knows when. */
 const QUEUEING: ReadonlySet<string> = new Set<WaitReason>([
-  ...(['Window', 'Freeze', 'BackOff'] as const),
+  ...(['Window', 'Freeze', 'BackOff', 'Stage', 'Soak'] as const),
   ...(['Budget', 'Topology', 'MaxNotReady', 'ControlPlane'] as const),
 ]);
 
@@ -183,7 +189,7 @@ function plannedTurn(facts: NodeFacts, start: number, end: number): PlannedTurn 
 
 function policyOutlook({ policy: { name, spec }, slots, usual: { Reboot } }: Lane): PolicyOutlook {
   const rebootSeconds = Math.round(Reboot.totalMs / 1000);
-  return { name, timeZone: spec.schedule.timeZone, slots, rebootSeconds, samples: Reboot.samples };
+  return { name, timeZone: spec.schedule.timeZone, slots, rebootSeconds, samples: Reboot.samples, after: spec.after };
 }
 
 /** `stranded` are the nodes that a stopped run of `maintain` has left. */
@@ -201,7 +207,8 @@ export function outlook(objects: ClusterObjects, now: number, stranded: Readonly
   ];
   const lanes = new Map(policies.map((policy) => [policy, laneOf(policy, nodes)]));
   const members = nodes.map((facts) => memberOf(facts, facts.policy && lanes.get(facts.policy), stranded, now));
-  const { turns, left } = forecast(members, now);
+  const statuses = new Map(objects.policies.map(({ metadata, status }) => [metadata.name, status]));
+  const { turns, left, soakEnds } = forecastInStages({ nodes: members, policies, statuses }, now);
 
   const byName = new Map(nodes.map((facts) => [facts.node.metadata.name, facts]));
   const inHand = members.flatMap(({ facts, workEnd }) =>
@@ -209,7 +216,9 @@ export function outlook(objects: ClusterObjects, now: number, stranded: Readonly
   );
   const ahead = turns.flatMap(({ name, start, end }) => {
     const facts = byName.get(name);
-    return facts ? plannedTurn(facts, start, end) : [];
+    const soakEnd = soakEnds.get(name);
+    const soakEndsAt = soakEnd === undefined ? undefined : toSecondTimestamp(soakEnd);
+    return facts ? { ...plannedTurn(facts, start, end), soakEndsAt } : [];
   });
   const blocked = members.flatMap(({ facts, blocker }) =>
     blocker ? { name: facts.node.metadata.name, ...blocker } : [],
@@ -220,7 +229,8 @@ export function outlook(objects: ClusterObjects, now: number, stranded: Readonly
     policies: [...lanes.values()]
       .filter(({ policy }) => policy.calendar)
       .map(policyOutlook)
-      .sort((a, b) => compareText(a.name, b.name)),
+      .sort((a, b) => compareText(a.name, b.name))
+      .sort(byStage(policies)),
     nodes: planned.filter(isDue).sort((a, b) => Date.parse(a.start) - Date.parse(b.start)),
     blocked: [...blocked, ...left]
       .filter(isDue)

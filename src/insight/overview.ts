@@ -24,6 +24,7 @@ import {
 import { type MaintenanceSummary, maintenanceSummary, requestWarnings } from './maintenance.js';
 import { needBesideMaintenance, needOf } from './need.js';
 import { LEFT_OFF, type NodeState, stateOf } from './node-state.js';
+import { stageSummaries, type StageSummary, stageWarnings } from './stages.js';
 import { compareNames, counted } from './wording.js';
 import { type Stoppage, stoppagesOf } from './work-state.js';
 
@@ -52,6 +53,8 @@ export interface NodeSummary {
   /** Set while it is due, if its policy has a `deadline`. */
   readonly deadline?: string;
   readonly overdue?: boolean;
+  /** Set while only the soak of its canaries keeps it from its stage. */
+  readonly soakEndsAt?: string;
   /** Why the node is due. */
   readonly need?: string;
   /** Why it is due besides a maintenance. */
@@ -80,6 +83,8 @@ export interface PolicySummary extends Pick<
 export interface Overview {
   readonly warnings: readonly string[];
   readonly policies: readonly PolicySummary[];
+  /** Unset if no policy has `after`. */
+  readonly stages?: readonly StageSummary[];
   readonly healthPolicies: readonly HealthPolicySummary[];
   /** The most urgent first. */
   readonly nodes: readonly NodeSummary[];
@@ -136,6 +141,10 @@ function holdOf({ spec }: NodeReboot): Pick<NodeSummary, 'held' | 'holdReason' |
   return spec?.hold ? { held: true, holdReason: spec.holdReason, holdUntil: spec.holdUntil } : { held: false };
 }
 
+function soakEndOf({ stage }: NodeRebootStatus): Pick<NodeSummary, 'soakEndsAt'> {
+  return { soakEndsAt: stage?.soakEndsAt };
+}
+
 /** `remediations` are the node's own. */
 export function nodeSummary(record: NodeReboot, remediations: readonly Remediation[] = [], node?: Node): NodeSummary {
   const { status = {} } = record;
@@ -151,6 +160,7 @@ export function nodeSummary(record: NodeReboot, remediations: readonly Remediati
     downSince,
     dueSince,
     ...(deadline && { deadline: deadline.at, overdue: deadline.overdue }),
+    ...soakEndOf(status),
     need: needOf(record),
     alsoDue: needBesideMaintenance(record),
     plan: (work?.actions ?? status.plannedActions)?.map(({ type, unit }) => (unit ? `${type} ${unit}` : type)),
@@ -277,6 +287,7 @@ export function overview(cluster: ClusterState, warnings: readonly (string | und
   const { policies, healthPolicies = [], records, remediations } = cluster;
   const nodes = new Map(cluster.nodes?.map((node) => [node.metadata.name, node]));
   const fences = byTarget(remediations);
+  const stages = stageSummaries(policies, records);
   const absent =
     policies.length + healthPolicies.length === 0 ? 'There is no RebootPolicy, so nothing is rebooted.' : undefined;
   return {
@@ -284,6 +295,7 @@ export function overview(cluster: ClusterState, warnings: readonly (string | und
       ...warnings,
       absent,
       ...policies.flatMap(policyWarnings),
+      ...stageWarnings(stages),
       ...healthPolicies.flatMap(healthPolicyWarnings),
       ...requestWarnings(cluster.requests ?? []),
       deadlineWarning(cluster),
@@ -291,6 +303,7 @@ export function overview(cluster: ClusterState, warnings: readonly (string | und
       ...orphanWarnings(cluster),
     ].filter((text) => text !== undefined),
     policies: policies.map(policySummary).sort((a, b) => compareNames(a.name, b.name)),
+    stages: stages.length > 0 ? stages : undefined,
     healthPolicies: healthPolicies.map(healthPolicySummary),
     nodes: records
       .map((record) => nodeSummary(record, fences.get(record.metadata.name), nodes.get(record.metadata.name)))

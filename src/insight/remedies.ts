@@ -9,6 +9,7 @@ import { agentState, type Situation } from './explanation.js';
 import { type FenceSummary, isLeftUnfenced } from './fence-summary.js';
 import { awaitsRelease } from './health.js';
 import { aboutMaintenance, awaitsMaintenance, hurryMaintenance } from './maintenance-remedies.js';
+import { behindCanaries, failedCanary } from './stage-remedies.js';
 import type { Advice, Suggestion, Words } from './suggestion.js';
 import { openDrill, openRequest } from './work-state.js';
 
@@ -144,6 +145,9 @@ const ADVICE: Readonly<Partial<Record<WaitReason, Advice>>> = {
   Halted: resume,
   Held: endHold,
   Ignored: ({ name }) => [['act', 'Stop ignoring it', ['kubectl', 'label', 'node', name, `${IGNORE_LABEL}-`]]],
+  Stage: behindCanaries,
+  StageBlocked: behindCanaries,
+  Soak: behindCanaries,
   Window: override,
   Freeze: override,
   BackOff: ({ name, record }) =>
@@ -278,6 +282,7 @@ export function remedies(situation: Situation): Remedy[] {
     ...(summary.fences ?? []).flatMap((fence) =>
       fence.calledOff || (summary.health && fence.state === 'Succeeded') ? [] : aboutFence(situation, fence),
     ),
+    ...failedCanary(situation),
     ...aboutHealth(situation),
     ...powerOn(situation),
     ...(isInMaintenance(situation.record.status?.work) ? aboutMaintenance(situation) : []),

@@ -16,6 +16,7 @@ import { compileHealthPolicy } from '../decisions/health/policy.js';
 import { requestFaults } from '../decisions/maintenance/faults.js';
 import { ruleWarnings } from '../decisions/plan/warnings.js';
 import { compilePolicy } from '../decisions/reboot/policy.js';
+import { circleFaults } from '../decisions/reboot/stages/links.js';
 import { selectorFaults } from '../decisions/template-coverage.js';
 import type { MetadataLookup } from '../fence/metadata.js';
 import { checkRemediationSpec } from '../fence/spec-check.js';
@@ -34,8 +35,8 @@ export interface ValidatorPorts {
   readonly allowedOptions: readonly string[];
 }
 
-/** `nodeName` is the node that the object is about, if it is a remediation. */
-type Check = (spec: unknown, ports: ValidatorPorts, nodeName?: string) => Verdict | Promise<Verdict>;
+/** `name` is the object's own, or for a remediation that of its node. */
+type Check = (spec: unknown, ports: ValidatorPorts, name?: string) => Verdict | Promise<Verdict>;
 
 // A late reply is ignored with every fault in it, so a slow look-up is given up in time.
 const LOOKUP_BUDGET_MS = (WEBHOOK_TIMEOUT_SECONDS - 1) * SECOND;
@@ -90,8 +91,10 @@ function withSchema(
   };
 }
 
-const checkPolicy: Check = (given) => {
-  const { faults, spec } = compilePolicy({ metadata: { name: '' }, spec: given as RebootPolicy['spec'] });
+const checkPolicy: Check = (given, _ports, name = '') => {
+  const policy = compilePolicy({ metadata: { name }, spec: given as RebootPolicy['spec'] });
+  const { spec } = policy;
+  const faults = [...policy.faults, ...circleFaults(policy)];
   if (faults.length > 0) return refused(faults);
   return { faults, warnings: ruleWarnings(spec.rules).map((warning) => describeFaults([warning])) };
 };

@@ -201,6 +201,25 @@ spec:
                       enum:
                         - Abort
                         - Finish
+                after:
+                  description: A node that fell due by itself waits until the nodes of these policies have had the patch and soaked.
+                  maxItems: 8
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      policy:
+                        type: string
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        description: A RebootPolicy. Its nodes are the canaries.
+                      soak:
+                        default: 24h
+                        description: How long the canaries must stay Ready after their work.
+                        type: string
+                        pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
+                    required:
+                      - policy
                 maxUptime:
                   description: A node is due for a reboot once its host has been up this long. At least 1h.
                   type: string
@@ -751,6 +770,18 @@ spec:
                   description: Set when `maxFailures` is reached, until `rekindle resume`.
                   type: string
                   format: date-time
+                setback:
+                  description: "If its nodes are canaries: the last one that was down or had failed."
+                  type: object
+                  properties:
+                    node:
+                      type: string
+                    at:
+                      description: When that ended. Unset while it lasts.
+                      type: string
+                      format: date-time
+                  required:
+                    - node
                 handledResume:
                   description: The last value seen in the annotation `rekindle.dev/resume`.
                   type: string
@@ -1572,6 +1603,10 @@ spec:
                   description: Any text. Each new value ends a quarantine and forgets the repairs.
                   type: string
                   maxLength: 253
+                promoted:
+                  description: Written by `rekindle promote`. It stands for what was due then, which need not wait for `after`.
+                  type: string
+                  maxLength: 63
                 unlockedAt:
                   description: Abandon work begun before this time. The node's present outage stops counting.
                   type: string
@@ -1790,6 +1825,79 @@ spec:
                     - bootId
                     - since
                     - source
+                stage:
+                  description: Set while the node is due by itself, if its policy has `after`.
+                  type: object
+                  properties:
+                    dueSince:
+                      type: string
+                      format: date-time
+                      description: When it fell due by itself.
+                    bootId:
+                      type: string
+                      description: The boot in which it did.
+                    soakEndsAt:
+                      description: Set while only time keeps it from its stage.
+                      type: string
+                      format: date-time
+                  required:
+                    - dueSince
+                    - bootId
+                soak:
+                  description: "Set if the node is a canary: what the later stages go by."
+                  type: object
+                  properties:
+                    since:
+                      type: string
+                      format: date-time
+                      description: When it became a canary.
+                    bootId:
+                      description: The boot in which it was last seen in service.
+                      type: string
+                    readySince:
+                      description: The `lastTransitionTime` of its condition `Ready` then.
+                      type: string
+                    kernels:
+                      description: The kernel that it runs, last. Before it, older ones that it ran with no setback.
+                      type: array
+                      items:
+                        type: string
+                    dueSince:
+                      description: Since when it has been due by itself, or may have been.
+                      type: string
+                      format: date-time
+                    finished:
+                      description: When it fell due and when it was done, for the work that may still be soaking.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          dueSince:
+                            type: string
+                            format: date-time
+                          at:
+                            type: string
+                            format: date-time
+                        required:
+                          - dueSince
+                          - at
+                    setback:
+                      description: Its last return from an outage or a boot that was not planned. Every soak starts again there.
+                      type: object
+                      properties:
+                        at:
+                          type: string
+                          format: date-time
+                        message:
+                          type: string
+                      required:
+                        - at
+                        - message
+                    failed:
+                      description: How its work failed, until a reboot succeeds.
+                      type: string
+                  required:
+                    - since
                 plannedActions:
                   description: What will be done when its turn comes.
                   type: array

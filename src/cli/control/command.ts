@@ -59,6 +59,13 @@ const POLICY_VERBS: Readonly<Record<PolicyVerb, Wording>> = {
   },
 };
 
+const PROMOTE: Wording = {
+  summary: 'let the nodes that are due now go on without waiting for their canaries',
+  examples: [
+    ['promote fleet', 'For an urgent patch. Windows and the budget still apply, and the next patch waits again'],
+  ],
+};
+
 function ownOptions(verb: NodeVerb): Option[] {
   if (verb !== 'hold') return verb === 'unlock' ? [yesFlag()] : [];
   return [
@@ -83,4 +90,7 @@ export function controlCommands(program: Command): void {
       async (words: string[], flags: ControlFlags) => (await import('./run.js')).controlPolicies(verb, words, flags),
     );
   }
+  addClusterCommand(program, { syntax: 'promote <policy...>', options: [], ...PROMOTE }).action(
+    async (words: string[], flags: ClusterFlags) => (await import('./promote.js')).promote(words, flags),
+  );
 }

@@ -6,6 +6,7 @@ import { holdTerms } from '../../decisions/reboot/hold.js';
 import { agentState, nodeState, type Situation } from '../../insight/explanation.js';
 import type { NodeState } from '../../insight/node-state.js';
 import { healthOutlook } from '../../insight/health.js';
+import { canaryOutlook, stageOutlook } from '../../insight/stages.js';
 import { age, roughly } from '../../insight/wording.js';
 import { parseTimestamp } from '../../utils/timestamp.js';
 import { fenceSpans, powerSpan, stateSince, stateSpan } from '../status/view.js';
@@ -56,6 +57,8 @@ function facts(situation: Situation, now: number): Cell[][] {
     ['Node', nodeState(node)],
     ['Policy', summary.policy ?? 'none'],
     ...situation.warnings.map((text): [string, Cell] => ['Warning', { text, tone: 'yellow' }]),
+    ['After', stageOutlook(record, situation.policy, now)],
+    ['Canary', canaryOutlook(record, situation.policies, now)],
     ['Due', need && `${need}${dueSince ? ` (for ${age(dueSince, now)})` : ''}`],
     ['Deadline', deadlineRow(situation, now)],
     ['Plan', summary.plan?.join(', ')],

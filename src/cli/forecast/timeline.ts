@@ -1,4 +1,5 @@
 import type { Outlook, PlannedTurn, PolicyOutlook } from '../../insight/forecast.js';
+import { afterText } from '../../insight/stages.js';
 import { counted, roughly } from '../../insight/wording.js';
 import { SECOND } from '../../utils/duration.js';
 import { shortList } from '../../utils/text.js';
@@ -58,6 +59,13 @@ function bars(turns: readonly PlannedTurn[], local: (timestamp: string) => strin
   });
 }
 
+function stageLines({ after, timeZone }: PolicyOutlook, turns: readonly PlannedTurn[], width: number): Line[] {
+  if (!after?.length) return [];
+  const [end] = turns.flatMap(({ soakEndsAt }) => soakEndsAt ?? []).sort();
+  const soak = end === undefined ? '' : ` The soak ends ${wallClock(timeZone)(end)}.`;
+  return paragraph(`After ${afterText(after)}.${soak}`, width);
+}
+
 function policyTimeline(policy: PolicyOutlook, outlook: Outlook, { now, width, all }: TimelineOptions): Line[] {
   const turns = outlook.nodes.filter((turn) => turn.policy === policy.name);
   if (turns.length === 0) return [];
@@ -85,6 +93,7 @@ function policyTimeline(policy: PolicyOutlook, outlook: Outlook, { now, width, a
         },
       ],
       ...paragraph(pace, width),
+      ...stageLines(policy, turns, width),
     ],
     ...blocks,
     [

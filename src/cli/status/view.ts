@@ -25,6 +25,7 @@ import {
   type Tone,
 } from '../terminal/layout.js';
 import { dryRunTable, healthPolicyTable, healthSpan } from './health-view.js';
+import { stageTable } from './stage-view.js';
 
 const MAX_ROWS = 20;
 const FEW_ROWS = 10;
@@ -218,7 +219,7 @@ function shownCount(nodes: readonly NodeSummary[], { all, wide }: ViewOptions): 
 }
 
 export function statusView(
-  { warnings, policies, healthPolicies, nodes }: Overview,
+  { warnings, policies, stages, healthPolicies, nodes }: Overview,
   options: ViewOptions,
   command: CommandWriter,
 ): Line[] {
@@ -237,6 +238,7 @@ export function statusView(
   return sections(
     warnings.flatMap((text) => paragraph({ text, tone: 'red' }, width, '! ')),
     policyTable(policies, options),
+    stageTable(stages, options.now, width),
     healthPolicyTable(healthPolicies, width),
     dryRunTable(healthPolicies, options.now, width),
     nodeTable(rows, options),

@@ -14,6 +14,7 @@ import { checkObject } from './check-object.js';
 import type { ValidateFlags } from './command.js';
 import { type PolicyManifest, policyWarnings } from './policy-warnings.js';
 import { faultLine, type LocatedFault, locateFaults, warningLine } from './report.js';
+import { stageFaults } from './stage-faults.js';
 
 interface Report {
   checked: number;
@@ -60,6 +61,8 @@ export async function runValidate(paths: readonly string[], flags: ValidateFlags
     policies.push(await checkFile(file, { metadata, allowedOptions: flags.allowFenceOption }, report));
   }
   for (const warning of policyWarnings(policies.flat(), systemClock.now())) report.warnings.push(warning);
+  const ofStages = stageFaults(policies.flat());
+  for (const list of ['faults', 'warnings'] as const) for (const each of ofStages[list]) report[list].push(each);
   // A pipeline whose first command failed must not look like a pass.
   if (report.checked === 0 && report.faults.length === 0) {
     throw new UserError(

@@ -91,6 +91,12 @@ export const STATE_GAUGES: readonly StateGauge[] = [
   nodeGauge('rekindle_node_deadline_timestamp_seconds', 'The deadline of a node that is due.', [], ({ deadline }) => [
     [{}, seconds(deadline?.at)],
   ]),
+  nodeGauge(
+    'rekindle_node_soak_end_timestamp_seconds',
+    'When the soak ends for which a node waits.',
+    [],
+    ({ stage }) => [[{}, seconds(stage?.soakEndsAt)]],
+  ),
   nodeGauge('rekindle_node_overdue', '1 for a node that has passed its deadline.', [], ({ deadline }) =>
     deadline?.overdue ? [[{}, 1]] : [],
   ),

@@ -9,6 +9,7 @@ import type { NodeFacts } from '../../decisions/reboot/facts.js';
 import { policyOfWork } from '../../decisions/reboot/kept-checks.js';
 import { withLostMaintenance } from '../../decisions/reboot/lost-status.js';
 import { foreignLease, isScaledDown, leaseEnd } from '../../decisions/reboot/neighbours.js';
+import { hasUnrecordedNeed } from '../../decisions/reboot/stages/soak.js';
 import type { Cache } from '../../kube/cache.js';
 import type { Lease } from '../../kube/lease.js';
 import { sleep } from '../../utils/clock.js';
@@ -64,6 +65,8 @@ export class ClusterView {
   readonly #remediationsByNode = new Map<string, readonly Remediation[]>();
   /** The UIDs of the Nodes that went in mid-work with an autoscaler's taint. */
   readonly #scaledDown = new Set<string | undefined>();
+  /** The canaries that fell due before this term, until that is on record. */
+  readonly #dueUnseen = new Set<string>();
 
   constructor(leading: Leading, environment: Environment) {
     this.nodes = leading.nodes;
@@ -110,6 +113,8 @@ export class ClusterView {
     });
     this.reboots.onChange((name, now, before) => {
       if (before && !now?.status?.work) this.#scaledDown.delete(ownerUid(before));
+      if (!hasUnrecordedNeed(now?.status)) this.#dueUnseen.delete(name);
+      else if (!before) this.#dueUnseen.add(name);
       listener(name);
     });
     this.leases.onChange((_key, now, before) => {
@@ -150,6 +155,7 @@ export class ClusterView {
       workPolicy: policyOfWork(work, this.policies.get(work?.policy)),
       remediations: this.remediationsOf(name).filter(({ status }) => isOfThisNode(status?.fencing?.nodeUid)),
       foreignLease: foreignLease(lease),
+      fellDueUnseen: this.#dueUnseen.has(name),
     };
   }
 

@@ -11,12 +11,15 @@ import { reconcilePolicy } from './policy-status.js';
 import type { Ports } from './ports.js';
 import { createPrometheus, type Prometheus } from './prometheus.js';
 import { SlotLoop } from './slot-loop.js';
+import { StageIndex } from './stage-index.js';
 import { Subscriptions } from './subscriptions.js';
 import { SurgeLoop } from './surge-loop.js';
 
 const POLICY_STATUS_PAUSE_MS = 500;
 // A run of the slot loop visits every waiting node, so a large fleet lets more changes gather for each.
 const SLOT_PAUSE_MS_PER_NODE = 0.04;
+// Likewise for a look at the nodes that wait for canaries. None of them moves on without asking afresh.
+const STAGE_PAUSE_MS_PER_NODE = 0.4;
 
 export interface RebootOptions {
   /** `namespace/name`; empty if no kured is to be respected. */
@@ -71,9 +74,21 @@ async function lead(environment: Environment, options: RebootOptions, leading: L
     () => POLICY_STATUS_PAUSE_MS,
     () => view.policies.all.forEach(({ name }) => policyQueue.add(name)),
   );
+  const stageIndex = new StageIndex(view, clock);
+  const stageQueue = leading.queue({
+    name: 'stages',
+    workers: 1,
+    reconcile: () => {
+      stageIndex.affected().forEach(touch);
+      return Promise.resolve({});
+    },
+  });
+  const stagePauseMs = (): number => view.nodes.size * STAGE_PAUSE_MS_PER_NODE;
+  const reconsiderStages = throttled(clock, term.signal, stagePauseMs, () => stageQueue.add('all'));
   /** Work in hand must not queue behind thousands of nodes that only wait. */
   const touch = (node: string): void => {
     slotLoop.invalidate(node);
+    if (stageIndex.invalidate(node)) reconsiderStages();
     const { work, health } = view.reboots.get(node)?.status ?? {};
     nodeQueue.add(node, (work ?? health?.fence) !== undefined);
     recount();
@@ -88,6 +103,7 @@ async function lead(environment: Environment, options: RebootOptions, leading: L
     ...{ ...environment, api, events, view, kured, cannotDrain: options.cannotDrain },
     records: options.records && new NodeRecords(options.records, environment, leading),
     index: new FleetIndex(view, clock),
+    stageIndex,
     subscriptions: new Subscriptions(term.signal, touch),
     surges: new SurgeLoop(
       { ...environment, api, events, view },
@@ -102,7 +118,10 @@ async function lead(environment: Environment, options: RebootOptions, leading: L
   const reconciler: NodeReconciler = new NodeReconciler(ports, slotLoop);
 
   view.policies.watch(touchAll);
-  view.policyObjects.onChange(recount);
+  view.policyObjects.onChange(() => {
+    if (stageIndex.invalidatePolicies()) reconsiderStages();
+    recount();
+  });
   view.watchNodes(touch);
   kured.watch(touchAll);
   view.onStateChange(() => {
@@ -111,7 +130,7 @@ async function lead(environment: Environment, options: RebootOptions, leading: L
   });
   // The last leader may have left a surge.
   surgeQueue.add('all');
-  await Promise.all([slotQueue, nodeQueue, policyQueue, surgeQueue].map((queue) => queue.run()));
+  await Promise.all([slotQueue, nodeQueue, policyQueue, stageQueue, surgeQueue].map((queue) => queue.run()));
 }
 
 /** Planned reboots: a reconciler for each node, one loop that grants slots, and the policies' status. */

@@ -26,6 +26,7 @@ export function observeStart(ports: Ports, name: string): StartFacts | undefined
     cannotDrain,
     templates: view.templates.listed ? [...view.templates.values()] : undefined,
     kuredLocks: kured.locks(),
+    stages: facts.policy?.after.length ? ports.stageIndex.stages() : undefined,
   };
 }
 

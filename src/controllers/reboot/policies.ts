@@ -12,6 +12,7 @@ import {
   type Policy,
   policyFor,
 } from '../../decisions/reboot/policy.js';
+import { withLinks } from '../../decisions/reboot/stages/links.js';
 import type { Cache } from '../../kube/cache.js';
 import { keyOf } from '../../utils/kube-object.js';
 import type { Environment } from '../context.js';
@@ -29,6 +30,7 @@ export class Policies {
   readonly #environment: Environment;
   readonly #entries = new Map<string, Entry>();
   #ranked: Policy[] = [];
+  #byName = new Map<string | undefined, Policy>();
 
   constructor(objects: Cache<RebootPolicy>, templates: Cache<RemediationTemplate>, environment: Environment) {
     this.#objects = objects;
@@ -40,7 +42,8 @@ export class Policies {
   watch(onChange: () => void): void {
     const update = (names: Iterable<string>): void => {
       if ([...names].filter((name) => this.#update(name)).length === 0) return;
-      this.#ranked = [...this.#entries.values()].map(({ policy }) => policy).sort(byPrecedence);
+      this.#ranked = withLinks([...this.#entries.values()].map(({ policy }) => policy)).sort(byPrecedence);
+      this.#byName = new Map(this.#ranked.map((policy) => [policy.name, policy]));
       onChange();
     };
     this.#objects.onChange((name) => update([name]));
@@ -53,8 +56,7 @@ export class Policies {
   }
 
   get(name: string | undefined): Policy | undefined {
-    if (name === DEFAULT_POLICY.name) return DEFAULT_POLICY;
-    return name === undefined ? undefined : this.#entries.get(name)?.policy;
+    return name === DEFAULT_POLICY.name ? DEFAULT_POLICY : this.#byName.get(name);
   }
 
   followedBy(node: Node): Policy | undefined {

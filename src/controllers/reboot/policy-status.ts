@@ -3,6 +3,7 @@ import type { RebootPolicy, RebootPolicyStatus } from '../../api/reboot-policy.j
 import { rebootPolicies } from '../../api/reboot-resources.js';
 import { currentTally, withOutcome } from '../../decisions/reboot/failures.js';
 import { haltMessage, nextPolicyStatus } from '../../decisions/reboot/policy-status.js';
+import { nextSetback } from '../../decisions/reboot/stages/canaries.js';
 import { windowChangesAt } from '../../decisions/reboot/wake.js';
 import { updateStatus } from '../../kube/updates.js';
 import type { Result } from '../../kube/work-queue.js';
@@ -32,6 +33,7 @@ export async function reconcilePolicy(ports: Ports, name: string): Promise<Resul
   if (!object || !policy) return {};
   const now = ports.clock.now();
   const cluster = { fleet: ports.index.all(), policies: ports.view.policies.all };
-  await write(ports, object, nextPolicyStatus(object, policy, cluster, now));
+  const setback = nextSetback(object.status?.setback, ports.stageIndex.stages().get(name), now);
+  await write(ports, object, { ...nextPolicyStatus(object, policy, cluster, now), setback });
   return { requeueAt: Math.min(windowChangesAt(policy, now), ports.index.wakeAt) };
 }

@@ -6,6 +6,7 @@ import type { ClusterView } from './cluster-view.js';
 import type { FleetIndex } from './fleet-index.js';
 import type { KuredWatcher } from './kured.js';
 import type { Prometheus } from './prometheus.js';
+import type { StageIndex } from './stage-index.js';
 import type { Subscriptions } from './subscriptions.js';
 import type { SurgeLoop } from './surge-loop.js';
 
@@ -15,6 +16,7 @@ export interface Ports extends Environment {
   readonly events: EventRecorder;
   readonly view: ClusterView;
   readonly index: FleetIndex;
+  readonly stageIndex: StageIndex;
   readonly subscriptions: Subscriptions;
   readonly surges: SurgeLoop;
   readonly cannotDrain?: boolean;

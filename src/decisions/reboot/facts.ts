@@ -6,6 +6,7 @@ import type { DisruptionBudget, PersistentVolume } from '../../api/workloads.js'
 import type { Fleet } from './fleet.js';
 import type { ForeignLock } from './neighbours.js';
 import type { Policy } from './policy.js';
+import type { EarlierStages } from './stages/earlier-stage.js';
 
 export interface Cause<Reason extends string = WaitReason> {
   readonly reason: Reason;
@@ -24,10 +25,17 @@ export interface NodeFacts {
   readonly workPolicy?: Policy;
   readonly remediations: readonly Remediation[];
   readonly foreignLease?: ForeignLock;
+  /** It is a canary that fell due while no controller was leading, so nobody knows when. */
+  readonly fellDueUnseen?: boolean;
+}
+
+export interface StageFacts extends NodeFacts {
+  /** Without them, every `after` holds its nodes. */
+  readonly stages?: EarlierStages;
 }
 
 /** What else decides whether a node, taken by itself, may be worked on. */
-export interface StartFacts extends NodeFacts {
+export interface StartFacts extends StageFacts {
   readonly dryRun: boolean;
   /** The controller has no right to evict. */
   readonly cannotDrain?: boolean;

@@ -29,6 +29,7 @@ import { withKernels } from './kernel.js';
 import { checkFailure, mayStart, obstacles } from './obstacles.js';
 import { trackOutage } from './outage.js';
 import { DEFAULT_POLICY } from './policy.js';
+import { trackStages } from './stages/hold.js';
 import { trackUptime } from './uptime.js';
 import { advance } from './work/advance.js';
 import { begin, fleetRefusals, type StatusChange } from './work/steps.js';
@@ -165,6 +166,7 @@ export function nextStatus(stored: StatusFacts, now: number): NodeRebootStatus {
     if (!facts.status.work) facts = { ...facts, granted: false, refusals: fleetRefusals(context) };
     else facts = changed(facts, { work: withChecks(facts.status.work, facts.workPolicy) });
   }
+  facts = changed(facts, trackStages(facts, stored.status, now));
   if (!facts.status.work) facts = withoutWork(facts, now);
   return summarised(changed(facts, { deadline: trackDeadline(stored.status, facts, now) }), now);
 }

@@ -25,6 +25,7 @@ import { holdMessage } from './hold.js';
 import { isInService, whyDown } from './in-service.js';
 import { isLeaving } from './neighbours.js';
 import type { PodSelector, Policy } from './policy.js';
+import { stageHold } from './stages/hold.js';
 import { hasCome, timeOf } from './time.js';
 
 type MaybeCause = Cause | false | undefined;
@@ -62,9 +63,11 @@ export function scheduleObstacle(policy: Policy, dueWork: DueWork, now: number):
   return { reason: 'Window', message: `Outside the windows of policy ${policy.name}; ${opens}` };
 }
 
-function policyObstacles(policy: Policy | undefined): MaybeCause[] {
+function policyObstacles(policy: Policy | undefined, { request }: DueWork): MaybeCause[] {
   if (!policy) return [{ reason: 'NoPolicy', message: 'No RebootPolicy selects this node' }];
-  const { name, faults, paused, halted } = policy;
+  const { name, paused, halted } = policy;
+  // What does not wait for `after` need not wait for its faults.
+  const faults = policy.faults.filter(({ path }) => !(request && path.startsWith('spec.after')));
   return [
     faults.length > 0 && {
       reason: 'PolicyInvalid',
@@ -204,7 +207,7 @@ export function drainObstacle({ cannotDrain }: StartFacts, { actions }: DueWork)
 export function obstacles(facts: StartFacts, dueWork: DueWork, now: number): Cause[] {
   const policy = policyOfWork(facts, dueWork);
   return present([
-    ...policyObstacles(policy),
+    ...policyObstacles(policy, dueWork),
     ...nodeObstacles(facts, dueWork),
     ...healthObstacles(facts, dueWork),
     dueWork.isMaintenance && policy && strandedPods(facts, policy),
@@ -213,6 +216,7 @@ export function obstacles(facts: StartFacts, dueWork: DueWork, now: number): Cau
     ...pastObstacles(facts, dueWork, now),
     ...rivals(facts, now, dueWork),
     kuredObstacle(facts, now),
+    ...stageHold(facts, dueWork, now).causes,
     policy && scheduleObstacle(policy, dueWork, now),
     ...(policy && !dueWork.request?.force ? blockers(facts, policy) : []),
     drainObstacle(facts, dueWork),

@@ -7,6 +7,7 @@ import { type Calendar, compileSchedule } from '../calendar/calendar.js';
 import { fromLabelSelector, matches, parseSelector, type Selector } from '../selector.js';
 import { parseSoundFields } from '../sound-fields.js';
 import { fieldFaults } from './policy-faults.js';
+import { compileLinks, type Link } from './stages/links.js';
 
 const MIN_MAX_UPTIME_MS = HOUR;
 
@@ -29,6 +30,7 @@ export interface CompiledPolicy {
   readonly podsToDrain?: Selector;
   readonly podsToWaitFor: readonly PodSelector[];
   readonly podsToVerify: readonly PodSelector[];
+  readonly after: readonly Link[];
   readonly ms: Durations;
 }
 
@@ -36,6 +38,8 @@ export interface CompiledPolicy {
 export interface Policy extends CompiledPolicy {
   readonly paused: boolean;
   readonly halted: boolean;
+  /** Set if some policy's `after` names it, which makes its nodes canaries. */
+  readonly longestSoakMs?: number;
 }
 
 // eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- the names of `Durations` come from here
@@ -106,6 +110,7 @@ export function compilePolicy(policy: {
     podsToDrain: checked('spec.drain.podSelector', parseSelector(spec.drain.podSelector)),
     podsToWaitFor: compileSelectors('spec.drain.waitForPods.selectors', spec.drain.waitForPods?.selectors, faults),
     podsToVerify: compileSelectors('spec.verify.podSelectors', spec.verify.podSelectors, faults),
+    after: compileLinks(spec, faults),
     ms: compileDurations(spec, faults),
     faults,
   };

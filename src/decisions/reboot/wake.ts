@@ -5,6 +5,7 @@ import type { NodeFacts, StartFacts, StatusFacts } from './facts.js';
 import { MIGRATION_OVERTIME_MS } from './migrations.js';
 import { lockExpiresAt } from './outage.js';
 import { DEFAULT_POLICY, type Policy } from './policy.js';
+import { soaksEndAt } from './stages/hold.js';
 import { timeOf } from './time.js';
 import { uptimeEndsAt } from './uptime.js';
 import { MARKS_TIMEOUT_MS } from './work/advance.js';
@@ -44,8 +45,10 @@ export function availabilityChangesAt(facts: NodeFacts, now: number): number {
 }
 
 /** For `obstacles` and `mayStart`. */
-export function obstaclesChangeAt({ status, policy, foreignLease, kuredLocks }: StartFacts, now: number): number {
+export function obstaclesChangeAt(facts: StartFacts, now: number): number {
+  const { status, policy, foreignLease, kuredLocks } = facts;
   return firstAfter(now, [
+    ...soaksEndAt(facts, now),
     windowChangesAt(policy, now),
     timeOf(status.backOff?.until),
     timeOf(foreignLease?.until),

@@ -10,6 +10,7 @@ import { maintenanceCheck } from './maintenance.js';
 import { policiesCheck } from './policies.js';
 import { setupCheck } from './setup.js';
 import { slotsCheck } from './slots.js';
+import { stagesCheck } from './stages.js';
 import { volumesCheck } from './volumes.js';
 import { webhookCheck } from './webhook.js';
 import { windowsCheck } from './windows.js';
@@ -19,6 +20,7 @@ const CHECKS: readonly Check[] = [
   setupCheck,
   agentsCheck,
   policiesCheck,
+  stagesCheck,
   windowsCheck,
   deadlinesCheck,
   slotsCheck,

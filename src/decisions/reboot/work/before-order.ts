@@ -17,6 +17,7 @@ import {
   withoutHeld,
   withRecorded,
 } from '../returning-pods.js';
+import { awayCanary } from '../stages/hold.js';
 import { deadlineAfter, hasCome } from '../time.js';
 import { lingeringVolumes } from '../volumes.js';
 import { handOverToDrill } from './drill.js';
@@ -116,6 +117,8 @@ function giveOrder(context: Preparation): StatusChange {
   const { facts, work, policy, dueWork, now } = context;
   const quorum = fleetRefusals(context).find(({ reason }) => reason === 'ControlPlane');
   if (quorum) return abort(context, quorum);
+  const away = awayCanary(facts, dueWork);
+  if (away) return wait(away);
   if (dueWork.isMaintenance) return handOver(context, dueWork);
   if (dueWork.drill) return handOverToDrill(context, dueWork.drill);
   if (fences(work.actions)) return handOverToFence(context, dueWork);

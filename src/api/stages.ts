@@ -1,0 +1,53 @@
+import { z } from 'zod';
+import { duration, timestamp } from './fields.js';
+
+export const after = z
+  .array(
+    z.object({
+      policy: z
+        .string()
+        .max(253)
+        .regex(/^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$/, 'must be the name of a RebootPolicy')
+        .describe('A RebootPolicy. Its nodes are the canaries.'),
+      soak: duration.default('24h').describe('How long the canaries must stay Ready after their work.'),
+    }),
+  )
+  .max(8);
+
+/** Of a node whose policy has `after`. */
+export const stage = z.object({
+  dueSince: timestamp.describe('When it fell due by itself.'),
+  bootId: z.string().describe('The boot in which it did.'),
+  soakEndsAt: timestamp.optional().describe('Set while only time keeps it from its stage.'),
+});
+
+/** Of a canary. */
+export const soak = z.object({
+  since: timestamp.describe('When it became a canary.'),
+  bootId: z.string().optional().describe('The boot in which it was last seen in service.'),
+  readySince: z.string().optional().describe('The `lastTransitionTime` of its condition `Ready` then.'),
+  kernels: z
+    .array(z.string())
+    .optional()
+    .describe('The kernel that it runs, last. Before it, older ones that it ran with no setback.'),
+  dueSince: timestamp.optional().describe('Since when it has been due by itself, or may have been.'),
+  finished: z
+    .array(z.object({ dueSince: timestamp, at: timestamp }))
+    .optional()
+    .describe('When it fell due and when it was done, for the work that may still be soaking.'),
+  setback: z
+    .object({ at: timestamp, message: z.string() })
+    .optional()
+    .describe('Its last return from an outage or a boot that was not planned. Every soak starts again there.'),
+  failed: z.string().optional().describe('How its work failed, until a reboot succeeds.'),
+});
+
+/** Of a policy whose nodes are canaries. */
+export const setback = z.object({
+  node: z.string(),
+  at: timestamp.optional().describe('When that ended. Unset while it lasts.'),
+});
+
+export type Stage = z.output<typeof stage>;
+export type Soak = z.output<typeof soak>;
+export type Setback = z.output<typeof setback>;
