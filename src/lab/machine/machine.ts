@@ -162,7 +162,7 @@ export class Machine {
     const fencingFlags = watchdog || witness ? await this.#room.witnessPorts.add(() => this.#cable.isCut) : [];
     if (agent || fencingFlags.length > 0) {
       const { args = [], env } = typeof agent === 'object' ? agent : {};
-      this.#cablePort = await this.#cable.listen(controlPlane.port, workspace.signal);
+      this.#cablePort = await this.#cable.listen(controlPlane.port, workspace.signal, controlPlane.address);
       this.#agent = this.#agentDaemon({ args: [...fencingFlags, ...args], env });
     }
     await this.#comeUp();

@@ -5,14 +5,14 @@ import { untilAborted } from '../../utils/abort.js';
 import { LOOPBACK } from '../ports.js';
 
 /** Gives the port. The server and its connections end with the signal. */
-async function serve(signal: AbortSignal, accept: (socket: Socket) => void): Promise<number> {
+async function serve(signal: AbortSignal, accept: (socket: Socket) => void, host = LOOPBACK): Promise<number> {
   const sockets = new Set<Socket>();
   const server = createServer({ noDelay: true }, (socket) => {
     sockets.add(socket.on('error', () => socket.destroy()).on('close', () => sockets.delete(socket)));
     accept(socket);
   });
   // Given the signal, `listen` would never answer after an early abort.
-  await once(server.listen({ host: LOOPBACK, port: 0 }), 'listening');
+  await once(server.listen({ host, port: 0 }), 'listening');
   const { port } = server.address() as AddressInfo;
   void untilAborted(signal).then(() => {
     server.close();
@@ -30,14 +30,14 @@ export class Cable {
     return this.#isCut;
   }
 
-  /** Gives the port that leads to `targetPort`. */
-  listen(targetPort: number, signal: AbortSignal): Promise<number> {
-    return serve(signal, (near) => {
+  /** Gives the port that leads to `targetPort`. Both are on `host`. */
+  listen(targetPort: number, signal: AbortSignal, host = LOOPBACK): Promise<number> {
+    const accept = (near: Socket): void => {
       if (this.#isCut) {
         near.destroy();
         return;
       }
-      const far = connect({ port: targetPort, host: LOOPBACK, noDelay: true });
+      const far = connect({ port: targetPort, host, noDelay: true });
       far.on('error', () => near.destroy());
       near.on('close', () => {
         far.destroy();
@@ -45,7 +45,8 @@ export class Cable {
       });
       this.#sockets.add(near);
       near.pipe(far).pipe(near);
-    });
+    };
+    return serve(signal, accept, host);
   }
 
   cut(): void {

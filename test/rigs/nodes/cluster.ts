@@ -13,7 +13,7 @@ export interface Cluster {
   readonly nodes: readonly RealNode[];
 }
 
-/** A control plane on the sandbox's bridge, with nothing installed. Once for each sandbox. */
+/** A control plane on the sandbox's bridge, with nothing installed. One at a time in a sandbox. */
 export async function startControlPlane(): Promise<Lab> {
   currentSandbox();
   await createBridge();

@@ -13,6 +13,8 @@ export const nodeAddress = (number: number): string => `10.77.0.${10 + number}`;
 export const macAddress = (number: number): string => `02:00:00:00:00:0${number}`;
 export const podSubnet = (number: number): string => `10.244.${number}.0/24`;
 
+const tapName = (number: number): string => `tap${number}`;
+
 function podRoutes(numbers: readonly number[]): string[] {
   return numbers.map((number) => `route add ${podSubnet(number)} via ${nodeAddress(number)}`);
 }
@@ -21,8 +23,10 @@ async function ip(...commands: readonly string[]): Promise<void> {
   await outputOf('ip', ['-batch', '-'], { input: `${commands.join('\n')}\n` });
 }
 
-export function createBridge(): Promise<void> {
-  return ip(
+export async function createBridge(): Promise<void> {
+  // An earlier test file in this sandbox may have left these.
+  for (const name of [BRIDGE, ...NODE_NUMBERS.map(tapName)]) await ip(`link delete ${name}`).catch(() => undefined);
+  await ip(
     'link set lo up',
     // Left to itself, a bridge takes the address of one of its ports, and changes it when that one goes.
     `link add ${BRIDGE} address 02:00:00:00:00:fe type bridge`,
@@ -46,9 +50,13 @@ export function nodeNetwork(number: number): string {
 
 /** Makes a port of the bridge for a virtual machine, and gives its name. */
 export async function createTap(number: number): Promise<string> {
-  const name = `tap${number}`;
+  const name = tapName(number);
   await ip(`tuntap add ${name} mode tap`, `link set ${name} master ${BRIDGE} up`);
   return name;
+}
+
+export function setTapPlugged(name: string, isPlugged: boolean): Promise<void> {
+  return ip(`link set ${name} ${isPlugged ? `master ${BRIDGE}` : 'nomaster'}`);
 }
 
 /** The cable between the bridge and one boot of a node. */
