@@ -889,6 +889,9 @@ spec:
                       format: date-time
                     bootId:
                       type: string
+                    kernelExpected:
+                      description: The other kernel that the agent expected the reboot to bring.
+                      type: string
                   required:
                     - reason
                     - message

@@ -85,6 +85,7 @@ const order = z.object({
   changesId: z.string().optional().describe('For actions short of a reboot: the changes that they were planned for.'),
 });
 
+const kernelExpected = z.string().optional().describe('The other kernel that the agent expected the reboot to bring.');
 const kernels = {
   kernelBefore: z.string().optional().describe('The kernel that the node ran before the work.'),
   kernelAfter: z.string().optional().describe('The kernel that it came back with.'),
@@ -104,7 +105,7 @@ const work = z.object({
   quorumMember: z.boolean().optional().describe('The node was a control-plane or etcd node when the work began.'),
   bootId: z.string().describe('The boot in which the work began.'),
   ...kernels,
-  kernelExpected: z.string().optional().describe('The other kernel that the agent expected the reboot to bring.'),
+  kernelExpected,
   actions: actions.describe('The plan being carried out.'),
   reason: z.string().describe('Why the node was due.'),
   startedAt: timestamp.describe('When the slot was granted.'),
@@ -209,7 +210,10 @@ const status = z.object({
   waitingFor: z.array(cause).optional().describe('Every reason why the node is not moving on.'),
   work: work.optional().describe('The work in hand. While it is there, the node holds a slot.'),
   order: order.optional().describe('What the agent is asked to do.'),
-  failure: cause.extend({ at: timestamp, bootId: z.string() }).optional().describe('Why the phase is `Failed`.'),
+  failure: cause
+    .extend({ at: timestamp, bootId: z.string(), kernelExpected })
+    .optional()
+    .describe('Why the phase is `Failed`.'),
   backOff: cause
     .extend({ attempts: z.int().min(1), until: timestamp })
     .optional()

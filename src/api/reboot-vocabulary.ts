@@ -74,6 +74,8 @@ export type WaitReason =
 
 export type GateFailure = 'GateFailed' | 'GateTimedOut';
 export type FailureReason = 'RebootCommandFailed' | 'RebootTimedOut' | 'VerifyTimedOut' | 'UnitFailed' | GateFailure;
+/** The reason of a reboot that did not bring the expected kernel. Unlike those above, it keeps no slot. */
+export const OLD_KERNEL = 'OldKernel';
 
 export const RebootCondition = { Required: 'RebootRequired', Failed: 'Failed', AgentRunning: 'AgentRunning' } as const;
 export const PolicyCondition = {

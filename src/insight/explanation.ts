@@ -1,10 +1,12 @@
+import type { AgentReport } from '../api/agent-report.js';
 import type { Node } from '../api/builtin.js';
 import type { HealthPolicy } from '../api/health-policy.js';
 import type { NodeReboot } from '../api/node-reboot.js';
-import { bootIdOf, isReady } from '../api/node.js';
+import { bootIdOf, isReady, kernelOf } from '../api/node.js';
 import type { RebootPolicy } from '../api/reboot-policy.js';
 import { targetNodeName } from '../api/remediation-state.js';
 import type { Remediation } from '../api/remediation.js';
+import { reportOf } from '../decisions/reboot/due-work.js';
 import { compilePolicy } from '../decisions/reboot/policy.js';
 import { shadowedOn } from '../decisions/reboot/shadowing.js';
 import { nodeSummary, type NodeSummary, withHolderNames } from './overview.js';
@@ -57,6 +59,15 @@ export function nodeState(node: Node): string {
     ...(node.spec?.unschedulable ? ['cordoned'] : []),
     ...(taints.length > 0 ? [`tainted ${[...new Set(taints.map(({ key }) => key))].join(', ')}`] : []),
   ].join(', ');
+}
+
+export type HostState = Pick<AgentReport, 'bootedAt' | 'kernel' | 'notes'>;
+
+/** What the agent says about the present boot. Without its word, the kubelet names the kernel. */
+export function hostState({ node, record: { status = {} } }: Situation): HostState {
+  const { bootedAt, kernel, notes } = reportOf({ node, status }) ?? {};
+  const running = kernelOf(node);
+  return { bootedAt, kernel: kernel ?? (running === undefined ? undefined : { running }), notes };
 }
 
 export function agentState({ record, node, summary }: Situation): string | undefined {

@@ -2,7 +2,14 @@ import { gateAnswer } from '../api/gate.js';
 import { DEFAULT_NAMESPACE } from '../api/install.js';
 import { isInMaintenance } from '../api/maintenance-state.js';
 import { isReady } from '../api/node.js';
-import { GATE_PREFIX, IGNORE_LABEL, KuredAnnotation, NODE_LEASE, type WaitReason } from '../api/reboot-vocabulary.js';
+import {
+  GATE_PREFIX,
+  IGNORE_LABEL,
+  KuredAnnotation,
+  NODE_LEASE,
+  OLD_KERNEL,
+  type WaitReason,
+} from '../api/reboot-vocabulary.js';
 import { refOf } from '../utils/kube-object.js';
 import { sameJson } from '../utils/merge-patch.js';
 import { agentState, type Situation } from './explanation.js';
@@ -105,7 +112,10 @@ const gates: Advice = ({ name, node }) =>
 
 const failed: Advice = (situation) => {
   const { name, record, node } = situation;
-  if (!record.status?.work) return [['act', 'When the cause is mended, try again', ['rekindle', 'reboot', name]]];
+  const again: Suggestion = ['act', 'When the cause is mended, try again', ['rekindle', 'reboot', name]];
+  if (record.status?.failure?.reason === OLD_KERNEL)
+    return [['act', 'To leave it on its old kernel', ['rekindle', 'unlock', name]], again];
+  if (!record.status?.work) return [again];
   const purpose = `It keeps its slot until it ${isReady(node) ? 'recovers' : 'is back'}. To give the work up and let the others go on`;
   return [...describeNode(situation), ...gates(situation), ['act', purpose, ['rekindle', 'unlock', name]]];
 };

@@ -2,7 +2,7 @@ import { remediations } from '../../api/fencing-vocabulary.js';
 import { healthPolicies } from '../../api/health-vocabulary.js';
 import { nodeReboots, rebootPolicies } from '../../api/reboot-resources.js';
 import { controllerWarning } from '../../insight/controller-health.js';
-import { type Situation, situationOf } from '../../insight/explanation.js';
+import { hostState, type Situation, situationOf } from '../../insight/explanation.js';
 import { healthOutlook } from '../../insight/health.js';
 import { remedies } from '../../insight/remedies.js';
 import { UserError } from '../../utils/errors.js';
@@ -47,6 +47,7 @@ export function explain(word: string, flags: ClusterFlags): Promise<void> {
     const drainOutlook = await outlookOf(session, situation);
     const data = {
       ...summary,
+      ...hostState(situation),
       slotHolders: policy?.status?.slotHolders,
       history: record.status?.history,
       warnings,

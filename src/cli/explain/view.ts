@@ -3,7 +3,7 @@ import type { HistoryEntry, Work } from '../../api/node-reboot.js';
 import { localTime } from '../../decisions/calendar/local-time.js';
 import type { Cause } from '../../decisions/reboot/facts.js';
 import { holdTerms } from '../../decisions/reboot/hold.js';
-import { agentState, nodeState, type Situation } from '../../insight/explanation.js';
+import { agentState, hostState, nodeState, type Situation } from '../../insight/explanation.js';
 import type { NodeState } from '../../insight/node-state.js';
 import { healthOutlook } from '../../insight/health.js';
 import { canaryOutlook, stageOutlook } from '../../insight/stages.js';
@@ -18,6 +18,16 @@ function healthRows(situation: Situation, now: number): [string, Cell | undefine
   return [
     ['Condition', situation.summary.health?.condition],
     ['Health', healthOutlook(situation, now)],
+  ];
+}
+
+function hostRows(situation: Situation, now: number): [string, Cell | undefined][] {
+  const { bootedAt, kernel, notes = [] } = hostState(situation);
+  const uptime = bootedAt ? `, up for ${age(bootedAt, now)}` : '';
+  const next = kernel?.next && kernel.next !== kernel.running ? `. The next boot should bring ${kernel.next}` : '';
+  return [
+    ['Kernel', kernel && `${kernel.running}${uptime}${next}`],
+    ...notes.map((note): [string, Cell] => ['Note', note]),
   ];
 }
 
@@ -66,6 +76,7 @@ function facts(situation: Situation, now: number): Cell[][] {
     ['Requests', requestsRow(situation, now)],
     ...healthRows(situation, now),
     ['Hold', holdRow(summary, now)],
+    ...hostRows(situation, now),
     ['Agent', agentState(situation)],
     ['Failure', failure && { text: `${failure.reason}: ${failure.message}`, tone: 'red' }],
     ...fences.flatMap((fence): [string, Cell | undefined][] => [

@@ -2,7 +2,7 @@ import { type ConditionUpdate, withCondition } from '../../api/conditions.js';
 import { isInMaintenance } from '../../api/maintenance-state.js';
 import type { NodeRebootStatus, Work } from '../../api/node-reboot.js';
 import { bootIdOf } from '../../api/node.js';
-import { type Phase, RebootCondition } from '../../api/reboot-vocabulary.js';
+import { OLD_KERNEL, type Phase, RebootCondition } from '../../api/reboot-vocabulary.js';
 import { isUnfinished } from '../../api/remediation-state.js';
 import { toTimestamp } from '../../utils/timestamp.js';
 import { missingAgent } from '../agent-presence.js';
@@ -25,7 +25,7 @@ import {
 import type { Cause, StatusFacts } from './facts.js';
 import { withFences } from './history.js';
 import { withChecks } from './kept-checks.js';
-import { withKernels } from './kernel.js';
+import { stillExpects, withKernels } from './kernel.js';
 import { checkFailure, mayStart, obstacles } from './obstacles.js';
 import { trackOutage } from './outage.js';
 import { DEFAULT_POLICY } from './policy.js';
@@ -54,10 +54,11 @@ function bookkeeping(facts: StatusFacts, now: number): StatusChange {
   };
 }
 
-/** A failed reboot command is not tried again by itself. */
+/** Neither a failed reboot command nor a kernel that did not boot is tried again by itself. */
 function lastingFailure(facts: StatusFacts, now: number): NodeRebootStatus['failure'] {
   const { failure, history } = facts.status;
   if (!failure || failure.bootId !== bootIdOf(facts.node) || isUnlockedSince(facts, failure.at, now)) return undefined;
+  if (failure.reason === OLD_KERNEL) return stillExpects(facts, failure) ? failure : undefined;
   const wasRequested = history?.findLast(({ policy }) => policy)?.requestId !== undefined;
   return checkedPlan(facts) && !hostWorkOf(facts) && !wasRequested ? undefined : failure;
 }

@@ -1,6 +1,7 @@
 import { isInMaintenance } from '../../../api/maintenance-state.js';
 import type { NodeRebootStatus, Work } from '../../../api/node-reboot.js';
 import { bootIdOf } from '../../../api/node.js';
+import { OLD_KERNEL } from '../../../api/reboot-vocabulary.js';
 import { backoff } from '../../../utils/backoff.js';
 import { HOUR, MINUTE, SECOND } from '../../../utils/duration.js';
 import { sameJson } from '../../../utils/merge-patch.js';
@@ -169,12 +170,24 @@ function resultOf({ facts, work }: WorkContext): NonNullable<Work['result']> {
   return { outcome: 'Failed', reason: 'ActionFailed', message };
 }
 
+function failureAfter(
+  { facts, work, now }: WorkContext,
+  result: NonNullable<Work['result']>,
+): NodeRebootStatus['failure'] {
+  const { outcome, reason, message } = result;
+  // After a repair that failed, its HealthPolicy decides what follows. A failed drill must not hold up patching.
+  if (outcome !== 'Failed' || (work.repair ?? work.drill)) return undefined;
+  const failure = { reason, message, at: toTimestamp(now), bootId: work.bootId };
+  if (reason !== OLD_KERNEL) return failure;
+  return { ...failure, bootId: bootIdOf(facts.node) ?? work.bootId, kernelExpected: work.kernelExpected };
+}
+
 /** The marks are undone, so the slot can be freed. */
 function finish(context: WorkContext): StatusChange {
   const { facts, work, now } = context;
   const { history, dueSince, returnedAt } = facts.status;
   const result = resultOf(context);
-  const { outcome, reason, message } = result;
+  const isBack = result.outcome === 'Succeeded' || result.reason === OLD_KERNEL;
   const requestId = work.claimed ? work.requestId : dueWorkOf(facts)?.request?.id;
   // It is the cause that calls for a back-off, also where the work counts as failed for another reason.
   const cause = work.result ?? result;
@@ -184,14 +197,10 @@ function finish(context: WorkContext): StatusChange {
     work: undefined,
     history: isNews ? withEntries(history, [workEntry({ ...work, requestId }, result, toTimestamp(now))]) : history,
     backOff: nextBackOff(context, cause),
-    // After a repair that failed, its HealthPolicy decides what follows. A failed drill must not hold up patching.
-    failure:
-      outcome === 'Failed' && !(work.repair ?? work.drill)
-        ? { reason, message, at: toTimestamp(now), bootId: work.bootId }
-        : undefined,
+    failure: failureAfter(context, result),
     // A node that is due again goes to the back of the queue.
-    dueSince: outcome === 'Succeeded' ? undefined : dueSince,
-    returnedAt: outcome === 'Succeeded' ? toTimestamp(now) : returnedAt,
+    dueSince: result.outcome === 'Succeeded' ? undefined : dueSince,
+    returnedAt: isBack ? toTimestamp(now) : returnedAt,
   };
 }
 

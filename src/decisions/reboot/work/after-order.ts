@@ -11,6 +11,7 @@ import { reboots } from '../due-work.js';
 import type { Cause } from '../facts.js';
 import { failureEntryId, withEntries, workEntry } from '../history.js';
 import { isInService, whyDown } from '../in-service.js';
+import { oldKernelResult } from '../kernel.js';
 import { podNames } from '../obstacles.js';
 import { isSound } from '../policy.js';
 import { deadlineAfter, hasCome } from '../time.js';
@@ -77,6 +78,8 @@ function succeed(context: WorkContext): StatusChange {
   const { facts, work } = context;
   const cause = work.drill?.verdict?.failure;
   if (cause !== undefined) return { ...endWork(context, drillFailure(cause)), failure: undefined };
+  const oldKernel = oldKernelResult(work);
+  if (oldKernel) return { ...endWork(context, oldKernel), failure: undefined };
   const isLate = facts.status.history?.some(({ id }) => id === failureEntryId(work)) ?? false;
   const usual = work.maintenance ? 'Maintained' : reboots(work.actions) ? 'Rebooted' : 'Applied';
   // With no order behind it, a maintenance has only seen out the failed work that it took over.
