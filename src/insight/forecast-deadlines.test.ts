@@ -35,6 +35,24 @@ it('queues the nodes that maxUptime will make due behind those that are', () => 
   expect([seen.nodes, seen.late, seen.blocked]).toMatchObject([[{ name: 'c' }], [{ name: 'b' }], []]);
 });
 
+it('counts the soak, also for a node that is not due yet', () => {
+  const agent = { bootId: 'first', due: false };
+  const soak = { since: at(-50 * DAY) };
+  const spec = { maxUptime: '30d', deadline: '2d', after: [{ policy: 'canary', soak: '3d' }] };
+  const { policies, records } = cluster(spec, {
+    a: up(29 * DAY, { agent }),
+    b: due(0, { agent: { ...agent, due: true } }),
+    canary: up(DAY, { agent, soak }),
+  });
+  const nodeSelector = { matchLabels: { name: 'canary' } };
+  const canary = { metadata: { name: 'canary' }, spec: { nodeSelector, maxUptime: '30d' } };
+  const nodes = records.map(({ metadata: { name } }) => nodeOf(name, { labels: { name } }));
+  expect(outlook({ policies: [...policies, canary], records, nodes }, NOON).late).toMatchObject([
+    { name: 'b', end: '2026-06-04T12:10:00Z' },
+    { name: 'a', end: '2026-06-05T12:10:00Z' },
+  ]);
+});
+
 it.each([
   { name: 'no limit', spec: { schedule }, want: undefined },
   { name: 'room for all', spec: { deadline: '15d', schedule }, want: [] },

@@ -44,7 +44,8 @@ export function whenUpTooLong(facts: NodeFacts, now: number): NodeFacts | undefi
   const since = toTimestamp(Math.max(now, dueAt));
   const isStuck = (status.downSince ?? missingAgent(status)) !== undefined;
   const waitingFor = isStuck ? [{ reason: 'NodeNotReady', message: 'it is down, or has no agent' }] : undefined;
-  return { ...facts, status: { ...status, dueSince: since, deadline: { since, at: since }, waitingFor } };
+  const uptime = status.uptime && { ...status.uptime, exceeded: true };
+  return { ...facts, status: { ...status, uptime, dueSince: since, deadline: { since, at: since }, waitingFor } };
 }
 
 /** `foreseen` names the nodes that came from `whenUpTooLong`. */

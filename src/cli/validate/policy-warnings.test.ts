@@ -47,6 +47,11 @@ it.each([
     ],
   },
   {
+    name: 'a long soak',
+    spec: { deadline: '2d', after: [{ policy: 'canary', soak: '3d' }] },
+    want: ['spec.deadline cannot be met: the soak, drain.delay, rebootDelay and verify.stableFor take 72h'],
+  },
+  {
     name: 'long pauses',
     spec: { deadline: '1h', rebootDelay: '50m', verify: { stableFor: '10m' } },
     want: ['spec.deadline cannot be met: drain.delay, rebootDelay and verify.stableFor take 1h'],
@@ -54,5 +59,7 @@ it.each([
 ])('judges the limits of a policy with $name', ({ spec, want }) => {
   const manifest = { file: 'a.yaml', lineOf: () => 1 };
   const warnings = policyWarnings([{ manifest, object: { metadata: { name: 'a' }, spec } }], NOW);
-  expect(warnings.map(({ field, message }) => `${field} ${message}`)).toEqual(want);
+  expect(
+    warnings.filter(({ field }) => !field.startsWith('spec.after')).map(({ field, message }) => `${field} ${message}`),
+  ).toEqual(want);
 });

@@ -41,10 +41,12 @@ function scheduleWarnings({ calendar, spec, ms }: CompiledPolicy, now: number): 
     }));
 }
 
-function pauseWarnings({ ms }: CompiledPolicy): Fault[] {
-  const pausesMs = ms.drainDelay + ms.rebootDelay + ms.stableFor;
+function pauseWarnings({ ms, after }: CompiledPolicy): Fault[] {
+  const soakMs = Math.max(0, ...after.map((link) => link.soakMs));
+  const pausesMs = soakMs + ms.drainDelay + ms.rebootDelay + ms.stableFor;
   if (ms.deadline === 0 || pausesMs < ms.deadline) return [];
-  const message = `cannot be met: drain.delay, rebootDelay and verify.stableFor take ${formatDuration(pausesMs)}`;
+  const pauses = `${soakMs > 0 ? 'the soak, ' : ''}drain.delay, rebootDelay and verify.stableFor`;
+  const message = `cannot be met: ${pauses} take ${formatDuration(pausesMs)}`;
   return [{ path: 'spec.deadline', message }];
 }
 
