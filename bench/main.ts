@@ -11,12 +11,23 @@ import { FENCE_CASES, fences } from './parts/fences.js';
 import { handOver } from './parts/hand-over.js';
 import { MANY_FENCES_CASES, manyFences } from './parts/many-fences.js';
 import type { Settings } from './parts/part.js';
+import { records } from './parts/records.js';
 import { recovery } from './parts/recovery.js';
 import { redfish } from './parts/redfish.js';
 import { scale } from './parts/scale.js';
 import { watch } from './parts/watch.js';
 
-const PARTS = { fences, redfish, 'many-fences': manyFences, recovery, 'hand-over': handOver, scale, watch, agent };
+const PARTS = {
+  fences,
+  redfish,
+  'many-fences': manyFences,
+  recovery,
+  'hand-over': handOver,
+  scale,
+  watch,
+  records,
+  agent,
+};
 const CASES = Object.keys({ ...FENCE_CASES, ...MANY_FENCES_CASES });
 
 const command = new Command('npm run bench --')
@@ -32,6 +43,7 @@ const command = new Command('npm run bench --')
   .option('--fences <count>', 'at once, in many-fences', wholeNumber(10), 200)
   .option('--time-limit <seconds>', 'for each case of many-fences', wholeNumber(1), 600)
   .option('--nodes <count>', 'in the large cluster', wholeNumber(200), 5000)
+  .option('--records <count>', 'that are stored, in records', wholeNumber(10), 20_000)
   .option('--chart <file>', 'where the chart of the fences goes', projectPath('.cache/fences.svg'))
   .parse();
 

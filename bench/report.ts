@@ -1,34 +1,16 @@
 // How long `rekindle report` takes with as many records as are kept. Usage: npm run bench:report -- [RECORDS] [NODES]
-import { randomUUID } from 'node:crypto';
 import pLimit from 'p-limit';
-import type { RecordSpec } from '../src/api/disruption-record.js';
 import { nodeReboots, rebootPolicies } from '../src/api/reboot-resources.js';
-import { disruptionRecords, RecordLabel } from '../src/api/record-vocabulary.js';
 import { Lab } from '../src/lab/lab.js';
-import { DAY, MINUTE } from '../src/utils/duration.js';
+import { DAY } from '../src/utils/duration.js';
 import { toTimestamp } from '../src/utils/timestamp.js';
+import { addPastRecords } from './parts/past-records.js';
 import { timeCommand } from './parts/time-command.js';
 
 const RECORDS = Number(process.argv[2] ?? 20_000);
 const NODES = Number(process.argv[3] ?? 1000);
-const PODS = 10;
 const LIMIT_SECONDS = 5;
-const REASON = '/var/run/reboot-required exists: linux-image-generic';
 const NOW = Date.now();
-
-function pastReboot(index: number): RecordSpec {
-  const started = NOW - DAY - (89 * DAY * index) / RECORDS;
-  const at = (minutes: number): string => toTimestamp(started + minutes * MINUTE);
-  const names = Array.from({ length: PODS }, (_, pod) => `team-${pod}/web-7d4b9c6f58-${randomUUID().slice(0, 5)}`);
-  return {
-    ...{ nodeName: `node-${index % NODES}`, nodeUID: randomUUID(), type: 'Reboot', trigger: 'Due', cause: REASON },
-    ...{ askedBy: [{ name: 'all', source: 'RebootPolicy', verified: true }], policy: 'all', deadline: '14d' },
-    ...{ actions: [{ type: 'Drain' }, { type: 'Reboot' }], outcome: 'Succeeded', reason: 'Rebooted', message: REASON },
-    ...{ dueAt: at(-2000), startedAt: at(0), cordonedAt: at(0), orderedAt: at(2), backAt: at(5), finishedAt: at(6) },
-    ...{ bootIdBefore: randomUUID(), bootIdAfter: randomUUID(), pods: { total: PODS, names } },
-    ...{ kernelBefore: '6.1.0-27-amd64', kernelAfter: '6.1.0-28-amd64' },
-  };
-}
 
 async function populate(lab: Lab): Promise<void> {
   const { api } = lab;
@@ -40,12 +22,7 @@ async function populate(lab: Lab): Promise<void> {
     await api.create(nodeReboots, { metadata: { name } });
     await api.patch(nodeReboots, { name }, { status: { policy: 'all', agent } }, { subresource: 'status' });
   });
-  await pLimit(8).map(Array.from({ length: RECORDS }).keys(), async (index) => {
-    const spec = pastReboot(index);
-    const { node, type, trigger, outcome } = RecordLabel;
-    const labels = { [node]: spec.nodeName, [type]: spec.type, [trigger]: spec.trigger, [outcome]: spec.outcome };
-    await api.create(disruptionRecords, { metadata: { name: `${spec.nodeName}-${index}`, labels }, spec });
-  });
+  await addPastRecords(lab, RECORDS, NODES);
 }
 
 const lab = await Lab.start({ workloads: false });

@@ -10,6 +10,8 @@ export interface Settings {
   readonly fences: number;
   /** In seconds, for each case of `many-fences`. */
   readonly timeLimit: number;
+  /** How many DisruptionRecords `records` stores. */
+  readonly records: number;
   readonly chart: string;
   readonly signal: AbortSignal;
 }

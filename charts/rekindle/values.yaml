@@ -35,6 +35,10 @@ controller:
   maxFencesPerNodePeriod: ''
   # The most fence agents that run at once. 0: what the cores and memory allow.
   maxFenceProcesses: 0
+  # How long a DisruptionRecord is kept. Empty: 90d. 0s: no limit.
+  recordRetention: ''
+  # The most DisruptionRecords that are kept. 0: no limit.
+  maxRecords: 20000
   # The Node label across whose values a watchdog's witnesses are spread. Empty: topology.kubernetes.io/zone.
   witnessTopologyKey: ''
   # For a cloud's workload identity, which its fence agent may need.

@@ -9,7 +9,8 @@ const piece = z.looseObject({});
 const pieces = z.array(piece);
 const toggle = { enabled: z.boolean() };
 const dnsLabel = text.regex(/^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/);
-const duration = text.regex(/^(([0-9]+(\.[0-9]+)?(ns|us|ms|s|m|h|d))+)?$/).regex(/^$|[1-9]/);
+const durationOrZero = text.regex(/^(([0-9]+(\.[0-9]+)?(ns|us|ms|s|m|h|d))+)?$/);
+const duration = durationOrZero.regex(/^$|[1-9]/);
 const limit = z.int().min(0).max(999_999);
 const hostPath = text.regex(/^\//);
 
@@ -80,6 +81,8 @@ const values = section({
     maxFencesPerNode: limit,
     maxFencesPerNodePeriod: duration,
     maxFenceProcesses: limit,
+    recordRetention: durationOrZero,
+    maxRecords: limit,
     witnessTopologyKey: text.regex(/^[-\w./]*$/),
     kuredDaemonSet: text.regex(/^([-a-z0-9]+\/[-.a-z0-9]+)?$/),
     allowFenceOptions: texts,

@@ -149,6 +149,13 @@ const CASES = {
     },
     ...{ fires: '2m', quiet: '65m', labels: { policy: 'p', receiver: 'chat/url' } },
   },
+  RekindleRecordsNotWritten: {
+    series: {
+      'rekindle_records_unwritten{pod="1"}': '0 2x20',
+      'rekindle_records_pruning_failing{pod="1"}': '0x3 1x20',
+    },
+    ...{ quiet: '15m', fires: '16m', labels: {} },
+  },
   RekindleStorm: {
     series: { 'rekindle_health_policy_storm{policy="a"}': '0 1x9', 'rekindle_health_policy_storm{policy="b"}': '0x9' },
     ...{ quiet: '1m', fires: '2m', labels: { policy: 'a' } },

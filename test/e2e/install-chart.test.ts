@@ -161,6 +161,17 @@ it('passes the brakes on', async () => {
   ]);
 });
 
+it.each([
+  { controller: { recordRetention: '400d', maxRecords: 100_000 }, want: ['400d', '100000'] },
+  { controller: { recordRetention: '0s', maxRecords: 0 }, want: ['0s', '0'] },
+])('passes the limits on records on: $want', async ({ controller, want }) => {
+  const [{ containers }] = podsOf(ofKind(await render({ controller }), 'Deployment'));
+  expect(containers[0].args.filter((arg) => arg.includes('record'))).toEqual([
+    `--record-retention=${want[0]}`,
+    `--max-records=${want[1]}`,
+  ]);
+});
+
 it('keeps a command as it was written', async () => {
   const [pod] = await agentPods({ rebootCommand: `sh -c 'echo "$(NODE_NAME): $$" # <ü>\n'` });
   // Kubernetes turns each $$ into $.

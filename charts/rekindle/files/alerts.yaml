@@ -164,6 +164,13 @@ groups:
         annotations:
           summary: Notifications were given up.
           description: '`kubectl describe rebootpolicy {{ $labels.policy }}` says why {{ $labels.receiver }} did not get them.'
+      - alert: RekindleRecordsNotWritten
+        expr: max without (instance, pod) (rekindle_records_unwritten > 0 or rekindle_records_pruning_failing == 1)
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: DisruptionRecords cannot be written or pruned.
+          description: Reboots and fences go on. The controller's log says why. Usually this release's CRDs or roles are missing.
   - name: rekindle-health
     rules:
       - alert: RekindleStorm

@@ -72,6 +72,12 @@ spec:
             {{- with $values.witnessTopologyKey }}
             - --witness-topology-key={{ . }}
             {{- end }}
+            {{- with $values.recordRetention }}
+            - --record-retention={{ . }}
+            {{- end }}
+            {{- if and (hasKey $values "maxRecords") (ne (int $values.maxRecords) 20000) }}
+            - --max-records={{ int $values.maxRecords }}
+            {{- end }}
             {{- with $values.kuredDaemonSet }}
             - {{ include "rekindle.flag" (list "kured-daemonset" .) }}
             {{- end }}

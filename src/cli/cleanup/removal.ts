@@ -7,11 +7,13 @@ import { nodeReboots } from '../../api/reboot-resources.js';
 import { NODE_LEASE, WORK_FINALIZER } from '../../api/reboot-vocabulary.js';
 import type { Remediation } from '../../api/remediation.js';
 import { WEBHOOK_CERT_SECRET } from '../../api/webhook.js';
+import { ownerUid } from '../../controllers/reboot/cluster-view.js';
 import { withLeftOff } from '../../decisions/fencing/left-off.js';
 import { withFencingTaints } from '../../decisions/fencing/taints.js';
 import { isHealthFence } from '../../decisions/health/exemptions.js';
 import { NO_MARKS, withMarks } from '../../decisions/reboot/marks.js';
 import { isEscalation } from '../../decisions/reboot/work/escalation.js';
+import { withCutShort } from '../../decisions/records/with-records.js';
 import { recordProblems } from '../../decisions/unreadable-records.js';
 import { isOrderClaimed } from '../../insight/work-state.js';
 import { leases } from '../../kube/lease.js';
@@ -38,6 +40,15 @@ export function withoutWork(record: NodeReboot): NodeRebootStatus {
   const isForRequest = isOrderClaimed(record) && !(work?.repair ?? work?.drill ?? work?.maintenance);
   const handledRequest = (isForRequest ? work?.requestId : undefined) ?? rest.handledRequest;
   return { ...rest, handledRequest, phase: rest.failure ? 'Failed' : 'Idle' };
+}
+
+/** A later install writes the record of the work that is abandoned. */
+export function withAbandonedWork(record: NodeReboot, now: number): NodeRebootStatus {
+  const loss = {
+    subject: { nodeName: record.metadata.name, nodeUID: ownerUid(record) ?? '' },
+    ...{ remediations: [], reason: 'Uninstalled', message: 'The work was abandoned by rekindle cleanup' },
+  };
+  return withCutShort(record.status ?? {}, withoutWork(record), loss, now);
 }
 
 /** The controller made it, so it is not the user's to keep. */

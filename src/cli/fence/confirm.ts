@@ -4,6 +4,7 @@ import { FencingAnnotation, FencingCondition, remediations } from '../../api/fen
 import type { Condition } from '../../api/fields.js';
 import { DEFAULT_NAMESPACE } from '../../api/install.js';
 import { isReady } from '../../api/node.js';
+import { RecordAnnotation } from '../../api/record-vocabulary.js';
 import { isUnfinished, targetNodeName } from '../../api/remediation-state.js';
 import { type Remediation, remediationSpec } from '../../api/remediation.js';
 import { mayHaveRunSince } from '../../insight/earlier-outage.js';
@@ -19,6 +20,7 @@ import { leaderLeases } from '../cluster/leader-leases.js';
 import { forEach, type Outcome, reportOutcomes } from '../cluster/outcomes.js';
 import { inSession, listAll, type Session } from '../cluster/session.js';
 import { chosenNodes } from '../cluster/targets.js';
+import { userName } from '../user-name.js';
 import type { ConfirmFlags } from './command.js';
 
 const NO_AGENT = 'fence_by_hand';
@@ -38,7 +40,13 @@ export function remediationsOf({ metadata }: Node, all: readonly Remediation[]):
 function remediationFor({ metadata: { name, uid } }: Node, namespace: string): Draft<Remediation> {
   const { confirmedOff, nodeName, nodeUid } = FencingAnnotation;
   const generateName = `${name.slice(0, 40).replace(/[.-]+$/, '')}-off-`;
-  const metadata = { namespace, generateName, annotations: { [confirmedOff]: uid, [nodeName]: name, [nodeUid]: uid } };
+  const annotations = {
+    [confirmedOff]: uid,
+    [RecordAnnotation.confirmedBy]: userName(),
+    [nodeName]: name,
+    [nodeUid]: uid,
+  };
+  const metadata = { namespace, generateName, annotations };
   return { metadata, spec: remediationSpec.parse({ agent: NO_AGENT, remediationStrategy: 'Automatic' }) };
 }
 
@@ -60,7 +68,10 @@ async function declareOff(
   existing: readonly Remediation[],
   namespace: string,
 ): Promise<Remediation[]> {
-  const annotations = { [FencingAnnotation.confirmedOff]: node.metadata.uid };
+  const annotations = {
+    [FencingAnnotation.confirmedOff]: node.metadata.uid,
+    [RecordAnnotation.confirmedBy]: userName(),
+  };
   const answering = existing.filter((remediation) => canAnswer(remediation, node));
   // One from an earlier outage is told too if it may yet switch the machine on.
   const told = existing.filter((remediation) => answering.includes(remediation) || isUnfinished(remediation));

@@ -13,6 +13,7 @@ import { type Edit, editEach, type Outcome, reportOutcomes } from '../cluster/ou
 import { inSession, type Session } from '../cluster/session.js';
 import { chosenTargets, type Target } from '../cluster/targets.js';
 import { awaitReboots } from '../reboot/progress.js';
+import { userName } from '../user-name.js';
 import type { DrillFlags } from './command.js';
 import { findTemplates, templateFor } from './templates.js';
 
@@ -93,7 +94,7 @@ async function wishesFor({ api }: Session, targets: readonly Target[], flags: Dr
       const why = whyNoDrill(template, node);
       if (why !== undefined) throw new UserError(`cannot drill ${name}. ${why}`);
       const fenceTemplate = { namespace: template.metadata.namespace, name: template.metadata.name };
-      return [name, { fenceTemplate, ignoreSchedule: flags.now }];
+      return [name, { fenceTemplate, requester: userName(), ignoreSchedule: flags.now }];
     }),
   );
 }

@@ -2,6 +2,7 @@ import { type Node, nodes } from '../../api/builtin.js';
 import { plainAction, withAction } from '../../api/fence-action.js';
 import { FencingAnnotation, remediations } from '../../api/fencing-vocabulary.js';
 import { MAINTENANCE_ANNOTATION } from '../../api/maintenance-vocabulary.js';
+import { RecordAnnotation } from '../../api/record-vocabulary.js';
 import { isUnfinished } from '../../api/remediation-state.js';
 import type { Remediation, RemediationSpec } from '../../api/remediation.js';
 import { knownWrongMachine } from '../../decisions/reboot/drill-refusal.js';
@@ -11,6 +12,7 @@ import { askFirst } from '../cluster/ask.js';
 import { reportOutcomes } from '../cluster/outcomes.js';
 import { inSession, listAll, type Session } from '../cluster/session.js';
 import { readNamed } from '../cluster/targets.js';
+import { userName } from '../user-name.js';
 import type { NowFlags } from './command.js';
 import { remediationsOf } from './confirm.js';
 import { awaitFence } from './now-progress.js';
@@ -48,7 +50,13 @@ export function createFence(
   const metadata = {
     namespace: template.namespace,
     generateName: `${name.slice(0, 40).replace(/[.-]+$/, '')}-by-hand-`,
-    annotations: { [nodeName]: name, [nodeUid]: uid, [deleteWhenBack]: 'true', ...more },
+    annotations: {
+      [nodeName]: name,
+      [nodeUid]: uid,
+      [deleteWhenBack]: 'true',
+      [RecordAnnotation.askedBy]: userName(),
+      ...more,
+    },
     ownerReferences: [{ apiVersion: nodes.apiVersion, kind: nodes.kind, name, uid }],
   };
   return api.create(remediations, { metadata, spec });

@@ -1,4 +1,3 @@
-import { userInfo } from 'node:os';
 import { maintenanceRequestSpec } from '../../api/maintenance-request.js';
 import { hasStatus } from '../../kube/api-error.js';
 import { digest } from '../../utils/digest.js';
@@ -7,19 +6,11 @@ import { UserError } from '../../utils/errors.js';
 import { inSession, type Session } from '../cluster/session.js';
 import { chosenNodes, givenNames } from '../cluster/targets.js';
 import { requireProgram } from '../user-command.js';
+import { userName } from '../user-name.js';
 import { begin, end } from './by-hand.js';
 import type { MaintainFlags } from './command.js';
 import type { Subject, Wish } from './requests.js';
 import { withCommand } from './with-command.js';
-
-function userName(): string {
-  try {
-    return userInfo().username;
-  } catch {
-    // A container's user may have no name.
-    return `uid ${process.getuid?.() ?? 0}`;
-  }
-}
 
 /** It has no key for a flag that is not set, so asking again keeps what was said before. */
 function wishOf({ requester, reason, now, for: expectedMs }: MaintainFlags): Wish {

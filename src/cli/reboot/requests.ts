@@ -25,7 +25,9 @@ export function request(record: NodeReboot, wanted: RebootRequest): Edit<NodeReb
     return { result: 'Unchanged', message: 'already rebooting', requestId: requestId ?? id };
   }
   const next = { ...wanted, id: open?.id ?? wanted.id, reason: wanted.reason ?? open?.reason };
-  if (sameJson(open, next)) return { result: 'Unchanged', message: 'already requested', requestId: next.id };
+  // To ask again changes nothing, not even who asked.
+  if (sameJson(open, { ...next, requester: open?.requester }))
+    return { result: 'Unchanged', message: 'already requested', requestId: next.id };
   const object = { ...record, spec: { ...record.spec, request: next } };
   return { result: 'Done', message: open ? 'request changed' : 'reboot requested', requestId: next.id, object };
 }
@@ -39,8 +41,7 @@ export function cancel(record: NodeReboot): Edit<NodeReboot> {
   const requestId = spec?.request?.id;
   if (openRequest(record)) {
     let message = 'request cancelled';
-    if (isDueAnyway(record))
-      message += ', but the node is due anyway; `hold` keeps it from rebooting';
+    if (isDueAnyway(record)) message += ', but the node is due anyway; `hold` keeps it from rebooting';
     else if (status?.order && !isOrderClaimed(record))
       message += ', but the order is out, and its agent may yet take it';
     return { result: 'Done', message, requestId, object: { ...record, spec: { ...spec, request: undefined } } };

@@ -10,6 +10,7 @@ import { askFirst } from '../cluster/ask.js';
 import { type Edit, editEach, type Outcome, reportOutcomes } from '../cluster/outcomes.js';
 import { inSession, listIfAllowed, type Session } from '../cluster/session.js';
 import { chosenTargets, type Target } from '../cluster/targets.js';
+import { userName } from '../user-name.js';
 import type { RebootFlags } from './command.js';
 import { parseCutoff } from '../cutoff.js';
 import { awaitReboots } from './progress.js';
@@ -50,7 +51,13 @@ async function editor(
       : parseCutoff('--booted-before', flags.bootedBefore, session.clock.now());
   const policies = (await listIfAllowed(session.api, rebootPolicies)) ?? [];
   const byName = new Map(targets.map((target) => [target.name, target]));
-  const wanted = { id: randomUUID(), reason: flags.reason, ignoreSchedule: flags.now, force: flags.force };
+  const wanted = {
+    id: randomUUID(),
+    reason: flags.reason,
+    requester: userName(),
+    ignoreSchedule: flags.now,
+    force: flags.force,
+  };
   return (record) => {
     const target = byName.get(record.metadata.name);
     if (!target || knownBootTime({ node: target.node, record }) >= cutoff) {

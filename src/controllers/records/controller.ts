@@ -130,12 +130,18 @@ export function recordController(environment: Environment, settings: RecordSetti
     help: '1 while the leader cannot list or delete DisruptionRecords, as when their CRD is missing.',
     registers: [environment.registry],
   });
+  const help = 'DisruptionRecords in the cluster, when the leader last pruned them.';
+  const stored = new Gauge({ name: 'rekindle_records_stored', help, registers: [environment.registry] });
+  stored.remove();
   return {
     run: async (leading) => {
       const { api, nodes } = leading;
       const caches = { nodeReboots: leading.cache(nodeRebootSource), remediations: leading.cache(remediationSource) };
       const ports = { ...environment, ...settings, ...caches, api, nodes };
-      await keepRecords(ports, leading, new Pruner({ ...ports, failing })).finally(() => failing.set(0));
+      await keepRecords(ports, leading, new Pruner({ ...ports, failing, stored })).finally(() => {
+        failing.set(0);
+        stored.remove();
+      });
     },
   };
 }

@@ -23,6 +23,7 @@ export interface PrunerPorts extends Pick<Environment, 'clock' | 'log' | 'dryRun
   readonly api: KubeApi;
   readonly limits: RecordLimits;
   readonly failing: Gauge;
+  readonly stored: Gauge;
 }
 
 /** Deletes the oldest records. It reads only their metadata, a page at a time, and keeps none of it. */
@@ -80,6 +81,7 @@ export class Pruner {
     const due = dryRun ? [] : [...expired, ...surplus];
     await pLimit(PARALLEL_DELETIONS).map(due, ({ name, uid }) => api.delete(disruptionRecords, { name }, { uid }));
     this.#count += census.count - due.length;
+    this.#ports.stored.set(this.#count);
     if (due.length === 0) return 0;
     if (expired.length > 0) log.info({ count: expired.length }, 'deleted records past --record-retention');
     if (surplus.length > 0) log.warn({ count: surplus.length }, 'deleted records early, to keep to --max-records');

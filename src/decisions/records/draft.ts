@@ -8,6 +8,7 @@ import { podsToLeave } from '../reboot/drain.js';
 import { pendingRequest, reboots } from '../reboot/due-work.js';
 import type { DrainFacts, StartFacts } from '../reboot/facts.js';
 import { DEFAULT_POLICY } from '../reboot/policy.js';
+import { isPromoted } from '../reboot/stages/own-need.js';
 import { isAtOrAfter } from '../reboot/work/steps.js';
 import { claimed, distinct, managersOf, policyAsker } from './askers.js';
 import { confirmers, fenceDetails, fenceId, hasBegun, isFenceOfWork } from './fence-record.js';
@@ -61,6 +62,11 @@ function requestOrigin(facts: DraftFacts, field: 'request' | 'drill'): Origin {
   };
 }
 
+function dueOrigin(facts: DraftFacts, work: Work): Origin {
+  const askedBy = unlessEmpty(policyAsker('RebootPolicy', work.policy));
+  return { trigger: 'Due', askedBy, overrides: isPromoted(facts) ? ['Promotion'] : undefined };
+}
+
 function plannedOrigin(facts: DraftFacts, work: Work): Origin {
   const { spec, status } = facts;
   if (work.drill) return requestOrigin(facts, 'drill');
@@ -69,8 +75,7 @@ function plannedOrigin(facts: DraftFacts, work: Work): Origin {
     return { trigger: 'Repair', askedBy, overrides: unlessEmpty(overridesOf(status.health?.repair)) };
   }
   const requestId = work.orderedAt === undefined ? pendingRequest(facts)?.id : work.requestId;
-  if (requestId === undefined)
-    return { trigger: 'Due', askedBy: unlessEmpty(policyAsker('RebootPolicy', work.policy)) };
+  if (requestId === undefined) return dueOrigin(facts, work);
   return requestId === spec.request?.id ? requestOrigin(facts, 'request') : { trigger: 'Request' };
 }
 
