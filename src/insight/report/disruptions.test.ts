@@ -9,6 +9,8 @@ const names = ({ records }) => records.map(({ name }) => name);
 
 describe('the period', () => {
   const kept = [recordOf('new', { daysAgo: 1 }), recordOf('old', { daysAgo: 10 })];
+  const held = recordOf('held', { daysAgo: 400 });
+  held.metadata.deletionTimestamp = at(-310 * DAY);
   const oldest = NOON - 10 * DAY + 5 * MINUTE;
   it.each([
     {
@@ -33,6 +35,13 @@ describe('the period', () => {
       want: ['old', 'new'],
       says: 'from 2026-05-22 12:05',
     },
+    {
+      name: 'nor by one that a finalizer holds',
+      records: [...kept, held],
+      want: ['held', 'old', 'new'],
+      says: 'from 2026-05-22',
+    },
+    { name: 'is empty with only such a record', records: [held], want: ['held'], says: 'from 2026-06-01 12:00 to' },
     { name: 'is not known with no records', records: [], since: NOON - DAY, want: [], says: 'There are no records' },
   ])('$name', ({ records = kept, since, want, says }) => {
     const history = historyOf(records, since);

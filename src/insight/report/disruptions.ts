@@ -37,6 +37,8 @@ export interface Disruption extends ReadableSpec {
   readonly name: string;
   /** When the API server stored it. */
   readonly writtenAt: string;
+  /** It has been deleted, and only a finalizer keeps it. */
+  readonly expired?: true;
   /** Set if this work ended a need whose deadline had passed. */
   readonly missedDeadlineAt?: string;
 }
@@ -96,17 +98,24 @@ export function readRecord({ metadata, spec }: KubeObject & { spec?: unknown }):
     if (time === undefined) return { name, problem: `spec.${field}: not a time` };
     data[field] = time;
   }
-  return Object.assign(data, { name, writtenAt, missedDeadlineAt: missedDeadline(data) });
+  const expired = metadata.deletionTimestamp !== undefined || undefined;
+  return Object.assign(data, { name, writtenAt, expired, missedDeadlineAt: missedDeadline(data) });
 }
 
 function byAge(a: Disruption, b: Disruption): number {
   return compareText(a.writtenAt, b.writtenAt) || compareText(a.finishedAt, b.finishedAt);
 }
 
-/** Records expire in the order of their writing. One that was written late says nothing of those around its end. */
+/** Records expire in the order of their writing. One that was written late, or is held back, says nothing of others. */
+function startOfRecords(records: readonly Disruption[], to: string): string | undefined {
+  if (records.length === 0) return undefined;
+  const kept = records.filter(({ expired }) => !expired);
+  return kept.length > 0 ? kept.reduce((a, b) => (byAge(a, b) <= 0 ? a : b)).finishedAt : to;
+}
+
 function periodOf(records: readonly Disruption[], now: number, sinceMs: number | undefined): Period {
   const [since, to] = [sinceMs === undefined ? undefined : toTimestamp(sinceMs), toTimestamp(now)];
-  const oldest = records.length > 0 ? records.reduce((a, b) => (byAge(a, b) <= 0 ? a : b)).finishedAt : undefined;
+  const oldest = startOfRecords(records, to);
   const complete = since !== undefined && oldest !== undefined && oldest <= since;
   return { since, from: complete ? since : oldest, to, complete };
 }

@@ -78,16 +78,19 @@ export function deviceNames({ fence }: Disruption): string[] {
 }
 
 /** What went wrong or was set aside. Empty for ordinary work. */
-export function exceptions(record: Disruption): string[] {
-  const { outcome, message, failure, overrides = [] } = record;
-  const late = latenessOf(record);
+export function troubles({ outcome, message, failure, overrides = [] }: Disruption): string[] {
   const ending = outcome === 'Succeeded' ? undefined : message;
   return [
     ending,
     failure && failure.message !== ending ? `Failed on the way: ${failure.message}` : undefined,
     overrides.length > 0 ? `Overrides: ${overrides.join(', ')}` : undefined,
-    late === undefined ? undefined : `${roughly(late)} past its deadline`,
   ].filter((text) => text !== undefined);
+}
+
+/** The troubles, and a missed deadline. */
+export function exceptions(record: Disruption): string[] {
+  const late = latenessOf(record);
+  return late === undefined ? troubles(record) : [...troubles(record), `${roughly(late)} past its deadline`];
 }
 
 export function uptimeText({ uptimeSeconds, uptimeIsMinimum }: NodeStanding): string | undefined {

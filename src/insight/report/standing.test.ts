@@ -56,6 +56,19 @@ it.each([
   expect([node.kernel, node.nextKernel, uptimeText(node)]).toEqual(want);
 });
 
+const work = { reason: 'A new kernel' };
+
+it.each([
+  { name: 'nothing of a node that waits', status: { phase: 'Pending' }, want: undefined },
+  { name: 'work in hand', status: { phase: 'Draining', work }, want: 'Draining: A new kernel' },
+  { name: 'a failure', status: { phase: 'Failed', work, failure: { message: 'Not back' } }, want: 'Failed: Not back' },
+  { name: 'a fence', status: { phase: 'Fencing' }, want: 'Fencing' },
+  { name: 'a crash', status: { records: { lastBoot: { unrecorded: {} } } }, want: 'A boot that nobody ordered' },
+  { name: 'a backlog', status: { records: { unwritten: [{}, {}] } }, want: '2 records waiting to be written' },
+])('names as not yet on record $name', ({ status, want }) => {
+  expect(standingsOf({ a: status }).nodes[0].unrecorded).toBe(want);
+});
+
 it('puts the worst first, and sums them up', () => {
   const statuses = { n10: NOT_DUE, n2: NOT_DUE, due: dueFor(1), silent: {}, late: dueFor(15), later: dueFor(20) };
   const { nodes, share } = standingsOf(statuses);

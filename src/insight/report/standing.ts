@@ -37,6 +37,8 @@ export interface NodeStanding {
   /** Why the node is due. */
   readonly need?: string;
   readonly waitingFor: readonly string[];
+  /** What has happened to it, or is happening, and has no record yet. */
+  readonly unrecorded?: string;
 }
 
 export interface Share {
@@ -96,6 +98,16 @@ function uptimeOf(facts: NodeFacts, now: number): Pick<NodeStanding, 'bootedAt' 
   };
 }
 
+function unrecordedOf({ status: { phase = 'Idle', work, failure, records } }: NodeFacts): string | undefined {
+  const unwritten = records?.unwritten?.length ?? 0;
+  const parts = [
+    (work !== undefined || phase === 'Fencing') && [phase, failure?.message ?? work?.reason].filter(Boolean).join(': '),
+    records?.lastBoot?.unrecorded && 'A boot that nobody ordered',
+    unwritten > 0 && `${counted(unwritten, 'record')} waiting to be written`,
+  ];
+  return parts.filter(Boolean).join('; ') || undefined;
+}
+
 function standingOf(facts: NodeFacts, now: number): NodeStanding {
   const { node, spec, status, policy } = facts;
   const { running, next } = reportOf(facts)?.kernel ?? {};
@@ -110,6 +122,7 @@ function standingOf(facts: NodeFacts, now: number): NodeStanding {
     ...verdictOf(facts, now),
     need: needOf({ metadata: node.metadata, spec, status }),
     waitingFor: status.waitingFor?.map(({ message }) => message) ?? [],
+    unrecorded: unrecordedOf(facts),
   };
 }
 

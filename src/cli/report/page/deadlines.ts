@@ -62,8 +62,8 @@ function byKernel(nodes: readonly NodeStanding[]): Markup {
   return markup`<div><h3>By running kernel</h3>${foldedGrid('kernels', columns, groups)}</div>`;
 }
 
-const NODE: Column<NodeStanding> = { title: 'Node', cell: ({ name }) => nodeLink(name) };
-const POLICY: Column<NodeStanding> = { title: 'Policy', cell: ({ policy }) => policy };
+export const NODE: Column<NodeStanding> = { title: 'Node', cell: ({ name }) => nodeLink(name) };
+export const POLICY: Column<NodeStanding> = { title: 'Policy', cell: ({ policy }) => policy };
 const timeOf = (timestamp: string | undefined): Content => timestamp && toMinute(timestamp);
 
 function late({ nodes, at }: Standings): Content {

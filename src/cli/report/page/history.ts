@@ -1,9 +1,9 @@
 import { type Disruption, groupBy, type History, type Unreadable } from '../../../insight/report/disruptions.js';
-import { exceptions, tally, uptimeText } from '../../../insight/report/phrases.js';
+import { tally, troubles, uptimeText } from '../../../insight/report/phrases.js';
 import type { NodeStanding, Standings } from '../../../insight/report/standing.js';
 import { compareNames, counted } from '../../../insight/wording.js';
 import { MINUTE } from '../../../utils/duration.js';
-import { deadlineMark } from './deadlines.js';
+import { deadlineMark, NODE, POLICY } from './deadlines.js';
 import { type Column, type Content, foldedGrid, grid, type Markup, markup } from './markup.js';
 import { EXCEPTION_COLUMNS, recordColumns } from './record.js';
 import { axis, legend, type Scale, track } from './track.js';
@@ -43,12 +43,19 @@ function unreadableList(unreadable: readonly Unreadable[]): Content {
   return markup`<h3>Records that cannot be read: ${unreadable.length}</h3>${foldedGrid('', columns, unreadable)}`;
 }
 
-export function disruptionsSection({ records, unreadable }: History): Markup {
+function unrecordedList({ nodes }: Standings): Content {
+  const open = nodes.filter(({ unrecorded }) => unrecorded !== undefined);
+  const columns: Column<NodeStanding>[] = [NODE, POLICY, { title: 'What', cell: ({ unrecorded }) => unrecorded }];
+  return open.length > 0 && markup`<h3>Not yet on record: ${open.length}</h3>${foldedGrid('doubts', columns, open)}`;
+}
+
+export function disruptionsSection({ records, unreadable }: History, standings: Standings): Markup {
   const late = records.filter(({ missedDeadlineAt }) => missedDeadlineAt !== undefined);
-  const others = records.filter((record) => record.missedDeadlineAt === undefined && exceptions(record).length > 0);
+  const troubled = records.filter((record) => troubles(record).length > 0);
   const counts = records.length > 0 ? byType(records) : markup`<p>None is on record for this period.</p>`;
   return markup`<h2>Disruptions</h2>
-${counts}${listed('Done after their deadline', late)}${listed('Failures and overrides', others)}${unreadableList(unreadable)}\n`;
+${counts}${unrecordedList(standings)}${listed('Done after their deadline', late)}
+${listed('Failures and overrides', troubled)}${unreadableList(unreadable)}\n`;
 }
 
 interface Timeline {
@@ -92,5 +99,5 @@ export function timelinesSection({ records, period }: History, { nodes, at }: St
   });
   return markup`<h2>Timelines</h2>
 <p class="soft">${tally(records)}. Open a node for its records. ${!isShort && 'Only those of open nodes are printed.'}</p>
-${legend()}<div class="${isShort && 'short'}">${axis(scale)}${blocks}</div>\n`;
+${legend()}<div class="timelines ${isShort && 'short'}"><header>${axis(scale)}</header>${blocks}</div>\n`;
 }

@@ -26,8 +26,11 @@ export function markup(parts: TemplateStringsArray, ...values: readonly Content[
   return new Markup(parts.reduce((source, part, index) => source + sourceOf(values[index - 1]) + part));
 }
 
+const BREAK = new Markup('\n');
+
+/** For a cell, which keeps line breaks. An element for each line would make a large page slow to open. */
 export function lines(items: readonly Content[]): Content {
-  return items.filter(Boolean).map((item) => markup`<div>${item}</div>`);
+  return items.filter(Boolean).map((item, index) => (index > 0 ? [BREAK, item] : item));
 }
 
 export interface Column<T> {
@@ -37,7 +40,7 @@ export interface Column<T> {
 
 export function grid<T>(kind: string, columns: readonly Column<T>[], items: readonly T[]): Markup {
   const head = columns.map(({ title }) => markup`<th>${title}`);
-  const rows = items.map((item) => markup`<tr>${columns.map(({ cell }) => markup`<td>${cell(item)}`)}\n`);
+  const rows = items.map((item) => markup`<tr>${columns.map(({ cell }) => markup`<td>${cell(item)}`)}</tr>\n`);
   return markup`<table class="${kind}"><thead><tr>${head}<tbody>\n${rows}</table>\n`;
 }
 

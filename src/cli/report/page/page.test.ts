@@ -17,7 +17,7 @@ const pageOf = (facts: object) => page({ server: 'https://k8s', warnings: [], st
 const textOf = (html: string) => html.replace(/<style>.*<\/style>|<[^>]*>/gs, ' ').replace(/\s+/g, ' ');
 const all = (html: string, pattern: RegExp) => [...html.matchAll(pattern)].map(([, found]) => found);
 
-const standings = standingsOf({ a: NOT_DUE, b: dueFor(16), c: {}, d: dueFor(1) });
+const standings = standingsOf({ a: NOT_DUE, b: dueFor(16), c: {}, d: { ...dueFor(1), phase: 'Fencing' } });
 const history = historyOf([
   recordOf('late', { daysAgo: 10, dueAt: at(-27 * DAY), deadline: '14d', nodeUID: 'another' }),
   recordOf('forced', { overrides: ['Force'], askedBy: [{ name: 'root', source: 'CommandLine', verified: false }] }),
@@ -32,6 +32,7 @@ it.each([
   /Done after their deadline: 1 .* 3d past its deadline Failures and overrides: 2/,
   'Covers what finished from 2026-05-22 12:05',
   /Asked by command line \S+root\S+ claimed/,
+  /Not yet on record: 1 .* d all Fencing/,
   /cannot be read: 1 .* damaged/,
   /gone 1 record, 1 failed · deleted/,
   /On an earlier Node of this name [^R]* Record: late/,

@@ -36,7 +36,7 @@ export function page({ server, warnings, standings, history }: PageFacts): strin
 ${history && markup`<p>${coverage(history)}</p>`}
 <p>${CLAIMED_NOTE}</p>
 ${warnings.map((text) => markup`<p class="warning">${text}</p>`)}
-${deadlinesSection(standings)}${history && disruptionsSection(history)}${timelines ?? nodesSection(standings)}</body>
+${deadlinesSection(standings)}${history && disruptionsSection(history, standings)}${timelines ?? nodesSection(standings)}</body>
 </html>
 `.source;
 }

@@ -30,6 +30,7 @@ rect.NotDue { fill: var(--good); } rect.Due { fill: #8fc9a8; } rect.Unknown { fi
 
 table { width: 100%; border-collapse: collapse; table-layout: fixed; }
 th, td { padding: .3rem .75rem .3rem 0; border-bottom: 1px solid var(--rule); text-align: left; vertical-align: top; }
+td { white-space: pre-line; }
 th { color: var(--soft); font-size: .8rem; font-weight: 600; }
 tr, summary { break-inside: avoid; }
 .counts th:first-child { width: 30%; }
@@ -37,17 +38,19 @@ tr, summary { break-inside: avoid; }
 .counts :is(th, td):not(:first-child), .kernels :is(th, td):not(:first-child) { padding: .3rem 0; text-align: right; }
 .late th:nth-child(1), .doubts th:nth-child(1), .nodes th:nth-child(1) { width: 20%; }
 .late th:nth-child(2), .doubts th:nth-child(2) { width: 11%; }
-.late th:nth-child(3), .late th:nth-child(4) { width: 13%; }
-.late th:nth-child(5) { width: 9%; }
-.nodes th:nth-child(3) { width: 28%; }
+.late th:nth-child(3), .late th:nth-child(4) { width: 14%; }
+.late th:nth-child(5) { width: 10%; }
+.nodes th:nth-child(3) { width: 26%; }
+.nodes th:nth-child(4) { width: 18%; }
 .exceptions th:nth-child(1), .records th:nth-child(1) { width: 16%; }
 .exceptions th:nth-child(2) { width: 20%; }
 .exceptions th:nth-child(3), .records th:nth-child(2) { width: 15%; }
 summary { cursor: pointer; }
 .more > summary { padding: .3rem 0; color: var(--calm); }
 
-.axis, .node > summary { display: grid; grid-template-columns: 22% 1fr 17%; gap: 0 1rem; align-items: center; }
-.axis { position: sticky; top: 0; z-index: 1; border-bottom: 1px solid var(--ink); background: #fff; }
+.axis, .node > summary { display: grid; grid-template-columns: 21% 1fr 19%; gap: 0 1rem; align-items: center; }
+.timelines > header { position: sticky; top: 0; z-index: 1; background: #fff; }
+.axis { border-bottom: 1px solid var(--ink); }
 .axis svg, .node svg { width: 100%; height: 26px; overflow: visible; }
 .axis svg { grid-column: 2; }
 .axis text { fill: var(--soft); font-size: 11px; text-anchor: middle; }
@@ -59,6 +62,7 @@ summary { cursor: pointer; }
 .node .name::before { display: inline-block; width: 1.1rem; text-indent: 0; color: var(--soft); content: "▸"; }
 .node[open] .name::before { content: "▾"; }
 .node .sum { font-size: .8rem; }
+.sum b { white-space: nowrap; }
 .node > div { margin: 0 0 .75rem 1.1rem; padding: .2rem .75rem; background: var(--wash); font-size: .8rem; }
 .node > div tr:last-child td { border: 0; }
 .many { content-visibility: auto; contain-intrinsic-size: auto 2700px; }
@@ -78,9 +82,12 @@ line.work { stroke: var(--calm); stroke-width: 6px; opacity: .45; }
 
 @page { margin: 14mm; }
 @media print {
-  html { font-size: 13px; }
-  body { padding: 0; max-width: none; font-size: 11px; }
-  .axis { position: static; break-after: avoid; }
+  html { font-size: 12px; }
+  body { padding: 0; max-width: none; font-size: 10px; }
+  .axis text { font-size: 8px; }
+  .timelines { display: table; width: 100%; table-layout: fixed; }
+  .timelines > header { display: table-header-group; position: static; break-inside: avoid; }
+  .node > summary, .node > div > p { break-after: avoid; }
   .many { content-visibility: visible; }
   @supports selector(::details-content) {
     .more > summary { display: none; }
