@@ -11,7 +11,7 @@ const hasDemo = !process.argv.includes('--without-demo');
 rmSync(join(root, 'dist'), { recursive: true, force: true });
 const { metafile } = await build({
   absWorkingDir: root,
-  entryPoints: { rekindle: 'src/cli/main.ts' },
+  entryPoints: { rekindle: 'src/cli/main.ts', 'watchdog-thread': 'src/cli/agent/watchdog-thread.ts' },
   outdir: 'dist',
   bundle: true,
   // Each command loads only its own chunks, which keeps the agent on every node small.

@@ -292,6 +292,7 @@ spec:
                         - Power
                         - Fabric
                         - Unconfirmed
+                        - Watchdog
                     leaveOff:
                       description: Once fenced, the machine is meant to stay off.
                       type: boolean
@@ -373,6 +374,10 @@ spec:
                         - Status
                         - ExitCode
                         - Person
+                        - Watchdog
+                    lastRenewal:
+                      description: "With the proof `Watchdog`: the node's Lease must stay at this."
+                      type: string
                     heartbeat:
                       description: The check that the right machine went silent.
                       type: object

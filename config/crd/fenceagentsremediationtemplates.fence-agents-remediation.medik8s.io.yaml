@@ -284,6 +284,8 @@ spec:
                               - Misconfigured
                               - Unsupported
                               - Busy
+                              - Armed
+                              - NotArmed
                           message:
                             type: string
                           identity:
@@ -322,6 +324,8 @@ spec:
                                     - Misconfigured
                                     - Unsupported
                                     - Busy
+                                    - Armed
+                                    - NotArmed
                                 message:
                                   type: string
                                 identity:

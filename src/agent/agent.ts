@@ -1,6 +1,7 @@
 import type { AgentReport, Claim } from '../api/agent-report.js';
 import type { NodeReboot, Order } from '../api/node-reboot.js';
 import { nodeReboots } from '../api/reboot-resources.js';
+import { holdsWatchdog } from '../api/watchdog-state.js';
 import { isConflict } from '../kube/api-error.js';
 import { Cache } from '../kube/cache.js';
 import { updateStatus } from '../kube/updates.js';
@@ -75,7 +76,7 @@ export class Agent {
     await this.#look(object, finding, isAwaited);
     let current: NodeReboot | undefined = object;
     if (awaitsStart(agent?.claim, this.#performer.journal)) current = await this.#resume();
-    else if (order) current = await this.#consider(object, order, finding);
+    else if (order && !this.#isArmed(object, finding)) current = await this.#consider(object, order, finding);
     if (current) await this.#write(current, claimToReport(current.status ?? {}, this.#performer.journal));
     const { clock, host } = this.#ports;
     return isAwaited ? { requeueAt: clock.now() + Math.min(host.checkPeriodMs, MAX_BUSY_PERIOD_MS) } : {};
@@ -133,6 +134,11 @@ export class Agent {
     return object;
   }
 
+  /** An order makes the other thread disarm, and its report of that brings us back to the order. */
+  #isArmed({ status }: NodeReboot, { bootId }: Finding): boolean {
+    return this.#settings.hasWatchdog === true && holdsWatchdog(status, bootId);
+  }
+
   #confirmedIn(bootId: string): string | undefined {
     return this.#confirmed?.bootId === bootId ? this.#confirmed.workId : undefined;
   }
@@ -149,6 +155,8 @@ export class Agent {
       confirmed:
         this.#confirmedIn(finding.bootId) ?? (stored?.bootId === finding.bootId ? stored.confirmed : undefined),
       claim,
+      // Another thread writes it. Without that thread it is left from an earlier agent, and no longer true.
+      watchdog: this.#settings.hasWatchdog ? stored?.watchdog : undefined,
     };
   }
 

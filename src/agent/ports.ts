@@ -65,4 +65,6 @@ export interface AgentPorts {
 export interface AgentSettings {
   readonly nodeName: string;
   readonly allowedUnits: readonly string[];
+  /** A `Watchdog` runs beside the agent. */
+  readonly hasWatchdog?: boolean;
 }

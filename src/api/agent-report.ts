@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { CHANGE_KINDS, CHANGE_TYPES, REPORT_LIMITS } from './change.js';
 import { timestamp } from './fields.js';
 import { MAX_UNIT_NAME } from './unit-name.js';
+import { watchdogReport } from './watchdog.js';
 
 const id = z.string().max(REPORT_LIMITS.id);
 const text = z.string().max(REPORT_LIMITS.text);
@@ -59,6 +60,7 @@ export const agentReport = z.object({
     .boolean()
     .optional()
     .describe("Set by the controller when the agent's pod has gone. An agent that still runs removes it."),
+  watchdog: watchdogReport.optional().describe("The agent's part in fencing with a watchdog."),
   claim: z
     .object({
       orderId: id.describe('The order that the agent has taken on.'),

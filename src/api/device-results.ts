@@ -8,6 +8,8 @@ export const DEVICE_RESULTS = [
   'Misconfigured',
   'Unsupported',
   'Busy',
+  'Armed',
+  'NotArmed',
 ] as const;
 
 /** Whether a device switches the machine of its node. */

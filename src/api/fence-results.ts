@@ -1,14 +1,17 @@
 /** What a fence driver answers. It is here because the decisions, which know no driver, go by it. */
 
 export interface CallFailure {
-  readonly cause: 'TimedOut' | 'LoginRefused' | 'Unreachable' | 'Interrupted' | 'Failed';
+  /** `NodeRunning` ends the fence, since another attempt could reset a node that is back. */
+  readonly cause: 'TimedOut' | 'LoginRefused' | 'Unreachable' | 'Interrupted' | 'NotArmed' | 'NodeRunning' | 'Failed';
   /** Redacted. */
   readonly message: string;
 }
 
 /** After a failure the command may have taken effect all the same, or may still do so, unless it `wasWithheld`. */
 export type SwitchResult =
-  { readonly ok: true } | { readonly ok: false; readonly failure: CallFailure; readonly wasWithheld?: true };
+  /** `lastRenewal`: the success holds only for as long as the node's Lease stays at this. */
+  | { readonly ok: true; readonly lastRenewal?: string }
+  | { readonly ok: false; readonly failure: CallFailure; readonly wasWithheld?: true };
 
 /** `PartlyOn`: of a device's several plugs, some are on and some are off. */
 export type PowerStatus =
@@ -24,6 +27,8 @@ export type IdentityAnswer =
   | { readonly kind: 'Machine'; readonly uuid?: string }
   /** It has several systems, and its agent would pick one by position. */
   | { readonly kind: 'SeveralSystems' }
+  /** It works through the node's own agent, and so reaches no other machine. */
+  | { readonly kind: 'OwnAgent' }
   | { readonly kind: 'NoAnswer'; readonly message: string }
   /** Its kind of device cannot be asked. */
   | { readonly kind: 'Unsupported' };

@@ -17,7 +17,14 @@ export type FenceMethod =
   /** The same, but only storage or the network is cut off, so the node may go on running. */
   | 'Fabric'
   /** The agent's own `reboot` or `off`, with nothing but its exit code as proof. */
-  | 'Unconfirmed';
+  | 'Unconfirmed'
+  /** The node's own watchdog, which must have reset it some time after its last permit. */
+  | 'Watchdog';
+
+/** No `status` can show that such a device has done its part, so a node that is heard from may have booted again. */
+export function cannotSayOff(method: FenceMethod | undefined): boolean {
+  return method === 'Unconfirmed' || method === 'Watchdog';
+}
 
 /** What the decisions need to know of a device whose options are resolved. */
 export interface DeviceTraits {

@@ -8,6 +8,7 @@ import { workChecks } from './reboot-policy.js';
 import { PHASES, STEPS } from './reboot-vocabulary.js';
 import { soak, stage } from './stages.js';
 import { recordKeeping } from './record-keeping.js';
+import { watchdogStatus } from './watchdog.js';
 
 const request = z.object({
   id: z
@@ -223,6 +224,7 @@ const status = z.object({
   handledDrill: z.string().optional().describe('The last `spec.drill.id` that was refused or came to its fence.'),
   drilledOptions: z.string().optional().describe('Stands for the options with which the last drill passed.'),
   health: nodeHealth.optional().describe('What a HealthPolicy has found, and what it is doing about it.'),
+  watchdog: watchdogStatus.optional().describe("The controller's part in fencing with a watchdog."),
   maintenance: maintenance.optional().describe('What the open MaintenanceRequests for this node ask for together.'),
   rebootsInARow: z.int().min(0).optional().describe('Reboots since the agent last said that nothing is due.'),
   relapses: z.int().min(0).optional().describe('Times in a row that it fell due within 15 minutes of its last work.'),

@@ -59,7 +59,7 @@ const fencing = z.object({
     .optional()
     .describe('The main device and the fallbacks as they were at the start. Later edits of the spec do not count.'),
   level: z.int().optional().describe('The level in use; 0 is the main device.'),
-  method: z.enum(['Power', 'Fabric', 'Unconfirmed']).optional().describe('How the level in use fences.'),
+  method: z.enum(['Power', 'Fabric', 'Unconfirmed', 'Watchdog']).optional().describe('How the level in use fences.'),
   leaveOff: z.boolean().optional().describe('Once fenced, the machine is meant to stay off.'),
   failures: z.int().optional().describe('Failed attempts at the present level, or at switching on.'),
   attempt: z
@@ -76,7 +76,8 @@ const fencing = z.object({
     .string()
     .optional()
     .describe('The `optionsDigest` of an `off` that the node outlived, or that reached another machine.'),
-  proof: z.enum(['Status', 'ExitCode', 'Person']).optional().describe('How the fence was confirmed.'),
+  proof: z.enum(['Status', 'ExitCode', 'Person', 'Watchdog']).optional().describe('How the fence was confirmed.'),
+  lastRenewal: z.string().optional().describe("With the proof `Watchdog`: the node's Lease must stay at this."),
   heartbeat: heartbeat.optional().describe('The check that the right machine went silent.'),
   confirmation: heartbeat.optional().describe("The same check of a person's confirmation."),
   taints: z.array(z.string()).optional().describe('Keys of the taints that this remediation needs.'),

@@ -4,6 +4,7 @@ import { type FenceAction, fieldOfDevice, levelsOf, type PlacedDevice } from '..
 import { DEFAULT_SHARED_SECRET } from '../api/fencing-vocabulary.js';
 import type { RemediationSpec } from '../api/remediation.js';
 import type { PinnedDevice } from '../api/remediation-status.js';
+import { WATCHDOG_AGENT } from '../api/watchdog-state.js';
 import type { Wait } from '../decisions/fencing/state.js';
 import { type Device, pinDevice, type Refusal, resolveDevice, type Target } from '../fence/device.js';
 import type { FenceDriver } from '../fence/driver.js';
@@ -71,7 +72,10 @@ export class DeviceResolver {
     const { spec } = this.#scope;
     const [target, shared, own] = await Promise.all([
       this.#target(pinned.path, pinned.agent, nodeName),
-      this.#sharedSecret(pinned.path, pinned.sharedSecretName),
+      // The default Secret holds the logins of BMCs, and a watchdog takes none.
+      pinned.agent === WATCHDOG_AGENT
+        ? this.#secret(undefined)
+        : this.#sharedSecret(pinned.path, pinned.sharedSecretName),
       this.#secret(pinned.nodeSecretName),
     ]);
     if (isObstacle(target)) return target;

@@ -1,14 +1,14 @@
-import type { Clock } from '../utils/clock.js';
+import { WATCHDOG_AGENT } from '../api/watchdog-state.js';
 import type { Device } from './device.js';
 import type { DeviceSession, FenceDriver, SessionOpener, SessionRequest } from './driver.js';
 import type { AgentMetadata, MetadataLookup } from './metadata.js';
 import { redfishDriver } from './redfish/driver.js';
 import { REDFISH_AGENT, REDFISH_METADATA } from './redfish/options.js';
+import { WATCHDOG_METADATA, watchdogDriver } from './watchdog/driver.js';
+import type { WatchdogPorts } from './watchdog/fence.js';
 
 /** What the built-in drivers need from the controller. */
-export interface DriverPorts {
-  readonly clock: Clock;
-}
+export type DriverPorts = WatchdogPorts;
 
 interface BuiltIn {
   readonly metadata: AgentMetadata;
@@ -18,6 +18,7 @@ interface BuiltIn {
 /** By the name that a spec gives as its `agent`. Any other name is that of an installed agent. */
 const BUILT_IN = new Map<string, BuiltIn>([
   [REDFISH_AGENT, { metadata: REDFISH_METADATA, create: ({ clock }) => redfishDriver(clock) }],
+  [WATCHDOG_AGENT, { metadata: WATCHDOG_METADATA, create: watchdogDriver }],
 ]);
 
 export function builtInMetadata(agent: string): AgentMetadata | undefined {

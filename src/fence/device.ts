@@ -26,8 +26,16 @@ export interface Target extends OptionRules {
   readonly nodeName: string;
 }
 
+/** The UID and the boot are set only in a fence. */
+export interface NodeIdentity {
+  readonly name: string;
+  readonly uid?: string;
+  readonly bootId?: string;
+}
+
 /** All that is needed to run a device's agent for one node. It holds secrets: never store or log it. */
 export interface Device extends DeviceTraits {
+  readonly node: NodeIdentity;
   readonly options: Readonly<Record<string, string>>;
   readonly secrets: readonly string[];
   /** Equal for devices whose options name the same machine in the same way. */
@@ -142,6 +150,13 @@ function agentRefusal(path: string, options: Device['options'], { agent, metadat
   return problem ? { faults: [{ path, message: `${agent} ${problem}` }], cannotRun: true } : undefined;
 }
 
+function actionOf({ values }: Settings, { defaultAction }: DeviceSources, metadata: AgentMetadata): FenceAction {
+  if (metadata.isFabric) return 'off';
+  // A watchdog is the last resort also for a machine that its main device was to leave off.
+  const inherited = metadata.isWatchdog ? undefined : defaultAction;
+  return (values.get('action')?.value || inherited) === 'off' ? 'off' : 'reboot';
+}
+
 /** Joins the pinned options with those in the Secrets, and refuses what could switch another machine. */
 export function resolveDevice(pinned: PinnedDevice, sources: DeviceSources, target: Target): Device | Refusal {
   const { path, agent } = pinned;
@@ -152,7 +167,7 @@ export function resolveDevice(pinned: PinnedDevice, sources: DeviceSources, targ
     .filter((name) => plain.values.has(name))
     .map((name) => ({ path: `${field}, option ${name}`, message: 'is set both here and in a Secret. Keep one.' }));
   if (faults.length + twice.length > 0) return { faults: [...faults, ...twice] };
-  if (![...values.values()].some(({ nodeSpecific }) => nodeSpecific)) {
+  if (!target.metadata.isWatchdog && ![...values.values()].some(({ nodeSpecific }) => nodeSpecific)) {
     const message =
       `no option is specific to node ${target.nodeName}, so the agent could switch another machine. ` +
       'Give its address or plug in nodeparameters or nodeSecretNames, or use {{.NodeName}} in a shared value.';
@@ -161,8 +176,8 @@ export function resolveDevice(pinned: PinnedDevice, sources: DeviceSources, targ
   const byName = inputOptions(values, target.metadata);
   const options = Object.entries(byName);
   const isFabric = onlyCutsNetwork(agent, byName);
-  const action = isFabric || (values.get('action')?.value || sources.defaultAction) === 'off' ? 'off' : 'reboot';
   const metadata = isFabric ? { ...target.metadata, isFabric } : target.metadata;
+  const action = actionOf({ values, faults }, sources, { ...metadata, isFabric });
   const refusal = agentRefusal(`${field}.agent`, byName, { ...target, metadata });
   if (refusal) return refusal;
   const procedure = chooseProcedure({ agent, action, method: byName.method }, metadata);
@@ -174,6 +189,7 @@ export function resolveDevice(pinned: PinnedDevice, sources: DeviceSources, targ
   const address = JSON.stringify(options.filter(([name]) => canSelectMachine(name, target)).sort());
   const plugs = plugsOf(byName, target);
   const traits = { offMayBeSuspended: offMayBeSuspended(agent), hasSeveralPlugs: plugs.length > 1 };
-  const place = { address, location: locationOf(byName, target), plugs };
+  const location = metadata.isWatchdog ? { outlets: [] } : locationOf(byName, target);
+  const place = { node: { name: target.nodeName }, address, location, plugs };
   return { ...procedure, ...traits, ...place, path, agent, action, options: byName, secrets };
 }

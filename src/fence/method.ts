@@ -32,6 +32,11 @@ export function chooseProcedure(
   { agent, action, method }: ProcedureRequest,
   metadata: AgentMetadata,
 ): Procedure | string {
+  if (metadata.isWatchdog) {
+    // Its command counts as an `off`, because a second one changes nothing.
+    if (action === 'reboot') return { method: 'Watchdog', command: 'off', canSwitchOn: false };
+    return `${agent} resets a machine and cannot leave it off. Remove --action.`;
+  }
   const has = (...wanted: string[]): boolean => wanted.every((name) => metadata.actions.includes(name));
   // The status of sbd is that of a message slot, not of the machine.
   const confirms = has('off', 'status') && agent !== 'fence_sbd';

@@ -1,5 +1,12 @@
 import type { Fault } from '../api/fault.js';
-import { type FenceAction, fieldOfDevice, levelsOf, namedNodes, UNCONFIRMED_IN_GROUP } from '../api/fencing-spec.js';
+import {
+  cannotSayOff,
+  type FenceAction,
+  fieldOfDevice,
+  levelsOf,
+  namedNodes,
+  UNCONFIRMED_IN_GROUP,
+} from '../api/fencing-spec.js';
 import type { DeviceSpec, RemediationSpec } from '../api/remediation.js';
 import { parseGoDuration } from '../utils/duration.js';
 import { isHypervisor } from './agents/catalog.js';
@@ -82,7 +89,7 @@ function procedureFaults(device: DeviceSpec, { values }: Settings, place: Place,
   const problems = actions.map((action) => {
     const procedure = chooseProcedure({ agent: device.agent, action, method: values.get('method')?.value }, metadata);
     if (typeof procedure === 'string') return procedure;
-    return procedure.method === 'Unconfirmed' && place.sharesLevel ? UNCONFIRMED_IN_GROUP : undefined;
+    return cannotSayOff(procedure.method) && place.sharesLevel ? UNCONFIRMED_IN_GROUP : undefined;
   });
   return problems[0] && problems.every(Boolean) ? [{ path: `${place.field}.agent`, message: problems[0] }] : [];
 }
@@ -99,7 +106,8 @@ function optionFaults(device: DeviceSpec, place: Place, rules: OptionRules): Fau
     if (faults.length > 100 * MAX_FAULTS) break;
   }
   const isTemplated = [...shared.values.values()].some(({ nodeSpecific }) => nodeSpecific);
-  if (named.length === 0 && !isTemplated && !device.sharedSecretName && shared.faults.length === 0) {
+  const tellsNodesApart = named.length > 0 || isTemplated || rules.metadata?.isWatchdog === true;
+  if (!tellsNodesApart && !device.sharedSecretName && shared.faults.length === 0) {
     faults.push({
       path: `${field}.nodeparameters`,
       message:

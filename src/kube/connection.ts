@@ -1,5 +1,4 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
 import type { IncomingMessage } from 'node:http';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
@@ -39,14 +38,15 @@ function inClusterConnection(host: string, port: string): Connection {
   if (!existsSync(join(SERVICE_ACCOUNT, 'token'))) {
     throw new UserError('this pod has no service account token. Mount one, or pass --kubeconfig.');
   }
-  const read = (name: string): Promise<string> => readFile(join(SERVICE_ACCOUNT, name), 'utf8');
+  // Not through the thread pool, which a check on a hung mount can use up. These files are in memory.
+  const read = (name: string): string => readFileSync(join(SERVICE_ACCOUNT, name), 'utf8');
   return {
     server: new URL(`https://${host.includes(':') ? `[${host}]` : host}:${port}`),
-    namespace: readFileSync(join(SERVICE_ACCOUNT, 'namespace'), 'utf8').trim(),
-    credentials: async () => ({
-      ca: await read('ca.crt'),
-      headers: { authorization: `Bearer ${(await read('token')).trim()}` },
-    }),
+    namespace: read('namespace').trim(),
+    credentials: () =>
+      new Promise((resolve) =>
+        resolve({ ca: read('ca.crt'), headers: { authorization: `Bearer ${read('token').trim()}` } }),
+      ),
   };
 }
 

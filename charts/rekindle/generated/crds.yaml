@@ -1728,6 +1728,119 @@ spec:
                     probe:
                       description: Set by the controller when the agent's pod has gone. An agent that still runs removes it.
                       type: boolean
+                    watchdog:
+                      description: The agent's part in fencing with a watchdog.
+                      type: object
+                      properties:
+                        bootId:
+                          type: string
+                          maxLength: 128
+                          description: The boot that this part is about.
+                        instance:
+                          type: string
+                          maxLength: 128
+                          description: Stands for the process that wrote it.
+                        state:
+                          description: Unset if the agent is only a witness.
+                          type: string
+                          enum:
+                            - Armed
+                            - Disarming
+                            - Disarmed
+                        cause:
+                          description: Why the watchdog is not armed.
+                          type: object
+                          properties:
+                            reason:
+                              type: string
+                              enum:
+                                - Starting
+                                - Stopping
+                                - Work
+                                - DeviceUnfit
+                                - NoWitnesses
+                                - WitnessesSilent
+                            message:
+                              type: string
+                              maxLength: 1024
+                          required:
+                            - reason
+                            - message
+                        arming:
+                          description: The terms that the agent obeys. While they are here, the node can be fenced.
+                          type: object
+                          properties:
+                            permitSeconds:
+                              type: integer
+                              minimum: 1
+                              maximum: 3600
+                              description: How long a permit to feed the watchdog lasts.
+                            timeoutSeconds:
+                              type: integer
+                              minimum: 1
+                              maximum: 3600
+                              description: The watchdog's time-out.
+                            needed:
+                              type: integer
+                              minimum: 1
+                              maximum: 3
+                              description: How many of the witnesses must say yes for a permit.
+                            witnesses:
+                              maxItems: 3
+                              type: array
+                              items:
+                                type: object
+                                properties:
+                                  node:
+                                    type: string
+                                    maxLength: 253
+                                  address:
+                                    type: string
+                                    maxLength: 64
+                                    description: The IP address and UDP port at which it answers.
+                                  publicKey:
+                                    type: string
+                                    maxLength: 64
+                                    description: The Ed25519 key with which it signs.
+                                required:
+                                  - node
+                                  - address
+                                  - publicKey
+                              description: The other agents that give permits.
+                          required:
+                            - permitSeconds
+                            - timeoutSeconds
+                            - needed
+                            - witnesses
+                        witness:
+                          description: Set while this agent can be a witness of other nodes.
+                          type: object
+                          properties:
+                            address:
+                              type: string
+                              maxLength: 64
+                              description: The IP address and UDP port at which it answers.
+                            publicKey:
+                              type: string
+                              maxLength: 64
+                              description: The Ed25519 key with which it signs.
+                            refused:
+                              description: What it has stored of `refuse`.
+                              maxItems: 64
+                              type: array
+                              items:
+                                type: string
+                                maxLength: 382
+                          required:
+                            - address
+                            - publicKey
+                        witnessError:
+                          description: What keeps it from being a witness, or from storing a refusal.
+                          type: string
+                          maxLength: 1024
+                      required:
+                        - bootId
+                        - instance
                     claim:
                       description: The agent's claim on an order, made before it acts.
                       type: object
@@ -2628,6 +2741,105 @@ spec:
                           - at
                           - repair
                           - message
+                watchdog:
+                  description: The controller's part in fencing with a watchdog.
+                  type: object
+                  properties:
+                    witnesses:
+                      description: The witnesses that the controller has picked for this node.
+                      maxItems: 3
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          node:
+                            type: string
+                            maxLength: 253
+                          address:
+                            type: string
+                            maxLength: 64
+                            description: The IP address and UDP port at which it answers.
+                          publicKey:
+                            type: string
+                            maxLength: 64
+                            description: The Ed25519 key with which it signs.
+                        required:
+                          - node
+                          - address
+                          - publicKey
+                    refuse:
+                      description: The boots, as `NODE/BOOT-ID`, to which this node must give no more permits.
+                      maxItems: 64
+                      type: array
+                      items:
+                        type: string
+                        maxLength: 382
+                    order:
+                      description: "The fence order. It is final: the node feeds its watchdog no more in that boot."
+                      type: object
+                      properties:
+                        id:
+                          type: string
+                        bootId:
+                          type: string
+                          description: The boot that is to end.
+                        at:
+                          type: string
+                          format: date-time
+                        lastRenewal:
+                          description: The kubelet's Lease then. Any later renewal calls the release off.
+                          type: string
+                        arming:
+                          type: object
+                          properties:
+                            permitSeconds:
+                              type: integer
+                              minimum: 1
+                              maximum: 3600
+                              description: How long a permit to feed the watchdog lasts.
+                            timeoutSeconds:
+                              type: integer
+                              minimum: 1
+                              maximum: 3600
+                              description: The watchdog's time-out.
+                            needed:
+                              type: integer
+                              minimum: 1
+                              maximum: 3
+                              description: How many of the witnesses must say yes for a permit.
+                            witnesses:
+                              maxItems: 3
+                              type: array
+                              items:
+                                type: object
+                                properties:
+                                  node:
+                                    type: string
+                                    maxLength: 253
+                                  address:
+                                    type: string
+                                    maxLength: 64
+                                    description: The IP address and UDP port at which it answers.
+                                  publicKey:
+                                    type: string
+                                    maxLength: 64
+                                    description: The Ed25519 key with which it signs.
+                                required:
+                                  - node
+                                  - address
+                                  - publicKey
+                              description: The other agents that give permits.
+                          required:
+                            - permitSeconds
+                            - timeoutSeconds
+                            - needed
+                            - witnesses
+                          description: The terms that the node was armed with.
+                      required:
+                        - id
+                        - bootId
+                        - at
+                        - arming
                 maintenance:
                   description: What the open MaintenanceRequests for this node ask for together.
                   type: object
@@ -3635,6 +3847,7 @@ spec:
                         - Power
                         - Fabric
                         - Unconfirmed
+                        - Watchdog
                     leaveOff:
                       description: Once fenced, the machine is meant to stay off.
                       type: boolean
@@ -3716,6 +3929,10 @@ spec:
                         - Status
                         - ExitCode
                         - Person
+                        - Watchdog
+                    lastRenewal:
+                      description: "With the proof `Watchdog`: the node's Lease must stay at this."
+                      type: string
                     heartbeat:
                       description: The check that the right machine went silent.
                       type: object
@@ -4095,6 +4312,8 @@ spec:
                               - Misconfigured
                               - Unsupported
                               - Busy
+                              - Armed
+                              - NotArmed
                           message:
                             type: string
                           identity:
@@ -4133,6 +4352,8 @@ spec:
                                     - Misconfigured
                                     - Unsupported
                                     - Busy
+                                    - Armed
+                                    - NotArmed
                                 message:
                                   type: string
                                 identity:

@@ -2,8 +2,9 @@ import type { Command } from 'commander';
 import type { BindAddress } from '../../utils/http-server.js';
 import type { LogLevel } from '../../utils/logger.js';
 import { addressFlag, booleanFlag, durationFlag, flag, listFlag, logLevelFlag } from '../flags.js';
+import { type WatchdogFlags, watchdogOptions } from './watchdog-flags.js';
 
-export interface AgentFlags {
+export interface AgentFlags extends WatchdogFlags {
   readonly kubeconfig?: string;
   readonly nodeId?: string;
   readonly period?: number;
@@ -48,6 +49,7 @@ export function agentCommand(program: Command): void {
     booleanFlag('--ignore-inhibitors', 'act even while a package manager runs or an inhibitor blocks shutdown'),
     flag('--host-exec <way>', 'how commands reach the host').choices(['direct', 'nsenter']).default('direct'),
     flag('--host-root <folder>', "where the host's / is mounted, for the sentinel, the watched paths and locks"),
+    ...watchdogOptions(),
     addressFlag('--metrics-bind-address', 'serves /metrics and /healthz', ':8080'),
     logLevelFlag(),
   ];

@@ -21,6 +21,7 @@ import { createLogger, type Logger } from '../../utils/logger.js';
 import { stopSignal } from '../stop-signal.js';
 import type { AgentFlags } from './command.js';
 import { type Settings, settingsOf } from './settings.js';
+import { threadSettings, withWatchdog } from './watchdog.js';
 
 function isInPod(flags: AgentFlags): boolean {
   return !!process.env.KUBERNETES_SERVICE_HOST && !flags.kubeconfig && !process.env.KUBECONFIG;
@@ -81,9 +82,15 @@ export async function runAgent(flags: AgentFlags): Promise<void> {
   const connection = await loadConnection(flags);
   const api = new KubeClient(connection, { userAgent: 'rekindle-agent' });
   const journal: AgentPorts['journal'] = stateFile(join(flags.stateDir, 'order.json'));
+  const thread = threadSettings(flags, { nodeName, bootId }, process.env);
 
-  const signal = stopSignal();
-  const agent = new Agent(settings, { api, clock, log, newId: randomUUID, host, journal }, signal);
+  // An agent that ends with its watchdog armed resets the node.
+  const signal = stopSignal(!thread?.device);
+  const agent = new Agent(
+    { ...settings, hasWatchdog: thread !== undefined },
+    { api, clock, log, newId: randomUUID, host, journal },
+    signal,
+  );
   if (flags.metricsBindAddress) {
     const routes = { '/metrics': () => agentMetrics(nodeName, agent.finding), '/healthz': () => ({ body: 'ok\n' }) };
     await listen(routeServer(routes), flags.metricsBindAddress, '--metrics-bind-address', signal);
@@ -91,7 +98,7 @@ export async function runAgent(flags: AgentFlags): Promise<void> {
   log.info({ server: connection.server.origin, bootId }, 'starting');
   if (settings.sentinel && settings.sentinelCommand)
     log.warn({}, '--reboot-sentinel is ignored: a command is given too');
-  await agent.run();
+  await (thread ? withWatchdog(thread, () => agent.run(), { clock, log, signal }) : agent.run());
   log.info({}, 'stopped');
   // A reboot command that is still running is left to finish.
   process.exit(0);

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { LogLevel } from '../../utils/logger.js';
-import { booleanFlag, durationFlag, limitFlag, listFlag } from '../flags.js';
+import { booleanFlag, durationFlag, flag, limitFlag, listFlag } from '../flags.js';
 
 export interface FencingFlags {
   readonly allowFenceOption: readonly string[];
@@ -10,6 +10,7 @@ export interface FencingFlags {
   readonly maxFencesPerNode: number;
   readonly maxFencesPerNodePeriod: number;
   readonly fenceCheckInterval: number;
+  readonly witnessTopologyKey: string;
 }
 
 /** A number is a level of verbosity, which zap counts as debug. */
@@ -44,6 +45,12 @@ export function addFencingFlags(command: Command): void {
     )
     .addOption(limitFlag('--max-fences-per-node', 'most fences of one node in a period'))
     .addOption(durationFlag('--max-fences-per-node-period', 'that period', '1h'))
-    .addOption(durationFlag('--fence-check-interval', 'how often fence devices are checked (0s: on request)', '1h'));
+    .addOption(durationFlag('--fence-check-interval', 'how often fence devices are checked (0s: on request)', '1h'))
+    .addOption(
+      flag(
+        '--witness-topology-key <label>',
+        "the label that names a node's failure domain, for its watchdog's witnesses",
+      ).default('topology.kubernetes.io/zone'),
+    );
   addFarFlags(command);
 }

@@ -16,11 +16,14 @@ import { notificationController } from '../../controllers/notifications/controll
 import { rebootController } from '../../controllers/reboot/controller.js';
 import { recordController } from '../../controllers/records/controller.js';
 import { RecordWriter } from '../../controllers/records/writer.js';
+import { watchdogCluster } from '../../controllers/watchdog/cluster.js';
+import { watchdogController } from '../../controllers/watchdog/controller.js';
 import { processesThatFit, resourcesAtHand } from '../../fence/agents/capacity.js';
 import { agentDriver } from '../../fence/agents/driver.js';
 import { identifier } from '../../fence/agents/identity.js';
 import { InstalledAgents } from '../../fence/agents/installed.js';
 import { withBuiltInDrivers } from '../../fence/built-in.js';
+import type { KubeApi } from '../../kube/api.js';
 import { KubeClient } from '../../kube/client.js';
 import { loadConnection } from '../../kube/connection.js';
 import { type ElectionTiming, LeaderElection, unelectedTerm } from '../../kube/leader-election.js';
@@ -65,24 +68,28 @@ function ownNamespace(flags: ControllerFlags, ofConnection: string | undefined):
 function fencingFromFlags(
   environment: Environment,
   flags: ControllerFlags,
-  watch: HealthWatch,
-  records: RecordWriter,
+  { api, watch, records }: { readonly api: KubeApi; readonly watch: HealthWatch; readonly records: RecordWriter },
 ): Controller[] {
   const { maxConcurrentFences: maxConcurrent, maxFencesPerNode: maxPerNode, maxFencesPerNodePeriod } = flags;
   if (maxPerNode > 0 && maxFencesPerNodePeriod === 0) {
     throw new UserError('--max-fences-per-node-period must be above 0s when --max-fences-per-node is set');
   }
-  const { clock } = environment;
+  const { clock, newId } = environment;
   const agents = new InstalledAgents(clock);
   const maxProcesses = flags.maxFenceProcesses || processesThatFit(resourcesAtHand());
   const identify = identifier(clock, agents.metadata);
-  const driver = withBuiltInDrivers(agentDriver(agents, { clock, maxProcesses, identify }), { clock });
+  const driver = withBuiltInDrivers(agentDriver(agents, { clock, maxProcesses, identify }), {
+    clock,
+    newId,
+    cluster: watchdogCluster(api),
+  });
   const devices = { driver, allowedOptions: flags.allowFenceOption };
   const brakes = { maxConcurrent, maxPerNode, perNodePeriodMs: maxFencesPerNodePeriod };
   return [
     fencingController(environment, { ...devices, brakes, watch, records, farNamespaces: flags.farNamespace }),
     healthController(environment, { ...devices, watch }),
     deviceCheckController(environment, { ...devices, deviceCheckIntervalMs: flags.fenceCheckInterval }),
+    watchdogController(environment, { topologyKey: flags.witnessTopologyKey }),
   ];
 }
 
@@ -109,7 +116,7 @@ export async function runController(flags: ControllerFlags): Promise<void> {
   const limits = { retentionMs: flags.recordRetention, maxRecords: flags.maxRecords };
   const controllers: Controller[] = [
     rebootController(environment, { kuredDaemonSet: flags.kuredDaemonset, cannotDrain: !flags.drain, records }),
-    ...fencingFromFlags(environment, flags, watch, records),
+    ...fencingFromFlags(environment, flags, { api, watch, records }),
     maintenanceController(environment),
     ...fleetLockFromFlags(environment, flags),
     recordController(environment, { writer: records, limits }),

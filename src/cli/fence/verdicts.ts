@@ -13,7 +13,7 @@ function row(verdict: NodeVerdict, showsIdentity: boolean): Cell[] {
   const { name, ok, result, message = '', fallbacks = {}, hint = '', identity = 'Unverified' } = verdict;
   const describe = ([path, device]: [string, DeviceReport]): string =>
     `${path}: ${device.result}${device.message ? `: ${device.message}` : ''}`;
-  const tone = ok ? (result === 'On' ? 'green' : 'yellow') : 'red';
+  const tone = ok ? (result === 'On' || result === 'Armed' ? 'green' : 'yellow') : 'red';
   return [
     name,
     { text: result, tone },

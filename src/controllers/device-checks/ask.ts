@@ -3,7 +3,7 @@ import { isReady, readyCondition } from '../../api/node.js';
 import type { DeviceReport, NodeReport } from '../../api/remediation-status.js';
 import { withIdentity } from '../../decisions/device-checks/identity.js';
 import type { Facts } from '../../decisions/device-checks/next.js';
-import { BUSY, hasAnswered, reportOf } from '../../decisions/device-checks/reports.js';
+import { BUSY, hasAnswered, reportOf, watchdogReportOf } from '../../decisions/device-checks/reports.js';
 import { earlierCheck } from '../../decisions/fencing/identity.js';
 import type { Machines } from '../../decisions/fencing/machines.js';
 import type { Device } from '../../fence/device.js';
@@ -30,7 +30,7 @@ interface Reply {
 }
 
 async function askInSession(session: DeviceSession, device: Device): Promise<Reply> {
-  const report = reportOf(await session.status(device));
+  const report = (device.method === 'Watchdog' ? watchdogReportOf : reportOf)(await session.status(device));
   // A second refused login would only bring the BMC closer to locking its user out.
   return { report, answer: hasAnswered(report.result) ? await session.identify?.(device) : undefined };
 }
@@ -53,7 +53,7 @@ async function askDevice(services: Services, device: Device | Obstacle, options:
       if (!session) return { report: BUSY };
       const reply = await askInSession(session, device).finally(() => session.close());
       // The fence that interrupted it may only have needed the room, and not this device.
-      if (reply.report.result !== 'Busy') return reply;
+      if (reply.report !== BUSY) return reply;
     }
   } finally {
     wait.abort();

@@ -1,3 +1,4 @@
+import { isUnfit } from '../../api/watchdog-state.js';
 import { outdatesRound } from '../../decisions/device-checks/next.js';
 import type { Result } from '../../kube/work-queue.js';
 import { childController } from '../../utils/abort.js';
@@ -61,6 +62,9 @@ async function runQueues(services: Services, leading: Leading): Promise<void> {
   secrets.onChange(checkAllSoon);
   nodes.onChange((_name, now, before) => {
     if (!now || !before || !sameJson(now.metadata.labels, before.metadata.labels)) checkAllSoon();
+  });
+  services.nodeReboots.onChange((_name, now, before) => {
+    if (isUnfit(now?.status) !== isUnfit(before?.status)) checkAllSoon();
   });
   templates.onChange((key, now, before) => {
     if (before && now?.metadata.uid !== before.metadata.uid) lastChecks.delete(before.metadata.uid);

@@ -1,6 +1,7 @@
 import { levelsOf } from '../../api/fencing-spec.js';
 import { DEFAULT_SHARED_SECRET } from '../../api/fencing-vocabulary.js';
 import type { RemediationSpec } from '../../api/remediation.js';
+import { isUnfit, WATCHDOG_AGENT } from '../../api/watchdog-state.js';
 import type { Facts } from '../../decisions/device-checks/next.js';
 import { covers } from '../../decisions/template-coverage.js';
 import { digest } from '../../utils/digest.js';
@@ -14,7 +15,14 @@ export function secretNames(spec: RemediationSpec): string[] {
   return [...new Set([spec.sharedSecretName || DEFAULT_SHARED_SECRET, ...named])].filter(Boolean).sort();
 }
 
-export function observe({ templates, secrets, nodes, settings, lastChecks }: Services, key: string): Facts | undefined {
+/** A check must not go on saying that a watchdog is armed, or is not, until the next round. */
+function unfitWatchdogs({ nodeReboots }: Services, spec: RemediationSpec, nodeNames: readonly string[]): string[] {
+  const usesWatchdog = levelsOf(spec).some((level) => level.some(({ device }) => device.agent === WATCHDOG_AGENT));
+  return usesWatchdog ? nodeNames.filter((name) => isUnfit(nodeReboots.get(name)?.status)) : [];
+}
+
+export function observe(services: Services, key: string): Facts | undefined {
+  const { templates, secrets, nodes, settings, lastChecks } = services;
   const template = templates.get(key);
   const spec = template?.spec?.template.spec;
   if (!template || !spec) return undefined;
@@ -23,13 +31,14 @@ export function observe({ templates, secrets, nodes, settings, lastChecks }: Ser
   const all = [...nodes.values()];
   const nodeNames = all.flatMap((node) => (covers(template, node) === false ? [] : node.metadata.name)).sort();
   const otherNodeNames = all.flatMap((node) => (covers(template, node) === false ? node.metadata.name : [])).sort();
+  const unfit = unfitWatchdogs(services, spec, nodeNames).map((name) => `!${name}`);
   return {
     template,
     spec,
     last: template.status?.deviceCheck ?? lastChecks.get(uid),
     nodeNames,
     otherNodeNames,
-    nodesDigest: digest([...nodeNames, ...otherNodeNames.map((name) => `-${name}`)]),
+    nodesDigest: digest([...nodeNames, ...otherNodeNames.map((name) => `-${name}`), ...unfit]),
     secretsDigest: secrets.listed ? digest(secretNames(spec).map(versionOf)) : undefined,
     intervalMs: settings.deviceCheckIntervalMs,
   };

@@ -1,5 +1,6 @@
 import pLimit from 'p-limit';
 import {
+  cannotSayOff,
   type FenceAction,
   fieldOfDevice,
   levelsOf,
@@ -49,7 +50,7 @@ const isUncovered = ({ result }: Resolution): boolean => 'faults' in result && r
 function refuseUnconfirmed(level: readonly Resolution[]): Resolution[] {
   return level.map((one) => {
     const fault = { path: `${fieldOfDevice(one.path)}.agent`, message: UNCONFIRMED_IN_GROUP };
-    return level.length > 1 && one.device?.method === 'Unconfirmed' ? { ...one, result: { faults: [fault] } } : one;
+    return level.length > 1 && cannotSayOff(one.device?.method) ? { ...one, result: { faults: [fault] } } : one;
   });
 }
 

@@ -1,5 +1,6 @@
 import type { IdentityAnswer } from '../../api/fence-results.js';
 import type { DeviceTraits } from '../../api/fencing-spec.js';
+import { bootIdOf } from '../../api/node.js';
 import type { Remediation } from '../../api/remediation.js';
 import type { Effect, PathStatus, SwitchReport } from '../../decisions/fencing/effects.js';
 import { type FenceEvent, warning } from '../../decisions/fencing/events.js';
@@ -36,14 +37,15 @@ function asSwitched(former: Device | undefined, found: Device): Device {
 }
 
 /** Once a system of a chassis was sent an `off`, only the same UUID finds it again. */
-function withUuid<Found extends Device | DeviceProblem>(
+function withIdentity<Found extends Device | DeviceProblem>(
   found: Found,
-  { state }: Facts,
+  { state, node }: Facts,
   machines: Machines | undefined,
 ): Found {
   const systemUuid =
     switchedAt(state, found.path)?.systemUUID ?? machines?.records.get(state.nodeName ?? '')?.systemUUID;
-  return systemUuid === undefined ? found : { ...found, systemUuid };
+  const identity = { name: state.nodeName ?? '', uid: state.nodeUid, bootId: node && bootIdOf(node) };
+  return isDevice(found) ? { ...found, systemUuid, node: identity } : found;
 }
 
 /** A remediation's way to its devices, for one run of the reconciler. One session is open at a time. */
@@ -71,7 +73,7 @@ export class Sessions {
       Promise.all(paths.map((path) => this.#find(facts, resolver, path, purpose !== 'fence'))),
       purpose === 'fence' ? this.#services.machines.read() : undefined,
     ]);
-    const found = resolved.map((each) => withUuid(each, facts, machines));
+    const found = resolved.map((each) => withIdentity(each, facts, machines));
     const devices = found.filter(isDevice);
     for (const device of devices) {
       if (purpose !== 'fence') this.#switched.set(device.path, device);

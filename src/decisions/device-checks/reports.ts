@@ -9,6 +9,13 @@ export const MAX_MESSAGE_LENGTH = 800;
 
 export const BUSY: DeviceReport = { result: 'Busy', message: 'A fence is using this device, so it was not checked' };
 
+/** A watchdog that is disarmed only for now is `Busy`, and so is asked again soon. */
+export function watchdogReportOf(status: PowerStatus): DeviceReport {
+  if (status.power !== 'Unknown') return { result: 'Armed' };
+  const { cause, message } = status.failure;
+  return cause === 'Interrupted' ? { result: 'Busy', message } : reportOf(status);
+}
+
 export function reportOf(status: PowerStatus): DeviceReport {
   switch (status.power) {
     case 'On':
@@ -19,13 +26,14 @@ export function reportOf(status: PowerStatus): DeviceReport {
     case 'Unknown': {
       const { cause, message } = status.failure;
       if (cause === 'Interrupted') return BUSY;
+      if (cause === 'NodeRunning') return { result: 'Failed', message };
       return { result: cause === 'TimedOut' ? 'Unreachable' : cause, message };
     }
   }
 }
 
 export function hasAnswered(result: DeviceResult): boolean {
-  return result === 'On' || result === 'Off';
+  return result === 'On' || result === 'Off' || result === 'Armed';
 }
 
 /** A device that could not be asked has neither answered nor shown a fault. */

@@ -53,8 +53,10 @@ export function attemptBegun(state: State, devices: readonly AttemptDevice[], { 
   };
 }
 
+const PROOFS = { Power: 'Status', Fabric: 'Status', Unconfirmed: 'ExitCode', Watchdog: 'Watchdog' } as const;
+
 export function levelSucceeded(state: State, now: number): State {
-  const proof = state.method === 'Unconfirmed' ? 'ExitCode' : 'Status';
+  const proof = PROOFS[state.method ?? 'Power'];
   const power = proof === 'Status' ? 'Off' : 'Unknown';
   return confirming(
     changeLevel(state, (device) => ({ ...device, power })),
@@ -101,6 +103,12 @@ export function levelFailed(state: State, failure: Failure, timing: Timing, mayB
   }
   const message = `No attempt is left, but an off may still land. The device is asked until ${localTime(deadline)}.`;
   return { ...ended, failures: timing.policy.attempts, waiting: { reason: 'OffUnconfirmed', message } };
+}
+
+/** No fallback follows, because the node is running, and so may have been reset already. */
+export function calledOff(state: State, why: string, timing: Timing): State {
+  const message = `Node ${state.nodeName ?? ''} may be running its pods, so none is released. ${why}.`;
+  return failed(state, { reason: 'NodeStillRunning', message }, timing);
 }
 
 export function attemptFailed(state: State, failure: Failure, timing: Timing, mayBeLate: boolean): State {

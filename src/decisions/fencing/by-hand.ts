@@ -44,7 +44,10 @@ export function purposeRefusal(
   if (!isPowerOn && !hasPurpose(facts.remediation, 'Drill')) return undefined;
   const unfit = devices.find((device) => !endsOn(device) || (isPowerOn && !device.canSwitchOn));
   if (unfit) {
-    const message = `With these options, ${unfit.agent} would leave the machine off or cut off, so it is not used.`;
+    const message =
+      unfit.method === 'Watchdog'
+        ? `${unfit.agent} can only fence a node that has fallen silent, so it is not used.`
+        : `With these options, ${unfit.agent} would leave the machine off or cut off, so it is not used.`;
     return { reason: 'InvalidSpec', message };
   }
   const isOn = mustFindOff(facts) && before !== undefined && devices.every(({ path }) => before[path] === 'On');

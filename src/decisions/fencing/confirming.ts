@@ -1,7 +1,9 @@
+import { cannotSayOff } from '../../api/fencing-spec.js';
 import { bootIdOf } from '../../api/node.js';
 import type { SwitchedDevice } from '../../api/remediation-status.js';
 import { formatDuration, HOUR } from '../../utils/duration.js';
 import { toTimestamp } from '../../utils/timestamp.js';
+import { calledOff } from './attempts.js';
 import { type Decision, type Outcome, perform, store } from './decision.js';
 import type { LeaseReading } from './effects.js';
 import type { Facts } from './facts.js';
@@ -17,12 +19,17 @@ export function hasRebooted({ node, state }: Pick<Facts, 'node' | 'state'>): boo
   return state.bootId !== undefined && bootId !== undefined && bootId !== state.bootId;
 }
 
+/** After a watchdog's reset, any renewal may be from a boot that its kubelet has not reported yet. */
+export function hasRenewedSinceOrder({ proof, lastRenewal }: State, { renewTime }: LeaseReading): boolean {
+  return proof === 'Watchdog' && renewTime !== undefined && renewTime !== lastRenewal;
+}
+
 /** The device has reported success, and the node must bear that out by its silence. */
 export function whileConfirming(facts: Facts): Decision {
   const { state, now } = facts;
   // A node that is cut off from its storage goes on renewing its Lease.
   if (state.method === 'Fabric') return store(fenced(state, now));
-  if (state.method === 'Unconfirmed' && hasRebooted(facts)) {
+  if (cannotSayOff(state.method) && hasRebooted(facts)) {
     const message = `Node ${state.nodeName ?? ''} has booted again and may be running its pods, so none is released.`;
     return store(failed(state, { reason: 'NodeStillRunning', message }, facts));
   }
@@ -92,7 +99,8 @@ function keepWaiting(facts: Facts, { heartbeat, history }: LeaseCheck): Outcome 
 
 export function afterLeaseReading(facts: Facts, reading: LeaseReading): Outcome {
   const { state, node, now, monotonic, recent } = facts;
-  if (!node || (state.method === 'Unconfirmed' && hasRebooted(facts))) return {};
+  if (!node || (cannotSayOff(state.method) && hasRebooted(facts))) return {};
+  if (hasRenewedSinceOrder(state, reading)) return { state: calledOff(state, 'It has renewed its Lease', facts) };
   const check = checkLease(state.heartbeat, reading, facts);
   const { result, history } = check;
   const memory = { ...facts.memory, lease: history };

@@ -95,7 +95,8 @@ function whyUnverified({ answer }: Evidence, uuid: string | undefined, owners: r
 }
 
 function verdictOf(evidence: Evidence, { systemUUID, severalSystems, sameAddressAs }: Findings): Verdict {
-  const { nodeName, machines, levelDigest } = evidence;
+  const { nodeName, machines, levelDigest, answer } = evidence;
+  if (answer.kind === 'OwnAgent') return { outcome: 'Verified' };
   if (sameAddressAs !== undefined) {
     return wrong(`Node ${sameAddressAs} has the same address. Give each node its own address or plug.`);
   }

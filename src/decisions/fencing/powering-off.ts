@@ -1,5 +1,5 @@
 import type { CallFailure } from '../../api/fence-results.js';
-import { type DeviceTraits, UNCONFIRMED_IN_GROUP } from '../../api/fencing-spec.js';
+import { cannotSayOff, type DeviceTraits, UNCONFIRMED_IN_GROUP } from '../../api/fencing-spec.js';
 import { bootIdOf } from '../../api/node.js';
 import type { SwitchedDevice } from '../../api/remediation-status.js';
 import {
@@ -8,6 +8,7 @@ import {
   attemptFailed,
   attemptsDeadline,
   awaitsLateOff,
+  calledOff,
   levelFailed,
   levelSucceeded,
   methodOf,
@@ -16,6 +17,7 @@ import {
   withMethod,
 } from './attempts.js';
 import { isSaidNotSuspended, mustFindOff, purposeRefusal } from './by-hand.js';
+import { hasRebooted } from './confirming.js';
 import {
   aboutDevice,
   type Decision,
@@ -31,7 +33,7 @@ import {
 import type { Effect, PathStatus, SwitchReport } from './effects.js';
 import type { DeviceProblem, Facts, Session } from './facts.js';
 import { handOverIfOnTarget } from './pending.js';
-import { refusedAfterOff, refusedBeforeOff, refusedWhenFoundOff } from './refused-machine.js';
+import { refusedAfterOff, refusedBeforeOff, refusedWhenFoundOff, withoutSpared } from './refused-machine.js';
 import { type Failure, levelPaths, owedDevices, type State, switchedAt, timeOf } from './state.js';
 import { fenceCallLimit, GIVE_UP_AFTER_MS, lateOffLimit, oneTimeout, statusInterval } from './timeouts.js';
 import { attemptCutShort, changeLevel, withOffPending } from './transitions.js';
@@ -46,7 +48,7 @@ function failureOf(path: string, { cause, message }: CallFailure): Failure {
 
 function levelProblem(session: Session): DeviceProblem | undefined {
   const devices = usableDevices(session);
-  const blind = devices.length > 1 ? devices.find(({ method }) => method === 'Unconfirmed') : undefined;
+  const blind = devices.length > 1 ? devices.find(({ method }) => cannotSayOff(method)) : undefined;
   const [problem] = deviceProblems(session);
   if (problem) return problem;
   if (blind) return { path: blind.path, problem: `spec.${blind.path}.agent: ${UNCONFIRMED_IN_GROUP}` };
@@ -100,6 +102,9 @@ function attempt(facts: Facts): Decision {
       ),
     );
   }
+  // An earlier attempt, or the lack of a permit, has reset the node. An order for its new boot would do so again.
+  const isWatchdog = usableDevices(session).some(({ method }) => method === 'Watchdog');
+  if (isWatchdog && state.switched && hasRebooted(facts)) return store(calledOff(state, 'It has booted again', facts));
   const refused = refusedBeforeOff(facts, usableDevices(session));
   if (refused) return store(refused);
   const unfit = purposeRefusal(facts, usableDevices(session), session.statusBeforeOff);
@@ -119,7 +124,7 @@ function attempt(facts: Facts): Decision {
     return { ...device, wasOff: mayBeSuspended(facts, device) ? isOff : switchedAt(state, device.path)?.wasOff };
   });
   const send = devices.filter(({ wasOff }) => !wasOff).map(({ path }) => path);
-  const confirm = devices.filter((device) => methodOf(device) !== 'Unconfirmed').map(({ path }) => path);
+  const confirm = devices.filter((device) => !cannotSayOff(methodOf(device))).map(({ path }) => path);
   const untouched = send.filter((path) => !switchedAt(state, path));
   // The node may have rebooted by itself since the start.
   const bootId = (node && bootIdOf(node)) ?? state.bootId;
@@ -130,7 +135,7 @@ function askDevices(facts: Facts, why: 'recover' | 'lateOff', paths: readonly st
   const priority = why === 'recover' ? 'MachineOff' : 'Retry';
   const session = sessionFor(facts, { purpose: 'status', paths, priority, timeoutMs: oneTimeout(facts.policy) });
   if ('kind' in session) return session;
-  const able = usableDevices(session).filter(({ method }) => method !== 'Unconfirmed');
+  const able = usableDevices(session).filter(({ method }) => !cannotSayOff(method));
   return perform({ type: 'readPower', why, paths: able.map(({ path }) => path) });
 }
 
@@ -172,8 +177,22 @@ function succeeded({ now, monotonic }: Facts, state: State): Outcome {
   return { state: levelSucceeded(state, now), recent: { provenAt: monotonic } };
 }
 
+/** A watchdog has no power to confirm or to restore. Its one call has either waited out the reset or not. */
+function afterWatchdog(facts: Facts, effect: Effect<'fence'>, report: SwitchReport): Outcome {
+  const { path, sent } = report;
+  if (sent?.ok) return succeeded(facts, { ...facts.state, lastRenewal: sent.lastRenewal });
+  const closed = withoutSpared({ ...facts.state, attempt: undefined }, effect, [report]);
+  if (!sent || sent.failure.cause === 'Interrupted') return { state: closed, recent: {} };
+  const state =
+    sent.failure.cause === 'NodeRunning'
+      ? calledOff(closed, sent.failure.message, facts)
+      : attemptFailed(closed, failureOf(path, sent.failure), facts, (closed.level ?? 0) > 0);
+  return { state, recent: {} };
+}
+
 export function afterFence(facts: Facts, effect: Effect<'fence'>, reports: readonly SwitchReport[]): Outcome {
   const { state, now, policy } = facts;
+  if (state.method === 'Watchdog' && reports[0]) return afterWatchdog(facts, effect, reports[0]);
   const devices = usableDevices(facts.recent.session);
   const failures = reports.flatMap((report) => {
     const failure = whyNotOff(report, devices);

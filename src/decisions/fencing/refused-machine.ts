@@ -59,7 +59,7 @@ function wasWithheld({ sent }: SwitchReport): boolean {
 }
 
 /** A device that was never sent an `off` is owed no `on`: its machine may be off on purpose. */
-function withoutSpared(state: State, { untouched }: Effect<'fence'>, reports: readonly SwitchReport[]): State {
+export function withoutSpared(state: State, { untouched }: Effect<'fence'>, reports: readonly SwitchReport[]): State {
   const spared = reports.filter((report) => wasWithheld(report) && untouched.includes(report.path));
   const switched = state.switched?.filter(({ path }) => !spared.some((report) => report.path === path));
   return { ...state, switched: switched?.length ? switched : undefined };

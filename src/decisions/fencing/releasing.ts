@@ -6,7 +6,7 @@ import { keyOf } from '../../utils/kube-object.js';
 import { shortList } from '../../utils/text.js';
 import { toTimestamp } from '../../utils/timestamp.js';
 import { cappedPods } from '../records/record.js';
-import { hasRebooted, wrongMachine } from './confirming.js';
+import { hasRebooted, hasRenewedSinceOrder, wrongMachine } from './confirming.js';
 import {
   type Decision,
   deviceProblems,
@@ -144,6 +144,7 @@ export function afterLeaseBeforeRelease(facts: Facts, reading: LeaseReading): Ou
       : cameBack(facts, 'The node has renewed its Lease again, so nothing more is released.'),
     recent: {},
   });
+  if (hasRenewedSinceOrder(state, reading)) return renewed();
   if (memory.silence) {
     const { renewTime = memory.silence.renewTime } = reading;
     return renewTime === memory.silence.renewTime ? { recent } : renewed();

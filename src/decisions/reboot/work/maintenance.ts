@@ -1,5 +1,6 @@
 import type { Work } from '../../../api/node-reboot.js';
-import { isReady } from '../../../api/node.js';
+import { bootIdOf, isReady } from '../../../api/node.js';
+import { holdsWatchdog } from '../../../api/watchdog-state.js';
 import { DAY, HOUR } from '../../../utils/duration.js';
 import { toTimestamp } from '../../../utils/timestamp.js';
 import { availabilityOf } from '../availability.js';
@@ -23,7 +24,11 @@ const LEASE_MS = DAY;
 export const LEASE_RESERVE_MS = LEASE_MS - HOUR;
 
 export function handOver(context: WorkContext, { request, reason }: DueWork): StatusChange {
-  const { now } = context;
+  const { facts, now } = context;
+  // Whoever gets the node may stop its agent or pull its cables, and the watchdog would then reset it.
+  if (isReady(facts.node) && holdsWatchdog(facts.status, bootIdOf(facts.node))) {
+    return wait({ reason: 'Agent', message: 'Waiting for the agent to disarm the watchdog' });
+  }
   const returnUndone = { handedBackAt: undefined, lastRenewal: undefined, escalation: undefined };
   const times = { orderedAt: toTimestamp(now), leaseUntil: toTimestamp(now + LEASE_MS), drainDeadline: undefined };
   const fields = { ...returnUndone, ...times, claimed: true, requestId: request?.id, reason };

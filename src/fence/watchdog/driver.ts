@@ -1,0 +1,46 @@
+import type { PowerStatus } from '../../api/fence-results.js';
+import { bootIdOf } from '../../api/node.js';
+import { orderOfBoot, reportOfBoot, WATCHDOG_AGENT } from '../../api/watchdog-state.js';
+import { messageOf } from '../../utils/errors.js';
+import type { Device } from '../device.js';
+import type { DeviceSession, SessionOpener, SessionRequest } from '../driver.js';
+import type { AgentMetadata } from '../metadata.js';
+import { WatchdogFence, type WatchdogPorts } from './fence.js';
+import { notArmed } from './sighting.js';
+
+export const WATCHDOG_METADATA: AgentMetadata = {
+  options: [],
+  actions: ['reboot', 'status'],
+  isFabric: false,
+  isWatchdog: true,
+};
+
+/** `On` if the node is armed in its present boot. Never `Off`: only a fence can tell that. */
+async function status(name: string, request: SessionRequest, { cluster }: WatchdogPorts): Promise<PowerStatus> {
+  try {
+    const [node, reboot] = await Promise.all([cluster.node(name, request), cluster.nodeReboot(name, request)]);
+    const bootId = node && bootIdOf(node);
+    const arming = (orderOfBoot(reboot?.status, bootId) ?? reportOfBoot(reboot?.status, bootId))?.arming;
+    return arming ? { power: 'On' } : { power: 'Unknown', failure: notArmed(reboot?.status, bootId) };
+  } catch (error) {
+    return { power: 'Unknown', failure: { cause: 'Unreachable', message: messageOf(error) } };
+  }
+}
+
+function sessionOf(request: SessionRequest, ports: WatchdogPorts): DeviceSession {
+  const failure = { cause: 'Failed', message: `${WATCHDOG_AGENT} cannot switch a machine on` } as const;
+  return {
+    fence: ({ node }: Device) => new WatchdogFence(node, request, ports).run(),
+    powerOn: () => Promise.resolve({ ok: false, failure }),
+    status: ({ node }) => status(node.name, request, ports),
+    identify: () => Promise.resolve({ kind: 'OwnAgent' }),
+    close: () => undefined,
+  };
+}
+
+/** Fences a node through the watchdog that its agent has armed. It needs only the API server, so there is always room. */
+export function watchdogDriver(ports: WatchdogPorts): SessionOpener {
+  return {
+    open: (_devices, request) => Promise.resolve(request.signal.aborted ? undefined : sessionOf(request, ports)),
+  };
+}
