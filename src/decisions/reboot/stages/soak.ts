@@ -49,6 +49,12 @@ function firstSoak({ node, status }: NodeFacts, now: number): Soak {
   };
 }
 
+/** A machine that has registered again is older than its Node, and so may its need be. */
+function withAgeOfHost(soak: Soak, { facts }: Step): Soak {
+  const bootedAt = timeOf(reportOf(facts)?.bootedAt);
+  return !soak.finished && bootedAt < timeOf(soak.dueSince) ? { ...soak, dueSince: toTimestamp(bootedAt) } : soak;
+}
+
 /** Joins the two neighbours that span the least time. That can only make a node wait a little longer. */
 function withinLimit(finished: Finished): Finished {
   if (finished.length <= MAX_FINISHED) return finished;
@@ -111,6 +117,6 @@ export function soakOf(facts: NodeFacts, now: number, before = facts.status): So
   const ended = newWorkEntries(before, facts.status);
   const step = { facts, before, ended, now };
   const old = before.soak ?? firstSoak(facts, now);
-  const returned = withKernel(withReturn(old, step), step);
+  const returned = withKernel(withReturn(withAgeOfHost(old, step), step), step);
   return { ...withNewNeed(withNeedMet(returned, step), step), failed: failedAfter(old.failed, ended) };
 }

@@ -102,6 +102,13 @@ describe('the soak', () => {
     expectOrders(prod, 74);
   });
 
+  it('is owed by a machine that is older than its Node', () => {
+    const { cluster, canary } = quiet();
+    const bootedAt = '2025-12-01T00:00:00.000Z';
+    const status = { agent: { ...canary.status.agent, due: true, bootedAt } };
+    expect(soakOf({ ...cluster.factsOf(canary), status }, cluster.now)?.dueSince).toBe(bootedAt);
+  });
+
   it('takes a need that arose with no leader for as old as it can be', () => {
     const { cluster, canary } = quiet();
     canary.patch();
