@@ -5,6 +5,7 @@ import { projectPath } from '../src/lab/project.js';
 import { EXCUSES } from '../test/rigs/safety/excuses.js';
 import { withBug } from './bundle.js';
 import { PLANTED_BUGS } from './simulate/planted-bugs.js';
+import { STAGE_BUGS } from './simulate/stage-bugs.js';
 
 const simulate = (...args: string[]) => run('npm', ['run', '-s', 'simulate', '--', ...args], { cwd: projectPath() });
 
@@ -20,6 +21,8 @@ describe('the simulation', () => {
       'live actions',
       'freezes',
       'gates: undone',
+      'orders after a soak',
+      'promotions',
     ];
     for (const name of Object.keys(EXCUSES)) expect(stdout).toMatch(new RegExp(`\\d  ${name} `));
     const ofHealth = ['HealthPolicy: for silence', 'HealthPolicy: for a condition', 'quarantines', 'of the rival'];
@@ -71,11 +74,13 @@ describe('the simulation', () => {
     'trusts-a-stale-ready',
     'fences-in-maintenance',
     'maintenance-holds-no-slot',
+    ...Object.keys(STAGE_BUGS),
   ];
   it.each(quickToCatch)(
     'catches the planted bug %s, and shows how to repeat that',
     async (name) => {
-      const { stdout, code } = await simulate('--jobs=1', '--seeds=5000', '--plant', name);
+      const seeds = name in STAGE_BUGS ? ['--from=3', '--every=7'] : [];
+      const { stdout, code } = await simulate('--jobs=1', '--seeds=5000', ...seeds, '--plant', name);
       const [, seed, rule] = /^Seed (\d+) breaks (\w+)/.exec(stdout) ?? [];
       expect([rule, code]).toEqual([PLANTED_BUGS[name].rule, 1]);
       expect(stdout).toMatch(new RegExp(`CHECK +${rule}`));

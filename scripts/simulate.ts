@@ -15,17 +15,26 @@ const options = new Command('npm run simulate --')
   .description('Runs the controllers and agents on simulated clusters with faults, and checks the safety rules.')
   .option('--seeds <count>', 'how many seeds to run', wholeNumber(1), 1000)
   .option('--from <seed>', 'the first of them', wholeNumber(0), 0)
+  .option('--every <count>', 'the step from one seed to the next', wholeNumber(1), 1)
   .option('--trace <seed>', 'run one seed, and print all that happens', wholeNumber(0))
   .option('--jobs <count>', 'threads', wholeNumber(1), availableParallelism())
   .option('--keep-going', 'list every seed that fails, instead of stopping at the first')
   .addOption(new Option('--plant <bug>', 'run with this bug in the product').choices(Object.keys(PLANTED_BUGS)))
   .parse()
-  .opts<{ seeds: number; from: number; trace?: number; jobs: number; keepGoing?: boolean; plant?: string }>();
+  .opts<{
+    seeds: number;
+    from: number;
+    every: number;
+    trace?: number;
+    jobs: number;
+    keepGoing?: boolean;
+    plant?: string;
+  }>();
 
 const totals = new Map<string, number>();
 const excused = new Map<Excuse, number>();
 const failures: number[] = [];
-let nextSeed = options.from;
+let begun = 0;
 
 function add(what: string, count: number): void {
   totals.set(what, (totals.get(what) ?? 0) + count);
@@ -37,8 +46,8 @@ async function ask(worker: Worker, job: Job): Promise<Report> {
 }
 
 async function runSeeds(worker: Worker): Promise<void> {
-  while (nextSeed < options.from + options.seeds && (failures.length === 0 || options.keepGoing)) {
-    const seed = nextSeed++;
+  while (begun < options.seeds && (failures.length === 0 || options.keepGoing)) {
+    const seed = options.from + options.every * begun++;
     const { violation, counts, excuses, steps, simulatedMs } = await ask(worker, { seed });
     for (const [what, count] of [...counts, ['steps', steps], ['simulated hours', simulatedMs / HOUR]] as const)
       add(what, count);
@@ -66,7 +75,7 @@ async function run(workers: readonly [Worker, ...Worker[]]): Promise<boolean> {
     await showTrace(workers[0], failed, TRACE_LINES);
     console.log(`All of it: npm run simulate -- --trace ${failed}${options.plant ? ` --plant ${options.plant}` : ''}`);
   }
-  const passed = nextSeed - options.from - failures.length;
+  const passed = begun - failures.length;
   console.log(`Seeds: ${passed} passed and ${failures.length} failed in ${(performance.now() / SECOND).toFixed(0)} s`);
   return failed === undefined;
 }

@@ -1,6 +1,7 @@
 import type { Rule } from '../../test/rigs/safety/rule.js';
 import { HEALTH_BUGS } from './health-bugs.js';
 import { MAINTENANCE_BUGS } from './maintenance-bugs.js';
+import { STAGE_BUGS } from './stage-bugs.js';
 import { RECORD_BUGS } from './record-bugs.js';
 
 export interface Edit {
@@ -250,6 +251,7 @@ export const PLANTED_BUGS: Readonly<Record<string, PlantedBug>> = {
   },
   ...HEALTH_BUGS,
   ...MAINTENANCE_BUGS,
+  ...STAGE_BUGS,
   ...RECORD_BUGS,
   'deaf-after-a-restore': {
     rule: 'Settling',

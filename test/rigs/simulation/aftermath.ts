@@ -12,6 +12,7 @@ import { policiesOf } from '../safety/budget.js';
 import { BROKEN_SELECTOR, heedsAlerts, requestOf } from '../safety/planned-rules.js';
 import { lookAfterHealth, neglectedNodes } from './health/aftermath.js';
 import { edit } from './incidents/incident.js';
+import { lookAfterStages, stalledStages } from './incidents/stages.js';
 import { debts, describeDebt, excuseForDebt } from './power-rule.js';
 import type { Stage } from './stage.js';
 import { unfinishedFences } from './unfinished-fences.js';
@@ -160,6 +161,7 @@ function lookAfter(world: World): void {
 function unsettled(world: World): string[] {
   const unhealthy = lookAfterHealth(world);
   lookAfter(world);
+  lookAfterStages(world);
   const nodesAtWork = [...world.machines.values()].flatMap(({ name, patches, state }) => {
     const { spec, status, metadata } = world.store.get(nodeReboots, name) ?? {};
     const isAnswered = !spec?.request || spec.request.id === status?.handledRequest;
@@ -195,6 +197,7 @@ export async function aftermath(stage: Stage): Promise<void> {
   await runUntilRight(world, 'S3', 15 * MINUTE, () => owed(stage).map(describeDebt));
   for (const excuse of debts(stage).map((debt) => excuseForDebt(stage, debt))) if (excuse) world.excuse(excuse);
   await runUntilRight(world, 'Settling', 45 * MINUTE, () => stalledReboots(world));
+  await runUntilRight(world, 'Settling', 5 * MINUTE, () => stalledStages(world));
   await runUntilRight(world, 'S8', 5 * MINUTE, () => unexplained(world));
   await runUntilRight(world, 'S11', 2 * MINUTE, () => untrueRequests(world));
   if (!world.violation) repair(world);

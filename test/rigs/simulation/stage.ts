@@ -7,6 +7,7 @@ import { disruptionBudgets } from '../../../src/api/workloads.js';
 import { HOUR, SECOND } from '../../../src/utils/duration.js';
 import { RECORD_LOG_MESSAGE } from '../safety/records-rule.js';
 import { type Rules, watchRules } from '../safety/rules.js';
+import { guardStages } from '../safety/stage-rule.js';
 import { collectGarbage } from './api/garbage-collector.js';
 import { createHealthPolicies } from './health/policies.js';
 import { runRival } from './health/rival.js';
@@ -37,6 +38,7 @@ const TIMINGS = [
   { leaseDurationMs: 30 * SECOND, renewDeadlineMs: 24 * SECOND, retryPeriodMs: 10 * SECOND },
 ];
 
+const ZONES = ['east', 'west'];
 const CONTROL_PLANE = { 'node-role.kubernetes.io/control-plane': '' };
 const ETCD = { 'node-role.kubernetes.io/etcd': 'true' };
 /** As kubeadm labels its nodes, and as k3s can. */
@@ -56,7 +58,7 @@ function addMachines(world: World, rules: Rules): void {
   const count = random.pick(world.hasHealth ? [2, 3, 4, 4, 5, 6, 7] : [2, 2, 3, 3, 3, 4]);
   for (const [index, name] of ['a', 'b', 'c', 'd', 'e', 'f', 'g'].slice(0, count).entries()) {
     const machine = new Machine(world, name, {
-      zone: random.pick(['east', 'west']),
+      zone: (world.hasStages ? ZONES[index] : undefined) ?? random.pick(ZONES),
       ...roles[index],
     });
     machine.onCommand = ({ sentAt }) => {
@@ -69,18 +71,23 @@ function addMachines(world: World, rules: Rules): void {
   }
 }
 
+function createPolicies({ store, random, hasStages }: World): void {
+  const after = hasStages ? [{ policy: 'east', soak: random.pick(['20s', '45s']) }] : undefined;
+  store.create(rebootPolicies, { metadata: { name: 'all' }, spec: { ...randomPolicy(random), after } });
+  if (!hasStages && !random.chance(0.3)) return;
+  // With equal priorities the first name wins, and this one has no nodes.
+  const priority = hasStages ? 1 : random.pick([0, 1, 1, 1]);
+  const selection = { nodeSelector: { matchLabels: { zone: 'east' } }, priority };
+  store.create(rebootPolicies, { metadata: { name: 'east' }, spec: { ...randomPolicy(random), ...selection } });
+}
+
 function configure(world: World): void {
   const { store, random } = world;
   for (const name of ['default', 'kube-node-lease', DEFAULT_NAMESPACE, NODE_LEASE.namespace]) {
     store.create(namespaces, { metadata: { name } });
   }
   createSecret(world);
-  store.create(rebootPolicies, { metadata: { name: 'all' }, spec: randomPolicy(random) });
-  if (random.chance(0.3)) {
-    // With equal priorities the first name wins, and this one has no nodes.
-    const selection = { nodeSelector: { matchLabels: { zone: 'east' } }, priority: random.pick([0, 1, 1, 1]) };
-    store.create(rebootPolicies, { metadata: { name: 'east' }, spec: { ...randomPolicy(random), ...selection } });
-  }
+  createPolicies(world);
   const specs = store.all(rebootPolicies).map(({ spec }) => spec);
   const plugs = Object.fromEntries([...world.machines.keys()].map((name) => [name, name]));
   const template = { spec: fenceSpec(world, 'escalation', plugs) };
@@ -113,6 +120,7 @@ export function setStage(world: World): Stage {
     password: PASSWORD,
     machineOf: ({ spec }, node) => machineOfPlug(spec?.nodeparameters?.['--plug']?.[node]),
   });
+  guardStages(world, () => world.count('orders after a soak'));
   world.onLog = (fields, message) => {
     rules.searchForSecret('the log', [fields, message]);
     if (message === RECORD_LOG_MESSAGE) rules.audit.logged((fields as { record: string }).record);

@@ -10,6 +10,7 @@ import { FALSE_ALARMS, FAULTS, HEALTH_INCIDENTS } from './incidents/health.js';
 import type { Incidents } from './incidents/incident.js';
 import { MAINTENANCE_INCIDENTS, REQUESTS } from './incidents/maintenance.js';
 import { NEEDS, PLANNED_INCIDENTS } from './incidents/planned.js';
+import { ROLLOUTS, STAGE_INCIDENTS } from './incidents/stages.js';
 import type { Stage } from './stage.js';
 import { CALM, type Weather } from './world/surroundings.js';
 
@@ -30,6 +31,10 @@ type Theme = (typeof THEMES)[number];
 
 function withMaintenance({ work, trouble }: Theme): Theme {
   return { work: [...work, REQUESTS], trouble: [...trouble, MAINTENANCE_INCIDENTS, PLANNED_INCIDENTS] };
+}
+
+function withStages({ work, trouble }: Theme): Theme {
+  return { work: [...work, ROLLOUTS], trouble: [...trouble, STAGE_INCIDENTS, STAGE_INCIDENTS, STAGE_INCIDENTS] };
 }
 
 /** Each run has only some kinds of fault, so that the rare paths of each are reached. */
@@ -58,7 +63,8 @@ export async function storm(stage: Stage): Promise<void> {
     incident(stage, machine);
   };
   const base = random.pick(world.hasHealth ? HEALTH_THEMES : THEMES);
-  const theme = world.hasMaintenance ? withMaintenance(base) : base;
+  const staged = world.hasStages ? withStages(base) : base;
+  const theme = world.hasMaintenance ? withMaintenance(staged) : staged;
   const durationMs = random.between(30, 180) * SECOND;
   for (const work of theme.work) {
     for (let count = random.between(1, 2); count > 0; count--) world.within(0, durationMs / 4, () => strike(work));

@@ -40,6 +40,8 @@ export class Surroundings {
   readonly hasHealth: boolean;
   /** Two seeds in five have MaintenanceRequests. */
   readonly hasMaintenance: boolean;
+  /** In every seventh seed, the nodes in the east are canaries for the others. */
+  readonly hasStages: boolean;
   readonly apiOutages = new Spells();
   /** Until then no controller reaches any kubelet's port. */
   portsCutOffUntil = 0;
@@ -61,6 +63,7 @@ export class Surroundings {
     this.random = new Random(seed);
     this.hasHealth = seed % 3 === 0;
     this.hasMaintenance = seed % 5 < 2;
+    this.hasStages = seed % 7 === 3;
     this.#trace = trace;
     if (trace) this.store.onCommit = (revision) => trace.addChange(revision);
   }
