@@ -97,6 +97,7 @@ describe('the next kernel', () => {
     { name: 'loader entries with none saved', files: LOADER_ENTRIES },
     { name: 'a count of failed boots', files: LOADER_ENTRIES, env: 'saved_entry=a\nboot_counter=1\n' },
     { name: 'two menus that differ', files: { '/boot/grub2/grub.cfg': menu('1>1') } },
+    { name: 'a menu whose kernel is gone', files: { [`/boot/vmlinuz-${NEW}`]: undefined } },
     { name: 'a kernel that this boot passed over', bootedLater: true },
   ])('is unknown with $name', (given) => {
     expect(read(given).kernel).toEqual({ running: OLD });

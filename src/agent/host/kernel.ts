@@ -28,13 +28,16 @@ function bootTime(view: HostView): number | undefined {
   return seconds === undefined ? undefined : Number(seconds) * SECOND;
 }
 
-/** Whether this kernel was installed before the present boot, which therefore had the chance to run it. */
-function predatesBoot(view: HostView, kernel: string): boolean {
-  const installedAt = ['vmlinuz', 'vmlinux']
-    // A package gives its files the mtime of their build.
+/** Undefined if /boot has no image of it. The mtime would be that of the package's build. */
+function installedAt(view: HostView, kernel: string): number | undefined {
+  return ['vmlinuz', 'vmlinux']
     .map((name) => attempt(() => statSync(tryLocate(view, `/boot/${name}-${kernel}`) ?? '').ctimeMs))
     .find((time) => time !== undefined);
-  return (installedAt ?? Infinity) < (bootTime(view) ?? 0);
+}
+
+/** Whether this kernel was installed before the present boot, which therefore had the chance to run it. */
+function predatesBoot(view: HostView, kernel: string): boolean {
+  return (installedAt(view, kernel) ?? Infinity) < (bootTime(view) ?? 0);
 }
 
 export interface KernelSources {
@@ -54,7 +57,9 @@ export interface KernelState extends Omit<Boot, 'notes'> {
 function bootLoaderChoice({ view, followsBootLoader }: KernelSources, running: string): string | undefined {
   // With a kernel loaded for kexec, `systemctl reboot` may skip the boot loader.
   if (!followsBootLoader || readKernelFile(view, 'sys/kernel/kexec_loaded')?.trim() === '1') return undefined;
-  return grubDefault(view, running, readKernelFile(view, 'proc/cmdline') ?? '');
+  const chosen = grubDefault(view, running, readKernelFile(view, 'proc/cmdline') ?? '');
+  // A menu that names a removed kernel is out of date, as when the one in use is on the EFI partition.
+  return chosen !== undefined && installedAt(view, chosen) !== undefined ? chosen : undefined;
 }
 
 function newestKernel({ found }: KernelSources, running: string): string | undefined {

@@ -15,8 +15,11 @@ const MAX_RESTARTS = 2;
 const COMMAND = ['needrestart', '-b', '-r', 'l', '-c', '-'];
 
 /**
- * The host's own configuration, with the scan of interpreters off. Before version 3.8 that scan lets any process, and so
- * any pod, become root (CVE-2024-48990, -48991, -48992 and -11003), and the version does not show a backported fix.
+ * The host's own configuration, with two changes that keep pods out of it:
+ * - The scan of interpreters is off. Before version 3.8 it lets any process become root (CVE-2024-48990, -48991, -48992
+ *   and -11003), and the version does not show a backported fix.
+ * - Pods' processes are taken out of its table. It would blame the runtime for a program that a pod has deleted, so any
+ *   pod could get its node rebooted.
  */
 const CONFIGURATION = String.raw`
 die "it must run as root\n" if $<;
@@ -24,6 +27,9 @@ open(my $own, '<', '/etc/needrestart/needrestart.conf') or die "/etc/needrestart
 eval do { local $/; <$own> };
 die $@ if $@;
 $nrconf{interpscan} = 0;
+sub is_in_pod { open(my $groups, '<', "/proc/$_[0]/cgroup") or return 0; grep { m{kubepods|/pod[0-9a-f-]{32}} } <$groups> }
+my $processes = nr_ptable();
+delete @$processes{ grep { is_in_pod($_) } keys %$processes } unless is_in_pod(1);
 `;
 
 /** What keeps a finding that no action cures from being acted on for ever. */

@@ -20,6 +20,13 @@ it('does not warn of other packages, or where another rule reboots for the kerne
   expect(warned(rule('None', '*'), rule('Reboot', 'linux-image-*'))).toEqual([expect.stringContaining('linux-base')]);
 });
 
+it('warns of a stale service that is not safe to restart under running pods', () => {
+  const restart = (unit, ...first) => ({ units: [unit], actions: [...first, { type: 'Restart', unit }] });
+  expect(warned(restart('cron'), restart('dbus'), restart('docker.service', { type: 'Drain' }))).toEqual([
+    expect.stringContaining('spec.rules[1].actions[0]: restarting dbus can break'),
+  ]);
+});
+
 it('warns of orders that contradict each other', () => {
   const restarts = (...units) => ({ files: ['/a'], actions: units.map((unit) => ({ type: 'Restart', unit })) });
   expect(warned(restarts('a', 'b'), restarts('a', 'c', 'b'))).toEqual([]);

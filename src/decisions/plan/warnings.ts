@@ -1,5 +1,6 @@
 import type { Fault } from '../../api/fault.js';
 import type { Rule } from '../../api/rules.js';
+import { fullUnitName } from '../../api/unit-name.js';
 import { shortList } from '../../utils/text.js';
 import { covers } from './coverage.js';
 import { globMatcher } from './glob.js';
@@ -14,6 +15,17 @@ const KERNELS = [
 /** For patterns that name a version or a flavour, and so match none of those. */
 const KERNEL_PATTERN =
   /^(linux-(image|modules|generic|virtual|aws|azure|gcp|oracle)|kernel-(core|default|modules|rt|uek|\d)|(proxmox|pve)-kernel-\d)/;
+
+/** needrestart lists these like any other service, though it would not restart them itself. */
+const UNSAFE_TO_RESTART = /^(dbus(-broker)?|systemd-logind|NetworkManager|networking|unattended-upgrades|docker)\.service$/;
+
+function unsafeRestarts({ units, actions }: Rule, index: number): Fault[] {
+  return (units ? actions : []).flatMap(({ type, unit = '' }, place) => {
+    const message = `restarting ${unit} can break what runs on the node. Leave it out, so that the node is drained and rebooted`;
+    const isUnsafe = type === 'Restart' && UNSAFE_TO_RESTART.test(fullUnitName(unit));
+    return isUnsafe && !actions.some((action) => action.type === 'Drain') ? { path: `spec.rules[${index}].actions[${place}]`, message } : [];
+  });
+}
 
 function reboots({ actions }: Rule): boolean {
   return actions.some(({ type }) => type === 'Reboot');
@@ -37,5 +49,5 @@ export function ruleWarnings(rules: readonly Rule[] = []): Fault[] {
   );
   const { stuck } = inOrder(rules);
   const message = `no order of ${shortList(stuck)} suits every rule. Where those rules apply together, the node reboots`;
-  return stuck.length > 0 ? [...kernels, { path: 'spec.rules', message }] : kernels;
+  return [...kernels, ...rules.flatMap(unsafeRestarts), ...(stuck.length > 0 ? [{ path: 'spec.rules', message }] : [])];
 }
