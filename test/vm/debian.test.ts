@@ -6,16 +6,29 @@ import { outputOf } from '../../src/lab/programs.js';
 import { consistently } from '../../src/lab/wait.js';
 import { currentSandbox, namespacesOf } from '../rigs/nodes/sandbox.js';
 import { stepsInOrder } from '../support/steps.js';
-import { buildPackage, SETTINGS, startUnit, UNIT } from './fixtures.js';
+import {
+  buildPackage,
+  CACHE,
+  installKernel,
+  serviceRuns,
+  SETTINGS,
+  startPodWithDeletedProgram,
+  startUnit,
+  UNIT,
+  updateLibrary,
+} from './fixtures.js';
 import { agentPods, deployAgent, eventually, guest, guestState, lab, outcomeOf, status, useGuest } from './support.js';
 
 // Under emulation a boot is slow, so one guest goes through these in order.
 useGuest();
 const step = stepsInOrder(guestState);
 
-const COMMAND_AGENT = { period: '2s', watchPaths: [SETTINGS], allowUnits: [UNIT] };
+const COMMAND_AGENT = { period: '5s', watchPaths: [SETTINGS], allowUnits: [UNIT, CACHE], needrestart: true };
 const SIGNAL_AGENT = { period: '2s', rebootMethod: 'signal' };
-const RULES = [{ files: [SETTINGS], actions: [{ type: 'Restart', unit: UNIT }] }];
+const RULES = [
+  { files: [SETTINGS], actions: [{ type: 'Restart', unit: UNIT }] },
+  { units: [CACHE], actions: [{ type: 'Restart', unit: CACHE }] },
+];
 
 /** A package's script that lasts until the test lets it finish. */
 const UNTIL_FINISH = 'touch /run/begun; until [ -e /run/finish ]; do sleep 1; done';
@@ -29,6 +42,11 @@ const BY_SIGNAL = 'Received SIGRTMIN+5';
 const lastBootsJournal = () => guest.run('journalctl --boot=-1 --output=cat _COMM=systemd _COMM=systemd-logind');
 const inhibitorModes = async () =>
   (await guest.run('systemd-inhibit --list --no-legend')).split('\n').map((line) => line.trim().split(' ').at(-1));
+
+async function kernels() {
+  const running = await guest.run('uname -r');
+  return { running, newer: running.replace(/^\d/, '9') };
+}
 
 /** Waits until the status names the holder, and sees that the node is left alone. */
 async function expectHeldBy(holder: RegExp) {
@@ -70,6 +88,9 @@ step("installs the chart's agent, which finds nothing due", async () => {
   const bootId = await guest.run('cat /proc/sys/kernel/random/boot_id');
   await eventually(async () => expect(await status()).toMatchObject({ phase: 'Idle', agent: { bootId, due: false } }));
   expect(await guest.run('cat /proc/1/comm')).toBe('systemd');
+  const { bootedAt, kernel } = (await status()).agent;
+  expect(kernel).toEqual({ running: await guest.run('uname -r') });
+  expect(`btime ${Date.parse(bootedAt) / 1000}`).toBe(await guest.run('grep btime /proc/stat'));
 });
 
 step('with no privileges, waits for a block inhibitor and for dpkg, and then reboots once by signal', async () => {
@@ -98,7 +119,9 @@ step('restarts a unit by a rule, with no reboot', async () => {
   await startUnit();
   await deployAgent(COMMAND_AGENT);
   // Its first report follows its first look at the file.
-  await eventually(async () => expect((await status()).agent).toMatchObject({ allowedUnits: [UNIT], due: false }));
+  await eventually(async () =>
+    expect((await status()).agent).toMatchObject({ allowedUnits: [UNIT, CACHE], due: false }),
+  );
 
   const outcome = await outcomeOf(() => guest.run(`echo second >${SETTINGS}`));
 
@@ -107,9 +130,28 @@ step('restarts a unit by a rule, with no reboot', async () => {
   expect(await guest.run(`journalctl --unit=${UNIT} | grep --count Started`)).toBe('2');
 });
 
+step('after a library update, restarts the one service that needrestart finds stale', async () => {
+  await guest.run(`systemctl start ${CACHE}`);
+  await startPodWithDeletedProgram('napping');
+  const before = await serviceRuns();
+  expect(Object.keys(before)).toEqual(expect.arrayContaining([CACHE, UNIT, 'kubelet.service', 'dbus.service']));
+
+  const outcome = await outcomeOf(updateLibrary);
+
+  expect(outcome).toEqual({ reboots: 0, history: ['Apply Succeeded'] });
+  expect((await status()).history.at(-1).message).toBe(`stale: ${CACHE}`);
+  const after = await serviceRuns();
+  expect(Object.keys(before).filter((unit) => before[unit] !== after[unit])).toEqual([CACHE]);
+  expect(await guest.run(`cat /proc/$(pidof memcached)/maps`)).not.toMatch(/libevent.*deleted/);
+  expect((await guest.run('needrestart -b -l')).match(/(?<=SVC: ).*/g)).toEqual(['containerd.service']);
+  await lab.kubectl(['delete', 'pod', 'napping']);
+});
+
+// QEMU boots the same image each time, as a boot loader does that falls back. This reboot serves the next step too.
 step('lets apt-get finish, and then reboots once by command, in spite of delay inhibitors', async () => {
   await buildPackage('asks', 'touch /run/reboot-required; echo asks >>/run/reboot-required.pkgs');
-  await buildPackage('slow', UNTIL_FINISH, 'asks');
+  const { running, newer } = await kernels();
+  await buildPackage('slow', `${installKernel(running, newer)}; ${UNTIL_FINISH}`, 'asks');
   // Those of the kubelet and of unattended-upgrades.
   await eventually(async () => expect(await inhibitorModes()).toEqual(['delay', 'delay']));
 
@@ -119,12 +161,25 @@ step('lets apt-get finish, and then reboots once by command, in spite of delay i
     await guest.run(FINISH);
   });
 
-  expect(outcome).toEqual(ONE_REBOOT);
+  expect(outcome).toMatchObject({ reboots: 1, history: { length: 1 } });
   expect(await guest.run('ls /root')).toContain('finished');
   await expectInstalled('asks', 'slow');
   const journal = await lastBootsJournal();
   expect(journal).toContain(BY_COMMAND);
   expect(journal).not.toContain(BY_SIGNAL);
+});
+
+step('fails that reboot, which was into the old kernel, and asks for no other', async () => {
+  const { running, newer } = await kernels();
+  const entry = { outcome: 'Failed', reason: 'OldKernel', kernelBefore: running, kernelAfter: running };
+  expect((await status()).history.at(-1)).toMatchObject(entry);
+  const { failures } = (await lab.api.get(rebootPolicies, { name: 'all' })).status;
+  expect(failures).toMatchObject([{ node: guest.name, reason: 'OldKernel' }]);
+
+  const agent = { due: false, notes: [`This boot passed over kernel ${newer}`] };
+  await eventually(async () => expect(await status()).toMatchObject({ phase: 'Failed', agent }));
+  await lab.rekindle(['unlock', guest.name]);
+  await eventually(async () => expect((await status()).phase).toBe('Idle'));
 });
 
 step('ends as a failure when a unit keeps crashing, also after the reboot', async () => {

@@ -1,4 +1,5 @@
-import { guest } from './support.js';
+import { Image } from '../rigs/nodes/images.js';
+import { eventually, guest, lab } from './support.js';
 
 const write = (path: string, text: string) => `mkdir -p "$(dirname ${path})"\ncat >${path} <<'END'\n${text}\nEND\n`;
 
@@ -28,4 +29,30 @@ export function startUnit() {
     ${write('/root/demo.sh', program)}
     ${write(`/etc/systemd/system/${UNIT}`, unit)}
     systemctl enable --now ${UNIT}`);
+}
+
+/** The guest's only user of libevent. */
+export const CACHE = 'memcached.service';
+
+/** dpkg replaces the library's files, as it does for a new version. */
+export const updateLibrary = () => guest.run('dpkg --install /root/libevent-*.deb');
+
+/** A pod whose program is deleted while it runs. Left to itself, needrestart blames containerd for that. */
+export async function startPodWithDeletedProgram(name: string) {
+  const container = { name, image: Image.idle, imagePullPolicy: 'Never', command: ['sh', '-c', 'cp /bin/sleep /nap; exec /nap infinity'] };
+  const spec = { containers: [container], hostNetwork: true, terminationGracePeriodSeconds: 0 };
+  await lab.addPod(name, { node: guest.name, spec });
+  await eventually(() => guest.run('rm /proc/$(pgrep --exact nap)/root/nap'));
+}
+
+/** For each running service, the ID of this run of it. */
+export async function serviceRuns() {
+  const ids = await guest.run(`systemctl show --state=running --property=Id,InvocationID '*.service'`);
+  const pairs = [...ids.matchAll(/^Id=(.+)\nInvocationID=(.+)$/gm)].map(([, unit, id]) => [unit, id]);
+  return Object.fromEntries(pairs.filter(([unit]) => !unit.startsWith('lab-shell')));
+}
+
+/** A script that installs the running kernel under a later version, which needrestart reads from the image itself. */
+export function installKernel(running: string, newer: string) {
+  return `LC_ALL=C sed 's/${running}/${newer}/' /boot/vmlinuz-${running} >/root/image; mv /root/image /boot/vmlinuz-${newer}`;
 }
