@@ -39,7 +39,12 @@ export const updateLibrary = () => guest.run('dpkg --install /root/libevent-*.de
 
 /** A pod whose program is deleted while it runs. Left to itself, needrestart blames containerd for that. */
 export async function startPodWithDeletedProgram(name: string) {
-  const container = { name, image: Image.idle, imagePullPolicy: 'Never', command: ['sh', '-c', 'cp /bin/sleep /nap; exec /nap infinity'] };
+  const container = {
+    name,
+    image: Image.idle,
+    imagePullPolicy: 'Never',
+    command: ['sh', '-c', 'cp /bin/sleep /nap; exec /nap infinity'],
+  };
   const spec = { containers: [container], hostNetwork: true, terminationGracePeriodSeconds: 0 };
   await lab.addPod(name, { node: guest.name, spec });
   await eventually(() => guest.run('rm /proc/$(pgrep --exact nap)/root/nap'));

@@ -17,13 +17,16 @@ const KERNEL_PATTERN =
   /^(linux-(image|modules|generic|virtual|aws|azure|gcp|oracle)|kernel-(core|default|modules|rt|uek|\d)|(proxmox|pve)-kernel-\d)/;
 
 /** needrestart lists these like any other service, though it would not restart them itself. */
-const UNSAFE_TO_RESTART = /^(dbus(-broker)?|systemd-logind|NetworkManager|networking|unattended-upgrades|docker)\.service$/;
+const UNSAFE_TO_RESTART =
+  /^(dbus(-broker)?|systemd-logind|NetworkManager|networking|unattended-upgrades|docker)\.service$/;
 
 function unsafeRestarts({ units, actions }: Rule, index: number): Fault[] {
   return (units ? actions : []).flatMap(({ type, unit = '' }, place) => {
     const message = `restarting ${unit} can break what runs on the node. Leave it out, so that the node is drained and rebooted`;
     const isUnsafe = type === 'Restart' && UNSAFE_TO_RESTART.test(fullUnitName(unit));
-    return isUnsafe && !actions.some((action) => action.type === 'Drain') ? { path: `spec.rules[${index}].actions[${place}]`, message } : [];
+    return isUnsafe && !actions.some((action) => action.type === 'Drain')
+      ? { path: `spec.rules[${index}].actions[${place}]`, message }
+      : [];
   });
 }
 
