@@ -15,6 +15,8 @@ const lab = useLab({ workloads: false, nodeMonitorGraceSeconds: 10 });
 const [far, planned, ill] = [fencing(lab), reboots(lab), health(lab)];
 const me = userInfo().username;
 const aTime = expect.stringMatching(/^\d{4}-/);
+/** The tests side by side take down more than half of the cluster. */
+const NO_STORM = { maxUnhealthy: '100%' };
 let controller;
 
 const all = () => list(lab.api, disruptionRecords);
@@ -151,7 +153,7 @@ describe('one record is written for', () => {
   it.concurrent('a repair by a fence', async () => {
     const conditions = [{ type: 'KernelDeadlock', status: 'True', for: '1s', repairs: [{ type: 'Fence' }] }];
     await planned.policy('ill');
-    const [machine] = await ill.addPool('ill', 1, { conditions });
+    const [machine] = await ill.addPool('ill', 1, { ...NO_STORM, conditions });
     await ill.report(machine.name, 'KernelDeadlock', 'True');
     await lab.waitFor('the off', () => machine.events().includes('power-off'));
     await ill.report(machine.name, 'KernelDeadlock', 'False');
@@ -162,7 +164,7 @@ describe('one record is written for', () => {
   });
 
   it.concurrent('a dead node that a HealthPolicy fences', async () => {
-    const [machine] = await ill.addPool('dead', 1, { silence: { after: '15s' } });
+    const [machine] = await ill.addPool('dead', 1, { ...NO_STORM, silence: { after: '15s' } });
     machine.crash();
     await untilRecords(machine.name, {
       ...{ type: 'Fence', trigger: 'Repair', outcome: 'Succeeded', backAt: aTime },
