@@ -4,22 +4,25 @@ import { nodes } from '../../src/api/builtin.js';
 import { remediationTemplates } from '../../src/api/fencing-vocabulary.js';
 import { healthPolicies } from '../../src/api/health-vocabulary.js';
 import { DEFAULT_NAMESPACE as namespace, KUBELET_LEASE_NAMESPACE } from '../../src/api/install.js';
+import { WATCHDOG_AGENT } from '../../src/api/watchdog-state.js';
 import { leases } from '../../src/kube/lease.js';
 import { STOCK_TIMERS } from '../../src/lab/control-plane.js';
 import type { Controller } from '../../src/lab/controller.js';
 import { follow } from '../../src/lab/follow.js';
 import { Lab } from '../../src/lab/lab.js';
-import type { Machine } from '../../src/lab/machine/machine.js';
+import type { Machine, MachineOptions } from '../../src/lab/machine/machine.js';
 import { childController } from '../../src/utils/abort.js';
 import { SECOND } from '../../src/utils/duration.js';
 import { healthChecks, startNodeHealthCheck } from '../../test/rigs/peers/nhc.js';
 import { startFar } from '../../test/rigs/peers/peer.js';
 import { median } from '../../test/rigs/usage.js';
+import { untilArmed } from './armed.js';
 import { dummySpec, timeUntilGone, type Work } from './dead-nodes.js';
 import { type Part, progress, seconds, type Settings } from './part.js';
 
 const PODS = 110;
 const HEALTHY_NODES = 9;
+const WITNESSES = 3;
 const RENEWAL_MS = 10 * SECOND;
 const POOL = { matchLabels: { pool: 'workers' } };
 const TEMPLATE = { namespace, name: 'dummy' };
@@ -29,6 +32,8 @@ interface Contender {
   readonly strategy: Work['strategy'];
   readonly start: (lab: Lab) => Promise<void>;
   readonly holdsLeader?: boolean;
+  /** The machines have no BMC. */
+  readonly usesWatchdog?: boolean;
   readonly limitMs?: number;
 }
 
@@ -60,15 +65,16 @@ const OURS = { strategy: 'OutOfServiceTaint', start: startRekindle } as const;
 const REKINDLE: readonly Contender[] = [
   { ...OURS, label: 'rekindle', limitMs: 20 * SECOND },
   { ...OURS, label: 'rekindle, its leader dies too', holdsLeader: true, limitMs: 40 * SECOND },
+  { ...OURS, label: 'rekindle, with a 10 s watchdog', usesWatchdog: true, limitMs: 75 * SECOND },
 ];
 const PEERS: readonly Contender[] = [
   { label: 'NHC and FAR', strategy: 'OutOfServiceTaint', start: startPeers },
   { label: 'NHC and FAR', strategy: 'ResourceDeletion', start: startPeers },
 ];
 
-function addMachine(lab: Lab, name: string): Promise<Machine> {
+function addMachine(lab: Lab, name: string, options: MachineOptions): Promise<Machine> {
   lab.workspace.write(`power/${name}`, 'on');
-  return lab.addMachine(name, { labels: POOL.matchLabels, kubeletPort: true });
+  return lab.addMachine(name, { labels: POOL.matchLabels, kubeletPort: true, ...options });
 }
 
 async function untilRenewal(lab: Lab, name: string): Promise<void> {
@@ -87,8 +93,12 @@ function leaderOf(lab: Lab): Promise<Controller> {
 }
 
 /** The machine freezes `sinceRenewalMs` after a renewal of its Lease. */
-async function timeDeath(lab: Lab, name: string, sinceRenewalMs: number, { holdsLeader }: Contender): Promise<number> {
-  const machine = await addMachine(lab, name);
+async function timeDeath(lab: Lab, name: string, sinceRenewalMs: number, contender: Contender): Promise<number> {
+  const { holdsLeader, usesWatchdog } = contender;
+  const machine = await addMachine(lab, name, usesWatchdog ? { agent: true, watchdog: { timeoutSeconds: 10 } } : {});
+  if (usesWatchdog) await untilArmed(lab, name);
+  // A machine that came back would have its release called off.
+  machine.holdBoot();
   await pLimit(8).map(Array(PODS).keys(), (index) =>
     lab.addPod(`${name}-${index}`, { node: name, labels: { batch: name } }),
   );
@@ -110,10 +120,13 @@ async function measure(contender: Contender, { runs, signal }: Settings): Promis
   try {
     // Their renewals are spread over the period, as in a cluster whose nodes were not all started at once.
     for (let index = 0; index < HEALTHY_NODES; index++) {
-      await Promise.all([addMachine(lab, `healthy-${index}`), delay(RENEWAL_MS / HEALTHY_NODES)]);
+      const options = contender.usesWatchdog && index < WITNESSES ? { agent: true, witness: true } : {};
+      await Promise.all([addMachine(lab, `healthy-${index}`, options), delay(RENEWAL_MS / HEALTHY_NODES)]);
     }
     const victims = Array.from({ length: runs }, (_, index) => `victim-${index}`);
-    const spec = dummySpec(lab, victims, contender.strategy);
+    const spec = contender.usesWatchdog
+      ? { agent: WATCHDOG_AGENT, remediationStrategy: contender.strategy }
+      : dummySpec(lab, victims, contender.strategy);
     const { apiVersion, kind } = remediationTemplates;
     await lab.apply({ apiVersion, kind, metadata: TEMPLATE, spec: { template: { spec } } });
     await contender.start(lab);

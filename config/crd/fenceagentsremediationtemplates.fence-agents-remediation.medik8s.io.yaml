@@ -285,6 +285,7 @@ spec:
                               - Unsupported
                               - Busy
                               - Armed
+                              - Disarmed
                               - NotArmed
                           message:
                             type: string
@@ -325,6 +326,7 @@ spec:
                                     - Unsupported
                                     - Busy
                                     - Armed
+                                    - Disarmed
                                     - NotArmed
                                 message:
                                   type: string

@@ -9,6 +9,7 @@ export const DEVICE_RESULTS = [
   'Unsupported',
   'Busy',
   'Armed',
+  'Disarmed',
   'NotArmed',
 ] as const;
 

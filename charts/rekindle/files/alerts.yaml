@@ -97,6 +97,13 @@ groups:
         annotations:
           summary: Nodes are waiting to be fenced.
           description: '{{ $value }} fences wait for {{ $labels.reason }}. See `kubectl describe far --all-namespaces`.'
+      - alert: RekindleWatchdogNotArmed
+        expr: max without (instance, pod, reason) (rekindle_node_watchdog_unarmed{reason!="Work"})
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: A node's watchdog is not armed, so it cannot fence the node.
+          description: '`rekindle explain {{ $labels.node }}` says why.'
       - alert: RekindleFenceDevicesUnhealthy
         expr: count without (instance, pod, node, device) (rekindle_fence_device_healthy == 0)
         for: 30m

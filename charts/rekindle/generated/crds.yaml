@@ -4313,6 +4313,7 @@ spec:
                               - Unsupported
                               - Busy
                               - Armed
+                              - Disarmed
                               - NotArmed
                           message:
                             type: string
@@ -4353,6 +4354,7 @@ spec:
                                     - Unsupported
                                     - Busy
                                     - Armed
+                                    - Disarmed
                                     - NotArmed
                                 message:
                                   type: string

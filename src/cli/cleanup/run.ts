@@ -21,7 +21,8 @@ import type { CleanupFlags } from './command.js';
 import { leaderLeases, signOfController, withControllerStopped } from './controller.js';
 import { orderHazard, powerHazard } from './hazards.js';
 import { leaveCordoned, refuseMaintenance, warnOfRequests } from './maintenance.js';
-import { isOurOwn, removeAll, type Snapshot, withAbandonedWork } from './removal.js';
+import { isOurOwn, removeAll, type Snapshot, withoutWork } from './removal.js';
+import { disarmWatchdogs } from './watchdogs.js';
 
 const MAX_PASSES = 8;
 
@@ -67,7 +68,7 @@ async function withdrawWork(session: Session, flags: CleanupFlags): Promise<{ fo
     const found = await safeSnapshot(session, flags);
     if (!found.reboots.some(hasWork)) return { found, done };
     for (const record of found.reboots.filter(hasWork)) {
-      await updateStatus(session.api, nodeReboots, record, withAbandonedWork(record, session.clock.now())).then(
+      await updateStatus(session.api, nodeReboots, record, withoutWork(record)).then(
         () =>
           done.push({
             name: `NodeReboot ${record.metadata.name}`,
@@ -96,13 +97,6 @@ function warnOfWaitingFences(found: Snapshot): void {
   );
 }
 
-/** Those that are written stay too: only the deletion of their CRD removes them. */
-function warnOfUnwrittenRecords({ reboots }: Snapshot): void {
-  const names = reboots.filter(({ status }) => status?.records?.unwritten).map(({ metadata }) => metadata.name);
-  if (names.length === 0) return;
-  warn(`DisruptionRecords wait for a later install in status.records of these NodeReboots: ${shortList(names, 20)}`);
-}
-
 /** Whether it all succeeded. */
 async function cleanUpAfterController(session: Session, namespace: string, flags: CleanupFlags): Promise<boolean> {
   const sign = await signOfController(session);
@@ -110,14 +104,14 @@ async function cleanUpAfterController(session: Session, namespace: string, flags
     const advice = flags.stopController ? 'Stop it, or check --namespace' : 'Add --stop-controller';
     throw new UserError(`the controller is running (${sign}), and would put its marks back. ${advice}.`);
   }
+  const disarmed = await disarmWatchdogs(session, () => safeSnapshot(session, flags), flags.force === true);
   const cordoned = await leaveCordoned(session, await safeSnapshot(session, flags));
   const { found, done } = await withdrawWork(session, flags);
   const left = cordoned.map(({ name }) => name);
-  const outcomes = [...cordoned, ...done, ...(await removeAll(session, namespace, found, left))];
+  const outcomes = [...disarmed, ...cordoned, ...done, ...(await removeAll(session, namespace, found, left))];
   await reportOutcomes(session, outcomes);
   warnOfWaitingFences(found);
   warnOfRequests(found.requests);
-  warnOfUnwrittenRecords(found);
   const succeeded = outcomes.every(({ result }) => result !== 'Failed');
   const except = left.length > 0 ? ', but for the cordons and Leases of the nodes in maintenance' : '';
   if (succeeded) session.aside.print([[`No mark or finalizer of rekindle is left${except}.`]]);

@@ -1,5 +1,6 @@
 import { isInMaintenance } from '../../api/maintenance-state.js';
 import type { HistoryEntry, Work } from '../../api/node-reboot.js';
+import { bootIdOf } from '../../api/node.js';
 import { localTime } from '../../decisions/calendar/local-time.js';
 import type { Cause } from '../../decisions/reboot/facts.js';
 import { holdTerms } from '../../decisions/reboot/hold.js';
@@ -7,6 +8,7 @@ import { agentState, hostState, nodeState, type Situation } from '../../insight/
 import type { NodeState } from '../../insight/node-state.js';
 import { healthOutlook } from '../../insight/health.js';
 import { canaryOutlook, stageOutlook } from '../../insight/stages.js';
+import { watchdogOutlook } from '../../insight/watchdog.js';
 import { age, roughly } from '../../insight/wording.js';
 import { parseTimestamp } from '../../utils/timestamp.js';
 import { fenceSpans, powerSpan, stateSince, stateSpan } from '../status/view.js';
@@ -77,6 +79,7 @@ function facts(situation: Situation, now: number): Cell[][] {
     ...healthRows(situation, now),
     ['Hold', holdRow(summary, now)],
     ...hostRows(situation, now),
+    ['Watchdog', watchdogOutlook(record.status, bootIdOf(node))],
     ['Agent', agentState(situation)],
     ['Failure', failure && { text: `${failure.reason}: ${failure.message}`, tone: 'red' }],
     ...fences.flatMap((fence): [string, Cell | undefined][] => [

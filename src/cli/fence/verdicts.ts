@@ -35,13 +35,15 @@ function nodesView({ name, checkedAt, nodes }: TemplateVerdict, { now, width, al
   const faults = nodes.filter(({ ok }) => !ok).length;
   const unknown = nodes.filter(({ ok, result }) => ok && result === 'Unsupported').length;
   const busy = nodes.filter(({ ok, result }) => ok && result === 'Busy').length;
+  const disarmed = nodes.filter(({ ok, result }) => ok && result === 'Disarmed').length;
   const shown = all ? nodes : nodes.slice(0, MAX_ROWS);
   const showsIdentity = nodes.some(({ identity }) => identity);
   const header = headings('NODE', 'DEVICE', ...(showsIdentity ? ['IDENTITY'] : []), 'DETAIL');
   const counts = [
-    `${nodes.length - faults - unknown - busy} can be fenced`,
+    `${nodes.length - faults - unknown - busy - disarmed} can be fenced`,
     ...(unknown > 0 ? [`${unknown} cannot be checked`] : []),
     ...(busy > 0 ? [counted(busy, 'has its device in use by a fence', 'have their devices in use by a fence')] : []),
+    ...(disarmed > 0 ? [counted(disarmed, 'is disarmed for now', 'are disarmed for now')] : []),
     ...(faults > 0 ? [counted(faults, 'has a fault', 'have a fault')] : []),
   ];
   return [

@@ -5,7 +5,9 @@ import type { Result } from '../../kube/work-queue.js';
 import { sleep } from '../../utils/clock.js';
 import { sameJson } from '../../utils/merge-patch.js';
 import type { Controller, Environment, Leading } from '../context.js';
+import { registerGauges } from '../metrics/gauges.js';
 import { nodeRebootSource } from '../reboot/sources.js';
+import { GAUGES, type MetricsView } from './metrics.js';
 
 export interface WatchdogSettings {
   /** The label of a Node that names its failure domain. */
@@ -60,5 +62,14 @@ async function lead({ clock }: Environment, { topologyKey }: WatchdogSettings, l
 
 /** Picks each armed node's witnesses, and passes fence orders on to them. In a dry run it lets no node arm. */
 export function watchdogController(environment: Environment, settings: WatchdogSettings): Controller {
-  return { run: (leading) => (environment.dryRun ? Promise.resolve() : lead(environment, settings, leading)) };
+  let view: MetricsView | undefined;
+  registerGauges(environment.registry, GAUGES, () => view);
+  return {
+    async run(leading) {
+      if (environment.dryRun) return;
+      const reboots = leading.cache(nodeRebootSource);
+      view = { nodeReboots: () => reboots.values(), node: (name) => leading.nodes.get(name) };
+      await lead(environment, settings, leading).finally(() => (view = undefined));
+    },
+  };
 }

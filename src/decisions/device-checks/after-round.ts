@@ -8,7 +8,7 @@ import { toTimestamp } from '../../utils/timestamp.js';
 import { selectorFaults, SELECTS_NO_NODE } from '../template-coverage.js';
 import { healthOf } from './health.js';
 import { type Facts, inputsOf, JITTER, requestOf, type Round } from './next.js';
-import { boundedReports, hasResult } from './reports.js';
+import { boundedReports, needsRetry } from './reports.js';
 import { unknownNodes } from './unknown-nodes.js';
 import { withValidation } from './validation.js';
 
@@ -33,7 +33,7 @@ function deviceCheckAfter({ facts, scope, reports, chance }: FinishedRound, now:
   const later = (ms: number): string | undefined => (intervalMs > 0 ? toTimestamp(now + ms) : undefined);
   return {
     ...(earlier ?? { finishedAt: toTimestamp(now), nextAt: later(intervalMs * (1 + JITTER * (2 * chance - 1))) }),
-    retryAt: all.some(([, report]) => hasResult(report, 'Busy')) ? later(BUSY_RETRY_MS) : undefined,
+    retryAt: all.some(([, report]) => needsRetry(report)) ? later(BUSY_RETRY_MS) : undefined,
     observedGeneration: template.metadata.generation,
     request: requestOf(template),
     inputs: inputsOf(facts),

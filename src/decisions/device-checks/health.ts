@@ -20,6 +20,9 @@ function healthWithoutFaults(all: readonly NamedResult[]): Health {
     return { status: 'True', reason: 'DevicesAnswer', message };
   }
   if (busy.length > 0) return { status: 'Unknown', reason: 'DevicesBusy', message: inUse };
+  if (all.some(({ result }) => result === 'Disarmed')) {
+    return { status: 'Unknown', reason: 'DevicesBusy', message: 'The watchdogs are disarmed for now.' };
+  }
   if (all.length > 0) return { status: 'Unknown', reason: 'Unsupported', message: 'The agent has no status to check.' };
   const message = 'No Node of this cluster has options of its own here, so none can be fenced with this template.';
   return { status: 'Unknown', reason: 'NoNodes', message };

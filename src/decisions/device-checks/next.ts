@@ -2,7 +2,7 @@ import { FencingAnnotation } from '../../api/fencing-vocabulary.js';
 import type { RemediationSpec, RemediationTemplate } from '../../api/remediation.js';
 import type { DeviceCheck } from '../../api/remediation-status.js';
 import { parseTimestamp } from '../../utils/timestamp.js';
-import { hasResult } from './reports.js';
+import { hasResult, needsRetry } from './reports.js';
 import { isValidated, validationSample } from './validation.js';
 
 export interface Facts {
@@ -54,7 +54,7 @@ function changedNodes({ last, nodeNames }: Facts): string[] {
   const hasLostNode = nodeNames.filter((name) => reports.has(name)).length < reports.size;
   return nodeNames.filter((name) => {
     const report = reports.get(name);
-    return !report || hasResult(report, 'Busy') || (hasLostNode && hasResult(report, 'Misconfigured'));
+    return !report || needsRetry(report) || (hasLostNode && hasResult(report, 'Misconfigured'));
   });
 }
 

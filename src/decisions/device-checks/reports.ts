@@ -9,11 +9,11 @@ export const MAX_MESSAGE_LENGTH = 800;
 
 export const BUSY: DeviceReport = { result: 'Busy', message: 'A fence is using this device, so it was not checked' };
 
-/** A watchdog that is disarmed only for now is `Busy`, and so is asked again soon. */
+/** `Disarmed` is only for now, as during a reboot. `NotArmed` is a fault. */
 export function watchdogReportOf(status: PowerStatus): DeviceReport {
   if (status.power !== 'Unknown') return { result: 'Armed' };
   const { cause, message } = status.failure;
-  return cause === 'Interrupted' ? { result: 'Busy', message } : reportOf(status);
+  return cause === 'Interrupted' ? { result: 'Disarmed', message } : reportOf(status);
 }
 
 export function reportOf(status: PowerStatus): DeviceReport {
@@ -38,7 +38,7 @@ export function hasAnswered(result: DeviceResult): boolean {
 
 /** A device that could not be asked has neither answered nor shown a fault. */
 export function isFault(result: DeviceResult): boolean {
-  return !hasAnswered(result) && result !== 'Unsupported' && result !== 'Busy';
+  return !hasAnswered(result) && !['Unsupported', 'Busy', 'Disarmed'].includes(result);
 }
 
 /** By path, which is empty for the main device. */
@@ -48,6 +48,10 @@ export function devicesOf(report: NodeReport): [string, DeviceReport][] {
 
 export function hasResult(report: NodeReport, wanted: DeviceResult): boolean {
   return devicesOf(report).some(([, { result }]) => result === wanted);
+}
+
+export function needsRetry(report: NodeReport): boolean {
+  return hasResult(report, 'Busy') || hasResult(report, 'Disarmed');
 }
 
 /** Keeps every result, and the messages of the first nodes by name. */
