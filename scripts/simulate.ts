@@ -13,6 +13,7 @@ const TRACE_LINES = 60;
 
 const options = new Command('npm run simulate --')
   .description('Runs the controllers and agents on simulated clusters with faults, and checks the safety rules.')
+  .option('--watchdog', 'run the other family of seeds, in which nodes are fenced by their watchdogs')
   .option('--seeds <count>', 'how many seeds to run', wholeNumber(1), 1000)
   .option('--from <seed>', 'the first of them', wholeNumber(0), 0)
   .option('--every <count>', 'the step from one seed to the next', wholeNumber(1), 1)
@@ -22,6 +23,7 @@ const options = new Command('npm run simulate --')
   .addOption(new Option('--plant <bug>', 'run with this bug in the product').choices(Object.keys(PLANTED_BUGS)))
   .parse()
   .opts<{
+    watchdog?: boolean;
     seeds: number;
     from: number;
     every: number;
@@ -41,7 +43,7 @@ function add(what: string, count: number): void {
 }
 
 async function ask(worker: Worker, job: Job): Promise<Report> {
-  worker.postMessage(job);
+  worker.postMessage({ ...job, watchdog: options.watchdog });
   return ((await once(worker, 'message')) as [Report])[0];
 }
 
@@ -73,7 +75,8 @@ async function run(workers: readonly [Worker, ...Worker[]]): Promise<boolean> {
     console.log(describeExcuses(excused));
   } else {
     await showTrace(workers[0], failed, TRACE_LINES);
-    console.log(`All of it: npm run simulate -- --trace ${failed}${options.plant ? ` --plant ${options.plant}` : ''}`);
+    const more = `${options.plant ? ` --plant ${options.plant}` : ''}${options.watchdog ? ' --watchdog' : ''}`;
+    console.log(`All of it: npm run simulate -- --trace ${failed}${more}`);
   }
   const passed = begun - failures.length;
   console.log(`Seeds: ${passed} passed and ${failures.length} failed in ${(performance.now() / SECOND).toFixed(0)} s`);

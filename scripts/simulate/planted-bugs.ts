@@ -3,6 +3,7 @@ import { HEALTH_BUGS } from './health-bugs.js';
 import { MAINTENANCE_BUGS } from './maintenance-bugs.js';
 import { STAGE_BUGS } from './stage-bugs.js';
 import { RECORD_BUGS } from './record-bugs.js';
+import { WATCHDOG_BUGS } from './watchdog-bugs.js';
 
 export interface Edit {
   readonly file: string;
@@ -253,6 +254,7 @@ export const PLANTED_BUGS: Readonly<Record<string, PlantedBug>> = {
   ...MAINTENANCE_BUGS,
   ...STAGE_BUGS,
   ...RECORD_BUGS,
+  ...WATCHDOG_BUGS,
   'deaf-after-a-restore': {
     rule: 'Settling',
     file: 'src/kube/cache.ts',

@@ -20,10 +20,21 @@ export interface Outcome {
   readonly simulatedMs: number;
 }
 
-/** One run: a cluster, a storm and its aftermath, all of which follow from the seed. */
-export async function simulate(seed: number, trace?: Trace): Promise<Outcome> {
-  const world = new World(seed, trace);
+/** Lets the story run. What it throws counts as a violation. */
+export async function outcomeOf(world: World, story: () => Promise<void>): Promise<Outcome> {
   try {
+    await story();
+  } catch (error) {
+    world.violate('Error', error instanceof Error ? (error.stack ?? error.message) : messageOf(error));
+  }
+  const { violation, counts, excuses, loop } = world;
+  return { violation, counts, excuses, steps: loop.steps, simulatedMs: loop.now - START };
+}
+
+/** One run: a cluster, a storm and its aftermath, all of which follow from the seed. */
+export function simulate(seed: number, trace?: Trace): Promise<Outcome> {
+  const world = new World(seed, trace);
+  return outcomeOf(world, async () => {
     const stage = setStage(world);
     watchPower(stage);
     if (world.hasHealth) for (const watch of [watchStarts, watchBounds]) watch(stage);
@@ -32,9 +43,5 @@ export async function simulate(seed: number, trace?: Trace): Promise<Outcome> {
     await aftermath(stage);
     const leader = stage.replicas.find(({ isLeading }) => isLeading);
     stage.rules.searchForSecret('the metrics', await leader?.registry?.getMetricsAsJSON());
-  } catch (error) {
-    world.violate('Error', error instanceof Error ? (error.stack ?? error.message) : messageOf(error));
-  }
-  const { violation, counts, excuses, loop } = world;
-  return { violation, counts, excuses, steps: loop.steps, simulatedMs: loop.now - START };
+  });
 }

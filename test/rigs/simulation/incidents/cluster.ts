@@ -9,7 +9,11 @@ function toLeader(strike: (replica: Replica) => void): Incident {
 }
 
 /** Kubelets that were at work need up to `lateMs` longer to find it again. */
-export function stopApiServer(stage: Stage, durationMs: number, { keepsWatches = false, lateMs = 0 } = {}): void {
+export function stopApiServer(
+  stage: Pick<Stage, 'world' | 'replicas'>,
+  durationMs: number,
+  { keepsWatches = false, lateMs = 0 } = {},
+): void {
   const { world, replicas } = stage;
   world.apiOutages.add(world.now, world.now + durationMs);
   for (const { process } of replicas) process?.cutOff(durationMs, { keepsWatches });

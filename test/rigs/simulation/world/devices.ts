@@ -18,7 +18,7 @@ export const PASSWORD = 'simulated-s3cr3t';
 export const HEALTH_USER = 'health';
 export const AGENT_TIMEOUT_MS = 20 * SECOND;
 
-const METADATA: AgentMetadata = {
+export const METADATA: AgentMetadata = {
   options: ['action', 'ip', 'plug', 'username', 'password', 'method'].map((name) => {
     return { name, longOption: `--${name}`, aliases: [name], isFlag: false };
   }),

@@ -1,5 +1,5 @@
 import { Agent } from '../../../../src/agent/agent.js';
-import type { Host, Journal, Need, Store } from '../../../../src/agent/ports.js';
+import type { AgentPorts, Host, Journal, Need, Store } from '../../../../src/agent/ports.js';
 import { childController } from '../../../../src/utils/abort.js';
 import { SECOND } from '../../../../src/utils/duration.js';
 import { toSecondTimestamp } from '../../../../src/utils/timestamp.js';
@@ -78,19 +78,23 @@ function journalOf(machine: Computer, process: Process): Store<Journal> {
   };
 }
 
+export function agentPorts(machine: Computer, process: Process): AgentPorts {
+  return {
+    api: new MemoryApi(process),
+    clock: process.clock,
+    log: process.log,
+    newId: () => machine.world.newId('token'),
+    host: hostOf(machine, process),
+    journal: journalOf(machine, process),
+  };
+}
+
 /** Starts the real agent on a simulated machine. */
 export function startAgent(machine: Computer): Process {
   const { world, name } = machine;
   const process = new Process(world, `agent-${name}`, 'agent');
   process.skewMs = machine.skewMs;
-  const ports = {
-    api: new MemoryApi(process),
-    clock: process.clock,
-    log: process.log,
-    newId: () => world.newId('token'),
-    host: hostOf(machine, process),
-    journal: journalOf(machine, process),
-  };
+  const ports = agentPorts(machine, process);
   process.supervise(new Agent({ nodeName: name, allowedUnits: [UNIT] }, ports, childController().signal).run());
   return process;
 }

@@ -11,7 +11,7 @@ import { Reporter } from './reporter.js';
 import { Spells } from './spells.js';
 import type { Surroundings } from './surroundings.js';
 
-type State = 'running' | 'booting' | 'hung' | 'off';
+export type State = 'running' | 'booting' | 'hung' | 'off';
 
 /** A machine has power while its BMC, a person's switch (`mains`) and one of its two feeds are all on. */
 export type Switch = 'bmc' | 'mains' | 'feed-a' | 'feed-b';
@@ -111,11 +111,11 @@ export class Machine implements Computer {
     this.world.count(`reboot commands: ${outcome}`);
     this.onCommand(author);
     // A shutdown stops the agent, and the kubelet may start it once more.
-    if (this.world.isStormy && random.chance(0.3)) this.#soon(random.between(1, 100), () => this.agent?.crash());
+    if (this.world.isStormy && random.chance(0.3)) this.soon(random.between(1, 100), () => this.agent?.crash());
     if (outcome === 'fails') return 'Access denied';
     if (outcome === 'does nothing') return undefined;
     const delayMs = random.between(20, (outcome === 'is slow' ? 100 : 3) * SECOND);
-    this.#soon(delayMs, () => (outcome === 'hangs' ? this.hang() : this.boot()));
+    this.soon(delayMs, () => (outcome === 'hangs' ? this.hang() : this.boot()));
     return undefined;
   }
 
@@ -131,7 +131,7 @@ export class Machine implements Computer {
   }
 
   hang(): void {
-    if (this.state !== 'off') this.#enter('hung');
+    if (this.state !== 'off') this.enter('hung');
   }
 
   /** Gives the outage, if this begins one. */
@@ -140,7 +140,7 @@ export class Machine implements Computer {
     if (!this.switchedOff.has(which)) this.switchedOff.set(which, { record, since: now });
     if (this.state === 'off' || this.#hasPower()) return undefined;
     this.outages.push({ from: now, kubeletBackAt: Infinity });
-    this.#enter('off');
+    this.enter('off');
     this.reporter.treat('Fence');
     if (record) this.onFenced(record);
     return this.outages.at(-1);
@@ -161,8 +161,8 @@ export class Machine implements Computer {
 
   boot({ isHealthy = true } = {}): void {
     const { random, weather } = this.world;
-    this.#enter('booting');
-    this.#soon(random.between(2, random.chance(weather.badHosts) ? 120 : 15) * SECOND, () => this.comeUp(isHealthy));
+    this.enter('booting');
+    this.soon(random.between(2, random.chance(weather.badHosts) ? 120 : 15) * SECOND, () => this.comeUp(isHealthy));
   }
 
   comeUp(isHealthy = true): void {
@@ -175,13 +175,13 @@ export class Machine implements Computer {
     this.bootId = this.world.newId('boot');
     this.bootedAt = this.world.now;
     if (!this.fallsBack) this.kernel = this.nextKernel;
-    this.#enter('running');
+    this.enter('running');
     if (!this.keepsPatches) this.patches = [];
     this.wasDue = this.patches.length > 0;
-    this.#soon(random.between(1, 3 * SECOND), () =>
+    this.soon(random.between(1, 3 * SECOND), () =>
       this.kubelet.start(isHealthy && !random.chance(weather.badHosts / 2)),
     );
-    this.#soon(random.between(1, 4 * SECOND), () => this.#startAgent());
+    this.soon(random.between(1, 4 * SECOND), () => this.runAgent());
   }
 
   /** It goes on running, but is off the network. */
@@ -216,7 +216,7 @@ export class Machine implements Computer {
     return !off.has('bmc') && !off.has('mains') && !(off.has('feed-a') && off.has('feed-b'));
   }
 
-  #startAgent(): void {
+  protected runAgent(): void {
     const agent = startAgent(this);
     this.agent = agent;
     this.host(agent);
@@ -224,11 +224,11 @@ export class Machine implements Computer {
       if (this.state !== 'running') return;
       this.world.count('agent crashes');
       const { random } = this.world;
-      this.#soon(random.between(100, random.pick([3, 3, 50]) * SECOND), () => this.#startAgent());
+      this.soon(random.between(100, random.pick([3, 3, 50]) * SECOND), () => this.runAgent());
     };
   }
 
-  #enter(state: State): void {
+  protected enter(state: State): void {
     this.world.note(this.name, state === 'running' ? `is running as ${this.bootId}` : `is ${state}`);
     this.state = state;
     this.#period++;
@@ -243,7 +243,7 @@ export class Machine implements Computer {
   }
 
   /** Unless the state changes first. */
-  #soon(delayMs: number, action: () => void): void {
+  protected soon(delayMs: number, action: () => void): void {
     const period = this.#period;
     this.world.loop.after(delayMs, () => period === this.#period && action());
   }

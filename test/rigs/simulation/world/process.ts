@@ -36,6 +36,9 @@ export class Process {
   readonly log: Logger;
   isAlive = true;
   skewMs: number;
+  /** How fast its monotonic clock runs. Set it before the program starts. */
+  rate = 1;
+  frozenUntil = 0;
   onExit: () => void = () => undefined;
   readonly #role: Author['role'];
   readonly #delays = { read: new Delay(), watch: new Delay() };
@@ -52,8 +55,8 @@ export class Process {
     this.#cutOffUntil = Math.max(0, world.apiOutages.lastEnd);
     this.clock = {
       now: () => world.now + this.skewMs,
-      monotonic: () => world.now - START,
-      after: (delayMs, callback) => this.later(Math.max(1, Math.ceil(delayMs)), callback),
+      monotonic: () => (world.now - START) * this.rate,
+      after: (delayMs, callback) => this.later(Math.max(1, Math.ceil(delayMs / this.rate)), callback),
     };
     const write = (fields: object, message: string): void => {
       if (!this.isAlive) return;
@@ -138,13 +141,14 @@ export class Process {
   }
 
   /** As SIGSTOP. A leader that is frozen for long enough wakes up beside its successor. */
-  freeze(): void {
+  freeze(forMs?: number): void {
     if (this.#held || !this.isAlive) return;
     const { world } = this;
-    const durationMs = world.random.between(200, world.random.pick([5, 60]) * SECOND);
+    const durationMs = forMs ?? world.random.between(200, world.random.pick([5, 60]) * SECOND);
     world.note(this.name, `freezes for ${durationMs} ms`);
     world.count('freezes');
     this.#held = [];
+    this.frozenUntil = world.now + durationMs;
     this.delayed('read', world.now, world.now + durationMs);
     world.loop.after(durationMs, () => {
       const held = this.#held ?? [];

@@ -1,4 +1,5 @@
 import { DEFAULT_NAMESPACE, LEADER_LEASE } from '../../../../src/api/install.js';
+import type { Controller, Environment } from '../../../../src/controllers/context.js';
 import { deviceCheckController } from '../../../../src/controllers/device-checks/controller.js';
 import { fencingController } from '../../../../src/controllers/fencing/controller.js';
 import type { FencingSettings } from '../../../../src/controllers/fencing/services.js';
@@ -26,6 +27,19 @@ export interface ReplicaSetup {
   /** It runs on the machines that it reboots and fences. */
   readonly inCluster: boolean;
   readonly fencing: (process: Process) => Pick<FencingSettings, 'brakes'> & DeviceAccess;
+}
+
+export interface Wiring {
+  readonly process: Process;
+  readonly api: MemoryApi;
+  readonly environment: Environment;
+  readonly signal: AbortSignal;
+}
+
+export interface Program {
+  readonly controllers: readonly Controller[];
+  /** What runs in a standby too. */
+  readonly background: readonly Promise<void>[];
 }
 
 function prometheusOf(process: Process): Prometheus {
@@ -78,6 +92,26 @@ export class Replica {
     this.process?.later(0, () => stop.abort(new Error('stopping')));
   }
 
+  protected assemble({ process, api, environment, signal }: Wiring): Program {
+    const world = this.#world;
+    const { clock, log } = process;
+    const { agents, identify, brakes } = this.#setup.fencing(process);
+    const devices = { driver: agentDriver(agents, { clock, maxProcesses: 24, identify }), allowedOptions: [] };
+    const watch = new HealthWatch({ api, clock, log, probe: probeOf(world, process) });
+    const watching = world.hasHealth ? [watch.run(signal)] : [];
+    const records = new RecordWriter(api, environment);
+    const background = [...watching, records.run(signal)];
+    const controllers = [
+      rebootController(environment, { kuredDaemonSet: 'default/kured', prometheus: prometheusOf(process), records }),
+      fencingController(environment, { ...devices, brakes, watch, records }),
+      recordController(environment, { writer: records, limits: { retentionMs: 0, maxRecords: 0 } }),
+      ...(world.hasHealth ? [healthController(environment, { ...devices, watch })] : []),
+      ...(world.hasMaintenance ? [maintenanceController(environment)] : []),
+      deviceCheckController(environment, { ...devices, deviceCheckIntervalMs: HOUR }),
+    ];
+    return { controllers, background };
+  }
+
   async #run(process: Process): Promise<void> {
     const { nodeName } = this;
     const world = this.#world;
@@ -86,20 +120,8 @@ export class Replica {
     const registry = (this.registry = new Registry());
     const newId = (): string => world.newId('id');
     const environment = { clock, log, registry, newId, namespace: DEFAULT_NAMESPACE, nodeName, dryRun: false };
-    const { agents, identify, brakes } = this.#setup.fencing(process);
-    const devices = { driver: agentDriver(agents, { clock, maxProcesses: 24, identify }), allowedOptions: [] };
-    const watch = new HealthWatch({ api, clock, log, probe: probeOf(world, process) });
-    const watching = world.hasHealth && watch.run(this.#stop.signal);
-    const records = new RecordWriter(api, environment);
-    const writing = records.run(this.#stop.signal);
-    const manager = new Manager(api, environment, [
-      rebootController(environment, { kuredDaemonSet: 'default/kured', prometheus: prometheusOf(process), records }),
-      fencingController(environment, { ...devices, brakes, watch, records }),
-      recordController(environment, { writer: records, limits: { retentionMs: 0, maxRecords: 0 } }),
-      ...(world.hasHealth ? [healthController(environment, { ...devices, watch })] : []),
-      ...(world.hasMaintenance ? [maintenanceController(environment)] : []),
-      deviceCheckController(environment, { ...devices, deviceCheckIntervalMs: HOUR }),
-    ]);
+    const { controllers, background } = this.assemble({ process, api, environment, signal: this.#stop.signal });
+    const manager = new Manager(api, environment, controllers);
     const lease = { namespace: DEFAULT_NAMESPACE, name: LEADER_LEASE };
     const election = new LeaderElection({ ...this.#setup.timing, api, clock, log, lease, identity, place: nodeName });
     await election.run(this.#stop.signal, async (term) => {
@@ -110,6 +132,6 @@ export class Replica {
       this.isLeading = false;
     });
     await manager.finish();
-    await Promise.all([watching, writing]);
+    await Promise.all(background);
   }
 }
