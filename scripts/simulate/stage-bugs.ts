@@ -25,6 +25,7 @@ export const STAGE_BUGS = {
     file: `${STAGES}/canaries.ts`,
     right: "return 'is down';",
     wrong: 'return undefined;',
+    also: [{ file: `${STAGES}/canaries.ts`, right: ' || status.health?.silence !== undefined', wrong: '' }],
   },
   'boots-an-untried-kernel': {
     rule: 'Stages',

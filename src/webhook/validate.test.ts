@@ -92,6 +92,12 @@ describe('what cannot be looked up becomes a warning, and the other faults are s
   });
 });
 
+it('refuses a policy that waits for itself', async () => {
+  const policy = (name: string) => ({ metadata: { name }, spec: { after: [{ policy: 'a' }] } });
+  expect(paths(await review(POLICY, policy('a')))).toEqual(['spec.after[0].policy']);
+  expect(paths(await review(POLICY, policy('b')))).toEqual([]);
+});
+
 it('gives a verdict on any spec', async () => {
   const fields = [...Object.keys(spec), 'nodeparameters', 'fallbacks', 'template', 'schedule', 'rules', 'drain'];
   const changes = fc.dictionary(fc.constantFrom(...fields), fc.jsonValue({ maxDepth: 2 }), { maxKeys: 2 });

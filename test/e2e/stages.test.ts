@@ -7,7 +7,7 @@ import { consistently, useLab } from './support/lab.js';
 import { ONE_REBOOT, reboots } from './support/reboots.js';
 
 const lab = useLab({ workloads: false });
-const { pool, policy, status, policyStatus, until, untilDone, untilWaiting } = reboots(lab);
+const { pool, policy, status, policyStatus, setSpec, until, untilDone, untilWaiting } = reboots(lab);
 const SOAK_MS = 6000;
 const after = (name: string, soak = `${SOAK_MS / 1000}s`) => ({ after: [{ policy: name, soak }] });
 const says = (node: string, text: string) =>
@@ -39,10 +39,11 @@ async function stages(name: string, canarySpec = {}, soak?: string) {
 
 it('holds the later stages across a change of leader, if a canary fails, dies or crashes in its soak', async () => {
   // The long soaks are cut short once the canaries have had their trouble, so that nothing here depends on timing.
-  const [failed, dead, crashed] = await Promise.all([
+  const [failed, dead, crashed, unseen] = await Promise.all([
     stages('failed', { maxFailures: 1 }),
     stages('dead', {}, '1h'),
     stages('crashed', {}, '1h'),
+    stages('unseen', {}, '1h'),
   ]);
   failed.canary.onRebootCommand = 'fail';
   await Promise.all([failed, dead, crashed].map(({ patch }) => patch()));
@@ -52,8 +53,13 @@ it('holds the later stages across a change of leader, if a canary fails, dies or
   await dead.canary.setReady(false);
   await says('dead-0', 'Canary dead-canary-0 of policy dead-canary is down');
 
-  // A boot that no controller sees.
+  await until('unseen-canary-0', { soak: { finished: [{}] } });
+
+  // A patch and a boot that no controller sees.
   await controller.kill();
+  const killedAt = Date.now();
+  unseen.canary.requireReboot('libc6');
+  await until('unseen-canary-0', { agent: { due: true } });
   const { bootId } = crashed.canary;
   await crashed.canary.powerOff();
   await crashed.canary.powerOn();
@@ -65,6 +71,7 @@ it('holds the later stages across a change of leader, if a canary fails, dies or
     soak: { setback: { message: 'had a boot that was not planned' } },
   });
   expect(await orderedAt('crashed-0')).toBeGreaterThanOrEqual(Date.parse(soak!.setback!.at) + SOAK_MS);
+  expect(Date.parse((await untilDone('unseen-canary-0')).soak!.finished!.at(-1)!.dueSince)).toBeLessThan(killedAt);
   // More than a soak has now passed under the new leader.
   expect([failed.later.events(), dead.later.events()]).toEqual([[], []]);
   expect(await cli('status')).toContain('! Policy dead is held up by an earlier stage. Canary dead-canary-0');
@@ -85,13 +92,15 @@ describe('side by side', () => {
     'lets the later stage go while patches keep coming faster than the soak',
     async () => {
       const { canary, later } = await stages('daily');
-      // Work that comes back this quickly would be taken for a loop, which a request ends.
       let days = 0;
       later.requireReboot('libc6');
       while (later.events().length === 0) {
         const { history = [] } = await status(canary.name);
+        // Five patches in as many minutes would be taken for a loop. A request starts that count again.
+        await setSpec(canary.name, { hold: true, request: ++days % 3 === 0 ? { id: `day-${days}` } : null });
         canary.requireReboot('libc6');
-        if (++days % 4 === 0) await lab.rekindle(['reboot', canary.name]);
+        await until(canary.name, { agent: { due: true } });
+        await setSpec(canary.name, { hold: null });
         await lab.waitFor('its next reboot', async () => {
           const now = await status(canary.name);
           const isClear = now.agent?.bootId === canary.bootId && now.agent.due === false;

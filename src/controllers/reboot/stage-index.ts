@@ -1,13 +1,18 @@
 import { dueWorkOf } from '../../decisions/reboot/due-work.js';
 import { type Canary, canaryOf, type CanaryGroup, earlierStages } from '../../decisions/reboot/stages/canaries.js';
 import type { EarlierStages } from '../../decisions/reboot/stages/earlier-stage.js';
-import { awayCanary, stageHold } from '../../decisions/reboot/stages/hold.js';
+import { type StageHold, stageHold } from '../../decisions/reboot/stages/hold.js';
 import type { Clock } from '../../utils/clock.js';
 import { sameJson } from '../../utils/merge-patch.js';
 import type { ClusterView } from './cluster-view.js';
 
 // Past this many states between two looks, it is cheaper to wake every node than to compare them all.
 const MAX_COMPARED = 4;
+
+/** A canary that is away matters only to work in hand. */
+function withoutAway(stages: EarlierStages): unknown {
+  return [...stages].map(([name, stage]) => [name, { ...stage, away: undefined }]);
+}
 
 /** The state of the canaries. Only a change to one of them, or to their policy, has it worked out again. */
 export class StageIndex {
@@ -19,9 +24,12 @@ export class StageIndex {
   /** The nodes that are due under a policy with `after`. */
   readonly #waiters = new Set<string>();
   readonly #stale = new Set<string>();
+  /** `#stages` must be worked out again. */
   #isChanged = true;
+  /** `#stages` has changed since `affected` was last called. */
+  #isNews = false;
   #stages: EarlierStages = new Map();
-  /** What the waiters may have been judged by since `affected` was last called. */
+  /** What the waiters may have been judged by since then. */
   #earlier: EarlierStages[] = [];
 
   constructor(view: ClusterView, clock: Clock) {
@@ -54,23 +62,24 @@ export class StageIndex {
     this.#isChanged = false;
     const stages = earlierStages(this.#groups(), now);
     if (sameJson([...stages], [...this.#stages])) return this.#stages;
-    if (this.#earlier.length <= MAX_COMPARED) this.#earlier.push(this.#stages);
+    this.#isNews = true;
+    const mattersToAll = !sameJson(withoutAway(stages), withoutAway(this.#stages));
+    if (mattersToAll && this.#earlier.length <= MAX_COMPARED) this.#earlier.push(this.#stages);
     return (this.#stages = stages);
   }
 
-  /** The waiters for whom the canaries have made a difference since the last call. */
+  /** The waiters for whom the canaries may have made a difference since the last call. */
   affected(): string[] {
     const [stages, now] = [this.stages(), this.#clock.now()];
+    if (!this.#isNews) return [];
+    this.#isNews = false;
     const earlier = this.#earlier.splice(0);
-    if (earlier.length === 0) return [];
     return [...this.#waiters].filter((name) => {
-      const facts = this.#view.factsOf(name);
-      if (!facts || earlier.length > MAX_COMPARED) return true;
-      const dueWork = dueWorkOf(facts);
-      const verdict = (state: EarlierStages): unknown => {
-        const seen = { ...facts, stages: state };
-        return { ...stageHold(seen, dueWork, now), away: facts.status.work && awayCanary(seen, dueWork) };
-      };
+      if (this.#view.reboots.get(name)?.status?.work || earlier.length > MAX_COMPARED) return true;
+      const facts = earlier.length > 0 && this.#view.factsOf(name);
+      if (!facts) return false;
+      const verdict = (state: EarlierStages): StageHold =>
+        stageHold({ ...facts, stages: state }, dueWorkOf(facts), now);
       const present = verdict(stages);
       return earlier.some((state) => !sameJson(verdict(state), present));
     });
