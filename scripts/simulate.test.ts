@@ -74,6 +74,8 @@ describe('the simulation', () => {
     'trusts-a-stale-ready',
     'fences-in-maintenance',
     'maintenance-holds-no-slot',
+    'names-a-record-by-its-leader',
+    'forgets-that-it-ordered-a-boot',
     ...Object.keys(STAGE_BUGS),
   ];
   it.each(quickToCatch)(
