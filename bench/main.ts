@@ -12,7 +12,7 @@ import { handOver } from './parts/hand-over.js';
 import { MANY_FENCES_CASES, manyFences } from './parts/many-fences.js';
 import type { Settings } from './parts/part.js';
 import { records } from './parts/records.js';
-import { recovery } from './parts/recovery.js';
+import { recovery, RECOVERY_CASES } from './parts/recovery.js';
 import { redfish } from './parts/redfish.js';
 import { scale } from './parts/scale.js';
 import { watch } from './parts/watch.js';
@@ -28,7 +28,7 @@ const PARTS = {
   records,
   agent,
 };
-const CASES = Object.keys({ ...FENCE_CASES, ...MANY_FENCES_CASES });
+const CASES = Object.keys({ ...FENCE_CASES, ...MANY_FENCES_CASES, ...RECOVERY_CASES });
 
 const command = new Command('npm run bench --')
   .description(
@@ -38,7 +38,9 @@ const command = new Command('npm run bench --')
   )
   .addArgument(new Argument('[parts...]', 'all of them by default').choices(Object.keys(PARTS)))
   .option('--runs <count>', 'of each fence or death; the median counts', wholeNumber(1), 3)
-  .addOption(new Option('--cases <names...>', 'of fences and many-fences').choices(CASES).default(CASES, 'all'))
+  .addOption(
+    new Option('--cases <names...>', 'of fences, many-fences and recovery').choices(CASES).default(CASES, 'all'),
+  )
   .option('--no-floor', 'leave the floor out of the fences')
   .option('--fences <count>', 'at once, in many-fences', wholeNumber(10), 200)
   .option('--time-limit <seconds>', 'for each case of many-fences', wholeNumber(1), 600)

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { build, type Plugin } from 'esbuild';
 import { projectPath } from '../src/lab/project.js';
 import { UserError } from '../src/utils/errors.js';
-import type { PlantedBug } from './simulate/planted-bugs.js';
+import type { PlantedBug } from './simulate/planted-bug.js';
 
 /** The text of each file that the bug is in, by its path. */
 export function withBug(bug: PlantedBug): Map<string, string> {

@@ -4,7 +4,7 @@ import { nodes } from '../../src/api/builtin.js';
 import { remediationTemplates } from '../../src/api/fencing-vocabulary.js';
 import { healthPolicies } from '../../src/api/health-vocabulary.js';
 import { DEFAULT_NAMESPACE as namespace, KUBELET_LEASE_NAMESPACE } from '../../src/api/install.js';
-import { WATCHDOG_AGENT } from '../../src/api/watchdog-state.js';
+import { WATCHDOG_AGENT } from '../../src/api/watchdog-vocabulary.js';
 import { leases } from '../../src/kube/lease.js';
 import { STOCK_TIMERS } from '../../src/lab/control-plane.js';
 import type { Controller } from '../../src/lab/controller.js';
@@ -62,11 +62,11 @@ async function startPeers(lab: Lab): Promise<void> {
 }
 
 const OURS = { strategy: 'OutOfServiceTaint', start: startRekindle } as const;
-const REKINDLE: readonly Contender[] = [
-  { ...OURS, label: 'rekindle', limitMs: 20 * SECOND },
-  { ...OURS, label: 'rekindle, its leader dies too', holdsLeader: true, limitMs: 40 * SECOND },
-  { ...OURS, label: 'rekindle, with a 10 s watchdog', usesWatchdog: true, limitMs: 75 * SECOND },
-];
+export const RECOVERY_CASES: Readonly<Record<string, Contender>> = {
+  death: { ...OURS, label: 'rekindle', limitMs: 20 * SECOND },
+  'leader-death': { ...OURS, label: 'rekindle, its leader dies too', holdsLeader: true, limitMs: 40 * SECOND },
+  watchdog: { ...OURS, label: 'rekindle, with a 10 s watchdog', usesWatchdog: true, limitMs: 75 * SECOND },
+};
 const PEERS: readonly Contender[] = [
   { label: 'NHC and FAR', strategy: 'OutOfServiceTaint', start: startPeers },
   { label: 'NHC and FAR', strategy: 'ResourceDeletion', start: startPeers },
@@ -146,7 +146,8 @@ async function measure(contender: Contender, { runs, signal }: Settings): Promis
 export const recovery: Part = async (settings) => {
   const hasPeers = Boolean(process.env.NHC_BIN && process.env.FAR_BIN);
   const results: (readonly [Contender, readonly number[]])[] = [];
-  for (const contender of hasPeers ? [...REKINDLE, ...PEERS] : REKINDLE) {
+  const chosen = settings.cases.flatMap((name) => RECOVERY_CASES[name] ?? []);
+  for (const contender of hasPeers ? [...chosen, ...PEERS] : chosen) {
     results.push([contender, await measure(contender, settings)]);
   }
   const ours = median(results[0]?.[1] ?? []);

@@ -1,22 +1,9 @@
-import type { Rule } from '../../test/rigs/safety/rule.js';
+import type { PlantedBug } from './planted-bug.js';
 import { HEALTH_BUGS } from './health-bugs.js';
 import { MAINTENANCE_BUGS } from './maintenance-bugs.js';
 import { STAGE_BUGS } from './stage-bugs.js';
 import { RECORD_BUGS } from './record-bugs.js';
 import { WATCHDOG_BUGS } from './watchdog-bugs.js';
-
-export interface Edit {
-  readonly file: string;
-  readonly right: string;
-  readonly wrong: string;
-}
-
-/** A change to the product that breaks a rule. It is made only in the simulation's own bundle. */
-export interface PlantedBug extends Edit {
-  readonly rule: Rule;
-  /** For a bug that a second guard would stop. */
-  readonly also?: readonly Edit[];
-}
 
 export const PLANTED_BUGS: Readonly<Record<string, PlantedBug>> = {
   'fences-blind': {

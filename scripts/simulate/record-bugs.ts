@@ -1,4 +1,4 @@
-import type { PlantedBug } from './planted-bugs.js';
+import type { PlantedBug } from './planted-bug.js';
 
 export const RECORD_BUGS: Readonly<Record<string, PlantedBug>> = {
   'names-a-record-by-its-leader': {

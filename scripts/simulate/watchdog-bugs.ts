@@ -1,4 +1,4 @@
-import type { PlantedBug } from './planted-bugs.js';
+import type { PlantedBug } from './planted-bug.js';
 
 const STATE = 'src/api/watchdog-state.ts';
 const WATCHDOG = 'src/agent/watchdog/watchdog.ts';

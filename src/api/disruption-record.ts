@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { KubeObject } from '../utils/kube-object.js';
 import { plannedAction } from './action.js';
 import { timestamp } from './fields.js';
-import { MAX_RECORDED_PODS, NAME_SOURCES, OVERRIDES, RECORD_TYPES, TRIGGERS } from './record-vocabulary.js';
+import { MAX_RECORDED_PODS, NAME_SOURCES, OVERRIDES, RECORD_TYPES, TRIGGERS } from './record-terms.js';
 
 // The controller shortens what it writes, and the schema sets no limits: a record waits in its NodeReboot's status, and
 // a refusal there would stop the node's work.

@@ -4,23 +4,6 @@ import type { Arming, FenceOrder, WatchdogReport } from './watchdog.js';
 
 // The terms of fencing with a watchdog, which agent and controller must read alike. See docs/watchdog.md.
 
-export const WATCHDOG_AGENT = 'fence_rekindle_watchdog';
-/** It may never grow: a new agent takes over a running watchdog under the terms that its predecessor stored. */
-export const PERMIT_MS = 20 * SECOND;
-/** With one witness, the death of a node that also serves the API would reset the other. */
-export const MIN_WITNESSES = 2;
-export const MAX_WITNESSES = 3;
-export const MAX_REFUSALS = 64;
-
-export const UNARMED_REASONS = [
-  'Starting',
-  'Stopping',
-  'Work',
-  'DeviceUnfit',
-  'NoWitnesses',
-  'WitnessesSilent',
-] as const;
-
 /** What a witness is asked about, and refuses. */
 export function bootName(node: string, bootId: string): string {
   return `${node}/${bootId}`;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { REPORT_LIMITS } from './change.js';
 import { timestamp } from './fields.js';
-import { MAX_REFUSALS, MAX_WITNESSES, UNARMED_REASONS } from './watchdog-state.js';
+import { MAX_REFUSALS, MAX_WITNESSES, UNARMED_REASONS } from './watchdog-vocabulary.js';
 
 const id = z.string().max(REPORT_LIMITS.id);
 const text = z.string().max(REPORT_LIMITS.text);

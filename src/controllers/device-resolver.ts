@@ -4,7 +4,7 @@ import { type FenceAction, fieldOfDevice, levelsOf, type PlacedDevice } from '..
 import { DEFAULT_SHARED_SECRET } from '../api/fencing-vocabulary.js';
 import type { RemediationSpec } from '../api/remediation.js';
 import type { PinnedDevice } from '../api/remediation-status.js';
-import { WATCHDOG_AGENT } from '../api/watchdog-state.js';
+import { WATCHDOG_AGENT } from '../api/watchdog-vocabulary.js';
 import type { Wait } from '../decisions/fencing/state.js';
 import { type Device, pinDevice, type Refusal, resolveDevice, type Target } from '../fence/device.js';
 import type { FenceDriver } from '../fence/driver.js';

@@ -1,4 +1,4 @@
-import { WATCHDOG_AGENT } from '../api/watchdog-state.js';
+import { WATCHDOG_AGENT } from '../api/watchdog-vocabulary.js';
 import type { Device } from './device.js';
 import type { DeviceSession, FenceDriver, SessionOpener, SessionRequest } from './driver.js';
 import type { AgentMetadata, MetadataLookup } from './metadata.js';

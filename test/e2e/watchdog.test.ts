@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, it } from '@jest/globals';
-import { WATCHDOG_AGENT } from '../../src/api/watchdog-state.js';
+import { WATCHDOG_AGENT } from '../../src/api/watchdog-vocabulary.js';
 import { BMC_PASSWORD } from '../../src/lab/machine/bmc.js';
 import { fencing, ipmi } from './support/fencing.js';
 import { health } from './support/health.js';

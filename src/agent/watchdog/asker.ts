@@ -1,4 +1,4 @@
-import { PERMIT_MS } from '../../api/watchdog-state.js';
+import { PERMIT_MS } from '../../api/watchdog-vocabulary.js';
 import type { Arming, Witness } from '../../api/watchdog.js';
 import { witnessId } from '../../decisions/watchdog/arming.js';
 import { bootDigest, nonceOf, question, readAnswer } from './messages.js';

@@ -1,4 +1,4 @@
-import { PERMIT_MS } from '../../api/watchdog-state.js';
+import { PERMIT_MS } from '../../api/watchdog-vocabulary.js';
 import type { DeviceState } from '../../decisions/watchdog/arming.js';
 import { MINUTE } from '../../utils/duration.js';
 import { messageOf } from '../../utils/errors.js';

@@ -1,4 +1,4 @@
-import { MAX_REFUSALS } from '../../api/watchdog-state.js';
+import { MAX_REFUSALS } from '../../api/watchdog-vocabulary.js';
 import type { WatchdogReport } from '../../api/watchdog.js';
 import { messageOf } from '../../utils/errors.js';
 import { reportText } from '../report.js';

@@ -1,7 +1,8 @@
 import { levelsOf } from '../../api/fencing-spec.js';
 import { DEFAULT_SHARED_SECRET } from '../../api/fencing-vocabulary.js';
 import type { RemediationSpec } from '../../api/remediation.js';
-import { isUnfit, WATCHDOG_AGENT } from '../../api/watchdog-state.js';
+import { isUnfit } from '../../api/watchdog-state.js';
+import { WATCHDOG_AGENT } from '../../api/watchdog-vocabulary.js';
 import type { Facts } from '../../decisions/device-checks/next.js';
 import { covers } from '../../decisions/template-coverage.js';
 import { digest } from '../../utils/digest.js';

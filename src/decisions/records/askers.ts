@@ -1,5 +1,5 @@
 import type { Asker } from '../../api/disruption-record.js';
-import type { NameSource } from '../../api/record-vocabulary.js';
+import type { NameSource } from '../../api/record-terms.js';
 import { managesSpecField, type ObjectMeta } from '../../utils/kube-object.js';
 import { printable, truncate } from '../../utils/text.js';
 

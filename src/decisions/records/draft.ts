@@ -2,7 +2,7 @@ import type { MaintenanceRequest } from '../../api/maintenance-request.js';
 import type { NodeRebootStatus, Work } from '../../api/node-reboot.js';
 import { bootIdOf } from '../../api/node.js';
 import type { RecordDraft } from '../../api/record-keeping.js';
-import type { Override } from '../../api/record-vocabulary.js';
+import type { Override } from '../../api/record-terms.js';
 import { keyOf, type ObjectMeta } from '../../utils/kube-object.js';
 import { podsToLeave } from '../reboot/drain.js';
 import { pendingRequest, reboots } from '../reboot/due-work.js';

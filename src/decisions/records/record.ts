@@ -1,6 +1,7 @@
 import { type MovedPods, type RecordSpec, recordSpec } from '../../api/disruption-record.js';
 import type { NodeRebootStatus } from '../../api/node-reboot.js';
-import { MAX_RECORDED_PODS, nodeLabelValue } from '../../api/record-vocabulary.js';
+import { nodeLabelValue } from '../../api/record-vocabulary.js';
+import { MAX_RECORDED_PODS } from '../../api/record-terms.js';
 import { digest } from '../../utils/digest.js';
 import { MINUTE } from '../../utils/duration.js';
 import { printable, truncate } from '../../utils/text.js';

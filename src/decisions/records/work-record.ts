@@ -1,7 +1,7 @@
 import type { RecordSpec } from '../../api/disruption-record.js';
 import type { NodeRebootStatus, Work } from '../../api/node-reboot.js';
 import type { RecordDraft } from '../../api/record-keeping.js';
-import type { Override, RecordType } from '../../api/record-vocabulary.js';
+import type { Override, RecordType } from '../../api/record-terms.js';
 import { toTimestamp } from '../../utils/timestamp.js';
 import { hasActed } from '../reboot/deleted-node.js';
 import { fences, reboots } from '../reboot/due-work.js';

@@ -1,5 +1,6 @@
 import type { NodeRebootStatus } from '../../api/node-reboot.js';
-import { MAX_WITNESSES, MIN_WITNESSES, PERMIT_MS, reportOfBoot } from '../../api/watchdog-state.js';
+import { reportOfBoot } from '../../api/watchdog-state.js';
+import { MAX_WITNESSES, MIN_WITNESSES, PERMIT_MS } from '../../api/watchdog-vocabulary.js';
 import type { Arming, WatchdogReport, Witness } from '../../api/watchdog.js';
 import { MINUTE, SECOND } from '../../utils/duration.js';
 import { sameJson } from '../../utils/merge-patch.js';

@@ -3,7 +3,8 @@ import { findCondition } from '../../api/conditions.js';
 import type { NodeRebootStatus } from '../../api/node-reboot.js';
 import { bootIdOf, isReady } from '../../api/node.js';
 import { RebootCondition } from '../../api/reboot-vocabulary.js';
-import { bootName, MAX_REFUSALS, MAX_WITNESSES, MIN_WITNESSES, orderOfBoot } from '../../api/watchdog-state.js';
+import { bootName, orderOfBoot } from '../../api/watchdog-state.js';
+import { MAX_REFUSALS, MAX_WITNESSES, MIN_WITNESSES } from '../../api/watchdog-vocabulary.js';
 import type { FenceOrder, WatchdogStatus, Witness } from '../../api/watchdog.js';
 import { compareText } from '../../utils/text.js';
 

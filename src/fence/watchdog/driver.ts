@@ -1,6 +1,7 @@
 import type { PowerStatus } from '../../api/fence-results.js';
 import { bootIdOf } from '../../api/node.js';
-import { orderOfBoot, reportOfBoot, WATCHDOG_AGENT } from '../../api/watchdog-state.js';
+import { orderOfBoot, reportOfBoot } from '../../api/watchdog-state.js';
+import { WATCHDOG_AGENT } from '../../api/watchdog-vocabulary.js';
 import { messageOf } from '../../utils/errors.js';
 import type { Device } from '../device.js';
 import type { DeviceSession, SessionOpener, SessionRequest } from '../driver.js';

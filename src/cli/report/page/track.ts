@@ -1,4 +1,4 @@
-import { RECORD_TYPES } from '../../../api/record-vocabulary.js';
+import { RECORD_TYPES } from '../../../api/record-terms.js';
 import type { Disruption } from '../../../insight/report/disruptions.js';
 import type { NodeStanding } from '../../../insight/report/standing.js';
 import { DAY, HOUR, MINUTE } from '../../../utils/duration.js';

@@ -6,7 +6,7 @@ import { maintenanceRequests } from '../../../../src/api/maintenance-vocabulary.
 import { nodeReboots, rebootPolicies } from '../../../../src/api/reboot-resources.js';
 import { NODE_LEASE } from '../../../../src/api/reboot-vocabulary.js';
 import type { RemediationSpec } from '../../../../src/api/remediation.js';
-import { WATCHDOG_AGENT } from '../../../../src/api/watchdog-state.js';
+import { WATCHDOG_AGENT } from '../../../../src/api/watchdog-vocabulary.js';
 import { SECOND } from '../../../../src/utils/duration.js';
 import { saysReady } from '../../safety/maintenance-rule.js';
 import { collectGarbage } from '../api/garbage-collector.js';
