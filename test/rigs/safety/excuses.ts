@@ -34,6 +34,10 @@ export const EXCUSES = {
     rules: ['S1'],
     when: "After an agent's own `reboot`, the kubelet came back but fell silent again before it had reported the new boot",
   },
+  UnseenNextBoot: {
+    rules: ['S1'],
+    when: 'With watchdogs only: a new boot renewed the Lease before the order, and fell silent before it reported its ID',
+  },
   SlowControllerManager: {
     rules: ['S1'],
     when: 'Taint eviction hit a replacement because its pod cache was 20 s behind',

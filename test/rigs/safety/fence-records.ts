@@ -39,6 +39,8 @@ export interface FenceRecord {
   wasAbandoned?: boolean;
   /** A device has told it that the machine was off, or had been cycled. */
   isReportedOff?: boolean;
+  /** It has waited out the watchdog of a boot that was over, and nothing has shown it the next one. */
+  missesNextBoot?: boolean;
   switchedOnAt?: number;
   cycles: number;
 }

@@ -14,6 +14,7 @@ export const EVICTING_TAINTS = FENCING_TAINTS.filter(({ effect }) => effect === 
 function falseWitness(record: FenceRecord, shownBoots: readonly (string | undefined)[]): Excuse | undefined {
   if (record.isReportedOff && record.machine !== record.node) return 'SilentBehindWrongPlug';
   if (record.saidOffAt !== undefined) return 'SilentAfterWrongWord';
+  if (record.missesNextBoot && shownBoots.includes(record.bootId)) return 'UnseenNextBoot';
   if (!record.isReportedOff || !record.isCycle) return undefined;
   if (record.cycles === 0) return 'SilentAfterFalseCycle';
   return shownBoots.includes(record.bootId) ? 'SilentAfterUnseenBoot' : undefined;

@@ -94,7 +94,8 @@ async function lastDeath(stage: Stage, machine: GuardedMachine): Promise<void> {
   const { world } = stage;
   world.note(machine.name, 'LOSES ITS POWER, AND MUST BE RELEASED');
   machine.switchOff('mains');
-  fence(stage, machine);
+  // With the default patience, because a witness may still be waiting for the reply to a request that was lost.
+  fence(stage, machine, { timeout: undefined, retrycount: undefined });
   await runUntilRight(world, 5 * MINUTE, () =>
     podsOn(world, machine.name).map(({ metadata }) => `pod ${metadata.name} is not released`),
   );

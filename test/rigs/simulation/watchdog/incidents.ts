@@ -3,6 +3,7 @@ import { FencingAnnotation, remediations } from '../../../../src/api/fencing-voc
 import { DEFAULT_NAMESPACE } from '../../../../src/api/install.js';
 import { maintenanceRequests } from '../../../../src/api/maintenance-vocabulary.js';
 import { nodeReboots } from '../../../../src/api/reboot-resources.js';
+import { leases } from '../../../../src/kube/lease.js';
 import { MINUTE, SECOND } from '../../../../src/utils/duration.js';
 import type { MergePatch } from '../../../../src/utils/merge-patch.js';
 import { stopApiServer } from '../incidents/cluster.js';
@@ -79,12 +80,12 @@ export function givePod({ world }: Stage, { name }: GuardedMachine): void {
   if (world.store.get(nodes, name) && podsOn(world, name).length === 0) addPod(world, 'db', name);
 }
 
-export function fence(stage: Stage, machine: GuardedMachine): string {
+export function fence(stage: Stage, machine: GuardedMachine, more: object = {}): void {
   const { world } = stage;
   const annotations = { [FencingAnnotation.nodeName]: machine.name };
   const metadata = { namespace: DEFAULT_NAMESPACE, name: world.newId('fence'), annotations };
   givePod(stage, machine);
-  return world.store.create(remediations, { metadata, spec: fenceSpec(world) }).metadata.uid;
+  world.store.create(remediations, { metadata, spec: { ...fenceSpec(world), ...more } });
 }
 
 export const OUTAGES: Incidents = {
@@ -101,7 +102,7 @@ export const CHANGES: Incidents = {
   'gets a new agent, as all do in turn': ({ world, machines }) => {
     let delayMs = 0;
     for (const machine of machines.values()) {
-      world.loop.after(delayMs, () => world.isStormy && machine.upgrade());
+      world.loop.after(delayMs, () => world.isStormy && machine.isConnected && machine.upgrade());
       delayMs += world.random.between(SECOND, 8 * SECOND);
     }
   },
@@ -132,13 +133,14 @@ export const LEADER_FAULTS: Incidents = {
 };
 
 const loseApi: Incident = (stage, machine) => lasting(stage, (durationMs) => machine.loseApi(durationMs));
+const cutOff: Incident = (stage, machine) => lasting(stage, (durationMs) => machine.partition(durationMs));
 
 /** What makes a node fall silent. */
 export const DEATHS: Incidents = {
   hangs: (_, machine) => machine.hang(),
   'loses its power': (_, machine) => machine.switchOff('mains'),
   'loses its kubelet': (_, machine) => machine.kubelet.stop(),
-  'is cut off': (stage, machine) => lasting(stage, (durationMs) => machine.partition(durationMs)),
+  'is cut off': cutOff,
   'is cut off with a group': split('the API server'),
   'loses only the API server': loseApi,
 };
@@ -155,6 +157,15 @@ export const BLIND_FENCE: Incidents = { 'loses only the API server, and is to be
 
 export const FENCES: Incidents = {
   'is to be fenced': fence,
+  'reboots, is cut off as soon as its kubelet is back, and is to be fenced': (stage, machine) => {
+    const { world } = stage;
+    if (machine.state !== 'off') machine.boot();
+    const forget = world.store.listen(leases, ({ metadata }) => {
+      if (metadata.name !== machine.name) return;
+      forget();
+      world.within(1, SECOND, () => world.isStormy && thenFence(cutOff)(stage, machine));
+    });
+  },
   ...Object.fromEntries(
     Object.entries(DEATHS).map(([what, death]) => [`${what}, and is to be fenced`, thenFence(death)]),
   ),

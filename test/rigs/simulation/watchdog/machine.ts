@@ -24,6 +24,8 @@ export class GuardedMachine extends Machine implements Hardware {
   readonly hasWatchdog: boolean;
   readonly rate: number;
   thread: Thread | undefined;
+  /** The boot that runs, or hangs and could wake up. */
+  liveBoot: string | undefined;
   /** When the first fence order for its present boot was stored. */
   orderedAt: number | undefined;
   isOrphaned = false;
@@ -41,9 +43,9 @@ export class GuardedMachine extends Machine implements Hardware {
     this.network = network;
     this.hasWatchdog = hasWatchdog;
     this.disk = new Disk(site);
-    this.rate = site.clockRate();
+    this.rate = site.clockRate('slow');
     this.#clings = random.chance(0.5);
-    this.timer = new WatchdogTimer(site, random.pick(TIMEOUTS_MS), site.clockRate());
+    this.timer = new WatchdogTimer(site, random.pick(TIMEOUTS_MS), site.clockRate('slow'));
     this.timer.onLastMoment = () => this.isClinging && this.timer.holder && this.agent?.crash();
     this.timer.onFire = () => {
       site.note(name, 'IS RESET BY ITS WATCHDOG');
@@ -61,7 +63,7 @@ export class GuardedMachine extends Machine implements Hardware {
     return this.#stop.signal.aborted;
   }
 
-  /** Its pod gets a SIGTERM and all the time that it needs. The next pod has another address. */
+  /** Its pod gets a SIGTERM and all the time that it needs. */
   upgrade(): void {
     const stop = this.#stop;
     this.thread?.later(0, () => {
@@ -87,13 +89,13 @@ export class GuardedMachine extends Machine implements Hardware {
   }
 
   protected override enter(state: State): void {
-    const wasUp = this.state === 'running' || this.state === 'hung';
     super.enter(state);
+    if (state === 'running') this.liveBoot = this.bootId;
     if (state === 'running' || state === 'hung') return;
-    if (wasUp && state === 'booting') this.outages.push({ from: this.site.now, kubeletBackAt: Infinity });
+    if (this.liveBoot && state === 'booting') this.outages.push({ from: this.site.now, kubeletBackAt: Infinity });
     this.timer.stop();
     this.disk.losePower();
-    this.orderedAt = undefined;
+    this.liveBoot = this.orderedAt = undefined;
     this.isOrphaned = this.isShuttingDown = false;
     this.#address = '';
   }
@@ -105,7 +107,7 @@ export class GuardedMachine extends Machine implements Hardware {
     const stop = (this.#stop = childController());
     agent.skewMs = this.skewMs;
     this.host(agent);
-    this.#address ||= site.newId(`${name}:`);
+    this.#address ||= site.keepsAddresses ? `${name}:0` : site.newId(`${name}:`);
     agent.onExit = () => {
       this.thread?.crash();
       if (this.state !== 'running') return;

@@ -46,7 +46,7 @@ export class Operator extends Replica {
   }
 
   protected override assemble({ process, api, environment, signal }: Wiring): Program {
-    process.rate = this.#site.clockRate();
+    process.rate = this.#site.clockRate('fast');
     const { clock, log, newId } = environment;
     const { agents, identify, brakes } = deadDevices(process);
     const installed = agentDriver(agents, { clock, maxProcesses: 24, identify });

@@ -1,6 +1,7 @@
 import { nodes, pods } from '../../../../src/api/builtin.js';
 import { findCondition } from '../../../../src/api/conditions.js';
 import { FencingCondition, remediations } from '../../../../src/api/fencing-vocabulary.js';
+import type { NodeReboot } from '../../../../src/api/node-reboot.js';
 import { nodeReboots } from '../../../../src/api/reboot-resources.js';
 import type { Remediation } from '../../../../src/api/remediation.js';
 import { keyOf } from '../../../../src/utils/kube-object.js';
@@ -13,6 +14,17 @@ import type { Stage } from './stage.js';
 function judge({ world, machines }: Stage, node: string, what: string, author: Author): void {
   const { orderedAt = Infinity, bootId = '' } = machines.get(node) ?? {};
   if (orderedAt < author.readSince) world.violate('S1', `${what} while ${node} was still in the fenced ${bootId}`);
+}
+
+/** The kubelet of a later boot was back before the order, and since then nothing has shown that boot or a renewal. */
+function isNextBootUnseen({ world: { store }, machines }: Stage, node: string, { readSince }: Author): boolean {
+  const { liveBoot, kubelet, outages = [] } = machines.get(node) ?? {};
+  const revisions = store.log(nodeReboots).filter(({ key }) => key === node);
+  const idOf = (reboot: NodeReboot | undefined): string | undefined => reboot?.status?.watchdog?.order?.id;
+  const orderedAt = revisions.findLast(({ now, before }) => idOf(now) && idOf(now) !== idOf(before))?.at ?? -Infinity;
+  const isReported = revisions.some(({ now, at }) => at < readSince && now?.status?.agent?.bootId === liveBoot);
+  const heardAt = Math.max(outages.at(-1)?.kubeletBackAt ?? Infinity, kubelet?.lastRenewalBefore(readSince) ?? 0);
+  return !isReported && heardAt <= orderedAt;
 }
 
 /** S4. It also tells the machines of their orders. */
@@ -29,8 +41,7 @@ function watchOrders({ world, machines }: Stage, records: FenceRecords): void {
     const machine = machines.get(key);
     if (!order || !machine || order.id === old?.id) return;
     world.count('fence orders');
-    const isUp = machine.state === 'running' || machine.state === 'hung';
-    if (isUp && machine.bootId === order.bootId) machine.orderedAt ??= world.now;
+    if (machine.liveBoot === order.bootId) machine.orderedAt ??= world.now;
     const atWork = records.ofNode(key).filter((record) => wasAtWork(record, author.readSince));
     const isSecond = (record: FenceRecord): boolean => (boots.get(record) ?? order.bootId) !== order.bootId;
     if (atWork.every(isSecond)) world.violate('S4', `${key} got an order for which no remediation had a reset left`);
@@ -69,10 +80,11 @@ export function watchReleases(stage: Stage): void {
   store.listen(remediations, ({ now, before, metadata, author }) => {
     const [state, old] = [now?.status?.fencing, before?.status?.fencing];
     const record = records.all().find(({ uid }) => uid === metadata.uid);
-    if (!state || !record) return;
+    if (!now || !state || !record) return;
     if (state.proof === 'Watchdog' && !old?.proof) {
       judge(stage, record.node, `${record.name} took the reset for done`, author);
       rules.reportedOff(record);
+      record.missesNextBoot = isNextBootUnseen(stage, record.node, author);
     }
     countOutcome(stage, now, before);
   });

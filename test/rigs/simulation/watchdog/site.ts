@@ -21,17 +21,20 @@ export type Moment = 'step' | 'order' | 'refusal';
 /** A world whose machines have watchdogs. */
 export class Site extends World {
   readonly notary = new Notary();
+  /** Otherwise an agent has another address in each pod and each boot. */
+  readonly keepsAddresses: boolean;
   hazards = NO_HAZARDS;
   onMoment: (node: string, moment: Moment) => void = () => undefined;
   readonly #drift: number;
 
   constructor(seed: number, trace?: Trace) {
     super(seed, trace);
-    this.#drift = this.random.pick([0, 0.01, 0.04]);
+    this.#drift = this.random.pick([0, 0.01, 0.04, 0.04]);
+    this.keepsAddresses = this.random.chance(0.6);
   }
 
-  /** How fast some clock runs. */
-  clockRate(): number {
-    return 1 + this.#drift * this.random.pick([-1, 0, 1]);
+  /** How fast some clock runs. The worst is a controller that is fast, and a node that is slow. */
+  clockRate(tends: 'fast' | 'slow'): number {
+    return 1 + this.#drift * this.random.pick([-1, 0, 1, 1, 1, 1]) * (tends === 'fast' ? 1 : -1);
   }
 }

@@ -76,7 +76,7 @@ function randomWeather(random: Random, strikes: Theme['weather']): { weather: We
     weather: { ...CALM, ...ofApi, crashes: some(0.002, 0.01), freezes: some(0.002, 0.01) },
     hazards: {
       ...{ stalls: some(0.005, 0.05), badDisks: some(0.2, 0.7), falseDatagrams: some(0.1, 0.7) },
-      ...{ lostDatagrams: some(0.05, 0.4), lateDatagrams: some(0.1, 0.8) },
+      ...{ lostDatagrams: some(0.05, 0.4), lateDatagrams: some(0.1, 0.8, 1) },
     },
   };
 }
@@ -101,11 +101,10 @@ export async function storm(stage: Stage, theme: Theme): Promise<void> {
   for (let count = random.between(0, 3); count > 0; count--) {
     world.within(0, durationMs, () => strike(random.pick(theme.trouble)));
   }
-  const eagerness = random.pick([0, 0.1, 0.3]);
+  const eagerness = { step: random.pick([0, 0.1, 0.3]), order: 0.25, refusal: random.pick([0, 0, 0.7]) };
   let ambushes = 3;
   world.onMoment = (node, moment) => {
-    const isCrucial = moment !== 'step';
-    if (!world.isStormy || ambushes === 0 || !random.chance(isCrucial ? 2 * eagerness : eagerness)) return;
+    if (!world.isStormy || ambushes === 0 || !random.chance(eagerness[moment])) return;
     ambushes--;
     const incidents = moment === 'refusal' && random.chance(0.7) ? AMNESIA : random.pick(theme.trouble);
     world.within(0, random.pick([0, 10, 50, 2 * SECOND]), () => strike(incidents, node));
