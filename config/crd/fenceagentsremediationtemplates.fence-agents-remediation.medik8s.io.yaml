@@ -287,6 +287,7 @@ spec:
                               - Armed
                               - Disarmed
                               - NotArmed
+                              - NoWitness
                           message:
                             type: string
                           identity:
@@ -328,6 +329,7 @@ spec:
                                     - Armed
                                     - Disarmed
                                     - NotArmed
+                                    - NoWitness
                                 message:
                                   type: string
                                 identity:

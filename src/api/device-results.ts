@@ -11,6 +11,7 @@ export const DEVICE_RESULTS = [
   'Armed',
   'Disarmed',
   'NotArmed',
+  'NoWitness',
 ] as const;
 
 /** Whether a device switches the machine of its node. */

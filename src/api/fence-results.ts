@@ -2,7 +2,8 @@
 
 export interface CallFailure {
   /** `NodeRunning` ends the fence, since another attempt could reset a node that is back. */
-  readonly cause: 'TimedOut' | 'LoginRefused' | 'Unreachable' | 'Interrupted' | 'NotArmed' | 'NodeRunning' | 'Failed';
+  readonly cause:
+    'TimedOut' | 'LoginRefused' | 'Unreachable' | 'Interrupted' | 'NotArmed' | 'NoWitness' | 'NodeRunning' | 'Failed';
   /** Redacted. */
   readonly message: string;
 }

@@ -4315,6 +4315,7 @@ spec:
                               - Armed
                               - Disarmed
                               - NotArmed
+                              - NoWitness
                           message:
                             type: string
                           identity:
@@ -4356,6 +4357,7 @@ spec:
                                     - Armed
                                     - Disarmed
                                     - NotArmed
+                                    - NoWitness
                                 message:
                                   type: string
                                 identity:

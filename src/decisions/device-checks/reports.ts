@@ -51,7 +51,7 @@ export function hasResult(report: NodeReport, wanted: DeviceResult): boolean {
 }
 
 export function needsRetry(report: NodeReport): boolean {
-  return hasResult(report, 'Busy') || hasResult(report, 'Disarmed');
+  return (['Busy', 'Disarmed', 'NoWitness'] as const).some((result) => hasResult(report, result));
 }
 
 /** Keeps every result, and the messages of the first nodes by name. */
