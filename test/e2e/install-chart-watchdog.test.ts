@@ -41,6 +41,11 @@ it('arms some pools, makes witnesses of others, and leaves the rest as they were
   ]);
 });
 
+it('disarms with an empty device alone, as before work on the network', async () => {
+  const specOf = await render({ agent: { watchdog: { device: '', timeout: '10s', inVm: true } } });
+  expect(summary(specOf('DaemonSet', 'rekindle-agent')).flags).toEqual([]);
+});
+
 const example = parse(readFileSync(join(CHART, 'examples/watchdog.yaml'), 'utf8'));
 
 it.each([

@@ -12,7 +12,8 @@
 {{- $selector := set (include "rekindle.selector" "agent" | fromYaml) "rekindle.dev/daemon-set" $name }}
 {{- $watchdog := $values.watchdog | default dict }}
 {{- $isWitness := or $watchdog.device $watchdog.witness }}
-{{- if and (not $watchdog.device) (or $watchdog.timeout $watchdog.inVm) }}
+{{- /* An empty device disarms, whatever else is still set. Only a pool can lack the key. */}}
+{{- if and (not (hasKey $watchdog "device")) (or $watchdog.timeout $watchdog.inVm) }}
 {{- fail "agent.watchdog.timeout and inVm need a device beside them. A pool's watchdog replaces the whole of agent.watchdog" }}
 {{- end }}
 {{- /* Only a privileged pod may open a device. */}}
@@ -101,12 +102,12 @@ spec:
             {{- with $watchdog.device }}
             # The container's own /dev lacks a device whose driver is loaded later.
             - --watchdog-device=/proc/1/root{{ . }}
-            {{- end }}
             {{- with $watchdog.timeout }}
             - --watchdog-timeout={{ . }}
             {{- end }}
             {{- if $watchdog.inVm }}
             - --watchdog-in-vm
+            {{- end }}
             {{- end }}
             {{- if $isWitness }}
             - --witness-bind-address=:9746
