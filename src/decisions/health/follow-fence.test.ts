@@ -102,6 +102,21 @@ describe('our remediation', () => {
     expect([name, effect?.kind ?? reason]).toEqual([name, want]);
   });
 
+  it.each([
+    { name: 'goes if no reset is to come', order: undefined, want: 'deleteFence' },
+    { name: 'stays until its watchdog has reset it', order: { bootId: 'first' }, want: 'FenceFailed' },
+    { name: 'goes after that reset', order: { bootId: 'first' }, ...BOOTED, want: 'deleteFence' },
+  ])('that found the node running $name', ({ order, node = nodeOf('a'), want }) => {
+    const status = { health: { silence: SILENCE, fence: FENCE }, watchdog: { order } };
+    const { effect, reason } = settle({
+      ...ours({ phase: 'Finished' }, 'NodeStillRunning'),
+      ...RENEWING,
+      node,
+      status,
+    });
+    expect(effect?.kind ?? reason).toBe(want);
+  });
+
   it('is the only one for a node that stays dead, until its release', () => {
     const later = { ...SUCCEEDED, now: NOON + 2 * HOUR, status: { health: follow(SUCCEEDED).health } };
     expect(settle(later)).toMatchObject({

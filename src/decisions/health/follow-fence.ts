@@ -4,6 +4,7 @@ import { bootIdOf, isReady } from '../../api/node.js';
 import type { HealthFence, NodeHealth } from '../../api/node-health.js';
 import { isUnfinished } from '../../api/remediation-state.js';
 import type { Remediation } from '../../api/remediation.js';
+import { orderOfBoot } from '../../api/watchdog-state.js';
 import { backoff } from '../../utils/backoff.js';
 import { MINUTE } from '../../utils/duration.js';
 import { keyOf } from '../../utils/kube-object.js';
@@ -154,10 +155,12 @@ function waitAfterCycle(facts: Facts, fence: HealthFence, remediation: Remediati
 }
 
 function afterCycle(facts: Facts, fence: HealthFence, remediation: Remediation | undefined): NodeHealth {
-  const { health, node } = facts;
-  const wasReleased = remediation?.status?.fencing?.fencedAt !== undefined;
+  const { health, node, status } = facts;
+  // A watchdog carries out its order even if the fence has failed. Another fence before that would only fail too.
+  const mustBoot =
+    remediation?.status?.fencing?.fencedAt !== undefined || orderOfBoot(status, fence.bootId) !== undefined;
   // Its old Ready=True proves nothing. A node that was never fenced after all needs no new boot.
-  const isSafe = hasBooted(facts, fence) || !remediation || (!wasReleased && failureOf(remediation) !== undefined);
+  const isSafe = hasBooted(facts, fence) || !remediation || (!mustBoot && failureOf(remediation) !== undefined);
   const isBack = isSafe && isReady(node) && hasRenewed(facts, fence) && !(remediation && isUnfinished(remediation));
   return isBack ? ended(health, fence) : { ...health, fence, waitingFor: waitAfterCycle(facts, fence, remediation) };
 }
