@@ -6,6 +6,7 @@ import type { Remediation } from '../api/remediation.js';
 import { keyOf } from '../utils/kube-object.js';
 import { hintFor } from './device-hints.js';
 import { isDownAgain } from './earlier-outage.js';
+import { watchdogProgress } from './watchdog.js';
 
 /** Part of what `-o json` prints, so its fields are public. */
 export interface FenceSummary {
@@ -67,11 +68,12 @@ export function fenceSummary(remediation: Remediation, status: NodeRebootStatus)
       lastError: fencing?.lastError,
     };
   const reason = fencing?.phase ?? 'Pending';
+  const doing = watchdogProgress(fencing) ?? reason;
   return {
     ...common,
     state: 'InProgress',
     reason,
-    message: fencing?.lastError ? `${reason}, after: ${fencing.lastError}` : reason,
+    message: fencing?.lastError ? `${doing}, after: ${fencing.lastError}` : doing,
   };
 }
 

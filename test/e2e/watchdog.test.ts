@@ -109,6 +109,7 @@ describe('with the API server back', () => {
       await lab.eventually(async () =>
         expect((await lab.rekindle(['explain', 'cut'])).stdout).toContain('Ordered to reset'),
       );
+      expect((await lab.rekindle(['explain', 'cut'])).stdout).toMatch(/Fence: .*until its watchdog/);
 
       await lab.waitFor('the release', () => far.pods('cut'), { until: (pods) => pods.length === 0, ...LONG });
 
@@ -213,6 +214,17 @@ describe('with the API server back', () => {
     },
     300_000,
   );
+});
+
+it('refuses at once what a watchdog cannot do', async () => {
+  await lab.addNode('dark', { ready: 'False' });
+  await far.createTemplate('bare', WATCHDOG);
+  const errorOf = async (words: string) =>
+    (await lab.rekindle(['fence', ...words.split(' '), '--template=bare', '--yes'])).stderr.replace(/\s+/g, ' ');
+
+  expect(await errorOf('now steady --leave-off')).toContain('Leave out --leave-off');
+  expect(await errorOf('power-on dark')).toContain('Switch dark on by hand');
+  expect(await errorOf('drill steady')).toContain('cannot be drilled');
 });
 
 it('disarms every node in a cleanup, so that the agents can lose their rights', async () => {

@@ -5,6 +5,7 @@ import { hasPurpose } from '../../api/remediation-state.js';
 import type { Remediation } from '../../api/remediation.js';
 import type { State } from '../../decisions/fencing/state.js';
 import { readState, WAS_OFF } from '../../decisions/fencing/status.js';
+import { watchdogProgress } from '../../insight/watchdog.js';
 import { formatDuration } from '../../utils/duration.js';
 import { keyOf } from '../../utils/kube-object.js';
 import { changeFilter, follow, outageWarning, pollUntil } from '../cluster/follow.js';
@@ -24,7 +25,7 @@ const DOING: Readonly<Record<State['phase'], string>> = {
 
 function progressOf(state: State | undefined): string {
   const detail = state?.waiting?.message ?? state?.lastError;
-  return DOING[state?.phase ?? 'Pending'] + (detail ? `: ${detail}` : '');
+  return (watchdogProgress(state) ?? DOING[state?.phase ?? 'Pending']) + (detail ? `: ${detail}` : '');
 }
 
 /** For a fence that does not end with the node's return. */

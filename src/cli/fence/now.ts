@@ -5,6 +5,7 @@ import { MAINTENANCE_ANNOTATION } from '../../api/maintenance-vocabulary.js';
 import { RecordAnnotation } from '../../api/record-vocabulary.js';
 import { isUnfinished } from '../../api/remediation-state.js';
 import type { Remediation, RemediationSpec } from '../../api/remediation.js';
+import { WATCHDOG_AGENT } from '../../api/watchdog-vocabulary.js';
 import { knownWrongMachine } from '../../decisions/reboot/drill-refusal.js';
 import { UserError } from '../../utils/errors.js';
 import { keyOf } from '../../utils/kube-object.js';
@@ -69,18 +70,31 @@ async function unfinishedFence({ api }: Session, node: Node): Promise<Remediatio
 function consequence({ node: { metadata }, template, spec }: Subject): string {
   const end = plainAction(spec, metadata.name) === 'off' ? 'left off' : 'switched on again';
   const isInMaintenance = metadata.annotations?.[MAINTENANCE_ANNOTATION] !== undefined;
-  return (
-    `The machine of ${metadata.name} will be switched off at once with template ${keyOf(template)}, and ${end}. ` +
-    'Its pods are deleted with no drain, and no budget is respected.' +
-    (isInMaintenance ? ' It is in maintenance: somebody may be working on the machine.' : '')
-  );
+  const effect =
+    spec.agent === WATCHDOG_AGENT
+      ? `The watchdog of ${metadata.name} will reset it, with template ${keyOf(template)}. This cannot be called off. ` +
+        'There is no drain, and no budget is respected. Its pods move only if the node stays silent.'
+      : `The machine of ${metadata.name} will be switched off at once with template ${keyOf(template)}, and ${end}. ` +
+        'Its pods are deleted with no drain, and no budget is respected.';
+  return effect + (isInMaintenance ? ' It is in maintenance: somebody may be working on the machine.' : '');
+}
+
+/** `instead` says what the person can do. */
+export function requirePowerSwitch({ template, spec }: Subject, instead: string): void {
+  if (spec.agent !== WATCHDOG_AGENT) return;
+  throw new UserError(`template ${keyOf(template)} fences with a watchdog, which can only reset a machine. ${instead}`);
+}
+
+function leavingOff(subject: Subject): Subject {
+  requirePowerSwitch(subject, 'Leave out --leave-off.');
+  return { ...subject, spec: withAction(subject.spec, 'off') };
 }
 
 export function now(name: string, flags: NowFlags): Promise<void> {
   return inSession(flags, async (session) => {
     const found = await subjectOf(session, name, flags.template);
     if (found.refusal !== undefined) throw new UserError(`${name} is not fenced. ${found.refusal}`);
-    const subject = flags.leaveOff ? { ...found, spec: withAction(found.spec, 'off') } : found;
+    const subject = flags.leaveOff ? leavingOff(found) : found;
     const next = session.command('rekindle', 'explain', name);
     if (!flags.yes && !subject.earlier.some(isUnfinished))
       await askFirst(session, consequence(subject), `Fence ${name}?`);

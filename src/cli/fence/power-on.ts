@@ -10,7 +10,7 @@ import { inSession, type Session } from '../cluster/session.js';
 import type { PowerOnFlags } from './command.js';
 import { removal } from './confirm.js';
 import { awaitFence } from './now-progress.js';
-import { createFence, type Subject, subjectOf } from './now.js';
+import { createFence, requirePowerSwitch, type Subject, subjectOf } from './now.js';
 
 // A power-on is a fence of a machine that is off. So it checks the machine's identity, waits for other fences, and
 // releases the pods that are still bound to the node before the machine could start them again.
@@ -45,6 +45,7 @@ export function powerOn(name: string, flags: PowerOnFlags): Promise<void> {
       );
     }
     if (isUp(subject)) return reportOutcomes(session, [{ name, result: 'Unchanged', message: 'it is Ready' }]);
+    requirePowerSwitch(subject, `Switch ${name} on by hand.`);
     if (!flags.yes) {
       const consequence =
         `If the machine of ${name} is off, its pods will be released and it will be switched on with template ` +

@@ -79,6 +79,12 @@ function restoreCondition(state: State, devices: readonly SwitchedDevice[]): Con
   return { status, reason: 'Fencing', message: `The machine will be switched on when the fence has ended.${silence}` };
 }
 
+function notTracked(method: State['method']): string {
+  if (method === 'Fabric') return 'The node is cut off, not switched off.';
+  if (method === 'Watchdog') return 'A watchdog only resets. If the machine does not boot, somebody must look at it.';
+  return 'If the machine is off, rekindle will not switch it on.';
+}
+
 function powerCondition(state: State): ConditionValue | undefined {
   const { switched = [], fencedAt, leaveOff, method } = state;
   const toRestore = switched.filter(({ restore }) => restore !== 'Never');
@@ -88,11 +94,7 @@ function powerCondition(state: State): ConditionValue | undefined {
     return { status: 'False', reason: 'LeftOff', message };
   }
   if (switched.length === 0) return undefined;
-  const message =
-    method === 'Fabric'
-      ? 'The node is cut off, not switched off.'
-      : 'If the machine is off, rekindle will not switch it on.';
-  return { status: 'Unknown', reason: 'NotTracked', message };
+  return { status: 'Unknown', reason: 'NotTracked', message: notTracked(method) };
 }
 
 const NOT_WAITING: ConditionValue = {

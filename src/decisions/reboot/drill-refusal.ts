@@ -1,6 +1,7 @@
 import type { Node } from '../../api/builtin.js';
 import { plainAction } from '../../api/fence-action.js';
 import type { RemediationTemplate } from '../../api/remediation.js';
+import { WATCHDOG_AGENT } from '../../api/watchdog-vocabulary.js';
 import { keyOf } from '../../utils/kube-object.js';
 import { printable } from '../../utils/text.js';
 import { toTimestamp } from '../../utils/timestamp.js';
@@ -24,6 +25,9 @@ export function knownWrongMachine({ metadata, status }: RemediationTemplate, nam
 export function whyNoDrill(template: RemediationTemplate, node: Node): string | undefined {
   const key = keyOf(template.metadata);
   if (!template.spec || coversAsChecked(template, node) === false) return `Template ${key} does not cover the node`;
+  if (template.spec.template.spec.agent === WATCHDOG_AGENT) {
+    return `Template ${key} fences with a watchdog, which cannot be drilled. To see it reset a node, drain the node and use: rekindle fence now`;
+  }
   const isOff = plainAction(template.spec.template.spec, node.metadata.name) === 'off';
   return isOff
     ? `Template ${key} has --action: off, and a drill must not leave a machine off or cut off`

@@ -110,6 +110,8 @@ describe('before the drain', () => {
     { name: 'a missing template ends it', given: { templates: [] }, want: 'There is no template' },
     { name: 'a selector that leaves the node out', given: { templates: [template({ nodeSelector: { matchLabels: { x: 'y' } } })] }, want: 'does not cover' },
     { name: 'an action that leaves the machine off', given: { templates: [template({ spec: { nodeparameters: { action: { a: 'off' } } } })] }, want: '--action: off' },
+    { name: 'a watchdog', given: { templates: [template({ spec: { agent: 'fence_rekindle_watchdog' } })] }, want: 'cannot be drilled' },
+    { name: 'but not one that is only a fallback', given: { templates: [template({ spec: { fallbacks: [{ devices: [{ agent: 'fence_rekindle_watchdog' }] }] } })] }, want: undefined },
     { name: 'the wrong machine', given: { templates: [template({ identity: 'WrongMachine' })] }, want: 'wrong machine' },
     { name: 'but not by a check of other options', given: { templates: [template({ identity: 'WrongMachine', checked: 0 })] }, want: undefined },
     { name: 'no right to drain', given: { templates: [template({})], cannotDrain: true }, want: 'allowDrain' },
