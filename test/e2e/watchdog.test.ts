@@ -229,9 +229,13 @@ it('refuses at once what a watchdog cannot do', async () => {
 
 it('disarms every node in a cleanup, so that the agents can lose their rights', async () => {
   await controller.terminate();
+  machines.planned.crash();
+  await lab.setNodeReady('planned', 'Unknown');
+  machines.planned.holdBoot();
 
-  const { stdout } = await lab.rekindle(['cleanup', '--force']);
+  const { stdout, stderr } = await lab.rekindle(['cleanup', '--force']);
 
+  expect(stderr).toMatch(/have not disarmed.*planned/);
   expect(stdout).toMatch(/steady.*watchdog disarmed/);
-  expect(['steady', 'planned', 'flaky'].filter((name) => machines[name].watchdog.isRunning)).toEqual([]);
+  expect(['steady', 'flaky'].filter((name) => machines[name].watchdog.isRunning)).toEqual([]);
 }, 120_000);

@@ -1,3 +1,4 @@
+import type { Node } from '../../api/builtin.js';
 import type { NodeReboot } from '../../api/node-reboot.js';
 import { bootIdOf, isReady } from '../../api/node.js';
 import { nodeReboots } from '../../api/reboot-resources.js';
@@ -9,14 +10,15 @@ import { UserError } from '../../utils/errors.js';
 import { shortList } from '../../utils/text.js';
 import type { Outcome } from '../cluster/outcomes.js';
 import type { Session } from '../cluster/session.js';
+import { warn } from '../output.js';
 import type { Snapshot } from './removal.js';
 
 const PATIENCE_MS = 30 * SECOND;
 const POLL_MS = 500;
 
-/** A node that is down cannot answer, and one that is being fenced resets in any case. */
-function stillArmed({ nodes, reboots }: Snapshot): string[] {
-  const boots = new Map(nodes.filter(isReady).map((node) => [node.metadata.name, bootIdOf(node)]));
+/** A node that is being fenced resets in any case. */
+function stillArmed({ nodes, reboots }: Snapshot, counts: (node: Node) => boolean = isReady): string[] {
+  const boots = new Map(nodes.filter(counts).map((node) => [node.metadata.name, bootIdOf(node)]));
   return reboots.flatMap(({ metadata: { name }, status }) =>
     holdsWatchdog(status, boots.get(name)) && !orderOfBoot(status, boots.get(name)) ? name : [],
   );
@@ -53,6 +55,10 @@ export async function disarmWatchdogs(
         "Check that agent's log, and try again.",
     );
   }
+  // A node that is down cannot answer, so it was not waited for.
+  const unheard = stillArmed(await look(), () => true);
+  if (unheard.length > 0)
+    warn(`these nodes have not disarmed, and reset if they are running: ${shortList(unheard, 20)}`);
   return armed
     .filter((name) => !left.includes(name))
     .map((name) => ({ name: `Node ${name}`, result: 'Done', message: 'watchdog disarmed' }));
