@@ -1,4 +1,5 @@
 import type { NodeRebootStatus, Work } from '../../api/node-reboot.js';
+import { OLD_KERNEL } from '../../api/reboot-vocabulary.js';
 import { truncate } from '../../utils/text.js';
 import { parseTimestamp, toTimestamp } from '../../utils/timestamp.js';
 import { localTime } from '../calendar/local-time.js';
@@ -40,7 +41,9 @@ function isPatchingNext(facts: NodeFacts): boolean {
 }
 
 function neededSince(before: NodeRebootStatus, facts: NodeFacts, now: number): string | undefined {
-  const { dueSince, work } = facts.status;
+  const { dueSince, work, failure } = facts.status;
+  // The boot has taken the sentinel away, but the node is not patched.
+  if (failure?.reason === OLD_KERNEL) return before.deadline?.since ?? dueSince ?? failure.at;
   if (dueSince === undefined) return undefined;
   const isDone = isPatching(before.work) && before.work.result?.outcome === 'Succeeded' && work?.id !== before.work.id;
   const stored = isDone ? undefined : before.deadline?.since;

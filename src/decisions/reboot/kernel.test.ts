@@ -1,5 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
 import { at, factsOf, nodeOf, NOON, policyOf } from '../../../test/support/reboot-facts.js';
+import { HOUR } from '../../utils/duration.js';
 import { sameJson } from '../../utils/merge-patch.js';
 import { oldKernelResult } from './kernel.js';
 import { withMarks } from './marks.js';
@@ -69,6 +70,34 @@ describe('after a fall-back, the node', () => {
     const [step] = fallenBack();
     const { phase, work, waitingFor } = step('second', '1', { next, due: true });
     expect([phase, work, waitingFor[0].message]).toEqual(['Failed', undefined, expect.stringContaining('not on 2')]);
+  });
+
+  describe('with a deadline', () => {
+    function late() {
+      const step = play({ deadline: '1h' });
+      const deadline = { since: at(-2 * HOUR), at: at(-HOUR), overdue: true };
+      step('first', '1', { next: '2', due: true, status: { dueSince: deadline.since, deadline } });
+      expect(step('second', '1')).toMatchObject({ phase: 'Failed', deadline });
+      return { step, deadline };
+    }
+
+    it.each([
+      { after: '1', isLate: true },
+      { after: '2', isLate: false },
+    ])('stays overdue until a reboot brings the kernel (it brings $after)', ({ after, isLate }) => {
+      const { step, deadline } = late();
+      expect(step('second', '1', { spec: { request: { id: 'again' } } }).deadline).toEqual(deadline);
+      expect(step('third', after).deadline).toEqual(isLate ? deadline : undefined);
+    });
+
+    it.each([{ next: '1' }, { spec: { unlockedAt: at(0) } }])('is no longer overdue after %j', (given) => {
+      expect(late().step('second', '1', given).deadline).toBeUndefined();
+    });
+
+    it('counts from the failure if the deadline is set later', () => {
+      const [step] = fallenBack();
+      expect(step('second', '1', { policy: policyOf({ deadline: '1h' }) }).deadline?.at).toBe(at(HOUR));
+    });
   });
 
   it('passes its gates first', () => {

@@ -33,6 +33,12 @@ it.each([
   expect(share).toMatchObject({ withDeadline: 1, within: 0, percent: 0 });
 });
 
+it('gives a failure as the cause for a node that waits for nothing else', () => {
+  const failure = { reason: 'OldKernel', message: 'It came back on its old kernel', at: at(0), bootId: 'first' };
+  const { nodes } = standingsOf({ a: { ...NOT_DUE, deadline: dueFor(16).deadline, failure } });
+  expect(nodes).toMatchObject([{ standing: 'Overdue', waitingFor: [failure.message] }]);
+});
+
 const agent = { bootId: 'first', bootedAt: at(-3 * DAY), kernel: { running: '6.1', next: '6.2' } };
 const noted = (source: string, bootId = 'first') => ({ uptime: { bootId, source, since: at(-2 * HOUR) } });
 

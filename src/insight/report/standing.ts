@@ -121,7 +121,7 @@ function standingOf(facts: NodeFacts, now: number): NodeStanding {
     ...uptimeOf(facts, now),
     ...verdictOf(facts, now),
     need: needOf({ metadata: node.metadata, spec, status }),
-    waitingFor: status.waitingFor?.map(({ message }) => message) ?? [],
+    waitingFor: (status.waitingFor ?? (status.failure ? [status.failure] : [])).map(({ message }) => message),
     unrecorded: unrecordedOf(facts),
   };
 }
