@@ -8,7 +8,7 @@ export const goDuration = z
 /** Go's, and `d` for 24 hours. */
 export const duration = z
   .string()
-  .regex(/^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$/, 'must be a duration such as 90s, 10m or 1h30m');
+  .regex(/^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$/, 'must be a duration such as 90s, 1h30m or 14d');
 
 // The format alone: zod's own pattern for it would fill the CRDs.
 export const timestamp = z.string().meta({ format: 'date-time' });
