@@ -3,18 +3,7 @@ import { commandWriter } from '../cli/cluster/session.js';
 import { nodeSummary } from './overview.js';
 import { remedies } from './remedies.js';
 
-function commands({
-  reasons = [],
-  spec,
-  status,
-  ready = 'True',
-  annotations,
-  fences,
-  holders = [],
-  policy,
-  flags = {},
-  state,
-}) {
+function advice({ reasons = [], spec, status, ready = 'True', annotations, fences, holders = [], policy, state }) {
   const waitingFor = reasons.map((reason) => ({ reason, message: '' }));
   const phase = reasons.length > 0 ? 'Pending' : 'Idle';
   const record = { metadata: { name: 'a' }, spec, status: { phase, policy: 'p', agent: {}, waitingFor, ...status } };
@@ -27,8 +16,10 @@ function commands({
     holders,
     policy,
   };
-  return remedies(situation).map(({ words }) => commandWriter(flags)(...words));
+  return remedies(situation);
 }
+
+const commands = ({ flags = {}, ...given }) => advice(given).map(({ words }) => commandWriter(flags)(...words));
 
 const DRILL = { drill: { id: '1', fenceTemplate: { name: 't' } } };
 const fence = (state: string) => [{ remediation: 'ns/a-1', state }];
@@ -115,4 +106,12 @@ it.each([
 
 it('gives one request for all that a request can override', () => {
   expect(commands({ reasons: ['Freeze', 'BlockingPod', 'Prometheus'] })).toEqual(['rekindle reboot a --now --force']);
+});
+
+it.each([
+  { reason: 'Window', after: undefined, want: /^Reboot it without waiting for a window$/ },
+  { reason: 'Window', after: [{ policy: 'c' }], want: /^Reboot it without waiting for a window or its canaries$/ },
+  { reason: 'BlockingPod', after: [{ policy: 'c' }], want: /^Reboot it without waiting for its canaries, and despite/ },
+])('says what a request passes by ($reason, after $after)', ({ reason, after, want }) => {
+  expect(advice({ reasons: [reason], policy: { spec: { after } } })[0].purpose).toMatch(want);
 });

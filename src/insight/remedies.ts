@@ -54,8 +54,10 @@ const override: Advice = (situation) => {
   const request = openRequest(record);
   const now = waitsFor(SCHEDULE) || request?.ignoreSchedule === true;
   const force = waitsFor(FORCIBLE) || request?.force === true;
+  // Any request passes the canaries by, whatever its flags.
+  const skipped = [...(now ? ['a window'] : []), ...(situation.policy?.spec?.after?.length ? ['its canaries'] : [])];
   const effects = [
-    ...(now ? ['without waiting for a window'] : []),
+    ...(skipped.length > 0 ? [`without waiting for ${skipped.join(' or ')}`] : []),
     ...(force ? ['despite blockers and, once the drain has timed out, PodDisruptionBudgets'] : []),
   ];
   const flags = [...(now ? ['--now'] : []), ...(force ? ['--force'] : [])];

@@ -134,6 +134,8 @@ describe('side by side', () => {
         `rekindle_node_soak_end_timestamp_seconds{node="shown-0",policy="shown"} ${Date.parse(stage!.soakEndsAt!) / 1000}`,
       );
       expect(await cli('promote', 'shown-canary')).toContain('it has no "after"');
+      expect(await cli('reboot', 'shown-0', '--dry-run')).toContain('It does not wait for its canaries');
+      expect(await cli('reboot', 'shown-canary-0', '--dry-run')).not.toContain('canaries');
     },
     300_000,
   );

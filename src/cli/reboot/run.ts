@@ -32,24 +32,29 @@ function obstacle({ node, record }: Target, policies: readonly RebootPolicy[], f
     : undefined;
 }
 
-function consequence(names: readonly string[], { now, force }: RebootFlags): string {
+function hasCanaries({ status }: NodeReboot, policies: readonly RebootPolicy[]): boolean {
+  return policies.some(({ metadata, spec }) => metadata.name === status?.policy && spec?.after?.length);
+}
+
+function consequence(names: readonly string[], skipsCanaries: boolean, { now, force }: RebootFlags): string {
   return (
     `${names.length} nodes will be drained and rebooted within their budgets, ` +
     `${now ? 'without waiting for a window' : 'in their windows'}: ${shortList(names, 5)}.` +
+    (skipsCanaries ? ' They do not wait for their canaries.' : '') +
     (force ? ' Blockers are ignored, and a drain that times out ends in a reboot despite PodDisruptionBudgets.' : '')
   );
 }
 
-async function editor(
+function editor(
   session: Session,
   targets: readonly Target[],
+  policies: readonly RebootPolicy[],
   flags: RebootFlags,
-): Promise<(record: NodeReboot) => Edit<NodeReboot>> {
+): (record: NodeReboot) => Edit<NodeReboot> {
   const cutoff =
     flags.bootedBefore === undefined
       ? Infinity
       : parseCutoff('--booted-before', flags.bootedBefore, session.clock.now());
-  const policies = (await listIfAllowed(session.api, rebootPolicies)) ?? [];
   const byName = new Map(targets.map((target) => [target.name, target]));
   const wanted = {
     id: randomUUID(),
@@ -66,7 +71,8 @@ async function editor(
     if (flags.cancel) return cancel(record);
     const edit = request(record, wanted);
     const why = edit.object && obstacle({ ...target, record }, policies, flags);
-    return why ? { ...edit, message: `${edit.message}, but ${why}` } : edit;
+    const skips = edit.object && hasCanaries(record, policies) ? '. It does not wait for its canaries' : '';
+    return { ...edit, message: `${edit.message}${why ? `, but ${why}` : ''}${skips}` };
   };
 }
 
@@ -76,7 +82,8 @@ export function reboot(words: readonly string[], flags: RebootFlags): Promise<vo
   }
   return inSession(flags, async (session) => {
     const targets = await chosenTargets(session, words, flags);
-    const edit = await editor(session, targets, flags);
+    const policies = (await listIfAllowed(session.api, rebootPolicies)) ?? [];
+    const edit = editor(session, targets, policies, flags);
     const records = targets.map(({ record }) => record);
     const preview = records.map((record): Outcome => {
       const { object, requestId, ...outcome } = edit(record);
@@ -86,7 +93,11 @@ export function reboot(words: readonly string[], flags: RebootFlags): Promise<vo
 
     const affected = preview.filter(({ result }) => result === 'Done').map(({ name }) => name);
     if (affected.length > 1 && !flags.cancel && !flags.yes) {
-      await askFirst(session, consequence(affected, flags), `Reboot ${affected.length} nodes?`);
+      const staged = new Set(
+        records.filter((each) => hasCanaries(each, policies)).map(({ metadata }) => metadata.name),
+      );
+      const skipsCanaries = affected.some((name) => staged.has(name));
+      await askFirst(session, consequence(affected, skipsCanaries, flags), `Reboot ${affected.length} nodes?`);
     }
     const outcomes = await editEach(session, nodeReboots, records, edit);
     return reportOutcomes(session, flags.wait ? await awaitReboots(session, outcomes, flags.timeout) : outcomes);
