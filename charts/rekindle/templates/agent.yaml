@@ -46,6 +46,10 @@ kind: DaemonSet
 spec:
   selector:
     matchLabels: {{ toJson $selector }}
+  {{- if $isWitness }}
+  {{- /* Time for others to learn a new pod's address before the next witness goes. */}}
+  minReadySeconds: 15
+  {{- end }}
   updateStrategy:
     {{- /* Each agent that restarts is a witness less for others. */}}
     rollingUpdate: { maxUnavailable: {{ if $isWitness }}1{{ else }}25%{{ end }} }
