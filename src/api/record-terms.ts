@@ -10,9 +10,17 @@ export type Trigger = (typeof TRIGGERS)[number];
  * - `Force`: blockers did not count, and the drain was allowed to time out.
  * - `ForcedDrain`: the drain timed out, and the work went on with pods still on the node.
  * - `Promotion`: the node did not wait for the policies in `after`.
+ * - `IgnoreStages`: the node was due, but a request took it past the policies in `after`.
  * - `ConfirmedOff`: a person's word took the place of the device's.
  */
-export const OVERRIDES = ['IgnoreSchedule', 'Force', 'ForcedDrain', 'Promotion', 'ConfirmedOff'] as const;
+export const OVERRIDES = [
+  'IgnoreSchedule',
+  'Force',
+  'ForcedDrain',
+  'Promotion',
+  'IgnoreStages',
+  'ConfirmedOff',
+] as const;
 export type Override = (typeof OVERRIDES)[number];
 
 /** Kubernetes does not tell a controller who wrote an object. So all but the two policies are what the writer said. */

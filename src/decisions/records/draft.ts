@@ -58,7 +58,7 @@ function requestOrigin(facts: DraftFacts, field: 'request' | 'drill'): Origin {
     trigger: field === 'drill' ? 'Drill' : 'Request',
     askedBy: unlessEmpty(distinct([...claimed('Requester', request?.requester), ...managersOf(facts, field)])),
     requests: request && [shortText(request.id)],
-    overrides: unlessEmpty(overridesOf(request)),
+    overrides: union<Override>(overridesOf(request), facts.status.stage ? ['IgnoreStages'] : []),
   };
 }
 

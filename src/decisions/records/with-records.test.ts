@@ -117,6 +117,12 @@ describe('planned work', () => {
     ]);
   });
 
+  it('says that a request took a node that was due past its canaries', () => {
+    const status = { stage: { dueSince: at(0), bootId: 'first' } };
+    const [work, spec] = [{ ...CLAIMED, requestId: 'one' }, { request: { id: 'one' } }];
+    expect(recordsOf([status], [{ ...status, work }, { spec }], [{}])).toMatchObject([{ overrides: ['IgnoreStages'] }]);
+  });
+
   it('has none if it ends before the cordon and the claim', () => {
     expect(recordsOf([{ work: WORK }], [ended(WORK, 'Aborted', 'Paused')], [{}])).toEqual([]);
   });
