@@ -138,6 +138,7 @@ spec:
                       - Force
                       - ForcedDrain
                       - Promotion
+                      - IgnoreStages
                       - ConfirmedOff
                 policy:
                   description: The node's RebootPolicy at the time.

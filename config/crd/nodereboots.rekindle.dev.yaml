@@ -1537,6 +1537,7 @@ spec:
                               - Force
                               - ForcedDrain
                               - Promotion
+                              - IgnoreStages
                               - ConfirmedOff
                         deadline:
                           description: That policy's `deadline` at the time. It counts from `dueAt`.

@@ -3002,6 +3002,7 @@ spec:
                               - Force
                               - ForcedDrain
                               - Promotion
+                              - IgnoreStages
                               - ConfirmedOff
                         deadline:
                           description: That policy's `deadline` at the time. It counts from `dueAt`.
@@ -3380,6 +3381,7 @@ spec:
                       - Force
                       - ForcedDrain
                       - Promotion
+                      - IgnoreStages
                       - ConfirmedOff
                 policy:
                   description: The node's RebootPolicy at the time.
