@@ -87,14 +87,6 @@ const CASES = {
     },
     ...{ fires: '5m', quiet: '40m', labels: { reason: 'FenceAgentFailed' } },
   },
-  RekindleWatchdogNotArmed: {
-    series: {
-      'rekindle_node_watchdog_unarmed{node="a",reason="NoWitnesses"}': '1x4 stale',
-      'rekindle_node_watchdog_unarmed{node="a",reason="WitnessesSilent"}': '_x5 1x20',
-      'rekindle_node_watchdog_unarmed{node="b",reason="Work"}': '1x20',
-    },
-    ...{ quiet: '14m', fires: '15m', labels: { node: 'a' } },
-  },
   RekindleFenceHeldBack: {
     series: {
       'rekindle_fences_waiting{reason="ConcurrentFenceLimit"}': '2x9',
@@ -102,6 +94,14 @@ const CASES = {
       'rekindle_fences_waiting{reason="DryRun"}': '1x9',
     },
     ...{ quiet: '4m', fires: '5m', labels: { reason: 'ConcurrentFenceLimit' } },
+  },
+  RekindleWatchdogNotArmed: {
+    series: {
+      'rekindle_node_watchdog_unarmed{node="a",reason="NoWitnesses"}': '1x4 stale',
+      'rekindle_node_watchdog_unarmed{node="a",reason="WitnessesSilent"}': '_x5 1x20',
+      'rekindle_node_watchdog_unarmed{node="b",reason="Work"}': '1x20',
+    },
+    ...{ quiet: '14m', fires: '15m', labels: { node: 'a' } },
   },
   RekindleFenceDevicesUnhealthy: {
     series: {
