@@ -35,6 +35,7 @@ const FORCIBLE: readonly string[] = [
 ] satisfies WaitReason[];
 
 const policyName = ({ summary }: Situation): string => summary.policy ?? '';
+const hasCanaries = ({ policy }: Situation): boolean => (policy?.spec?.after?.length ?? 0) > 0;
 const podsOn = (name: string): Words => ['kubectl', 'get', 'pods', '-A', `--field-selector=spec.nodeName=${name}`];
 
 /** One request with every flag that is needed, since a later request replaces the flags of an earlier one. */
@@ -55,7 +56,7 @@ const override: Advice = (situation) => {
   const now = waitsFor(SCHEDULE) || request?.ignoreSchedule === true;
   const force = waitsFor(FORCIBLE) || request?.force === true;
   // Any request passes the canaries by, whatever its flags.
-  const skipped = [...(now ? ['a window'] : []), ...(situation.policy?.spec?.after?.length ? ['its canaries'] : [])];
+  const skipped = [...(now ? ['a window'] : []), ...(hasCanaries(situation) ? ['its canaries'] : [])];
   const effects = [
     ...(skipped.length > 0 ? [`without waiting for ${skipped.join(' or ')}`] : []),
     ...(force ? ['despite blockers and, once the drain has timed out, PodDisruptionBudgets'] : []),

@@ -40,13 +40,16 @@ function isPatchingNext(facts: NodeFacts): boolean {
   return !(isRepair ?? drill ?? isMaintenance);
 }
 
+function hasJustPatched({ work: ended }: NodeRebootStatus, { work }: NodeRebootStatus): boolean {
+  return isPatching(ended) && ended.result?.outcome === 'Succeeded' && work?.id !== ended.id;
+}
+
 function neededSince(before: NodeRebootStatus, facts: NodeFacts, now: number): string | undefined {
   const { dueSince, work, failure } = facts.status;
   // The boot has taken the sentinel away, but the node is not patched.
   if (failure?.reason === OLD_KERNEL) return before.deadline?.since ?? dueSince ?? failure.at;
   if (dueSince === undefined) return undefined;
-  const isDone = isPatching(before.work) && before.work.result?.outcome === 'Succeeded' && work?.id !== before.work.id;
-  const stored = isDone ? undefined : before.deadline?.since;
+  const stored = hasJustPatched(before, facts.status) ? undefined : before.deadline?.since;
   // A check that fails says nothing, so the time runs on.
   if (stored !== undefined && !checkedPlan(facts)) return stored;
   if (!isPatching(work) && !(pendingRequest(facts) ?? hostWorkOf(facts))) return undefined;
