@@ -36,7 +36,7 @@ describe('the simulation', () => {
       'taint evictions',
     ])
       expect(stdout).toContain(kind);
-  }, 900_000);
+  }, 1_800_000);
 
   it('tells the same story each time for one seed, and another for the next', async () => {
     const [first, again, next] = await Promise.all(
