@@ -4,6 +4,7 @@ import { run } from '../src/lab/programs.js';
 import { projectPath } from '../src/lab/project.js';
 import { EXCUSES } from '../test/rigs/safety/excuses.js';
 import { withBug } from './bundle.js';
+import { HEALTH_BUGS } from './simulate/health-bugs.js';
 import { PLANTED_BUGS } from './simulate/planted-bugs.js';
 import { STAGE_BUGS } from './simulate/stage-bugs.js';
 
@@ -81,7 +82,7 @@ describe('the simulation', () => {
   it.each(quickToCatch)(
     'catches the planted bug %s, and shows how to repeat that',
     async (name) => {
-      const seeds = name in STAGE_BUGS ? ['--from=3', '--every=7'] : [];
+      const seeds = name in STAGE_BUGS ? ['--from=3', '--every=7'] : name in HEALTH_BUGS ? ['--every=3'] : [];
       const { stdout, code } = await simulate('--jobs=1', '--seeds=5000', ...seeds, '--plant', name);
       const [, seed, rule] = /^Seed (\d+) breaks (\w+)/.exec(stdout) ?? [];
       expect([rule, code]).toEqual([PLANTED_BUGS[name].rule, 1]);
