@@ -46,10 +46,11 @@ function hasJustPatched({ work: ended }: NodeRebootStatus, { work }: NodeRebootS
 
 function neededSince(before: NodeRebootStatus, facts: NodeFacts, now: number): string | undefined {
   const { dueSince, work, failure } = facts.status;
+  const earlier = before.deadline?.since;
   // The boot has taken the sentinel away, but the node is not patched.
-  if (failure?.reason === OLD_KERNEL) return before.deadline?.since ?? dueSince ?? failure.at;
+  if (failure?.reason === OLD_KERNEL) return earlier ?? dueSince ?? failure.at;
   if (dueSince === undefined) return undefined;
-  const stored = hasJustPatched(before, facts.status) ? undefined : before.deadline?.since;
+  const stored = hasJustPatched(before, facts.status) ? undefined : earlier;
   // A check that fails says nothing, so the time runs on.
   if (stored !== undefined && !checkedPlan(facts)) return stored;
   if (!isPatching(work) && !(pendingRequest(facts) ?? hostWorkOf(facts))) return undefined;
