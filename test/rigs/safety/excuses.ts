@@ -16,23 +16,23 @@ export const EXCUSES = {
   },
   JustBack: {
     rules: ['S1'],
-    when: 'The kubelet came back after the last reading, or up to 3 s before it',
+    when: 'The kubelet came back after the controller last looked, or up to 3 s before that',
   },
   SilentBehindWrongPlug: {
     rules: ['S1'],
-    when: 'Another machine was switched off, and the node had missed a renewal of its Lease at the release',
+    when: 'A wrong plug switched off another machine, and by chance the node was silent at the release too',
   },
   SilentAfterWrongWord: {
     rules: ['S1'],
-    when: 'A person wrongly said that the machine was off, and the node had missed a renewal at the release',
+    when: 'A person wrongly said that the machine was off, and the node was silent at the release',
   },
   SilentAfterFalseCycle: {
     rules: ['S1'],
-    when: "An agent's own `reboot` reported a false success, and the node had missed a renewal at the release",
+    when: "A fence agent's own `reboot` reported a false success, and the node was silent at the release",
   },
   SilentAfterUnseenBoot: {
     rules: ['S1'],
-    when: "After an agent's own `reboot`, the kubelet came back but fell silent again before it had reported the new boot",
+    when: "After a fence agent's own `reboot`, the kubelet came back but fell silent before it had reported the new boot",
   },
   UnseenNextBoot: {
     rules: ['S1'],
@@ -40,7 +40,7 @@ export const EXCUSES = {
   },
   SlowControllerManager: {
     rules: ['S1'],
-    when: 'Taint eviction hit a replacement because its pod cache was 20 s behind',
+    when: 'Taint eviction hit a replacement, because the controller manager was 20 s or more behind',
   },
   UnforeseenEviction: {
     rules: ['S1'],
@@ -60,7 +60,7 @@ export const EXCUSES = {
   },
   WrongPlugLeftOff: {
     rules: ['S3'],
-    when: '`--action: off` with a wrong plug, and the node did not show the mistake before the fence ended',
+    when: 'A fence with `--action: off` had a wrong plug, and the node did not show the mistake before the fence ended',
   },
   WrongPlugUnreachable: {
     rules: ['S3'],
@@ -84,7 +84,7 @@ export const EXCUSES = {
   },
   NotYetSeen: {
     rules: ['S2', 'S5', 'S8', 'S9'],
-    when: 'What forbids an action happened after the last reading, or was still on its way through a watch',
+    when: 'The reason not to act arose after the controller last looked, or was still on its way through a watch',
   },
   ClockSkew: {
     rules: ['S5', 'S6'],
