@@ -53,13 +53,16 @@ it('finishes a match on which a backtracking engine never would', () => {
   ]);
 });
 
-it.each(['RekindleRebootsOverdue', 'RekindleDeadlineMissed', 'RekindleNodeKeepsBackingOff', 'RekindleNodeFailed'])(
-  'our alert %s does not block the reboot that would end it',
-  (name) => {
-    expect(readFileSync('charts/rekindle/files/alerts.yaml', 'utf8')).toContain(`- alert: ${name}\n`);
-    const active = [name, 'RekindleMachineLeftOff'].map((each) => ({ name: each, firing: true }));
-    for (const filter of [{}, { alertFilterRegexp: '^Rekindle', filterMatchOnly: true }]) {
-      expect(blockingAlerts(prometheusBlocker.parse({ url, ...filter }), active)).toEqual(['RekindleMachineLeftOff']);
-    }
-  },
-);
+it.each([
+  'RekindleRebootsOverdue',
+  'RekindleDeadlineMissed',
+  'RekindleNodeKeepsBackingOff',
+  'RekindleNodeFailed',
+  'RekindleStageBlocked',
+])('our alert %s does not block the reboot that would end it', (name) => {
+  expect(readFileSync('charts/rekindle/files/alerts.yaml', 'utf8')).toContain(`- alert: ${name}\n`);
+  const active = [name, 'RekindleMachineLeftOff'].map((each) => ({ name: each, firing: true }));
+  for (const filter of [{}, { alertFilterRegexp: '^Rekindle', filterMatchOnly: true }]) {
+    expect(blockingAlerts(prometheusBlocker.parse({ url, ...filter }), active)).toEqual(['RekindleMachineLeftOff']);
+  }
+});

@@ -18,6 +18,7 @@ const ENDED_BY_REBOOTS = [
   'RekindleDeadlineMissed',
   'RekindleNodeKeepsBackingOff',
   'RekindleNodeFailed',
+  'RekindleStageBlocked',
 ];
 
 function compileFilter(pattern: string): RE2JS {

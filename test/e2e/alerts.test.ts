@@ -40,6 +40,15 @@ const CASES = {
     },
     ...{ quiet: '59m', fires: '60m', labels: { node: 'a', policy: 'p' } },
   },
+  RekindleStageBlocked: {
+    series: {
+      'rekindle_node_waiting{node="a",policy="p",reason="StageBlocked"}': '1x370',
+      'rekindle_node_waiting{node="b",policy="p",reason="StageBlocked"}': '_x100 1x270',
+      'rekindle_node_waiting{node="c",policy="q",reason="Soak"}': '1x370',
+      'rekindle_node_waiting{node="d",policy="r",reason="Stage"}': '1x370',
+    },
+    ...{ quiet: '359m', fires: '360m', labels: { policy: 'p' } },
+  },
   RekindleRebootsOverdue: {
     series: {
       'rekindle_node_due_since_timestamp_seconds{node="a",policy="p"}': `${120 - 8 * DAY}x9`,
@@ -234,4 +243,34 @@ it('fires each alert when it should, and not before', async () => {
 
   expect(stdout + stderr).not.toContain('FAILED');
   expect(code).toBe(0);
+});
+
+it.each([
+  {
+    alertname: 'RekindleReceiverInvalid',
+    series: 'rekindle_notification_receiver_valid{',
+    values: '0x20',
+    says: 'what is wrong with chat/url',
+  },
+  {
+    alertname: 'RekindleNotificationsLost',
+    series: 'rekindle_notifications_total{result="failed",',
+    values: '0 1x20',
+    says: 'why chat/url did not get them',
+  },
+])('$alertname names the kind of policy that has the receiver', async ({ alertname, series, values, says }) => {
+  const { labels, annotations } = rules.find(({ alert }) => alert === alertname);
+  const objects = Object.entries({ health: 'rebootpolicy health', 'health/workers': 'healthpolicy workers' });
+  const exp_alerts = objects.map(([policy, object]) => ({
+    exp_labels: { ...labels, policy, receiver: 'chat/url' },
+    exp_annotations: { ...annotations, description: `\`kubectl describe ${object}\` says ${says}.` },
+  }));
+  const test = {
+    interval: '1m',
+    input_series: objects.map(([policy]) => ({ series: `${series}policy="${policy}",receiver="chat/url"}`, values })),
+    alert_rule_test: [{ alertname, eval_time: '15m', exp_alerts }],
+  };
+  const file = workspace.write(`${alertname}.json`, JSON.stringify({ rule_files: [RULE_FILE], tests: [test] }));
+
+  expect(await promtool(['test', 'rules', file])).toMatchObject({ code: 0, stderr: '' });
 });

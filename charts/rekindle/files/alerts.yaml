@@ -1,6 +1,6 @@
 # `blockers.prometheus` knows by name the alerts that only a reboot ends, and passes over them. If you rename
-# RekindleNodeFailed, RekindleNodeKeepsBackingOff, RekindleRebootsOverdue or RekindleDeadlineMissed, add the new name to
-# `alertFilterRegexp`.
+# RekindleNodeFailed, RekindleNodeKeepsBackingOff, RekindleStageBlocked, RekindleRebootsOverdue or
+# RekindleDeadlineMissed, add the new name to `alertFilterRegexp`.
 #
 # `without (instance, pod)` keeps an alert the same one when another replica takes the lead.
 groups:
@@ -19,7 +19,7 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: A reboot policy cannot be used.
-          description: Its nodes are not rebooted. `kubectl describe rebootpolicy {{ $labels.policy }}` names the field.
+          description: Its nodes are not rebooted. `kubectl describe rebootpolicy {{ $labels.policy }}` names the field that is wrong.
           runbook: docs/runbook.md#a-reboot-policy-is-invalid
       - alert: RekindleNodeFailed
         expr: max without (instance, pod, phase) (rekindle_node_phase{phase="Failed"})
@@ -33,8 +33,8 @@ groups:
         expr: max without (instance, pod) (rekindle_node_backoff_attempts) >= 3
         labels: { severity: warning }
         annotations:
-          summary: Work on a node is given up again and again.
-          description: '{{ $value }} attempts in a row, the last with {{ $labels.reason }}. Run `rekindle explain {{ $labels.node }}`.'
+          summary: rekindle keeps giving up its work on a node.
+          description: 'It has given up {{ $value }} times in a row, the last time because of {{ $labels.reason }}. Run `rekindle explain {{ $labels.node }}`.'
           runbook: docs/runbook.md#a-node-keeps-backing-off
       - alert: RekindleGateWaiting
         expr: max without (instance, pod, reason) (rekindle_node_waiting{reason="Gate"})
@@ -42,8 +42,16 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: A gate has not been answered for an hour, and its node holds a slot.
-          description: Run `rekindle explain {{ $labels.node }}`, and see that the gate's keeper is running.
+          description: Run `rekindle explain {{ $labels.node }}`, and check that the program that answers this gate is running.
           runbook: docs/runbook.md#a-gate-waits-or-has-failed
+      - alert: RekindleStageBlocked
+        expr: count without (instance, pod, node, reason) (rekindle_node_waiting{reason="StageBlocked"})
+        for: 6h
+        labels: { severity: warning }
+        annotations:
+          summary: A rollout has stood still for six hours, because of its canaries.
+          description: '{{ $value }} nodes of {{ $labels.policy }} wait until somebody acts. `rekindle status` names the canary or the policy that is in the way.'
+          runbook: docs/runbook.md#nodes-wait-for-their-canaries
       - alert: RekindleRebootsOverdue
         # A node with a deadline is judged by that.
         expr: >-
@@ -100,7 +108,7 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: A fence has failed, so the node's workloads may not have moved.
-          description: The reason is {{ $labels.reason }}. See `kubectl get far --all-namespaces -o wide`.
+          description: The reason is {{ $labels.reason }}. Run `rekindle status` to find the node, and then `rekindle explain NODE`.
           runbook: docs/runbook.md#a-fence-has-failed
       - alert: RekindleFenceHeldBack
         expr: max without (instance, pod) (rekindle_fences_waiting{reason!="DryRun"}) > 0
@@ -160,7 +168,7 @@ groups:
         for: 15m
         labels: { severity: warning }
         annotations:
-          summary: Most passes of a reconciler fail.
+          summary: A part of the controller fails most of the time.
           description: Look for the queue {{ $labels.queue }} in the controller's log.
           runbook: docs/runbook.md#a-reconciler-keeps-failing
       - alert: RekindleQueueBacklog
@@ -168,7 +176,7 @@ groups:
         for: 15m
         labels: { severity: warning }
         annotations:
-          summary: A reconciler is not keeping up.
+          summary: A part of the controller is not keeping up with its work.
           description: The queue {{ $labels.queue }} never empties. Check the controller's CPU and the API server's latency.
           runbook: docs/runbook.md#a-queue-never-empties
       - alert: RekindleWebhookCertificateExpiring
@@ -176,8 +184,8 @@ groups:
         for: 1h
         labels: { severity: warning }
         annotations:
-          summary: The webhook's certificate is missing, or ends within a week.
-          description: Without it, faulty objects are stored and only then reported. The controller's log says what is wrong.
+          summary: The webhook's certificate is missing, or expires within a week.
+          description: Without it, the API server accepts faulty objects, and only their status shows the fault. The controller's log says what is wrong.
           runbook: docs/runbook.md#the-webhooks-certificate-is-missing-or-expiring
       - alert: RekindleReceiverInvalid
         expr: max without (instance, pod) (rekindle_notification_receiver_valid) == 0
@@ -185,14 +193,18 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: A notification receiver cannot be used.
-          description: '`kubectl describe rebootpolicy {{ $labels.policy }}` says what is wrong with {{ $labels.receiver }}.'
+          description: >-
+            `kubectl describe {{ if match "^health/" $labels.policy }}healthpolicy{{ else }}rebootpolicy{{ end }}
+            {{ reReplaceAll "^health/" "" $labels.policy }}` says what is wrong with {{ $labels.receiver }}.
           runbook: docs/runbook.md#a-notification-receiver-cannot-be-used
       - alert: RekindleNotificationsLost
         expr: sum without (instance, pod, result) (increase(rekindle_notifications_total{result="failed"}[1h])) > 0
         labels: { severity: warning }
         annotations:
-          summary: Notifications were given up.
-          description: '`kubectl describe rebootpolicy {{ $labels.policy }}` says why {{ $labels.receiver }} did not get them.'
+          summary: The controller gave up sending notifications.
+          description: >-
+            `kubectl describe {{ if match "^health/" $labels.policy }}healthpolicy{{ else }}rebootpolicy{{ end }}
+            {{ reReplaceAll "^health/" "" $labels.policy }}` says why {{ $labels.receiver }} did not get them.
           runbook: docs/runbook.md#notifications-were-lost
       - alert: RekindleRecordsNotWritten
         expr: max without (instance, pod) (rekindle_records_unwritten > 0 or rekindle_records_pruning_failing == 1)
@@ -233,7 +245,7 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: A health policy cannot be used.
-          description: Its nodes are not repaired. `kubectl describe healthpolicy {{ $labels.policy }}` names the field.
+          description: Its nodes are not repaired. `kubectl describe healthpolicy {{ $labels.policy }}` names the field that is wrong.
           runbook: docs/runbook.md#a-health-policy-is-invalid
       - alert: RekindleNodesNotCovered
         expr: max without (instance, pod) (rekindle_health_policy_uncovered_nodes) > 0
