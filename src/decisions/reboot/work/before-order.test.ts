@@ -122,3 +122,20 @@ it.each([
     })[0];
   expect([stepWith(undefined), stepWith({ silence: { since: at(0) } })]).toEqual([given.step, 'Releasing']);
 });
+
+describe('a repair that the agent does not claim', () => {
+  const restart = [{ type: 'Restart', unit: 'crio' }];
+
+  it.each([
+    { name: 'a Restart, with an agent of 0.1.0', actions: restart, want: 'release 0.1.0' },
+    { name: 'a Restart, with a later agent', actions: restart, boot: { bootedAt: at(-HOUR) }, want: 'check its pod' },
+    { name: 'a Reboot, which 0.1.0 can do', actions: [{ type: 'Reboot' }], want: 'check its pod' },
+  ])('says what to do for $name', ({ actions, boot, want }) => {
+    const repair = { id: 'r', actions, reason: 'Sick=True', bootId: 'first' };
+    const work = { ...repair, id: 'w', policy: 'all', repair: true, step: 'Ordered', deadline: at(0) };
+    const order = { id: 'o', bootId: 'first', actions };
+    const status = { agent: { bootId: 'first', due: false, ...boot }, health: { repair }, work, order };
+    const { result } = nextStatus(factsOf({ status }), NOON).work;
+    expect(result).toMatchObject({ reason: 'AgentSilent', message: expect.stringContaining(want) });
+  });
+});

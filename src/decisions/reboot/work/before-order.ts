@@ -267,9 +267,17 @@ export function settling(context: Preparation): StatusChange {
   return wait({ reason: 'Delay', message: `Waiting out rebootDelay (${context.policy.spec.rebootDelay})` });
 }
 
+/** An agent of release 0.1.0 reports nothing about its boot, and restarts a unit only for changes on the host. */
+function whyUnclaimed({ facts, work }: WorkContext): Cause<string> {
+  const { bootedAt, kernel } = reportOf(facts) ?? {};
+  const silent = agentSilent('claim its order');
+  if (!work.repair || reboots(work.actions) || (bootedAt ?? kernel) !== undefined) return silent;
+  return { ...silent, message: 'The agent seems to be of release 0.1.0, which cannot carry out a Restart. Upgrade it' };
+}
+
 export function awaitingClaim(context: Preparation): StatusChange {
   const { facts, work, now } = context;
-  if (hasCome(work.deadline, now)) return abort(context, agentSilent('claim its order'));
+  if (hasCome(work.deadline, now)) return abort(context, whyUnclaimed(context));
   const changesId = facts.status.order?.changesId;
   if (changesId !== undefined && changesId !== reportOf(facts)?.changesId) {
     return abort(context, { reason: 'PlanChanged', message: 'More has changed on the node since the order' });
