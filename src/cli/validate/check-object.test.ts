@@ -53,6 +53,11 @@ it.each([
     value: policy({ schedule: { windows: [{ days: [] }] } }),
     want: 'spec.schedule.windows[0].days: must not be empty',
   },
+  {
+    value: policy({ maxUptime: 30 }),
+    want: 'spec.maxUptime: needs a unit: write a duration such as 90s, 1h30m or 14d',
+  },
+  { value: policy({ maxUptime: '30' }), want: 'spec.maxUptime: must be a duration such as 90s, 1h30m or 14d' },
   { value: policy({ drain: { onTimeout: 'abort' } }), want: 'spec.drain.onTimeout: must be one of Abort, Reboot' },
   { value: policy({ blockers: { prometheus: { url: [] } } }), want: 'spec.blockers.prometheus.url: must be text' },
   { value: object(OURS, 'NodeReboot', { request: {} }), want: 'spec.request.id: is required' },
