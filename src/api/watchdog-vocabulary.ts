@@ -16,3 +16,9 @@ export const UNARMED_REASONS = [
   'NoWitnesses',
   'WitnessesSilent',
 ] as const;
+
+/** Why a fence by watchdog is called off. */
+export const CALLED_OFF = {
+  booted: 'It has booted again',
+  renewed: 'It renewed its Lease after the fence order. The order is final, so its watchdog still resets it once',
+} as const;

@@ -105,9 +105,12 @@ export function levelFailed(state: State, failure: Failure, timing: Timing, mayB
   return { ...ended, failures: timing.policy.attempts, waiting: { reason: 'OffUnconfirmed', message } };
 }
 
-/** No fallback follows, because the node is running, and so may have been reset already. */
+/** Ends a fence by watchdog. No fallback follows, because it could be a second reset of a node that is running. */
 export function calledOff(state: State, why: string, timing: Timing): State {
-  const message = `Node ${state.nodeName ?? ''} may be running its pods, so none is released. ${why}.`;
+  const node = state.nodeName ?? '';
+  const message =
+    `Node ${node} was alive during the fence, so its pods were not moved. ${why}. Its pods start again where they ` +
+    `were. If the node stays down, make sure that the machine is off, and then run: rekindle fence confirm ${node}`;
   return failed(state, { reason: 'NodeStillRunning', message }, timing);
 }
 

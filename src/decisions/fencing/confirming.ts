@@ -1,6 +1,7 @@
 import { cannotSayOff } from '../../api/fencing-spec.js';
 import { bootIdOf } from '../../api/node.js';
 import type { SwitchedDevice } from '../../api/remediation-status.js';
+import { CALLED_OFF } from '../../api/watchdog-vocabulary.js';
 import { formatDuration, HOUR } from '../../utils/duration.js';
 import { toTimestamp } from '../../utils/timestamp.js';
 import { calledOff } from './attempts.js';
@@ -100,7 +101,7 @@ function keepWaiting(facts: Facts, { heartbeat, history }: LeaseCheck): Outcome 
 export function afterLeaseReading(facts: Facts, reading: LeaseReading): Outcome {
   const { state, node, now, monotonic, recent } = facts;
   if (!node || (cannotSayOff(state.method) && hasRebooted(facts))) return {};
-  if (hasRenewedSinceOrder(state, reading)) return { state: calledOff(state, 'It has renewed its Lease', facts) };
+  if (hasRenewedSinceOrder(state, reading)) return { state: calledOff(state, CALLED_OFF.renewed, facts) };
   const check = checkLease(state.heartbeat, reading, facts);
   const { result, history } = check;
   const memory = { ...facts.memory, lease: history };

@@ -134,3 +134,12 @@ it.each([
   const given = facts({ state: { startedAt, switched: switched ?? undefined } });
   expect(next({ ...given, settings: { ...given.settings, controllerNode: given.state.nodeName } })).toMatchObject(want);
 });
+
+it('says what becomes of a node that is alive during a fence by watchdog, and what to do', () => {
+  const state = { phase: 'Confirming', method: 'Watchdog', proof: 'Watchdog', lastRenewal: at(-5), nodeName: 'a' };
+  const outcome = after(facts({ state }), { type: 'readLease', why: 'afterOff' }, { value: { renewTime: at(0) } });
+  expect(outcome.state.failure).toEqual({
+    reason: 'NodeStillRunning',
+    message: expect.stringMatching(/pods were not moved.*still resets it once.*rekindle fence confirm a$/),
+  });
+});

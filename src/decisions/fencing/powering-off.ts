@@ -2,6 +2,7 @@ import type { CallFailure } from '../../api/fence-results.js';
 import { cannotSayOff, type DeviceTraits, UNCONFIRMED_IN_GROUP } from '../../api/fencing-spec.js';
 import { bootIdOf } from '../../api/node.js';
 import type { SwitchedDevice } from '../../api/remediation-status.js';
+import { CALLED_OFF } from '../../api/watchdog-vocabulary.js';
 import {
   type AttemptDevice,
   attemptBegun,
@@ -104,7 +105,7 @@ function attempt(facts: Facts): Decision {
   }
   // An earlier attempt, or the lack of a permit, has reset the node. An order for its new boot would do so again.
   const isWatchdog = usableDevices(session).some(({ method }) => method === 'Watchdog');
-  if (isWatchdog && state.switched && hasRebooted(facts)) return store(calledOff(state, 'It has booted again', facts));
+  if (isWatchdog && state.switched && hasRebooted(facts)) return store(calledOff(state, CALLED_OFF.booted, facts));
   const refused = refusedBeforeOff(facts, usableDevices(session));
   if (refused) return store(refused);
   const unfit = purposeRefusal(facts, usableDevices(session), session.statusBeforeOff);

@@ -3,6 +3,7 @@ import type { CallFailure } from '../../api/fence-results.js';
 import type { NodeReboot, NodeRebootStatus } from '../../api/node-reboot.js';
 import { bootIdOf } from '../../api/node.js';
 import { isUnfit, orderOfBoot, reportOfBoot } from '../../api/watchdog-state.js';
+import { CALLED_OFF } from '../../api/watchdog-vocabulary.js';
 import type { FenceOrder } from '../../api/watchdog.js';
 import { printable } from '../../utils/text.js';
 import type { NodeIdentity } from '../device.js';
@@ -35,12 +36,11 @@ export function callOff(seen: Sighting, { uid, bootId }: NodeIdentity, order?: F
   // An agent's report of another boot is from a later one only if the agent had armed in this one.
   const boots = [bootIdOf(node), order && reboot?.status?.agent?.bootId];
   if (boots.some((id) => id !== undefined && id !== bootId)) {
-    return { cause: 'NodeRunning', message: 'It has booted again' };
+    return { cause: 'NodeRunning', message: CALLED_OFF.booted };
   }
   if (!order) return undefined;
   if (lastRenewal !== undefined && lastRenewal !== order.lastRenewal) {
-    const message = 'It has renewed its Lease since the fence order. Its watchdog resets it all the same';
-    return { cause: 'NodeRunning', message };
+    return { cause: 'NodeRunning', message: CALLED_OFF.renewed };
   }
   // While the order was away, a read could have given the node a permit.
   const stands = orderOfBoot(reboot?.status, bootId)?.id === order.id;
