@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, it } from '@jest/globals';
 import { parse } from 'yaml';
 import { projectPath } from '../src/lab/project.js';
+import { anchorOf } from './docs/pages.js';
 
 interface Rule {
   readonly alert: string;
@@ -12,14 +13,6 @@ interface Rule {
 const read = (path: string): string => readFileSync(projectPath(path), 'utf8');
 const { groups } = parse(read('charts/rekindle/files/alerts.yaml')) as { groups: { rules: Rule[] }[] };
 const rules = groups.flatMap((group) => group.rules);
-
-/** As GitHub makes it. */
-function anchorOf(heading: string): string {
-  return heading
-    .toLowerCase()
-    .replace(/[^\w -]/g, '')
-    .replaceAll(' ', '-');
-}
 
 // A comment in a shell example looks like a heading.
 const sections = read('docs/runbook.md')

@@ -63,7 +63,7 @@ const agent = {
   stateDir: hostPath,
 };
 
-const values = section({
+export const chartValues = section({
   // Helm hands these to every subchart, and a parent chart switches us on and off with `enabled`.
   global: piece,
   ...toggle,
@@ -114,5 +114,5 @@ const values = section({
 });
 
 export function chartValuesSchema(): string {
-  return `${JSON.stringify(z.toJSONSchema(values, { target: 'draft-7' }), undefined, 2)}\n`;
+  return `${JSON.stringify(z.toJSONSchema(chartValues, { target: 'draft-7' }), undefined, 2)}\n`;
 }

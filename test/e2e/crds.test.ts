@@ -1,5 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { expect, it } from '@jest/globals';
+import { wholeObjects } from '../../scripts/docs/manifests.js';
+import { readPages } from '../../scripts/docs/pages.js';
 import { remediations, remediationTemplates } from '../../src/api/fencing-vocabulary.js';
 import { projectPath } from '../../src/lab/project.js';
 import { useLab } from './support/lab.js';
@@ -34,4 +36,16 @@ it.each(readdirSync(projectPath('config/samples')))('the sample %s is valid', as
   const file = projectPath(`config/samples/${name}`);
   expect(await lab.kubectl(['create', '--dry-run=server', '--validate=strict', '-f', file])).toContain('created');
   expect(await lab.rekindle(['validate', file])).toMatchObject({ code: 0 });
+});
+
+const examples = (await readPages())
+  .map((page) => ({ path: page.path, objects: wholeObjects(page) }))
+  .filter(({ objects }) => objects.length > 0);
+
+it.each(examples)('the API server accepts the manifests in $path', async ({ objects }) => {
+  const namespaces = new Set(objects.flatMap((object) => object.metadata?.namespace ?? []));
+  for (const name of namespaces) await lab.apply({ apiVersion: 'v1', kind: 'Namespace', metadata: { name } });
+  const input = objects.map((object) => JSON.stringify(object)).join('\n');
+  const output = await lab.kubectl(['apply', '--dry-run=server', '--validate=strict', '-f', '-'], input);
+  expect(output.match(/server dry run/g)).toHaveLength(objects.length);
 });
