@@ -18,6 +18,7 @@ it.each([
 
 const web = readyPod('web', ownedBy('ReplicaSet'));
 const strict = budgetOf({ minAvailable: 1 });
+const LONGHORN = { 'longhorn.io/component': 'instance-manager' };
 const roomy = budgetOf({ minAvailable: 2 }, { expectedPods: 3, disruptionsAllowed: 1 });
 
 it.each([
@@ -35,6 +36,12 @@ it.each([
     name: "KubeVirt's budget",
     budgets: [budgetOf({ minAvailable: 1 }, {}, { name: 'kubevirt-disruption-budget-x' })],
     want: [],
+  },
+  {
+    name: "Longhorn's budget",
+    pods: [readyPod('instance-manager', { labels: LONGHORN })],
+    budgets: [budgetOf({ minAvailable: 1, selector: { matchLabels: LONGHORN } })],
+    want: [/Its Longhorn manager may lift it during the drain$/],
   },
   { name: 'a spent budget', budgets: [budgetOf({ minAvailable: 2 }, { expectedPods: 3 })], want: [/disruption now/] },
   { name: 'two budgets', budgets: [roomy, roomy], want: [/more than one/] },

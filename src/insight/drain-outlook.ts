@@ -26,11 +26,17 @@ export interface StrictBudget {
   readonly remedy: string;
   /** With `drain.surge` a drain gets past it, if its pods are a Deployment's. */
   readonly surgeHelps: boolean;
-  /** The kind of the object that owns it. Operators of databases and storage often lift theirs during a drain. */
+  /** As in `Its Cluster`. Operators of databases and storage often lift their budgets during a drain. */
   readonly owner?: string;
 }
 
 const isKubeVirts = ({ metadata }: DisruptionBudget): boolean => metadata.name.startsWith(KUBEVIRT_BUDGET_PREFIX);
+
+function ownerOf({ metadata, spec }: DisruptionBudget): string | undefined {
+  // Longhorn has a budget for each node, and sets no owner on it.
+  if (spec?.selector?.matchLabels?.['longhorn.io/component'] === 'instance-manager') return 'Longhorn manager';
+  return metadata.ownerReferences?.[0]?.kind;
+}
 
 function strictBudget(budget: DisruptionBudget): StrictBudget {
   const { metadata, spec, status } = budget;
@@ -43,7 +49,7 @@ function strictBudget(budget: DisruptionBudget): StrictBudget {
     message: `PodDisruptionBudget ${keyOf(metadata)} never allows a disruption (${limit}, with ${pods})`,
     remedy: surgeHelps ? 'Add a replica, loosen the budget, or for a Deployment set drain.surge' : 'Loosen the budget',
     surgeHelps,
-    owner: metadata.ownerReferences?.[0]?.kind,
+    owner: ownerOf(budget),
   };
 }
 
