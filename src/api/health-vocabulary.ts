@@ -14,6 +14,8 @@ export const HealthCondition = { Valid: 'Valid', Paused: 'Paused', Storm: 'Storm
 export const HEALTH_FENCE_LABEL = 'rekindle.dev/health-fence';
 /** On a Node, with the value `true`: no medik8s operator repairs it, and neither do we. */
 export const EXCLUDE_FROM_REMEDIATION_LABEL = 'remediation.medik8s.io/exclude-from-remediation';
+/** On a Node, with the value `Working` from before OpenShift's drain until after its reboot. */
+export const OPENSHIFT_UPDATE_ANNOTATION = 'machineconfiguration.openshift.io/state';
 
 /** Why nothing is being done for a silent or ill node right now. */
 export type HealthWaitReason =

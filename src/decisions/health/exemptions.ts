@@ -1,5 +1,10 @@
+import type { Node } from '../../api/builtin.js';
 import { describeFaults } from '../../api/fault.js';
-import { EXCLUDE_FROM_REMEDIATION_LABEL, HEALTH_FENCE_LABEL } from '../../api/health-vocabulary.js';
+import {
+  EXCLUDE_FROM_REMEDIATION_LABEL,
+  HEALTH_FENCE_LABEL,
+  OPENSHIFT_UPDATE_ANNOTATION,
+} from '../../api/health-vocabulary.js';
 import { isInMaintenance } from '../../api/maintenance-state.js';
 import { bootIdOf } from '../../api/node.js';
 import { IGNORE_LABEL } from '../../api/reboot-vocabulary.js';
@@ -43,6 +48,11 @@ function otherRemediation({ node, remediations }: NodeFacts): Remediation | unde
   });
 }
 
+/** OpenShift cordons, drains and reboots the node, and takes no medik8s Lease. A fence would cut its update short. */
+function isUpdatedByOpenShift({ metadata, spec }: Node): boolean {
+  return spec?.unschedulable === true && metadata.annotations?.[OPENSHIFT_UPDATE_ANNOTATION] === 'Working';
+}
+
 function whyExempt(facts: Facts): string | undefined {
   const { node, spec, status, foreignLease, now } = facts;
   if (isInMaintenance(status.work)) return 'The node is in maintenance';
@@ -50,6 +60,7 @@ function whyExempt(facts: Facts): string | undefined {
   if (node.metadata.labels?.[EXCLUDE_FROM_REMEDIATION_LABEL] === 'true') {
     return `The node is labelled ${EXCLUDE_FROM_REMEDIATION_LABEL}=true`;
   }
+  if (isUpdatedByOpenShift(node)) return "OpenShift's Machine Config Operator is updating the node";
   const other = otherRemediation(facts);
   if (other) return `The remediation ${keyOf(other.metadata)} is in charge of the node, until it is deleted`;
   if (status.work?.escalation) return "The escalation of the node's RebootPolicy is in charge of it";

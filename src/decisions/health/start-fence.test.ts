@@ -9,6 +9,9 @@ const ports = (answers: object, more = {}) => ({
 });
 const DEAD_PORT = ports({ a: false, p0: true });
 const labelled = (key: string) => ({ node: nodeOf('a', { labels: { [key]: 'true' } }) });
+const onOpenShift = (state: string, unschedulable: boolean) => ({
+  node: nodeOf('a', { annotations: { 'machineconfiguration.openshift.io/state': state }, spec: { unschedulable } }),
+});
 const work = (more = {}) => ({ status: { work: { step: 'Ordered', claimed: true, actions: [] }, ...more } });
 const remediation = (fencing: object) => ({ remediations: [{ metadata: { name: 'r' }, status: { fencing } }] });
 
@@ -23,6 +26,9 @@ describe('a silent node', () => {
     { name: 'in a dry run', dryRun: true, want: 'DryRun' },
     { name: 'on hold', spec: { hold: true }, want: 'Exempt' },
     { name: 'excluded', ...labelled('remediation.medik8s.io/exclude-from-remediation'), want: 'Exempt' },
+    { name: 'that OpenShift is rebooting', ...onOpenShift('Working', true), want: 'Exempt' },
+    { name: 'that OpenShift updates with no drain', ...onOpenShift('Working', false), want: STARTS },
+    { name: 'cordoned after an update by OpenShift', ...onOpenShift('Done', true), want: STARTS },
     { name: 'ignored', ...labelled('rekindle.dev/ignore'), want: undefined },
     { name: 'being removed', node: nodeOf('a', { deletionTimestamp: at(0) }), want: undefined },
     { name: 'joining', node: nodeOf('a', { ready: 'False', creationTimestamp: at(0) }), want: undefined },
