@@ -3,7 +3,7 @@ import type { HealthPolicy } from '../../api/health-policy.js';
 import { HealthCondition } from '../../api/health-vocabulary.js';
 import type { NodeHealth } from '../../api/node-health.js';
 import type { NodeReboot } from '../../api/node-reboot.js';
-import type { News } from '../../decisions/health/news.js';
+import type { HealthNews } from '../../decisions/health/news.js';
 import { Counter, type Registry } from '../../utils/metrics.js';
 import { type GaugeOf, registerGauges, type Sample } from '../metrics/gauges.js';
 
@@ -73,7 +73,7 @@ export class HealthMetrics {
     });
   }
 
-  count(policy: string | undefined, { repair, reason }: News): void {
+  count(policy: string | undefined, { repair, reason }: HealthNews): void {
     if (repair) this.#repairs.inc({ policy: policy ?? '', type: repair, dry_run: String(reason === 'DryRun') });
   }
 }

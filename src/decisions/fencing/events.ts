@@ -1,12 +1,10 @@
 import type { FailureReason } from '../../api/fencing-vocabulary.js';
+import type { News } from '../news.js';
 import { isDecided, levelDevices, type State } from './state.js';
 import { WAS_OFF } from './status.js';
 
-export interface FenceEvent {
+export interface FenceEvent extends News {
   readonly on: 'remediation' | 'node';
-  readonly type: 'Normal' | 'Warning';
-  readonly reason: string;
-  readonly message: string;
 }
 
 export const normal = (reason: string, message: string, on: FenceEvent['on'] = 'remediation'): FenceEvent => {

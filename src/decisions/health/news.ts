@@ -4,21 +4,18 @@ import { HealthCondition } from '../../api/health-vocabulary.js';
 import type { NodeHealth, RepairType } from '../../api/node-health.js';
 import { keyOf } from '../../utils/kube-object.js';
 import { printable } from '../../utils/text.js';
+import type { News } from '../news.js';
 
-/** What a change of status tells people. Events, metrics and notifications all come from it. */
-export interface News {
-  readonly type: 'Normal' | 'Warning';
-  readonly reason: string;
-  readonly message: string;
+export interface HealthNews extends News {
   /** With `Repairing` and `DryRun`. */
   readonly repair?: RepairType;
 }
 
-type Maybe = News | false | undefined;
+type Maybe = HealthNews | false | undefined;
 
 const normal = (reason: string, message: string): News => ({ type: 'Normal', reason, message });
 const warning = (reason: string, message: string): News => ({ type: 'Warning', reason, message });
-const present = (news: readonly Maybe[]): News[] => news.filter((each) => !!each);
+const present = (news: readonly Maybe[]): HealthNews[] => news.filter((each) => !!each);
 
 /** Waits that only a person can end. */
 const STUCK = ['NotCovered', 'FenceFailed', 'StillDown', 'BackOff', 'StaleCondition'];
@@ -41,7 +38,7 @@ function fenceNews(before: NodeHealth, { silence, fence }: NodeHealth): Maybe[] 
   ];
 }
 
-export function nodeNews(before: NodeHealth = {}, after: NodeHealth = {}): News[] {
+export function nodeNews(before: NodeHealth = {}, after: NodeHealth = {}): HealthNews[] {
   const { repairs = [], dryRuns = [], quarantine, waitingFor } = after;
   const isStuck = waitingFor && STUCK.includes(waitingFor.reason) && waitingFor.reason !== before.waitingFor?.reason;
   return present([

@@ -1,12 +1,7 @@
 import { findCondition } from '../../api/conditions.js';
 import type { MaintenanceRequestStatus } from '../../api/maintenance-request.js';
 import { MaintenanceCondition } from '../../api/maintenance-vocabulary.js';
-
-export interface News {
-  readonly type: 'Normal' | 'Warning';
-  readonly reason: string;
-  readonly message: string;
-}
+import type { News } from '../news.js';
 
 /** What is worth telling of one stored change of a request's status. */
 export function requestNews(before: MaintenanceRequestStatus | undefined, after: MaintenanceRequestStatus): News[] {
