@@ -104,7 +104,7 @@ async function cleanUpAfterController(session: Session, namespace: string, flags
     const advice = flags.stopController ? 'Stop it, or check --namespace' : 'Add --stop-controller';
     throw new UserError(`the controller is running (${sign}), and would put its marks back. ${advice}.`);
   }
-  const disarmed = await disarmWatchdogs(session, () => safeSnapshot(session, flags), flags.force === true);
+  const disarmed = await disarmWatchdogs(session, await safeSnapshot(session, flags), flags.force === true);
   const cordoned = await leaveCordoned(session, await safeSnapshot(session, flags));
   const { found, done } = await withdrawWork(session, flags);
   const left = cordoned.map(({ name }) => name);
