@@ -9,14 +9,18 @@ import type { Machines } from '../../decisions/fencing/machines.js';
 import type { Device } from '../../fence/device.js';
 import type { DeviceSession } from '../../fence/driver.js';
 import { childController } from '../../utils/abort.js';
-import { describeObstacle, isObstacle, type Obstacle } from '../device-resolver.js';
+import { describeObstacle, isObstacle } from '../device-resolver.js';
 import { optionsDigest } from '../machine-records.js';
+import type { Logins } from './logins.js';
 import type { NodeDevices, Resolution } from './resolve.js';
 import type { Services } from './services.js';
 
 export interface AskOptions {
   readonly facts: Facts;
   readonly machines: Machines;
+  readonly logins: Logins;
+  /** By node. Only in a round that adds to the last one, with the same spec and Secrets. */
+  readonly earlier?: Readonly<Record<string, NodeReport>>;
   readonly timeoutMs: number;
   readonly signal: AbortSignal;
   /** If false, a device that a fence is using is reported as `Busy`. */
@@ -35,8 +39,7 @@ async function askInSession(session: DeviceSession, device: Device): Promise<Rep
   return { report, answer: hasAnswered(report.result) ? await session.identify?.(device) : undefined };
 }
 
-async function askDevice(services: Services, device: Device | Obstacle, options: AskOptions): Promise<Reply> {
-  if (isObstacle(device)) return { report: { result: 'Misconfigured', message: describeObstacle(device) } };
+async function askDevice(services: Services, device: Device, options: AskOptions): Promise<Reply> {
   if (device.method === 'Unconfirmed' && !device.canSwitchOn) {
     return { report: { result: 'Unsupported', message: `${device.agent} cannot report the state of the machine` } };
   }
@@ -60,6 +63,21 @@ async function askDevice(services: Services, device: Device | Obstacle, options:
   }
 }
 
+/** A node is asked each minute while one of its devices is busy or disarmed. A refused login must not be sent that often. */
+function standingRefusal({ earlier }: AskOptions, node: string, path: string): DeviceReport | undefined {
+  const { result, message } = (path === '' ? earlier?.[node] : earlier?.[node]?.fallbacks?.[path]) ?? {};
+  // To fence_ipmilan, a wrong password is a failure like any other.
+  return result === 'LoginRefused' || result === 'Failed' ? { result, message } : undefined;
+}
+
+async function replyOf(services: Services, node: string, one: Resolution, options: AskOptions): Promise<Reply> {
+  if (isObstacle(one.result)) return { report: { result: 'Misconfigured', message: describeObstacle(one.result) } };
+  const refusal = standingRefusal(options, node, one.path);
+  if (refusal) return { report: refusal };
+  const device = { ...one.result, systemUuid: options.machines.records.get(node)?.systemUUID };
+  return options.logins.check(device, () => askDevice(services, device, options));
+}
+
 async function checkDevice(
   services: Services,
   all: NodeDevices,
@@ -68,12 +86,7 @@ async function checkDevice(
 ): Promise<DeviceReport> {
   const { facts, machines } = options;
   const { node: nodeName } = all;
-  const systemUuid = machines.records.get(nodeName)?.systemUUID;
-  const { report, answer } = await askDevice(
-    services,
-    isObstacle(one.result) ? one.result : { ...one.result, systemUuid },
-    options,
-  );
+  const { report, answer } = await replyOf(services, nodeName, one, options);
   if (!one.device) return report;
   const level = [all.main, ...all.fallbacks].flatMap((other) =>
     other.level === one.level ? (other.device ?? []) : [],

@@ -8,6 +8,7 @@ import { digest } from '../../utils/digest.js';
 import { MINUTE, SECOND } from '../../utils/duration.js';
 import { MachineRecords } from '../machine-records.js';
 import { askNode } from './ask.js';
+import { Logins } from './logins.js';
 import { observe } from './observe.js';
 import { resolveDevices } from './resolve.js';
 import type { Services } from './services.js';
@@ -33,7 +34,8 @@ async function runRound(
   const asking = childController(signal);
   const progress = round.nodesToValidate.length > 0 && storeProgress(services, facts.template, passed, asking.signal);
   const options = {
-    ...{ facts, machines },
+    ...{ facts, machines, logins: new Logins() },
+    earlier: round.scope === 'changes' ? facts.last?.nodes : undefined,
     timeoutMs: Math.min(retryPolicyOf(facts.spec).timeoutMs || MINUTE, MINUTE),
     signal: asking.signal,
     // Nothing would ask the sample's devices again, so a busy one would fail the validation for good.
