@@ -1,4 +1,5 @@
 import { WATCHDOG_AGENT } from '../api/watchdog-vocabulary.js';
+import { nearest } from '../utils/nearest.js';
 import type { Device } from './device.js';
 import type { DeviceSession, FenceDriver, SessionOpener, SessionRequest } from './driver.js';
 import type { AgentMetadata, MetadataLookup } from './metadata.js';
@@ -23,6 +24,15 @@ const BUILT_IN = new Map<string, BuiltIn>([
 
 export function builtInMetadata(agent: string): AgentMetadata | undefined {
   return BUILT_IN.get(agent)?.metadata;
+}
+
+/** For a name that is no installed agent's: the fault, if it looks like a try at the name of a built-in driver. */
+export function misspeltBuiltIn(agent: string): string | undefined {
+  const names = [...BUILT_IN.keys()];
+  const meant = nearest(agent, names);
+  if (meant) return `is not one of the built-in drivers. Did you mean ${meant}?`;
+  const isOurs = agent.startsWith('fence_rekindle_');
+  return isOurs ? `is not one of the built-in drivers. They are ${names.join(' and ')}.` : undefined;
 }
 
 /** One session over devices of several drivers. */

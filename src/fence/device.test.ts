@@ -75,6 +75,7 @@ it.each([
   { given: { own: { '--plug': '' } }, says: 'needs a value' },
   { given: { own: { '--delay': '5', '--password': 'hunter2' } }, says: 'no option is specific to node n1' },
   { given: { own: {}, nodeSecret: { '--username': 'n1-admin' } }, says: 'no option is specific to node n1' },
+  { given: { actions: ['on!', 'off', 'status'] }, says: 'cuts a node off and cannot reboot it' },
   { given: { nodeName: 'constructor' }, says: 'no option is specific to node constructor' },
 ])('refuses what $says', ({ given, says }) => {
   const { faults } = resolve(given);

@@ -3,6 +3,7 @@ import { type DeviceTraits, type FenceAction, fieldOfDevice, type PlacedDevice }
 import { DEFAULT_SHARED_SECRET } from '../api/fencing-vocabulary.js';
 import type { DeviceSpec, RemediationSpec } from '../api/remediation.js';
 import type { PinnedDevice } from '../api/remediation-status.js';
+import { WATCHDOG_AGENT } from '../api/watchdog-vocabulary.js';
 import { type Location, locationOf, plugsOf } from './address.js';
 import { offMayBeSuspended, onlyCutsNetwork } from './agents/catalog.js';
 import { unmetRequirement } from './agents/requirements.js';
@@ -121,7 +122,8 @@ function pinnedSettings(pinned: PinnedDevice, spec: DeviceSpec | undefined, targ
   const faults: Fault[] = [];
   // Checked again: the flags may have changed since, and a status can be written by others too.
   for (const [name, value] of Object.entries(pinned.parameters)) {
-    const message = optionName(name, target) === name ? optionProblem(name, value, target) : 'is no longer known';
+    const message =
+      optionName(name, target) === name ? optionProblem(name, value, target) : 'is no longer an option of this agent';
     if (message) faults.push({ path: `${field}, option ${name}`, message });
     else values.set(name, { value, nodeSpecific: pinned.nodeSpecific });
   }
@@ -150,10 +152,9 @@ function agentRefusal(path: string, options: Device['options'], { agent, metadat
   return problem ? { faults: [{ path, message: `${agent} ${problem}` }], cannotRun: true } : undefined;
 }
 
-function actionOf({ values }: Settings, { defaultAction }: DeviceSources, metadata: AgentMetadata): FenceAction {
-  if (metadata.isFabric) return 'off';
+function actionOf(agent: string, values: Settings['values'], { defaultAction }: DeviceSources): FenceAction {
   // A watchdog is the last resort also for a machine that its main device was to leave off.
-  const inherited = metadata.isWatchdog ? undefined : defaultAction;
+  const inherited = agent === WATCHDOG_AGENT ? undefined : defaultAction;
   return (values.get('action')?.value || inherited) === 'off' ? 'off' : 'reboot';
 }
 
@@ -167,7 +168,9 @@ export function resolveDevice(pinned: PinnedDevice, sources: DeviceSources, targ
     .filter((name) => plain.values.has(name))
     .map((name) => ({ path: `${field}, option ${name}`, message: 'is set both here and in a Secret. Keep one.' }));
   if (faults.length + twice.length > 0) return { faults: [...faults, ...twice] };
-  if (!target.metadata.isWatchdog && ![...values.values()].some(({ nodeSpecific }) => nodeSpecific)) {
+  // A watchdog reaches its node by name, so it needs no option and has no address.
+  const isWatchdog = agent === WATCHDOG_AGENT;
+  if (!isWatchdog && ![...values.values()].some(({ nodeSpecific }) => nodeSpecific)) {
     const message =
       `no option is specific to node ${target.nodeName}, so the agent could switch another machine. ` +
       'Give its address or plug in nodeparameters or nodeSecretNames, or use {{.NodeName}} in a shared value.';
@@ -175,9 +178,10 @@ export function resolveDevice(pinned: PinnedDevice, sources: DeviceSources, targ
   }
   const byName = inputOptions(values, target.metadata);
   const options = Object.entries(byName);
-  const isFabric = onlyCutsNetwork(agent, byName);
-  const metadata = isFabric ? { ...target.metadata, isFabric } : target.metadata;
-  const action = actionOf({ values, faults }, sources, { ...metadata, isFabric });
+  const cutsNetwork = onlyCutsNetwork(agent, byName);
+  const metadata = cutsNetwork ? { ...target.metadata, isFabric: true } : target.metadata;
+  // The `reboot` of such an agent is an `off`. An agent that declares itself a fabric agent must be given that action.
+  const action = cutsNetwork ? 'off' : actionOf(agent, values, sources);
   const refusal = agentRefusal(`${field}.agent`, byName, { ...target, metadata });
   if (refusal) return refusal;
   const procedure = chooseProcedure({ agent, action, method: byName.method }, metadata);
@@ -189,7 +193,7 @@ export function resolveDevice(pinned: PinnedDevice, sources: DeviceSources, targ
   const address = JSON.stringify(options.filter(([name]) => canSelectMachine(name, target)).sort());
   const plugs = plugsOf(byName, target);
   const traits = { offMayBeSuspended: offMayBeSuspended(agent), hasSeveralPlugs: plugs.length > 1 };
-  const location = metadata.isWatchdog ? { outlets: [] } : locationOf(byName, target);
+  const location = isWatchdog ? { outlets: [] } : locationOf(byName, target);
   const place = { node: { name: target.nodeName }, address, location, plugs };
   return { ...procedure, ...traits, ...place, path, agent, action, options: byName, secrets };
 }

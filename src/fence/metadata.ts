@@ -19,8 +19,6 @@ export interface AgentMetadata {
   readonly actions: readonly string[];
   /** It cuts the machine off from storage or the network, and does not switch its power. */
   readonly isFabric: boolean;
-  /** It reaches a node by its name alone, and can only reset it. */
-  readonly isWatchdog?: boolean;
   /** What a built-in driver finds wrong with all of a device's options together, worded to follow its name. */
   readonly problem?: (options: Readonly<Record<string, string>>) => string | undefined;
   /** What it finds where it is installed. */

@@ -1,4 +1,5 @@
 import type { FenceAction, FenceMethod } from '../api/fencing-spec.js';
+import { WATCHDOG_AGENT } from '../api/watchdog-vocabulary.js';
 import type { AgentMetadata } from './metadata.js';
 
 /** How a device is driven. */
@@ -32,7 +33,7 @@ export function chooseProcedure(
   { agent, action, method }: ProcedureRequest,
   metadata: AgentMetadata,
 ): Procedure | string {
-  if (metadata.isWatchdog) {
+  if (agent === WATCHDOG_AGENT) {
     // Its command counts as an `off`, because a second one changes nothing.
     if (action === 'reboot') return { method: 'Watchdog', command: 'off', canSwitchOn: false };
     return `${agent} resets a machine and cannot leave it off. Remove --action.`;

@@ -8,10 +8,11 @@ import {
   UNCONFIRMED_IN_GROUP,
 } from '../api/fencing-spec.js';
 import type { DeviceSpec, RemediationSpec } from '../api/remediation.js';
+import { WATCHDOG_AGENT } from '../api/watchdog-vocabulary.js';
 import { parseGoDuration } from '../utils/duration.js';
 import { isHypervisor } from './agents/catalog.js';
 import { unmetRequirement } from './agents/requirements.js';
-import { builtInMetadata } from './built-in.js';
+import { builtInMetadata, misspeltBuiltIn } from './built-in.js';
 import { secretNameFaults, sizeFaults } from './device-faults.js';
 import { type AgentMetadata, MetadataError, type MetadataLookup } from './metadata.js';
 import { agentNameProblem, chooseProcedure } from './method.js';
@@ -58,7 +59,7 @@ export function settingsFaults(spec: RemediationSpec, { path = 'spec', clusterVe
 export async function findAgent(agent: string, lookup: MetadataLookup): Promise<AgentMetadata | string> {
   try {
     const found = agentNameProblem(agent) ?? (await lookup(agent));
-    return found ?? `${agent} is not installed: it is neither on PATH nor in /usr/sbin`;
+    return found ?? misspeltBuiltIn(agent) ?? `${agent} is not installed: it is neither on PATH nor in /usr/sbin`;
   } catch (error) {
     if (error instanceof MetadataError) return `${agent} is not a fence agent: ${error.message}`;
     throw error;
@@ -106,7 +107,7 @@ function optionFaults(device: DeviceSpec, place: Place, rules: OptionRules): Fau
     if (faults.length > 100 * MAX_FAULTS) break;
   }
   const isTemplated = [...shared.values.values()].some(({ nodeSpecific }) => nodeSpecific);
-  const tellsNodesApart = named.length > 0 || isTemplated || rules.metadata?.isWatchdog === true;
+  const tellsNodesApart = named.length > 0 || isTemplated || device.agent === WATCHDOG_AGENT;
   if (!tellsNodesApart && !device.sharedSecretName && shared.faults.length === 0) {
     faults.push({
       path: `${field}.nodeparameters`,
@@ -127,16 +128,23 @@ function addressFaults(device: DeviceSpec, place: Place, rules: OptionRules, nod
   return sharedAddressFaults({ path: place.path, device }, { ...rules, ...place, nodeNames });
 }
 
+/** As `findAgent`, but undefined if nothing is known. An agent that is slow to answer is not the spec's fault. */
+async function agentOfSpec(agent: string, lookup?: MetadataLookup): Promise<AgentMetadata | string | undefined> {
+  const builtIn = builtInMetadata(agent);
+  if (builtIn) return builtIn;
+  return lookup ? findAgent(agent, lookup).catch(() => undefined) : (agentNameProblem(agent) ?? misspeltBuiltIn(agent));
+}
+
 async function deviceFaults(device: DeviceSpec, place: Place, options: SpecCheckOptions): Promise<Fault[]> {
   const { agent, sharedSecretName, nodeSecretNames = {} } = device;
   const { field } = place;
   const tooMany = sizeFaults(device, field);
   if (tooMany.length > 0) return tooMany;
-  // An agent that is slow to answer is not the spec's fault.
-  const found =
-    builtInMetadata(agent) ??
-    (options.metadata ? await findAgent(agent, options.metadata).catch(() => undefined) : agentNameProblem(agent));
+  const found = await agentOfSpec(agent, options.metadata);
   const metadata = typeof found === 'string' ? undefined : found;
+  const misspelt = typeof found === 'string' && misspeltBuiltIn(agent);
+  // Its options cannot be judged before it is known which driver is meant.
+  if (misspelt) return [{ path: `${field}.agent`, message: misspelt }];
   const rules = { agent: shownKey(agent), metadata, allowedOptions: options.allowedOptions ?? [] };
   return [
     ...(typeof found === 'string' ? [{ path: `${field}.agent`, message: found }] : []),

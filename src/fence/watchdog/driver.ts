@@ -12,12 +12,7 @@ import type { WatchdogCluster } from './cluster.js';
 import { WatchdogFence, type WatchdogPorts } from './fence.js';
 import { notArmed } from './sighting.js';
 
-export const WATCHDOG_METADATA: AgentMetadata = {
-  options: [],
-  actions: ['reboot', 'status'],
-  isFabric: false,
-  isWatchdog: true,
-};
+export const WATCHDOG_METADATA: AgentMetadata = { options: [], actions: ['reboot', 'status'], isFabric: false };
 
 async function lackOfWitnesses(
   arming: Arming,
