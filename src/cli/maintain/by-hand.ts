@@ -14,7 +14,7 @@ import type { Session } from '../cluster/session.js';
 import type { MaintainFlags } from './command.js';
 import { Ledger } from './ledger.js';
 import { progressView, type Row } from './progress.js';
-import { byHandNames, claimOf, commandName, returnOf, type Subject, whyInUse, type Wish } from './requests.js';
+import { askedAt, byHandNames, claimOf, commandName, returnOf, type Subject, whyInUse, type Wish } from './requests.js';
 
 const TICK_MS = 200;
 
@@ -64,7 +64,7 @@ function standing(request: MaintenanceRequest, requests: Cache<MaintenanceReques
   return { result: 'Done', message: `drained and in maintenance${company}`, next };
 }
 
-/** That of the open request, or else one that is free. */
+/** The name of the person's open request, or else a name that is free. */
 function nameToAskBy(names: readonly string[], requests: Cache<MaintenanceRequest>): string | undefined {
   const open = names.flatMap((name) => requests.get(name) ?? []).find((request) => !isEnded(request));
   return open?.metadata.name ?? names.find((name) => !requests.get(name));
@@ -84,7 +84,7 @@ export async function begin(
       `${shortList(
         subjects.map(({ name }) => name),
         5,
-      )}. Those for which the budget has no room wait until then.`;
+      )}. If the budget has no room for them all, the rest wait until others are back.`;
     await askFirst(session, consequence, `Drain ${subjects.length} nodes?`);
   }
   /** The name of each node's request. */
@@ -114,7 +114,7 @@ export async function begin(
     return outcome;
   }
 
-  const headline = 'drained. Ctrl-C stops watching, and --done withdraws the requests.';
+  const headline = 'drained. Ctrl-C only stops watching. --done withdraws the requests.';
   await awaitAll(session, subjects, { requests, timeoutMs: flags.timeout, headline, look });
 }
 
@@ -138,7 +138,9 @@ function requestsToEnd(
     (ofCommand.spec.requester === requester ? undefined : `it was left in maintenance by ${described([ofCommand])}`);
   if (why === undefined) return [...mine, ofCommand];
   if (mine.length > 0) return mine;
-  throw new UserError(`${node}: ${why}. Nothing was changed. Once you are sure that nothing runs, add --take-over.`);
+  throw new UserError(
+    `${node}: ${why}. Nothing was changed. Make sure that nothing still runs for the node, then add --take-over.`,
+  );
 }
 
 export async function end(
@@ -159,7 +161,9 @@ export async function end(
     // Another run may have started its command since we looked.
     const guard = run !== undefined && hasGoAhead(request) ? { uid, resourceVersion } : { uid };
     await api.delete(maintenanceRequests, request.metadata, guard);
-    if (run !== undefined) new Ledger(run).add([...finished, ...(command ? [token] : [])]);
+    if (run === undefined) continue;
+    const ledger = new Ledger(run);
+    for (const each of [...finished, ...(command ? [token] : [])]) ledger.add(each, askedAt(request));
   }
 
   function look(node: string): Look {
@@ -196,6 +200,6 @@ export async function end(
     };
   }
 
-  const headline = 'back. Ctrl-C stops watching, not their return.';
+  const headline = 'back. Ctrl-C only stops watching.';
   await awaitAll(session, subjects, { requests, timeoutMs: flags.timeout, headline, look });
 }

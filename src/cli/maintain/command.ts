@@ -12,6 +12,7 @@ export interface MaintainFlags extends ClusterFlags {
   readonly timeout: number;
   readonly takeOver?: boolean;
   readonly startOver?: boolean;
+  readonly skipFinished?: boolean;
   readonly yes?: boolean;
 }
 
@@ -21,14 +22,21 @@ export function maintainCommand(program: Command): void {
     summary: 'drain nodes within the budget, for work by hand or for a command',
     options: [
       selectorFlag(),
-      flag('--reason <text>', 'for the status and the history'),
-      durationFlag('--for', 'how long a node is expected to be out; past it there is an alert, and no uncordon'),
+      flag('--reason <text>', 'why, as the status and the history will show it'),
+      durationFlag('--for', 'how long the work should take; after that an alert fires, but the node stays cordoned'),
       switchFlag('--now', 'do not wait for a window or the end of a freeze'),
       switchFlag('--done', 'end your maintenance, and wait until the nodes are back'),
       flag('--requester <name>', 'who asks (default: your user name on this machine)'),
-      durationFlag('--timeout', 'limit on the wait, where there is no command; the requests stay', '0s'),
-      switchFlag('--take-over', 'you have checked that an earlier run and its commands have ended'),
-      switchFlag('--start-over', 'also run the command on the nodes that a stopped run has finished'),
+      durationFlag(
+        '--timeout',
+        'stop waiting after this long; the requests stay; not with a command (0s: never)',
+        '0s',
+      ),
+      switchFlag('--take-over', 'take nodes from another run; first make sure that its commands have ended'),
+      switchFlag('--start-over', 'run the command on every node, even those that a stopped run finished'),
+      switchFlag('--skip-finished', 'skip the nodes that a stopped run finished, however long ago').conflicts(
+        'startOver',
+      ),
       yesFlag(),
     ],
     examples: [
@@ -36,7 +44,7 @@ export function maintainCommand(program: Command): void {
       ['maintain node-1 --done', 'Put it back in service'],
       [
         `maintain -l pool=workers -- sh -c 'ssh "$REKINDLE_NODE" sudo ./upgrade'`,
-        'Run a command here for each drained node; repeat it to go on after a stop',
+        'Run a command here for each drained node. If it stops, run it again',
       ],
     ],
   })

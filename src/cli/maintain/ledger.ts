@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, rmdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { digest } from '../../utils/digest.js';
@@ -23,7 +23,7 @@ export class Ledger {
     );
   }
 
-  /** When each token was added. */
+  /** When each node was finished, by its token. */
   read(): Map<string, number> {
     const found = new Map<string, number>();
     this.#try(() => {
@@ -32,13 +32,14 @@ export class Ledger {
     return found;
   }
 
-  add(tokens: Iterable<string>): void {
+  /** A token that is already there keeps its time, so that copying old notes does not make them look new. */
+  add(token: string, finishedAt: number): void {
     this.#try(() => {
-      for (const token of tokens) {
-        mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
-        writeFileSync(join(this.#folder, token), '', { flag: 'a' });
-      }
-    });
+      const file = join(this.#folder, token);
+      mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
+      writeFileSync(file, '', { flag: 'wx' });
+      utimesSync(file, new Date(finishedAt), new Date(finishedAt));
+    }, 'EEXIST');
   }
 
   forget(tokens: Iterable<string>): void {

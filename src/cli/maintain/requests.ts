@@ -34,8 +34,9 @@ export interface Claim {
 }
 
 /**
- * Each person has their own, so that one's `--done` does not end another's work. An ended request stays until the node is
- * back, so it takes a further name to ask again in time to keep a fence away.
+ * The names that a person's requests for a node may have. They depend on the person, so that one's `--done` does not end
+ * another's work. There are three, because an ended request keeps its name until the node is back. Whoever asks again
+ * before then needs a free name at once, or the node could be fenced.
  */
 export function byHandNames(node: string, requester: string): string[] {
   return ['hand', 'again', 'anew'].map((word) => requestName(`${word}-${digest([requester]).slice(0, 6)}`, node));
@@ -54,6 +55,11 @@ export function claimOf({ metadata: { annotations = {} } }: MaintenanceRequest):
     command: annotations[command],
     finished: annotations[finished]?.split(',').filter((token) => /^[0-9a-f]{12}$/.test(token)) ?? [],
   };
+}
+
+/** A request does not say when the nodes on it were finished. Its own age stands in for that. */
+export function askedAt({ metadata }: MaintenanceRequest): number {
+  return Date.parse(metadata.creationTimestamp);
 }
 
 /** The start time tells apart two containers with one host name and one process ID. */
@@ -77,7 +83,7 @@ export function isRunnerGone(runner: string): boolean {
 export function whyInUse(request: MaintenanceRequest, isGone = isRunnerGone): string | undefined {
   const { runner, command } = claimOf(request);
   if (runner !== undefined && !isGone(runner)) {
-    return `it is part of a run of ${request.spec.requester ?? 'somebody'} that may still go on (${runner})`;
+    return `it belongs to a run of ${request.spec.requester ?? 'somebody'} that may still go on (${runner})`;
   }
   return command === 'started' ? 'its command was cut off, and may still be running' : undefined;
 }
@@ -85,7 +91,7 @@ export function whyInUse(request: MaintenanceRequest, isGone = isRunnerGone): st
 /** For whoever waits for an ended request to go. */
 export function returnOf(request: MaintenanceRequest | undefined): string {
   const detail = request?.status?.phase === 'Returning' ? `: ${progressOf(request)}` : '';
-  return `It is returning from its last request${detail}`;
+  return `It is not back yet from its last maintenance${detail}`;
 }
 
 /** The nodes whose run has stopped and left its request. Only a person gives them back. */

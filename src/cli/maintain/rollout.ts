@@ -39,7 +39,7 @@ function stageAfter({ end, code }: CommandResult): Job['stage'] {
   return end === 'unstarted' || (code !== undefined && code <= 128) ? 'failed' : 'cutOff';
 }
 
-/** Takes nodes through a command. A start and a deletion are guarded by the version that they were decided on. */
+/** Takes nodes through a command. It starts a command or deletes a request only if that request has not changed since. */
 export class Rollout {
   readonly #setup: RolloutSetup;
   readonly #jobs: Map<string, Job>;
@@ -64,7 +64,10 @@ export class Rollout {
       }
     } finally {
       session.aside.show([]);
-      if (!this.#trouble) await this.#leave().catch((error: unknown) => warn(`cannot tidy up: ${messageOf(error)}`));
+      if (!this.#trouble)
+        await this.#leave().catch((error: unknown) =>
+          warn(`cannot release this run's requests, so they stay: ${messageOf(error)}`),
+        );
     }
     return [...this.#jobs.values()];
   }
@@ -100,9 +103,8 @@ export class Rollout {
   #headline(): string {
     if (this.#trouble) return `Retrying: ${this.#trouble.message}`;
     if (this.#setup.cut.aborted) return 'Ending the commands. Their nodes stay in maintenance.';
-    if (this.#setup.stop.aborted)
-      return 'Stopping when the commands that run have ended. Another Ctrl-C ends them now.';
-    if (this.#hasFailed) return 'Stopping after a failure, when the commands that run have ended.';
+    if (this.#setup.stop.aborted) return 'Stopping once the running commands end. Another Ctrl-C ends them now.';
+    if (this.#hasFailed) return 'A node has failed. Stopping once the running commands end.';
     return `${this.#jobs.size - this.#open().length} of ${this.#jobs.size} done. After Ctrl-C no other node starts.`;
   }
 
@@ -220,12 +222,12 @@ export class Rollout {
     const onLine = (line: string): void => session.aside.print([[{ text: `${name} |`, tone: 'dim' }, ` ${line}`]]);
     void runUserCommand(session.clock, { command, env, timeoutMs: 0, signal: cut, onLine }).then((result) => {
       const stage = stageAfter(result);
-      if (stage === 'succeeded') ledger.add([token]);
+      if (stage === 'succeeded') ledger.add(token, session.clock.now());
       this.#update(name, { stage, failure: stage === 'succeeded' ? undefined : result.message });
     });
   }
 
-  /** What is finished is first noted on a request that outlives this one. */
+  /** The list of finished nodes first moves to a request that stays, so that another machine can go on. */
   async #giveBack(request: MaintenanceRequest): Promise<void> {
     const heirs = [...this.#jobs.values()].flatMap((job) => (job.stage === 'succeeded' ? [] : (this.#own(job) ?? [])));
     const heir = heirs.at(-1);

@@ -30,9 +30,13 @@ function wishOf({ requester, reason, now, for: expectedMs }: MaintainFlags): Wis
   };
 }
 
-function checkUsage(command: readonly string[] | undefined, { done, timeout, startOver }: MaintainFlags): void {
+function checkUsage(
+  command: readonly string[] | undefined,
+  { done, timeout, startOver, skipFinished }: MaintainFlags,
+): void {
   if (!command) {
     if (startOver) throw new UserError('--start-over is for a command. Give one after --.');
+    if (skipFinished) throw new UserError('--skip-finished is for a command. Give one after --.');
     return;
   }
   if (command[0] === undefined) throw new UserError('there is no command after --.');

@@ -91,7 +91,7 @@ it.each(['running', 'failed', 'cutOff'])('never ends the request of a command th
 it.each([
   {
     name: 'says what an earlier return waits for',
-    want: { kind: 'wait', detail: 'It is returning from its last request: Returning' },
+    want: { kind: 'wait', detail: 'It is not back yet from its last maintenance: Returning' },
   },
   {
     name: 'does not wait for an earlier return that has failed',

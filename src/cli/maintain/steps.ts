@@ -15,7 +15,9 @@ export interface Job extends Subject {
   readonly isLeftOver?: boolean;
   /** Of the request, once we have had one. */
   readonly uid?: string;
-  /** To follow "the command". */
+  /** Set if an earlier run finished it: when. */
+  readonly finishedAt?: number;
+  /** How its command failed, such as `exited with 3`. */
   readonly failure?: string;
   /** Set when nothing more is done for it. */
   readonly ending?: Ending;
@@ -39,10 +41,11 @@ export type Step =
   /** `withdraw` deletes the request first. */
   | { readonly kind: 'close' | 'withdraw'; readonly ending: Ending };
 
-const NOT_STARTED: Ending = { result: 'Unchanged', message: 'not started' };
+const NOT_STARTED: Ending = { result: 'Unchanged', message: 'the run stopped before its turn' };
 export const LOST = 'somebody else has ended its request or taken it over';
 
 const wait = (state: string, detail = ''): Step => ({ kind: 'wait', state, detail });
+const AFTER_LEFT_OVERS = wait('Waiting', 'The nodes that the last run left in maintenance go first');
 const close = (result: Ending['result'], message: string): Step => ({ kind: 'close', ending: { result, message } });
 
 /** The job's request, while it is open and nobody has taken it over. */
@@ -50,7 +53,7 @@ export function ownRequest({ request, runner }: Pick<RunFacts, 'request' | 'runn
   return request && !isEnded(request) && claimOf(request).runner === runner ? request : undefined;
 }
 
-/** A FleetLock client that has no yes waits for us. */
+/** A FleetLock client that has not been granted its lock is waiting for us, and so is not at work. */
 function isAtWork(other: MaintenanceRequest, requester: string): boolean {
   const lock = lockOf(other);
   return lock ? isGranted(lock) : other.spec.requester !== requester;
@@ -59,14 +62,17 @@ function isAtWork(other: MaintenanceRequest, requester: string): boolean {
 function withoutRequest(job: Job, { request, isStopping, hasLeftOvers }: RunFacts): Step {
   if (isStopping) return { kind: 'close', ending: NOT_STARTED };
   if (job.uid !== undefined) return close('Failed', LOST);
-  if (hasLeftOvers) return wait('Waiting', 'The nodes at which the last run stopped go first');
+  if (hasLeftOvers) return AFTER_LEFT_OVERS;
   if (!request) return { kind: 'create' };
-  if (!isEnded(request)) return close('Failed', 'another run has it');
-  // A return that has failed may never end, and its request holds the one name that a command can ask by.
+  if (!isEnded(request)) return close('Failed', 'another run of maintain is working on it');
+  // A failed return may never end. Until it does, its request keeps the only name that a command's request can have.
   const failure = failureOf(request);
   if (failure === undefined || request.status?.phase !== 'Returning') return wait('Waiting', returnOf(request));
-  const advice = `To work on it as it is, first take it with no command: rekindle maintain ${job.name}`;
-  return close('Failed', `not started, as it is not back from its last request: ${failure}. ${advice}`);
+  const advice = `To work on it anyway, first run: rekindle maintain ${job.name}`;
+  return close(
+    'Failed',
+    `the command did not run. The node never came back from its last maintenance: ${failure}. ${advice}`,
+  );
 }
 
 function beforeCommand(job: Job, facts: RunFacts): Step {
@@ -77,11 +83,11 @@ function beforeCommand(job: Job, facts: RunFacts): Step {
   }
   if (facts.isStopping) {
     return job.isLeftOver
-      ? close('Failed', 'not tried again; it stays in maintenance')
+      ? close('Failed', 'the run stopped before it tried this node again. The node stays in maintenance')
       : { kind: 'withdraw', ending: NOT_STARTED };
   }
   if (!hasGoAhead(request)) return wait(request.status?.phase ?? 'Queued', progressOf(request));
-  if (facts.hasLeftOvers && !job.isLeftOver) return wait('Waiting', 'The nodes at which the last run stopped go first');
+  if (facts.hasLeftOvers && !job.isLeftOver) return AFTER_LEFT_OVERS;
   const busy = facts.others.filter((other) => isAtWork(other, facts.requester)).map(({ metadata }) => metadata.name);
   return busy.length > 0 ? wait('Waiting', `Others are at work on it: ${shortList(busy)}`) : { kind: 'start' };
 }
@@ -112,7 +118,7 @@ export function nextStep(job: Job, facts: RunFacts): Step {
     case 'cutOff':
       if (!own) return close('Failed', `${failure}, and ${LOST}`);
       if (job.stage === 'cutOff')
-        return close('Failed', `${failure}, and its work may go on. The node stays in maintenance`);
+        return close('Failed', `${failure}. What it started may still be running. The node stays in maintenance`);
       return claimOf(own).command === 'failed'
         ? close('Failed', `${failure}. The node stays in maintenance`)
         : { kind: 'markFailed' };

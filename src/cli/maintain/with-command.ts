@@ -7,6 +7,7 @@ import { askFirst } from '../cluster/ask.js';
 import { follow } from '../cluster/follow.js';
 import { type Outcome, reportOutcomes } from '../cluster/outcomes.js';
 import type { Session } from '../cluster/session.js';
+import { warn } from '../output.js';
 import { paragraph } from '../terminal/layout.js';
 import type { MaintainFlags } from './command.js';
 import { interrupts } from './interrupts.js';
@@ -38,6 +39,15 @@ function outcomeOf({ command }: Session, { name, stage, ending = UNREACHED }: Jo
   };
 }
 
+/** Makes the ledger match the plan, and says which nodes are skipped. With `--yes` nothing else would, until the end. */
+function carryOver(jobs: readonly Job[], ledger: Ledger): void {
+  ledger.forget(jobs.flatMap(({ stage, token }) => (stage === 'todo' ? token : [])));
+  for (const { token, finishedAt } of jobs) if (finishedAt !== undefined) ledger.add(token, finishedAt);
+  const skipped = jobs.flatMap(({ name, finishedAt }) => (finishedAt === undefined ? [] : name));
+  if (skipped.length > 0)
+    warn(`skipping ${shortList(skipped)}, which an earlier run finished. To do every node, add --start-over.`);
+}
+
 export async function withCommand(
   session: Session,
   subjects: readonly Subject[],
@@ -51,7 +61,8 @@ export async function withCommand(
   const plan = (): Job[] => {
     const byName = new Map([...requests.values()].map((request) => [request.metadata.name, request]));
     const facts = { subjects, requests: byName, noted: ledger.read(), run, requester: wish.requester, isRunnerGone };
-    return planJobs({ ...facts, takeOver: flags.takeOver, startOver: flags.startOver }, clock.now());
+    const { takeOver, startOver, skipFinished } = flags;
+    return planJobs({ ...facts, takeOver, startOver, skipFinished }, clock.now());
   };
   const todo = plan().filter(({ stage }) => stage === 'todo');
   if (todo.length > 1 && !flags.yes) {
@@ -60,9 +71,7 @@ export async function withCommand(
 
   // Again, since the question may have stood for long.
   const planned = plan();
-  const tokens = (stage: Job['stage']): string[] => planned.flatMap((job) => (job.stage === stage ? job.token : []));
-  ledger.forget(tokens('todo'));
-  ledger.add(tokens('succeeded'));
+  carryOver(planned, ledger);
   const runner = runnerName(toTimestamp(clock.now()));
   const setup = { session, requests, ledger, command, wish, run, runner, ...interrupts(clock) };
   const jobs = await new Rollout(setup, planned).run();
@@ -76,6 +85,8 @@ export async function withCommand(
   const cutOff = jobs.filter(({ stage }) => stage === 'cutOff').map(({ name }) => name);
   const advice =
     `Stopped with ${counted(rest.length, 'node')} to go. Run the same command line again to go on.` +
-    (cutOff.length > 0 ? ` First see that nothing runs for ${shortList(cutOff)}, and add --take-over.` : '');
+    (cutOff.length > 0
+      ? ` First make sure that nothing still runs for ${shortList(cutOff)}, then add --take-over.`
+      : '');
   aside.print(paragraph(advice, aside.width));
 }
