@@ -55,6 +55,25 @@ const frozenUntil = (until: string) => withSpec({ schedule: { freezes: [{ from: 
 const brief = (onClose: string) =>
   withSpec({ rebootDelay: '1h', schedule: { onClose, windows: [{ start: '1:00', end: '2:00' }] } });
 const strict = { disruptionBudgets: [budgetOf({ minAvailable: 1 })] };
+const watchdog = { agent: 'fence_rekindle_watchdog' };
+const escalatingTo = (spec: object, namespace?: string) => ({
+  ...withSpec({ escalation: { fenceTemplate: { name: 't', ...(namespace && { namespace }) } } }),
+  templates: [template({ a: on, b: on }, spec)],
+  leaders: [{ metadata: { namespace: 'ns' }, spec: { renewTime: at(0) } }],
+});
+/** b has been due for two hours and would boot kernel 2. Its canary a runs kernel 1, unless it is told otherwise. */
+const behindCanary = ({ soak = '1h', due = false, ...kernel } = {}) => ({
+  policies: [policy(), policy({ ...db, priority: 1, after: [{ policy: 'p', soak }] }, 'q')],
+  nodes: [nodeOf('a'), nodeOf('b', { labels: { role: 'db' } })],
+  records: [
+    record('a', { agent: { bootId: 'first', due, kernel: { running: '1', ...kernel } } }),
+    record('b', {
+      agent: { bootId: 'first', due: true, kernel: { running: '1', next: '2' } },
+      stage: { dueSince: at(-7_200_000), bootId: 'first' },
+    }),
+  ],
+});
+const canaryOnSaturdays = policy({ schedule: { windows: [{ days: ['sat'] }] } });
 
 // prettier-ignore
 it.each([
@@ -100,6 +119,16 @@ it.each([
   { name: 'an old Kubernetes', version: parseClusterVersion('1.25'), admissionPolicies: [], want: ['Warning VolumesStayAttached ns/t', 'Warning NoAdmissionPolicy'] },
   { name: 'no admission policy', admissionPolicies: [], want: ['Fault NoAdmissionPolicy'] },
   { name: 'a binding that only warns', admissionBindings: [binding('Warn')], want: ['Fault NoAdmissionPolicy'] },
+  { name: 'an escalation to a watchdog', ...escalatingTo(watchdog), want: ['Warning EscalationByWatchdog p'] },
+  { name: 'the same, with a BMC to fall back on', ...escalatingTo({ ...watchdog, fallbacks: [{ devices: [{ agent: 'fence_ipmilan' }] }] }), want: [] },
+  { name: 'the same, to a namesake elsewhere', ...escalatingTo(watchdog, 'other'), want: [] },
+  { name: 'a kernel that no canary has', ...behindCanary(), want: ['Warning KernelUntried b'] },
+  { name: 'the same, if the canary is due for another', ...behindCanary({ due: true, next: '3' }), want: ['Warning KernelUntried b'] },
+  { name: 'the same, if the canary is due for it', ...behindCanary({ due: true, next: '2' }), want: [] },
+  { name: 'the same, if the canary may be', ...behindCanary({ due: true }), want: [] },
+  { name: 'the same, if the canary runs it', ...behindCanary({ running: '2' }), want: [] },
+  { name: 'the same, while the canary has time to get it', ...behindCanary({ soak: '3h' }), want: [] },
+  { name: "a deadline that the canaries' windows break", ...withB({}, { labels: { role: 'db' } }), policies: [canaryOnSaturdays, policy({ ...db, priority: 1, deadline: '3d', after: [{ policy: 'p', soak: '1h' }] }, 'q')], want: ['Warning DeadlineTooShort q'] },
   { name: 'no webhook', webhooks: [], want: ['Warning NoWebhook'] },
 ])('judges $name', ({ want, ...sources }) => {
   const { ok, findings } = coverage({ sources: { ...SOUND, ...sources }, failures: {} }, NOON);

@@ -63,3 +63,37 @@ it.each([
     warnings.filter(({ field }) => !field.startsWith('spec.after')).map(({ field, message }) => `${field} ${message}`),
   ).toEqual(want);
 });
+
+const behind = (policy: string, soak = '1d') => ({ after: [{ policy, soak }] });
+const sundayNight = { windows: [{ days: ['sun'], start: '00:00', end: '06:00' }] };
+it.each([
+  { name: 'room for a weekly canary', fleet: { deadline: '8d' } },
+  { name: 'a weekly canary', fleet: { deadline: '5d' }, want: '2026-06-07 00:00 UTC waits until 2026-06-14 00:00 UTC' },
+  {
+    name: 'a soak that ends just after its own window',
+    fleet: { deadline: '7d12h', schedule: sundayNight },
+    want: '2026-06-06 06:00 UTC waits until 2026-06-14 00:00 UTC',
+  },
+  {
+    name: 'a weekly canary two stages ahead',
+    fleet: { deadline: '8d', ...behind('middle') },
+    want: '2026-06-07 00:00 UTC waits until 2026-06-15 00:00 UTC',
+  },
+  {
+    name: 'a canary that is frozen for good',
+    canary: { schedule: { freezes: [{ from: '2026-07-01', until: '9999-12-31' }] } },
+    fleet: { deadline: '30d' },
+    want: '2026-07-01 00:00 UTC waits for ever',
+  },
+  { name: 'a canary that is not at hand', fleet: { deadline: '2d', ...behind('unknown') } },
+  { name: 'a circle ahead of it', canary: behind('middle'), fleet: { deadline: '2d' } },
+])('judges a deadline with $name', ({ canary = { schedule: weekly }, fleet, want }) => {
+  const specs = { canary, middle: behind('canary'), fleet: { ...behind('canary'), ...fleet } };
+  const manifests = Object.entries(specs).map(([name, spec]) => ({
+    manifest: { file: name, lineOf: () => 1 },
+    object: { metadata: { name }, spec },
+  }));
+  expect(policyWarnings(manifests, NOW).filter(({ field }) => field === 'spec.deadline')).toMatchObject(
+    want ? [{ file: 'fleet', message: expect.stringContaining(want) }] : [],
+  );
+});

@@ -14,14 +14,15 @@ export interface PolicyManifest {
 /** The policies are taken to be those of one cluster. */
 export function policyWarnings(manifests: readonly PolicyManifest[], now: number): LocatedFault[] {
   const all = manifests.map(({ manifest, object }) => ({ manifest, policy: compilePolicy(object) }));
-  const useless = uselessPolicies(all.map(({ policy }) => policy));
+  const policies = all.map(({ policy }) => policy);
+  const useless = uselessPolicies(policies);
   return all.flatMap(({ manifest, policy }) => {
     const message = useless.get(policy);
     const ofSelector = message === undefined ? [] : [{ path: 'spec.nodeSelector', message }];
     return locateFaults(manifest, [
       ...ofSelector,
       ...ruleWarnings(policy.spec.rules),
-      ...deadlineWarnings(policy, now),
+      ...deadlineWarnings(policy, policies, now),
     ]);
   });
 }

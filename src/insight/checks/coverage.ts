@@ -4,6 +4,7 @@ import { type Check, type Finding, SEVERITIES, type Sources } from './check.js';
 import { controllerCheck } from './controller.js';
 import { deadlinesCheck } from './deadlines.js';
 import { disruptionBudgetsCheck } from './disruption-budgets.js';
+import { escalationCheck } from './escalation.js';
 import { fencingCheck } from './fencing.js';
 import { healthCheck } from './health.js';
 import { maintenanceCheck } from './maintenance.js';
@@ -26,6 +27,7 @@ const CHECKS: readonly Check[] = [
   slotsCheck,
   disruptionBudgetsCheck,
   fencingCheck,
+  escalationCheck,
   healthCheck,
   maintenanceCheck,
   volumesCheck,

@@ -51,10 +51,10 @@ export const deadlinesCheck = defineCheck({
         advice: '"rekindle forecast" says by how much.',
       }),
       ...about(
-        having((policy) => deadlineWarnings(policy, now).length > 0),
+        having((policy) => deadlineWarnings(policy, policies, now).length > 0),
         {
           ...{ severity, reason: 'DeadlineTooShort', message: 'Policies that wait longer than deadline or maxUptime' },
-          advice: 'For the cause, run "kubectl get rebootpolicy NAME -o yaml | rekindle validate -".',
+          advice: 'To see why, run "kubectl get rebootpolicies -o yaml | rekindle validate -".',
         },
       ),
       ...about(

@@ -76,16 +76,30 @@ function holdOfLink(link: Link, stage: EarlierStage | undefined, waiter: Waiter,
   return { causes: [{ reason: 'Soak', message }], until };
 }
 
-/** Why `after` keeps the node from this work. */
-export function stageHold(facts: StageFacts, dueWork: DueWork | undefined, now: number): StageHold {
-  const links = linksOf(facts, dueWork);
-  if (links.length === 0) return { causes: [] };
+function waiterOf(facts: StageFacts, dueWork: DueWork | undefined, now: number): Waiter {
   const { running, next } = reportOf(facts)?.kernel ?? {};
-  const waiter = {
+  return {
     dueSince: timeOf(stageOf(facts, now)?.dueSince ?? now),
     kernel: reboots(dueWork?.actions) && next !== running ? next : undefined,
     timeZone: facts.policy?.spec.schedule.timeZone,
   };
+}
+
+/** The earlier policies that hold the node for its kernel, though they have had a whole soak to get that kernel. */
+export function stagesWithoutKernel(facts: StageFacts, now: number): string[] {
+  const dueWork = dueWorkOf(facts);
+  const waiter = waiterOf(facts, dueWork, now);
+  return linksOf(facts, dueWork).flatMap((link) => {
+    const stage = facts.stages?.get(link.policy);
+    return stage && waiter.dueSince + link.soakMs <= now && untriedKernel(link, stage, waiter) ? link.policy : [];
+  });
+}
+
+/** Why `after` keeps the node from this work. */
+export function stageHold(facts: StageFacts, dueWork: DueWork | undefined, now: number): StageHold {
+  const links = linksOf(facts, dueWork);
+  if (links.length === 0) return { causes: [] };
+  const waiter = waiterOf(facts, dueWork, now);
   const holds = links.map((link) => holdOfLink(link, facts.stages?.get(link.policy), waiter, now));
   const until = Math.max(...holds.map((hold) => hold.until ?? Infinity));
   const causes = new Map(holds.flatMap((hold) => hold.causes).map((cause) => [cause.message, cause]));
