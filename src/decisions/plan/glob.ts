@@ -38,6 +38,11 @@ function expression(glob: string): string {
   return source;
 }
 
+/** Whether it has a `**` that does not stand alone between slashes, and so matches no more than `*` does. */
+export function hasStrayDoubleStar(glob: string): boolean {
+  return glob !== '**' && [...glob.matchAll(TOKEN)].some(([token]) => /^\*{2,}$/.test(token));
+}
+
 /**
  * Whether a whole name matches one of the globs, in linear time. They know `*`, `**`, `?`, `[a-z]` and `{a,b}`, and
  * hidden files are like any other. Throws if one is malformed.

@@ -31,6 +31,15 @@ it('warns of orders that contradict each other', () => {
   const restarts = (...units) => ({ files: ['/a'], actions: units.map((unit) => ({ type: 'Restart', unit })) });
   expect(warned(restarts('a', 'b'), restarts('a', 'c', 'b'))).toEqual([]);
   expect(warned(restarts('a', 'b'), restarts('b', 'a'))).toEqual([
-    expect.stringContaining('no order of a.service, b.service suits every rule'),
+    expect.stringContaining('disagree about the order of a.service, b.service.'),
   ]);
+});
+
+it('warns of a ** that acts like *', () => {
+  const files = (...patterns) => ({ files: patterns, actions: [{ type: 'None' }] });
+  expect(warned(files('**', '**/a', '/etc/**', '/etc/**/*.conf', '/etc/[**]'), rule('None', 'lib**'))).toEqual([]);
+  const stray = ['/etc/**.conf', '/etc/a**', '/etc/***/a', '/etc/{a/**,b}'];
+  expect(warned(files(...stray))).toEqual(
+    stray.map((_, place) => expect.stringContaining(`spec.rules[0].files[${place}]: has a ** that acts like *`)),
+  );
 });

@@ -3,7 +3,7 @@ import type { Rule } from '../../api/rules.js';
 import { fullUnitName } from '../../api/unit-name.js';
 import { shortList } from '../../utils/text.js';
 import { covers } from './coverage.js';
-import { globMatcher } from './glob.js';
+import { globMatcher, hasStrayDoubleStar } from './glob.js';
 import { inOrder } from './order.js';
 
 /** A name of each form under which a distribution lists a new kernel. Ubuntu lists nothing but `linux-base` for some. */
@@ -30,6 +30,13 @@ function unsafeRestarts({ units, actions }: Rule, index: number): Fault[] {
   });
 }
 
+function strayDoubleStars({ files = [] }: Rule, index: number): Fault[] {
+  const message = 'has a ** that acts like *, so it matches no subfolder. Put it between slashes, as in /etc/**/*.conf';
+  return files.flatMap((pattern, place) =>
+    hasStrayDoubleStar(pattern) ? { path: `spec.rules[${index}].files[${place}]`, message } : [],
+  );
+}
+
 function reboots({ actions }: Rule): boolean {
   return actions.some(({ type }) => type === 'Reboot');
 }
@@ -46,11 +53,16 @@ export function ruleWarnings(rules: readonly Rule[] = []): Fault[] {
   const kernels = rules.flatMap((rule, index) =>
     (reboots(rule) ? [] : (rule.packages ?? [])).flatMap((pattern, place) => {
       const name = swallowedKernel(pattern, rules);
-      const message = `covers ${name ?? ''}, which stands for a new kernel: it would never boot. Leave it out, or add a Reboot rule for it`;
+      const message = `covers ${name ?? ''}, which stands for a new kernel. The node would never boot that kernel. Leave the package out, or add a Reboot rule for it`;
       return name === undefined ? [] : { path: `spec.rules[${index}].packages[${place}]`, message };
     }),
   );
   const { stuck } = inOrder(rules);
-  const message = `no order of ${shortList(stuck)} suits every rule. Where those rules apply together, the node reboots`;
-  return [...kernels, ...rules.flatMap(unsafeRestarts), ...(stuck.length > 0 ? [{ path: 'spec.rules', message }] : [])];
+  const message = `the rules disagree about the order of ${shortList(stuck)}. When those rules apply together, the node reboots`;
+  return [
+    ...kernels,
+    ...rules.flatMap(strayDoubleStars),
+    ...rules.flatMap(unsafeRestarts),
+    ...(stuck.length > 0 ? [{ path: 'spec.rules', message }] : []),
+  ];
 }
