@@ -1,4 +1,5 @@
 import { expect, it } from '@jest/globals';
+import { REPORT_LIMITS } from '../../api/change.js';
 import { next, termsToObey, witnessId } from './arming.js';
 
 const witness = (node) => ({ node, address: `${node}:1`, publicKey: `key-${node}` });
@@ -56,6 +57,12 @@ it.each([
   { name: 'stays armed in a drain', given: { status: { work: { step: 'Evicting' } } }, want: 'rest' },
 ])('$name', ({ given, want }) => {
   expect(told(next(facts(given)))).toBe(want);
+});
+
+it('names both causes of silence, within the length that the CRD allows', () => {
+  const messageFor = (picked) => next(facts({ ...IDLE, picked, heard: {} })).report.cause.message;
+  expect(messageFor(ABC)).toMatch(/If a fence of this node began.*reboot it.*UDP gets through to a \(a:1\)/);
+  expect(messageFor(terms(...['a', 'b', 'c'].map((name) => name.repeat(253))))).toHaveLength(REPORT_LIMITS.text);
 });
 
 it.each([

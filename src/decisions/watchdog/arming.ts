@@ -1,9 +1,11 @@
+import { REPORT_LIMITS } from '../../api/change.js';
 import type { NodeRebootStatus } from '../../api/node-reboot.js';
 import { reportOfBoot } from '../../api/watchdog-state.js';
 import { MAX_WITNESSES, MIN_WITNESSES, PERMIT_MS } from '../../api/watchdog-vocabulary.js';
 import type { Arming, WatchdogReport, Witness } from '../../api/watchdog.js';
 import { MINUTE, SECOND } from '../../utils/duration.js';
 import { sameJson } from '../../utils/merge-patch.js';
+import { truncate } from '../../utils/text.js';
 
 // When an agent opens its watchdog, what it stores about that, and when it stops the timer again.
 
@@ -59,7 +61,7 @@ function withWitnesses(facts: Facts, { kind, timeoutMs }: Extract<DeviceState, {
   if (witnesses.length < MIN_WITNESSES) {
     return unarmed(
       'NoWitnesses',
-      'The controller has picked no witnesses. It needs two more agents that are witnesses',
+      'The controller has picked no witnesses. The agents of at least two other nodes must be witnesses',
     );
   }
   const picked = {
@@ -71,7 +73,11 @@ function withWitnesses(facts: Facts, { kind, timeoutMs }: Extract<DeviceState, {
   if (stored && hasQuorum(facts, stored, WITHOUT_WITNESSES_MS, uptimeMs)) return { arming: stored };
   if (uptimeMs < LATELY_MS) return STARTING;
   const names = witnesses.map(({ node, address }) => `${node} (${address})`).join(', ');
-  return unarmed('WitnessesSilent', `Too few of its witnesses answer. Check that UDP gets through to ${names}`);
+  // A witness refuses by its silence, and for good. With the order wiped, nothing here tells that from lost messages.
+  const message =
+    'Too few of its witnesses answer. If a fence of this node began since its last boot, reboot it: ' +
+    `they refuse that boot for good. Otherwise check that UDP gets through to ${names}`;
+  return unarmed('WitnessesSilent', truncate(message, REPORT_LIMITS.text));
 }
 
 /** The terms with which the node should be armed, or why it should not be. */

@@ -29,7 +29,7 @@ export type Duties = Pick<WatchdogStatus, 'witnesses' | 'refuse'>;
 type Candidate = Member & { readonly asWitness: Witness };
 
 /** Unset once the Node and its agent both show a later boot. */
-export function standingOrder(node: Node, status: NodeRebootStatus): FenceOrder | undefined {
+function standingOrder(node: Node, status: NodeRebootStatus): FenceOrder | undefined {
   return orderOfBoot(status, bootIdOf(node)) ?? orderOfBoot(status, status.agent?.bootId);
 }
 
