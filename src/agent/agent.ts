@@ -128,7 +128,7 @@ export class Agent {
     // If something else has rebooted the node since, the order got what it asked for.
     else if (order && isReboot(order) && order.bootId !== finding.bootId) await this.#performer.giveUp({});
     else {
-      const message = `the agent was interrupted before it began the order, and now ${refusal ?? ''}`;
+      const message = `the agent was interrupted before it began the order, and will not begin it now: ${refusal ?? ''}`;
       await this.#performer.giveUp({ result: 'Failed', message });
     }
     return object;

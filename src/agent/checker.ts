@@ -40,7 +40,9 @@ export class Checker {
   async run(): Promise<void> {
     const { clock, host, log } = this.#ports;
     while (!this.#signal.aborted) {
-      await this.fresh().catch((error: unknown) => log.error({ error: messageOf(error) }, 'cannot report'));
+      await this.fresh().catch((error: unknown) =>
+        log.error({ error: messageOf(error) }, 'cannot read the boot ID, so the agent reports nothing'),
+      );
       await sleep(clock, host.checkPeriodMs, this.#signal);
     }
   }
@@ -60,7 +62,8 @@ export class Checker {
     this.#latest = finding;
     if (changed) {
       const { need, error } = finding;
-      if (error === undefined) this.#ports.log.info({ reason: need?.reason }, need ? 'due' : 'nothing is due');
+      if (error === undefined)
+        this.#ports.log.info({ reason: need?.reason }, need ? 'a reboot or a lesser action is due' : 'nothing is due');
       else this.#ports.log.warn({ error }, 'cannot tell whether anything is due');
     }
     if (changed || bootChanged) this.#onChange();

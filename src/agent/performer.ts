@@ -65,7 +65,10 @@ export class Performer {
       const interrupted = journal?.begun && !journal.reboot && !journal.claim.result;
       this.#journal = interrupted ? { ...journal, claim: { ...journal.claim, ...failed(INTERRUPTED) } } : journal;
     } catch (error) {
-      this.#ports.log.warn({ error: messageOf(error) }, 'will not act on an order that is already claimed');
+      this.#ports.log.warn(
+        { error: messageOf(error) },
+        'cannot read the last order from --state-dir, so the agent will not resume it',
+      );
     }
   }
 
@@ -153,7 +156,9 @@ export class Performer {
     const journal = { ...this.#journal, begun: true, claim: { ...this.#journal.claim, ...result } };
     const hasFailed = result.result === 'Failed' && !result.deferred;
     if (result.result) log[hasFailed ? 'error' : 'info'](journal.claim, 'the order has ended');
-    await store.save(journal).catch((error: unknown) => log.warn({ error: messageOf(error) }, 'cannot store a result'));
+    await store
+      .save(journal)
+      .catch((error: unknown) => log.warn({ error: messageOf(error) }, "cannot store the order's result"));
     this.#journal = journal;
     this.#task = undefined;
   }
@@ -165,7 +170,7 @@ export class Performer {
       return true;
     } catch (error) {
       this.#journal = { ...journal, begun: true, claim: { ...journal.claim, ...failed(messageOf(error)) } };
-      this.#ports.log.error(this.#journal.claim, 'will not carry out an order that it cannot record');
+      this.#ports.log.error(this.#journal.claim, 'cannot store the order, so the agent will not carry it out');
       return false;
     }
   }

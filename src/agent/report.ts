@@ -15,13 +15,17 @@ export function reportText(text: string): string {
   return truncate(printable(text), REPORT_LIMITS.text);
 }
 
+/** A change that no rule can cover, so it means a reboot. */
+export function otherChange(name: string): Change {
+  return { kind: 'Other', name, change: 'Modified' };
+}
+
 function withinLimits(changes: readonly Change[]): Change[] {
   // A shortened name might match a rule that the whole name does not.
   const fitting = changes.filter(({ name }) => name.length <= REPORT_LIMITS.changeName);
   if (fitting.length === changes.length && changes.length <= REPORT_LIMITS.changes) return fitting;
   const shown = fitting.slice(0, REPORT_LIMITS.changes - 1);
-  const name = `changes that do not fit in this report: ${changes.length - shown.length}`;
-  return [...shown, { kind: 'Other', name, change: 'Modified' }];
+  return [...shown, otherChange(`changes that do not fit in this report: ${changes.length - shown.length}`)];
 }
 
 export function reportOf({ bootId, boot, need, error }: Finding): AgentReport {

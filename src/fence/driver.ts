@@ -14,6 +14,9 @@ export interface SessionRequest {
   readonly onHostBusy?: () => void;
 }
 
+/** What bounds each call to a device. */
+export type SessionLimits = Pick<SessionRequest, 'signal' | 'timeoutMs' | 'assertLeading'>;
+
 /** The right to use some devices now. A failure is a result, not an exception. */
 export interface DeviceSession {
   /** Sends the device's `command`, once. A driver that learns the machine's UUID on the way first asks `isWrong`. */

@@ -1,5 +1,5 @@
 import { fieldsOf } from '../utils/merge-patch.js';
-import { truncate } from '../utils/text.js';
+import { nonEmptyText, truncate } from '../utils/text.js';
 
 export interface StatusCause {
   readonly reason?: string;
@@ -31,10 +31,6 @@ export class ApiError extends Error {
   }
 }
 
-function textOf(value: unknown): string | undefined {
-  return typeof value === 'string' && value !== '' ? value : undefined;
-}
-
 function positive(value: unknown): number | undefined {
   return typeof value === 'number' && value > 0 ? value : undefined;
 }
@@ -45,13 +41,13 @@ export function readFailure(body: unknown): FailureStatus {
   const { causes, retryAfterSeconds } = fieldsOf(details);
   return {
     code: positive(code),
-    reason: textOf(reason),
-    message: textOf(message),
+    reason: nonEmptyText(reason),
+    message: nonEmptyText(message),
     details: {
       causes: (Array.isArray(causes) ? causes : []).map(fieldsOf).map((cause) => ({
-        reason: textOf(cause.reason),
-        message: textOf(cause.message),
-        field: textOf(cause.field),
+        reason: nonEmptyText(cause.reason),
+        message: nonEmptyText(cause.message),
+        field: nonEmptyText(cause.field),
       })),
       retryAfterSeconds: positive(retryAfterSeconds),
     },

@@ -7,6 +7,7 @@ import { codeOf, messageOf } from '../utils/errors.js';
 import { fieldsOf } from '../utils/merge-patch.js';
 import { type ProcessResult, runProcess } from '../utils/process.js';
 import { readBounded } from '../utils/read-bounded.js';
+import { nonEmptyText } from '../utils/text.js';
 import type { Credentials } from './connection.js';
 
 type Fields = Readonly<Record<string, unknown>>;
@@ -31,10 +32,9 @@ interface Login {
   readonly expiresAt: number;
 }
 
-const textOf = (value: unknown): string | undefined => (typeof value === 'string' && value ? value : undefined);
 const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 const scalarText = (value: unknown): string =>
-  typeof value === 'number' || typeof value === 'boolean' ? String(value) : (textOf(value) ?? '');
+  typeof value === 'number' || typeof value === 'boolean' ? String(value) : (nonEmptyText(value) ?? '');
 
 function environmentFor({ exec, cluster }: PluginCall, interactive: boolean): NodeJS.ProcessEnv {
   const own = listOf(exec.env)
@@ -68,7 +68,7 @@ function failureOf(result: ProcessResult, { command, installHint }: Fields): str
       return `${result.signal} ended it`;
     case 'unstarted':
       if (codeOf(result.error) !== 'ENOENT') return messageOf(result.error);
-      return `${String(command)} is not installed. ${textOf(installHint) ?? ''}`.trim();
+      return `${String(command)} is not installed. ${nonEmptyText(installHint) ?? ''}`.trim();
     default:
       return `it did not end within ${formatDuration(UNATTENDED_TIMEOUT_MS)}`;
   }
@@ -82,10 +82,10 @@ function loginIn(output: string): Login {
     // The parser's message quotes the output, which may hold a token.
     throw new Error('its output is not JSON');
   }
-  const [token, cert, key] = [status.token, status.clientCertificateData, status.clientKeyData].map(textOf);
+  const [token, cert, key] = [status.token, status.clientCertificateData, status.clientKeyData].map(nonEmptyText);
   if (Boolean(cert) !== Boolean(key)) throw new Error('it gave only one of a certificate and its key');
   if (!token && !cert) throw new Error('it gave neither a token nor a certificate');
-  const expiry = textOf(status.expirationTimestamp);
+  const expiry = nonEmptyText(status.expirationTimestamp);
   return { token, cert, key, expiresAt: expiry ? Date.parse(expiry) : Infinity };
 }
 
@@ -113,8 +113,8 @@ export class ExecPlugin {
 
   constructor(call: PluginCall) {
     const { command, interactiveMode } = call.exec;
-    if (!textOf(command)) throw new Error('its exec has no command');
-    if (interactiveMode && !MODES.includes(textOf(interactiveMode) ?? '')) {
+    if (!nonEmptyText(command)) throw new Error('its exec has no command');
+    if (interactiveMode && !MODES.includes(nonEmptyText(interactiveMode) ?? '')) {
       throw new Error(`its interactiveMode must be one of ${MODES.join(', ')}`);
     }
     this.#call = call;

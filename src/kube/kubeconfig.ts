@@ -7,7 +7,7 @@ import { messageOf, UserError } from '../utils/errors.js';
 import { fieldsOf } from '../utils/merge-patch.js';
 import type { ProxyVariables } from '../utils/proxy.js';
 import { readBounded } from '../utils/read-bounded.js';
-import { shortList } from '../utils/text.js';
+import { nonEmptyText, shortList } from '../utils/text.js';
 import type { Connection, Credentials } from './connection.js';
 
 const MAX_BYTES = 16 * 2 ** 20;
@@ -21,8 +21,7 @@ interface Entry {
 }
 
 function textOf({ fields }: Entry, name: string): string | undefined {
-  const value = fields[name];
-  return typeof value === 'string' && value !== '' ? value : undefined;
+  return nonEmptyText(fields[name]);
 }
 
 async function parseDocument(text: string): Promise<unknown> {

@@ -26,3 +26,8 @@ export function compareText(a: string, b: string): number {
 export function quoted(text: string, maxLength = 80): string {
   return `"${truncate(text, maxLength).replace(CONTROLS, ' ')}"`;
 }
+
+/** Undefined for anything but a string with something in it. */
+export function nonEmptyText(value: unknown): string | undefined {
+  return typeof value === 'string' && value !== '' ? value : undefined;
+}

@@ -176,7 +176,7 @@ step('fails that reboot, which was into the old kernel, and asks for no other', 
   const { failures } = (await lab.api.get(rebootPolicies, { name: 'all' })).status;
   expect(failures).toMatchObject([{ node: guest.name, reason: 'OldKernel' }]);
 
-  const agent = { due: false, notes: [`This boot passed over kernel ${newer}`] };
+  const agent = { due: false, notes: [`The last boot did not load kernel ${newer}, though it was installed`] };
   await eventually(async () => expect(await status()).toMatchObject({ phase: 'Failed', agent }));
   await lab.rekindle(['unlock', guest.name]);
   await eventually(async () => expect((await status()).phase).toBe('Idle'));

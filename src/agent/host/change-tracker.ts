@@ -5,9 +5,10 @@ import { codeOf, messageOf } from '../../utils/errors.js';
 import type { Logger } from '../../utils/logger.js';
 import { compareText, shortList } from '../../utils/text.js';
 import type { Need, Store } from '../ports.js';
+import { otherChange } from '../report.js';
 import { type HostView, locate } from './host-files.js';
 import { readSentinel, type Sentinel, sentinelChanges, type SentinelMemory, staysUnexplained } from './sentinel.js';
-import { digest } from './state-file.js';
+import { checksum } from './state-file.js';
 import { type Entry, scanTree, type Tree, treeChanges } from './tree.js';
 
 const MAX_WATCHED_ENTRIES = 20_000;
@@ -50,10 +51,6 @@ interface Observation {
   readonly trees: ReadonlyMap<string, Tree>;
 }
 
-function other(name: string): Change {
-  return { kind: 'Other', name, change: 'Modified' };
-}
-
 function reasonOf(changes: readonly Change[]): string {
   const names = (kind: Change['kind']): string[] => changes.filter((one) => one.kind === kind).map(({ name }) => name);
   const listed = (label: string, items: string[]): string[] =>
@@ -92,8 +89,8 @@ export class ChangeTracker {
 
     const files = [...seen.trees].flatMap(([path, tree]) => treeChanges(new Map(baseline.trees[path]), tree, path));
     const changes = [
-      ...(sources.request ? [other(sources.request)] : []),
-      ...(baseline.lost ? [other('the record of the watched files in --state-dir was damaged')] : []),
+      ...(sources.request ? [otherChange(sources.request)] : []),
+      ...(baseline.lost ? [otherChange('the record of the watched files in --state-dir was damaged')] : []),
       ...[...seen.sentinels].flatMap(([path, found]) =>
         found ? sentinelChanges(path, found, baseline.sentinels[path] ?? {}) : [],
       ),
@@ -103,7 +100,7 @@ export class ChangeTracker {
     if (changes.length === 0) return undefined;
     const trees = files.length > 0 ? [...seen.trees.values()].map(contentOf) : [];
     return {
-      id: digest([baseline.salt, changes, [...seen.sentinels], trees]).slice(0, 32),
+      id: checksum([baseline.salt, changes, [...seen.sentinels], trees]).slice(0, 32),
       reason: reasonOf(changes),
       changes,
       markApplied: () => this.#markApplied(bootId, seen),
@@ -116,7 +113,10 @@ export class ChangeTracker {
       const stored = await this.#ports.store.load();
       return stored?.bootId === bootId ? stored : empty;
     } catch (error) {
-      this.#ports.log.warn({ error: messageOf(error) }, 'nothing counts as applied');
+      this.#ports.log.warn(
+        { error: messageOf(error) },
+        'cannot read which changes were applied, so they are due again',
+      );
       return { ...empty, lost: this.#settings.watchPaths.length > 0 };
     }
   }
@@ -133,7 +133,7 @@ export class ChangeTracker {
     const checkpoint = (): void => {
       signal.throwIfAborted();
       if (timeoutMs > 0 && clock.monotonic() - started > timeoutMs)
-        throw new Error(`it takes over ${formatDuration(timeoutMs)}`);
+        throw new Error(`reading it takes longer than ${formatDuration(timeoutMs)}`);
     };
     const trees = new Map<string, Tree>();
     for (const path of watchPaths) trees.set(path, await this.#scan(path, baseline, checkpoint));

@@ -115,9 +115,9 @@ describe('with needrestart', () => {
     { name: 'no answer', found: { state: 'unknown' }, files },
     { name: 'no answer, but one from GRUB', found: { state: 'unknown' }, next: NEW, need: `kernel ${NEW} is installed` },
     { name: 'a pin in GRUB', found: old, cfg: menu('1>1'), next: OLD, note: `Kernel ${NEW} is installed, but GRUB is set to ${OLD}` },
-    { name: 'a pin elsewhere, after one reboot', found: old, files, bootedLater: true, note: `This boot passed over kernel ${NEW}` },
+    { name: 'a pin elsewhere, after one reboot', found: old, files, bootedLater: true, note: `The last boot did not load kernel ${NEW}, though it was installed` },
     { name: 'a new build', found: rebuilt, files, next: OLD, need: `a new build of kernel ${OLD} is installed` },
-    { name: 'a new build that no reboot brings', found: rebuilt, files, bootedLater: true, next: OLD, note: `This boot passed over a new build of kernel ${OLD}` },
+    { name: 'a new build that no reboot brings', found: rebuilt, files, bootedLater: true, next: OLD, note: `The last boot did not load a new build of kernel ${OLD}, though it was installed` },
   ])('makes the right thing of $name', ({ next, need, note, ...given }) => {
     const state = read(given);
     expect([state.kernel.next, state.need, ...state.notes]).toEqual([next, need, ...(note ? [note] : [])]);

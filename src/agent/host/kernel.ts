@@ -78,8 +78,11 @@ function outlook(sources: KernelSources, running: string): Pick<KernelState, 'ne
   if (!isOther && found?.state !== 'rebuilt') return { next, notes };
   const what = isOther ? `kernel ${next}` : `a new build of kernel ${next}`;
   if (!predatesBoot(view, next)) return { next, notes, need: `${what} is installed` };
-  // A pin that we cannot see, or a fall-back. Another reboot would end the same way.
-  return { next: isOther ? undefined : next, notes: [...notes, `This boot passed over ${what}`] };
+  // A pin that we cannot see, or a fall-back, chose the running kernel. Another reboot would end the same way.
+  return {
+    next: isOther ? undefined : next,
+    notes: [...notes, `The last boot did not load ${what}, though it was installed`],
+  };
 }
 
 export function readKernel(sources: KernelSources): KernelState {

@@ -2,6 +2,7 @@ import type { Change } from '../../api/change.js';
 import { MINUTE, SECOND } from '../../utils/duration.js';
 import { messageOf } from '../../utils/errors.js';
 import type { Boot, Host, Need } from '../ports.js';
+import { otherChange } from '../report.js';
 import { ChangeTracker, type Sources, type TrackerPorts } from './change-tracker.js';
 import { type CommandCheck, needsRestartingCheck, sentinelCommandCheck } from './check-command.js';
 import { readSmallFile } from './host-files.js';
@@ -107,8 +108,7 @@ export class LinuxHost implements Host {
     if (!this.#ports.needrestart) return [];
     this.#staleness = await this.#ports.needrestart.check(bootId, signal);
     const { need } = this.#kernel();
-    const kernel: Change[] = need === undefined ? [] : [{ kind: 'Other', name: need, change: 'Modified' }];
-    return [...kernel, ...this.#staleness.changes];
+    return [...(need === undefined ? [] : [otherChange(need)]), ...this.#staleness.changes];
   }
 
   async #need(bootId: string, stale: readonly Change[], signal: AbortSignal): Promise<Need | undefined> {

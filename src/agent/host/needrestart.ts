@@ -5,6 +5,7 @@ import { messageOf } from '../../utils/errors.js';
 import type { Logger } from '../../utils/logger.js';
 import { sameJson } from '../../utils/merge-patch.js';
 import type { Store } from '../ports.js';
+import { otherChange } from '../report.js';
 import { type Findings, parseNeedrestart } from './needrestart-output.js';
 import { describeOutcome, type Run } from './run-command.js';
 
@@ -53,15 +54,13 @@ export interface Staleness {
   readonly kernel: Findings['kernel'];
 }
 
-const other = (name: string): Change => ({ kind: 'Other', name, change: 'Modified' });
-
 function serviceChanges(name: string, { restarts }: Attempts): Change[] {
   // The managers of people's logins.
   if (name === 'systemd-user') return [];
-  if (!hasUnitSuffix(name) || !isUnitName(name)) return [other(`${name} runs old code`)];
+  if (!hasUnitSuffix(name) || !isUnitName(name)) return [otherChange(`${name} runs old code`)];
   const count = restarts[name] ?? 0;
   // Such as a runtime's shims, which outlive its restart.
-  if (count >= MAX_RESTARTS) return [other(`${name} still runs old code after ${count} restarts`)];
+  if (count >= MAX_RESTARTS) return [otherChange(`${name} still runs old code after ${count} restarts`)];
   return [{ kind: 'Unit', name, change: 'Modified' }];
 }
 
@@ -81,7 +80,7 @@ function stalenessOf(found: Findings, attempts: Attempts): Staleness {
     .filter((part) => found[part]?.state === 'unknown')
     .map((part) => `needrestart cannot tell whether the ${part} is current`);
   const { microcode } = attempts;
-  if (microcode?.bootId === attempts.bootId) changes.push(other(`microcode ${microcode.revisions}`));
+  if (microcode?.bootId === attempts.bootId) changes.push(otherChange(`microcode ${microcode.revisions}`));
   else if (microcode) notes.push(`Microcode ${microcode.revisions}, but a reboot did not load it`);
   return { changes, notes, kernel: found.kernel };
 }
@@ -137,7 +136,10 @@ export class Needrestart {
     try {
       return await this.#ports.store.load();
     } catch (error) {
-      this.#ports.log.warn({ error: messageOf(error) }, 'no restart counts as tried');
+      this.#ports.log.warn(
+        { error: messageOf(error) },
+        'cannot read which restarts were tried, so they may be tried again',
+      );
       return undefined;
     }
   }

@@ -3,6 +3,7 @@ import { dirname } from 'node:path';
 import type { Change } from '../../api/change.js';
 import { MINUTE, SECOND } from '../../utils/duration.js';
 import { messageOf } from '../../utils/errors.js';
+import { otherChange } from '../report.js';
 import { type HostView, locate, readSmallFile } from './host-files.js';
 
 const MAX_LIST_BYTES = 2 ** 20;
@@ -97,5 +98,5 @@ export function sentinelChanges(path: string, sentinel: Sentinel, { applied, une
     change: 'Modified',
   }));
   if (!unexplained && !isUnexplained(sentinel, applied)) return changes;
-  return [{ kind: 'Other', name: `${path} asks for a reboot`, change: 'Modified' }, ...changes];
+  return [otherChange(`${path} asks for a reboot`), ...changes];
 }

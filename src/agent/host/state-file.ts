@@ -8,7 +8,7 @@ import type { Store } from '../ports.js';
 const VERSION = 1;
 const MAX_BYTES = 64 * 2 ** 20;
 
-export function digest(value: unknown): string {
+export function checksum(value: unknown): string {
   return createHash('sha256').update(JSON.stringify(value)).digest('hex');
 }
 
@@ -16,7 +16,7 @@ export function digest(value: unknown): string {
 function unwrap(text: string): unknown {
   const { version, sha256, data } = fieldsOf(JSON.parse(text));
   if (version !== VERSION) throw new Error('its version is unknown');
-  if (data === undefined || sha256 !== digest(data)) throw new Error('its checksum is wrong');
+  if (data === undefined || sha256 !== checksum(data)) throw new Error('its checksum is wrong');
   return data;
 }
 
@@ -45,7 +45,7 @@ export function stateFile<T>(path: string): Store<T> {
     async save(data) {
       try {
         await mkdir(dirname(path), { recursive: true, mode: 0o700 });
-        await flush(`${path}.new`, `${JSON.stringify({ version: VERSION, sha256: digest(data), data })}\n`);
+        await flush(`${path}.new`, `${JSON.stringify({ version: VERSION, sha256: checksum(data), data })}\n`);
         await rename(`${path}.new`, path);
         await flush(dirname(path));
       } catch (cause) {

@@ -41,7 +41,7 @@ export class Feeder {
   }
 
   obeyOrder(): void {
-    if (!this.#isOrdered) this.#ports.log.error({}, 'this node is being fenced: its watchdog is fed no more');
+    if (!this.#isOrdered) this.#ports.log.error({}, 'this node is being fenced, and its watchdog will reset it');
     this.#isOrdered = true;
   }
 
@@ -86,8 +86,8 @@ export class Feeder {
       this.#ports.log.error({ error: messageOf(error) }, 'cannot feed the watchdog');
     }
     if (mayFeed === this.#hasLapsed && !this.#isOrdered) {
-      if (mayFeed) this.#ports.log.info({}, 'there is a permit again, so the watchdog is fed');
-      else this.#ports.log.error({}, 'neither the witnesses nor the API server answer, so the watchdog is not fed');
+      if (mayFeed) this.#ports.log.info({}, 'the agent has a permit again, and feeds the watchdog');
+      else this.#ports.log.error({}, 'the watchdog will reset this node unless its witnesses or the API server answer');
     }
     this.#hasLapsed = !mayFeed;
   }

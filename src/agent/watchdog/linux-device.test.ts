@@ -63,8 +63,8 @@ const X86_GUEST = { 'sys/devices/system/cpu/modalias': 'cpu:type:x86,ven0002fam0
 describe('inspect', () => {
   it.each<{ name: string; files: Files; settings?: Partial<LinuxWatchdogSettings>; cause: RegExp }>([
     { name: 'no device', files: { 'dev/watchdog': undefined }, cause: /does not exist. Load the driver/ },
-    { name: 'a file that sysfs does not describe', files: { dev: '247:1' }, cause: /is none of the watchdogs/ },
-    { name: 'no sysfs', files: {}, settings: { sysfsRoot: '/nowhere' }, cause: /is none of the watchdogs/ },
+    { name: 'a file that sysfs does not describe', files: { dev: '247:1' }, cause: /is not among the watchdogs/ },
+    { name: 'no sysfs', files: {}, settings: { sysfsRoot: '/nowhere' }, cause: /is not among the watchdogs/ },
     { name: 'a kernel that hides the attributes', files: { nowayout: undefined }, cause: /CONFIG_WATCHDOG_SYSFS/ },
     { name: 'an unknown state', files: { state: undefined }, cause: /whether the timer runs/ },
     { name: 'nowayout', files: { nowayout: '1', options: undefined }, cause: /has nowayout/ },
@@ -73,9 +73,9 @@ describe('inspect', () => {
     { name: 'an alarm', files: { options: '0x8580' }, cause: /only raises an alarm/ },
     { name: 'a time-out of 0', files: { timeout: '0' }, cause: /time-out of .* is unknown/ },
     { name: 'no time-out', files: { timeout: undefined }, cause: /time-out of .* is unknown/ },
-    { name: 'a short time-out', files: { timeout: '3' }, cause: /3s will not do.* between 4s and 5m/ },
-    { name: 'a long time-out', files: { timeout: '301' }, cause: /will not do/ },
-    { name: 'a wish for a short time-out', files: {}, settings: { timeoutMs: 1000 }, cause: /1s will not do/ },
+    { name: 'a short time-out', files: { timeout: '3' }, cause: /3s is out of range.* between 4s and 5m/ },
+    { name: 'a long time-out', files: { timeout: '301' }, cause: /is out of range/ },
+    { name: 'a wish for a short time-out', files: {}, settings: { timeoutMs: 1000 }, cause: /1s is out of range/ },
     { name: 'soft_noboot', files: softdog(greeting(1)), cause: /softdog has soft_noboot, so/ },
     { name: 'soft_noboot at the last loading', files: softdog(greeting(0), greeting(1)), cause: /soft_noboot, so/ },
     { name: 'soft_reboot_cmd', files: softdog(greeting(0, 'recovery')), cause: /has soft_reboot_cmd/ },
@@ -174,13 +174,13 @@ describe('an inspected device', () => {
     const device = fake();
     await device.inspect();
     reloadDriver();
-    expect(() => device.open()).toThrow(/has not passed an inspection/);
+    expect(() => device.open()).toThrow(/has changed since the agent inspected it/);
   });
 
   it('is not opened with unknown flags once its timer has stopped', async () => {
     const device = fake({ state: 'active', options: undefined });
     await device.inspect();
     write({ state: 'inactive' });
-    expect(() => device.open()).toThrow(/has not passed an inspection/);
+    expect(() => device.open()).toThrow(/has changed since the agent inspected it/);
   });
 });

@@ -19,8 +19,8 @@ export interface LinuxWatchdogSettings {
   readonly env?: NodeJS.ProcessEnv;
 }
 
-export const MIN_TIMEOUT_MS = 4 * SECOND;
-export const MAX_TIMEOUT_MS = 5 * MINUTE;
+const MIN_TIMEOUT_MS = 4 * SECOND;
+const MAX_TIMEOUT_MS = 5 * MINUTE;
 
 /** From linux/watchdog.h, under the names that wdctl prints. */
 const FLAGS = { MAGICCLOSE: 0x100, ALARMONLY: 0x400 } as const;
@@ -29,7 +29,9 @@ const WDCTL_TIMEOUT_MS = 20 * SECOND;
 function checkRange(timeoutMs: number): number {
   if (timeoutMs >= MIN_TIMEOUT_MS && timeoutMs <= MAX_TIMEOUT_MS) return timeoutMs;
   const range = `${formatDuration(MIN_TIMEOUT_MS)} and ${formatDuration(MAX_TIMEOUT_MS)}`;
-  throw new Error(`a time-out of ${formatDuration(timeoutMs)} will not do. Set --watchdog-timeout between ${range}`);
+  throw new Error(
+    `a time-out of ${formatDuration(timeoutMs)} is out of range. Set --watchdog-timeout between ${range}`,
+  );
 }
 
 /** Every call on files is synchronous, because the thread pool is shared with the rest of the agent and may be stuck. */
@@ -67,7 +69,7 @@ class LinuxWatchdog implements WatchdogDevice {
     if (this.#held) return;
     const entry = findEntry(path, sysfsRoot);
     if (entry.inode !== this.#passed?.inode || (this.#passed.mustRun && !this.#isRunning(entry))) {
-      throw new Error(`${path} has not passed an inspection as it is now`);
+      throw new Error(`${path} has changed since the agent inspected it. The agent inspects it again within a minute`);
     }
     try {
       this.#held = { fd: openSync(path, constants.O_WRONLY | constants.O_NONBLOCK), entry };

@@ -49,7 +49,7 @@ export function findEntry(path: string, sysfsRoot: string): SysfsEntry {
   );
   if (folder) return { folder, inode: statSync(folder).ino };
   throw new Error(
-    `${path} is none of the watchdogs in ${join(sysfsRoot, 'class/watchdog')}, so nothing shows that it would reset ` +
+    `${path} is not among the watchdogs in ${join(sysfsRoot, 'class/watchdog')}, so nothing shows that it would reset ` +
       'the machine. Name one of those, such as /dev/watchdog0',
   );
 }

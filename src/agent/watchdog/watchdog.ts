@@ -42,7 +42,7 @@ export class Watchdog {
   readonly #feeder: Feeder | undefined;
   #firstVersion: string | undefined;
   #isSettled = false;
-  /** It can land only for as long as the object has this version. */
+  /** A write of ours whose outcome is unknown. It can land only for as long as the object has this version. */
   #doubt: { readonly version: string; readonly report: WatchdogReport } | undefined;
   #terms: readonly Arming[] = [];
   #isReading = false;
@@ -194,7 +194,10 @@ export class Watchdog {
         throw new Error("the CRD has no status.agent.watchdog. Apply rekindle's CRDs");
       const { state, cause, arming } = watchdog;
       if (state !== status.agent.watchdog?.state || !sameJson(cause, status.agent.watchdog?.cause)) {
-        log.info({ state, cause: cause?.message, witnesses: arming?.witnesses.map(({ node }) => node) }, 'watchdog');
+        log.info(
+          { state, cause: cause?.message, witnesses: arming?.witnesses.map(({ node }) => node) },
+          "the watchdog's state has changed",
+        );
       }
       return written;
     } catch (error) {

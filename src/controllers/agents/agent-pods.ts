@@ -6,7 +6,7 @@ import type { Cache, CacheSource } from '../../kube/cache.js';
 const READY: Pod['status'] = { conditions: [{ type: 'Ready', status: 'True' }] };
 
 /** There is one for each node, so next to nothing is kept. */
-export function trimAgentPod(pod: Pod): Pod {
+function trimAgentPod(pod: Pod): Pod {
   const { name, namespace, uid, resourceVersion, creationTimestamp } = pod.metadata;
   return {
     metadata: { name, namespace, uid, resourceVersion, creationTimestamp },

@@ -1,4 +1,4 @@
-/** What is known of particular fence agents from their source, and is not in their metadata. */
+// What is known of particular fence agents from their source, and is not in their metadata.
 
 const named = (names: string): RegExp => new RegExp(`^fence_(${names.split(' ').join('|')})$`);
 

@@ -3,7 +3,7 @@ import type { IdentityAnswer } from '../../api/fence-results.js';
 import type { Clock } from '../../utils/clock.js';
 import { runProcess } from '../../utils/process.js';
 import type { Device } from '../device.js';
-import type { SessionRequest } from '../driver.js';
+import type { SessionLimits } from '../driver.js';
 import type { AgentMetadata, MetadataLookup } from '../metadata.js';
 import { findOption } from '../options.js';
 import { withCall } from '../redfish/call.js';
@@ -11,10 +11,8 @@ import { findSystem, SeveralSystemsError } from '../redfish/system.js';
 import { speaksIpmi } from './catalog.js';
 import { showOutput } from './redaction.js';
 
-type Limits = Pick<SessionRequest, 'signal' | 'timeoutMs' | 'assertLeading'>;
-
 /** No agent has an action that says which machine it switches, so its BMC is asked directly. */
-export type Identify = (device: Device, limits: Limits) => Promise<IdentityAnswer>;
+export type Identify = (device: Device, limits: SessionLimits) => Promise<IdentityAnswer>;
 
 const UNSUPPORTED = { kind: 'Unsupported' } as const;
 const GET_SYSTEM_GUID = ['raw', '0x06', '0x37'];
@@ -51,7 +49,12 @@ function ipmitoolCommand({ options }: Device, metadata: AgentMetadata): string[]
   ];
 }
 
-async function askIpmi(clock: Clock, device: Device, metadata: AgentMetadata, limits: Limits): Promise<IdentityAnswer> {
+async function askIpmi(
+  clock: Clock,
+  device: Device,
+  metadata: AgentMetadata,
+  limits: SessionLimits,
+): Promise<IdentityAnswer> {
   limits.assertLeading();
   const result = await runProcess(clock, {
     ...{ command: ipmitoolCommand(device, metadata), env: { IPMI_PASSWORD: device.options.password ?? '' } },
@@ -71,7 +74,7 @@ async function askRedfish(
   clock: Clock,
   device: Device,
   ca: string | undefined,
-  limits: Limits,
+  limits: SessionLimits,
 ): Promise<IdentityAnswer> {
   const options = ca === undefined ? device.options : { ...device.options, ca_certificate: ca };
   const result = await withCall({ ...device, options }, 'identity', { ...limits, clock }, (call) =>

@@ -4,7 +4,7 @@ import { type Clock, sleep } from '../../utils/clock.js';
 import { formatDuration } from '../../utils/duration.js';
 import { showOutput } from '../agents/redaction.js';
 import type { Device } from '../device.js';
-import type { SessionRequest } from '../driver.js';
+import type { SessionLimits } from '../driver.js';
 import { type RedfishSettings, settingsOf } from './options.js';
 
 /** Its message may hold what the BMC wrote, and is not redacted yet. */
@@ -17,7 +17,7 @@ export class RedfishError extends Error {
   }
 }
 
-export type CallLimits = Pick<SessionRequest, 'signal' | 'timeoutMs' | 'assertLeading'> & { readonly clock: Clock };
+export type CallLimits = SessionLimits & { readonly clock: Clock };
 
 /** One call of a session, with its time limit. */
 export class Call {

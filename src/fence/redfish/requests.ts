@@ -48,7 +48,10 @@ function refusal(request: string, status: number, body: Buffer, location = 'nowh
   const answer = `${request} was answered with ${status}${explanationIn(body)}`;
   if (status === 401) return new RedfishError(`${answer}. Check --username and --password.`, 'LoginRefused');
   if (status === 403) return new RedfishError(`${answer}. Check the rights of the BMC's user.`, 'LoginRefused');
-  if (status < 400) return new RedfishError(`${answer}, a redirect to ${location}. The login follows no redirect.`);
+  if (status < 400)
+    return new RedfishError(
+      `${answer}, a redirect to ${location}. rekindle follows no redirect, so that the login reaches no other host.`,
+    );
   if (NOT_NOW_STATUSES.includes(status) || NOT_NOW.test(body.toString())) return new NotNowError(answer);
   return status >= 500 ? new BrokenError(answer) : new RedfishError(answer);
 }

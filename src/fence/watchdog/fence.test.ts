@@ -47,7 +47,10 @@ it('succeeds a permit, three time-outs and a tenth after the last refusal that i
 
 it('counts no refusal under another key, and names who is missing', async () => {
   const { failure } = await start((world) => (world.refusers = { w1: 'w1', w2: 'new' })).end();
-  expect(failure).toEqual({ cause: 'TimedOut', message: expect.stringMatching(/within 1m.*no word from w2, w3/) });
+  expect(failure).toEqual({
+    cause: 'TimedOut',
+    message: expect.stringMatching(/within 1m.*Check the agent on w2, w3/),
+  });
 });
 
 it.each([

@@ -110,7 +110,7 @@ export class WatchdogFence {
     const needed = refusalsNeeded(order.arming);
     if (refusers.length >= needed) return { ok: true };
     const silent = printable(names.filter((name) => !refusers.includes(name)).join(', '));
-    return `it takes ${needed}, and there is no word from ${silent}`;
+    return `a fence needs ${needed}. Check the agent on ${silent}`;
   }
 
   /** The spec's `timeout` does not cut this wait short. It only limits a last look that keeps failing. */
@@ -125,7 +125,8 @@ export class WatchdogFence {
       const seen = await this.#look().catch(messageOf);
       if (signal.aborted) return INTERRUPTED;
       if (typeof seen === 'string') {
-        if (askedAt >= giveUpAt) return failed({ cause: 'TimedOut', message: `Cannot look at the node: ${seen}` });
+        if (askedAt >= giveUpAt)
+          return failed({ cause: 'TimedOut', message: `Cannot check that the node has stayed down: ${seen}` });
         until = Math.max(until, clock.monotonic() + AFTER_OUTAGE_MS);
         continue;
       }
