@@ -3,13 +3,15 @@ import type { RebootPolicyStatus } from '../../src/api/reboot-policy.js';
 import type { NodeFacts } from '../../src/decisions/reboot/facts.js';
 import { nextStatus } from '../../src/decisions/reboot/next-status.js';
 import { canaryOf, earlierStages, nextSetback } from '../../src/decisions/reboot/stages/canaries.js';
+import type { EarlierStages } from '../../src/decisions/reboot/stages/earlier-stage.js';
 import { withLinks } from '../../src/decisions/reboot/stages/links.js';
+import { statusChangesAt } from '../../src/decisions/reboot/wake.js';
 import { MINUTE } from '../../src/utils/duration.js';
 import { sameJson } from '../../src/utils/merge-patch.js';
 import { factsOf, nodeOf, NOON, policyOf } from './reboot-facts.js';
 
-/** The clock moves by this much, and a reboot takes as long. */
-export const TICK_MS = 10 * MINUTE;
+/** The clock moves in multiples of this, and a reboot takes one. */
+const TICK_MS = 10 * MINUTE;
 
 /** A node with its agent. It follows the policy that its name begins with. */
 export class StagedNode {
@@ -61,8 +63,12 @@ export class StagedNode {
     if (this.kernel) this.kernel = { ...this.kernel, running: this.kernel.next };
   }
 
+  get isAboutToBoot(): boolean {
+    return this.#isBooting && !this.hangs;
+  }
+
   tick(): void {
-    if (!this.#isBooting || this.hangs) return;
+    if (!this.isAboutToBoot) return;
     this.#isBooting = false;
     this.boot();
     this.setReady(true);
@@ -124,22 +130,39 @@ export class StagedCluster {
 
   /** Decides until nothing changes any more. */
   settle(): void {
+    let nodes = [...this.nodes.values()];
+    let before: EarlierStages | undefined;
     for (let round = 0; round < 50; round++) {
-      for (const node of this.nodes.values()) node.runAgent(this.hours);
-      if (!this.#decide()) return;
+      for (const node of nodes) node.runAgent(this.hours);
+      const stages = this.stages();
+      // A node that is at rest stays so until the stages change.
+      if (before && !sameJson([...before], [...stages])) nodes = [...this.nodes.values()];
+      before = stages;
+      const isSetbackNew = this.#noteSetbacks(stages);
+      nodes = nodes.filter((node) => this.#decide(node, stages));
+      if (nodes.length === 0 && !isSetbackNew) return;
     }
     throw new Error('the statuses do not come to rest');
   }
 
   runUntil(hours: number): void {
-    for (this.settle(); this.hours < hours; this.settle()) {
-      this.now += TICK_MS;
+    const end = NOON + Math.round(hours * 60) * MINUTE;
+    for (this.settle(); this.now < end; this.settle()) {
+      const ticks = Math.ceil((Math.min(this.#changesAt(), end) - this.now) / TICK_MS);
+      this.now += Math.max(1, ticks) * TICK_MS;
       for (const node of this.nodes.values()) node.tick();
     }
   }
 
-  #decide(): boolean {
+  /** Like the controller, it sleeps until a node asks to be woken. So a missing wake-up shows as a late order. */
+  #changesAt(): number {
+    const nodes = [...this.nodes.values()];
+    if (nodes.some((node) => node.isAboutToBoot)) return this.now;
     const stages = this.stages();
+    return Math.min(...nodes.map((node) => statusChangesAt(factsOf({ ...this.factsOf(node), stages }), this.now)));
+  }
+
+  #noteSetbacks(stages: EarlierStages): boolean {
     let isChanged = false;
     for (const [name, stage] of stages) {
       const old = this.statuses.get(name);
@@ -147,11 +170,13 @@ export class StagedCluster {
       isChanged ||= !sameJson(setback, old?.setback);
       this.statuses.set(name, { ...old, setback });
     }
-    for (const node of this.nodes.values()) {
-      const status = nextStatus(factsOf({ ...this.factsOf(node), stages, freshId: `id-${this.#ids++}` }), this.now);
-      isChanged ||= !sameJson(status, node.status);
-      node.status = status;
-    }
     return isChanged;
+  }
+
+  /** Whether its status has changed. */
+  #decide(node: StagedNode, stages: EarlierStages): boolean {
+    const old = node.status;
+    node.status = nextStatus(factsOf({ ...this.factsOf(node), stages, freshId: `id-${this.#ids++}` }), this.now);
+    return !sameJson(old, node.status);
   }
 }

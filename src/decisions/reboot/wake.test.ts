@@ -82,14 +82,16 @@ function atRest(facts) {
   return sameJson(status, facts.status) ? facts : atRest({ ...facts, status });
 }
 
+// Making them costs more than a check does, so the checks share them.
+const samples = fc.sample(anyFacts, { seed: 1, numRuns: 1500 }).map(atRest);
+
 it.each([
   { name: 'the status', decide: nextStatus, changesAt: statusChangesAt },
   { name: 'the availability', decide: availabilityOf, changesAt: availabilityChangesAt },
   { name: 'whether a node may start', decide: mayStart, changesAt: obstaclesChangeAt },
 ])('$name does not change before its time', ({ decide, changesAt }) => {
   let changes = 0;
-  const property = (random) => {
-    const facts = atRest(random);
+  const keepsItsTime = (facts) => {
     const first = decide(facts, NOON);
     for (let now = NOON; now < HORIZON;) {
       now = Math.min(changesAt(facts, now), HORIZON);
@@ -98,6 +100,6 @@ it.each([
     }
     return true;
   };
-  fc.assert(fc.property(anyFacts, property), { seed: 1, numRuns: 1500 });
+  expect(samples.find((facts) => !keepsItsTime(facts))).toBeUndefined();
   expect(changes).toBeGreaterThan(50);
 });
