@@ -44,7 +44,7 @@ function statusOf(index: number): NodeRebootStatus {
   const actions = [{ type: 'Drain' as const }, { type: 'Reboot' as const }];
   const needy = { ...idle, dueSince: ago(DAY - index), plannedActions: actions };
   if (index > SLOTS) {
-    const message = 'All slots of policy all are held by its status.slotHolders';
+    const message = 'All slots of policy all are in use. To see by which nodes, run: rekindle status';
     return { ...needy, phase: 'Pending', waitingFor: [{ reason: 'Budget', message }] };
   }
   const times = { startedAt: ago(3 * MINUTE), stepSince: ago(MINUTE) };

@@ -62,7 +62,7 @@ it('fits 5,000 nodes on one screen, and hides no reason', () => {
 
 it('names the holders of the slots to a node far back in the queue', () => {
   const slotHolders = ['a', 'b', 'c', 'd'].map((node) => ({ node, reason: node === 'a' ? 'NotReady' : 'InProgress' }));
-  const waiter = record('z', { policy: 'workers', ...pending('Budget', 'held by its status.slotHolders') });
+  const waiter = record('z', { policy: 'workers', ...pending('Budget', 'All slots are in use') });
   expect(view([waiter], { policies: [policy({ slotHolders, unavailable: 50 })], width: Infinity })).toContain(
     'held by a (not ready), b (in progress), c (in progress) and 47 more',
   );

@@ -8,13 +8,13 @@ import { maintenanceRequestSource } from '../maintenance/sources.js';
 
 const WARNINGS: Readonly<Partial<Record<LockEnd | LockTrouble, string>>> = {
   NoReboot:
-    'The node was told that it may reboot, and no new boot has shown. It stays cordoned, since it may yet reboot. ' +
-    'See `journalctl -u zincati` there. Once the client is stopped, delete this request.',
+    'The node was told that it may reboot, but it has not reported a new boot. It stays cordoned, since it may yet reboot. ' +
+    'See `journalctl -u zincati` there. To give the reboot up, stop Zincati and then delete this request.',
   NoSteadyState:
-    'The node has rebooted, but its client has not reported a good boot. It stays cordoned. ' +
+    'The node has rebooted, but Zincati has not reported back. The node stays cordoned. ' +
     'See `journalctl -u zincati` there. If the node is well, delete this request.',
-  GivenBack: 'The client started again, and no new boot has shown. The request is ended.',
-  Abandoned: 'The client has stopped asking, and was never told yes. The request is withdrawn.',
+  GivenBack: 'Zincati reported back, but the node has not rebooted. The controller has deleted the request.',
+  Abandoned: 'Zincati stopped asking before it was allowed to reboot. The controller has deleted the request.',
 };
 
 interface Metrics {

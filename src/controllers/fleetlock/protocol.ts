@@ -29,7 +29,7 @@ export class Refusal extends Error {
   }
 }
 
-export const CALLS = ['pre-reboot', 'steady-state'] as const;
+const CALLS = ['pre-reboot', 'steady-state'] as const;
 export type Call = (typeof CALLS)[number];
 
 const GROUP = /^[a-zA-Z0-9.-]{1,253}$/;

@@ -6,7 +6,7 @@ import { NODE_LEASE } from '../../api/reboot-vocabulary.js';
 import { targetNodeName } from '../../api/remediation-state.js';
 import type { Remediation, RemediationTemplate } from '../../api/remediation.js';
 import type { NodeFacts } from '../../decisions/reboot/facts.js';
-import { policyOfWork } from '../../decisions/reboot/kept-checks.js';
+import { policyInForce } from '../../decisions/reboot/kept-checks.js';
 import { withLostMaintenance } from '../../decisions/reboot/lost-status.js';
 import { foreignLease, isScaledDown, leaseEnd } from '../../decisions/reboot/neighbours.js';
 import { hasUnrecordedNeed } from '../../decisions/reboot/stages/soak.js';
@@ -152,7 +152,7 @@ export class ClusterView {
       status,
       deleted: reboot?.metadata.deletionTimestamp !== undefined,
       policy,
-      workPolicy: policyOfWork(work, this.policies.get(work?.policy)),
+      workPolicy: policyInForce(work, this.policies.get(work?.policy)),
       remediations: this.remediationsOf(name).filter(({ status }) => isOfThisNode(status?.fencing?.nodeUid)),
       foreignLease: foreignLease(lease),
       fellDueUnseen: this.#dueUnseen.has(name),

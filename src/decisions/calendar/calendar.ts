@@ -2,7 +2,7 @@ import type { Fault } from '../../api/fault.js';
 import type { ScheduleSpec } from '../../api/schedule.js';
 import { DAY } from '../../utils/duration.js';
 import { quoted } from '../../utils/text.js';
-import { type Freezes, type FreezeSpec, readFreeze, yearlyAround, yearlyFrom } from './freezes.js';
+import { type Freezes, type FreezeSpec, readFreeze, type Report, yearlyAround, yearlyFrom } from './freezes.js';
 import { parseTimeOfDay, parseWeekday } from './spellings.js';
 import { ALWAYS, merged, type Period, type Window, windowAt } from './windows.js';
 import { findZone, type Zone } from './zone.js';
@@ -19,9 +19,7 @@ export interface Calendar {
   freezeAt(now: number): FreezeSpec | undefined;
 }
 
-type Report = (field: string, message: string) => void;
-
-/** An end that was out of sight may come into it. */
+/** An answer is not kept for longer, because an end that lay beyond the horizon may have come within it. */
 const ANSWER_LIFE = 30 * DAY;
 
 function readWindow(spec: NonNullable<ScheduleSpec['windows']>[number], report: Report): Window {

@@ -24,7 +24,8 @@ export interface Freezes {
   readonly yearly: readonly YearlyFreeze[];
 }
 
-type Report = (field: string, message: string) => void;
+/** Notes a fault of one field. */
+export type Report = (field: string, message: string) => void;
 
 const LAST_DATE = Date.UTC(9999, 11, 31);
 const LEAP_YEAR = 2000;

@@ -2,7 +2,7 @@ import type { PlannedAction } from '../../api/action.js';
 import type { AgentReport } from '../../api/agent-report.js';
 import type { Drill, RebootRequest, Work } from '../../api/node-reboot.js';
 import { bootIdOf } from '../../api/node.js';
-import { MINUTE } from '../../utils/duration.js';
+import { formatDuration, MINUTE } from '../../utils/duration.js';
 import { printable } from '../../utils/text.js';
 import { parseTimestamp } from '../../utils/timestamp.js';
 import { planForNode } from '../plan/plan.js';
@@ -11,7 +11,7 @@ import { isInService } from './in-service.js';
 import { DEFAULT_POLICY, isSound, type Policy } from './policy.js';
 import { isUpTooLong } from './uptime.js';
 
-const DRAIN_AND_REBOOT: readonly PlannedAction[] = [{ type: 'Drain' }, { type: 'Reboot' }];
+export const DRAIN_AND_REBOOT: readonly PlannedAction[] = [{ type: 'Drain' }, { type: 'Reboot' }];
 const MAX_REBOOTS_IN_A_ROW = 2;
 const MAX_RELAPSES = 5;
 const RELAPSE_MS = 15 * MINUTE;
@@ -44,6 +44,11 @@ export function needsAgent(work: Pick<DueWork, 'actions' | 'isMaintenance'> & Pi
 
 export function drains(actions: readonly PlannedAction[]): boolean {
   return actions.some(({ type }) => type === 'Drain');
+}
+
+/** A repair, a drill or a maintenance is no patch. */
+export function isPatchWork({ repair, drill, maintenance }: Work): boolean {
+  return !(repair ?? drill ?? maintenance);
 }
 
 /** The agent's report, unless it is from another boot. */
@@ -122,7 +127,7 @@ export function ownWorkOf(facts: NodeFacts): DueWork | undefined {
   return hostWorkOf(facts);
 }
 
-/** Work in hand goes on. Else a maintenance yields only to a repair, and to a request that need not wait as it must. */
+/** Work in hand goes on. Otherwise what ignores the schedule goes first, and among equals only a repair beats a maintenance. */
 export function dueWorkOf(facts: NodeFacts): DueWork | undefined {
   const [maintenance, own] = [pendingMaintenance(facts), ownWorkOf(facts)];
   const { work } = facts.status;
@@ -160,5 +165,6 @@ export function rebootLoop({ status }: NodeFacts, dueWork: DueWork | undefined):
   if (reboots(dueWork.actions) && !dueWork.isForUptime && rebootsInARow >= MAX_REBOOTS_IN_A_ROW) {
     return `Still due after ${rebootsInARow} reboots in a row ${cure}`;
   }
-  return relapses >= MAX_RELAPSES ? `Due again soon after its work, ${relapses} times in a row ${cure}` : undefined;
+  if (relapses < MAX_RELAPSES) return undefined;
+  return `${relapses} times in a row, the node fell due again within ${formatDuration(RELAPSE_MS)} of its reboot or restart ${cure}`;
 }

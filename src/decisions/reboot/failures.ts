@@ -32,7 +32,7 @@ export function withOutcome(tally: Tally, node: string, entry: HistoryEntry, max
   // Only a clean reboot shows that the update is sound: not a late return, and not a restarted service.
   if (reason === 'Rebooted' && tally.haltedAt === undefined) return { ...tally, failures: undefined };
   const maintenance = entry.type === 'Maintenance' || undefined;
-  // Updaters that borrow the drain can break a fleet too, so their failures count. Their successes answer only for those.
+  // An updater that uses maintenance can break a fleet too, so its failures count. A success clears only such failures.
   if (reason === 'Maintained' && tally.haltedAt === undefined) {
     const failures = tally.failures?.filter((failure) => !failure.maintenance);
     return { ...tally, failures: failures?.length ? failures : undefined };

@@ -11,6 +11,8 @@ const MAX_MESSAGE_LENGTH = 512;
 
 type History = NodeRebootStatus['history'];
 
+export const NO_RESULT = { outcome: 'Aborted', reason: 'Unknown', message: 'The work ended without a result' } as const;
+
 /** Work that fails and keeps its slot gets this entry at once, and another when it ends. */
 export const failureEntryId = (work: Work): string => `${work.id}-failed`;
 

@@ -1,6 +1,6 @@
 import { expect, it } from '@jest/globals';
 import { policyOf } from '../../../test/support/reboot-facts.js';
-import { policyOfWork, withChecks } from './kept-checks.js';
+import { policyInForce, withChecks } from './kept-checks.js';
 
 const prometheus = { url: 'http://prometheus:9090' };
 const checks = { gates: { afterBoot: ['ceph'] }, verify: { queries: ['up'] }, blockers: { prometheus } };
@@ -14,7 +14,7 @@ it.each([
   { name: 'is made again with other checks', current: made('second', { gates: { afterBoot: ['other'] } }) },
 ])('work keeps its checks, but no escalation, when its policy $name', ({ current }) => {
   const work = stored('Ordered');
-  const policy = policyOfWork(work, current);
+  const policy = policyInForce(work, current);
 
   expect(policy).toMatchObject({ spec: checks, faults: [] });
   expect(policy.spec.escalation).toBeUndefined();
@@ -23,12 +23,12 @@ it.each([
 
 it('follows an edit, and before the order a new policy too', () => {
   const [edited, replaced] = [made('first', {}), made('second', {})];
-  expect(policyOfWork(stored('Verifying'), edited)).toBe(edited);
-  expect(policyOfWork(stored('Evicting'), replaced)).toBe(replaced);
+  expect(policyInForce(stored('Verifying'), edited)).toBe(edited);
+  expect(policyInForce(stored('Evicting'), replaced)).toBe(replaced);
 });
 
 it('copies no URL that holds a password, and then cannot verify', () => {
   const work = stored('Ordered', { ...strict, blockers: { prometheus: { url: 'http://me:hunter2@prometheus' } } });
   expect(JSON.stringify(work)).not.toContain('hunter2');
-  expect(policyOfWork(work, undefined).faults).toMatchObject([{ path: 'spec.verify.queries' }]);
+  expect(policyInForce(work, undefined).faults).toMatchObject([{ path: 'spec.verify.queries' }]);
 });

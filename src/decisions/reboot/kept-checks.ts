@@ -2,8 +2,8 @@ import type { Work } from '../../api/node-reboot.js';
 import { compilePolicy, DEFAULT_POLICY, isSound, type Policy } from './policy.js';
 import { isAtOrAfter, owesUndo } from './work/steps.js';
 
-// Before the order, deleting the policy undoes the work. After it the work must go on, and must not get off more lightly.
-// Nor must work that is undone lose the gates that `gates.undo` has promised.
+// After the order, work goes on even if its policy is deleted. So it keeps a copy of the policy's gates and `verify`.
+// Work that may have to be undone keeps one too, for the gates that `gates.undo` has promised.
 
 function checksOf(policy: Policy): Work['checks'] {
   const { gates, verify, preRebootNodeLabels, postRebootNodeLabels, excludeFromLoadBalancers, blockers } = policy.spec;
@@ -29,7 +29,7 @@ export function withChecks(work: Work, policy: Policy | undefined): Work {
 }
 
 /** The policy by which work goes on. `current` is the one that now has the name of the policy that granted it. */
-export function policyOfWork(work: Work | undefined, current: Policy | undefined): Policy | undefined {
+export function policyInForce(work: Work | undefined, current: Policy | undefined): Policy | undefined {
   if (!work?.checks || (current && current.uid === work.checks.policyUid)) return current;
   const { policyUid: uid, prometheus, gates, preRebootNodeLabels, postRebootNodeLabels, ...checks } = work.checks;
   const base = current ?? DEFAULT_POLICY;

@@ -34,7 +34,7 @@ export function oldKernelResult(work: Work): Work['result'] {
     return undefined;
   const message = printable(
     `The node came back on its old kernel ${kernelAfter}, not on ${kernelExpected}. ` +
-      'See why that did not boot, then request a reboot. If the old kernel is meant, unlock the node',
+      'Find out why the new one did not boot, then request a reboot. To keep the old one, pin it in the boot loader',
   );
   return { outcome: 'Failed', reason: OLD_KERNEL, message };
 }

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Node } from '../../api/builtin.js';
 import { BEING_REMOVED_TAINTS, NODE_LEASE } from '../../api/reboot-vocabulary.js';
 import { SECOND } from '../../utils/duration.js';
-import { printable, truncate } from '../../utils/text.js';
+import { quoted } from '../../utils/text.js';
 import { parseTimestamp } from '../../utils/timestamp.js';
 
 /** Another program's lock on a node, or on all of them. */
@@ -18,7 +18,7 @@ export interface LeaseTerms {
   readonly leaseDurationSeconds?: number;
 }
 
-const quoted = (text: string): string => `"${truncate(printable(text), 253)}"`;
+const MAX_NAME_LENGTH = 253;
 
 export function leaseEnd({ renewTime, leaseDurationSeconds }: LeaseTerms): number {
   const renewed = parseTimestamp(renewTime);
@@ -28,7 +28,7 @@ export function leaseEnd({ renewTime, leaseDurationSeconds }: LeaseTerms): numbe
 /** Unlike medik8s we also respect a renewal in the future, which is only another clock running ahead. */
 export function foreignLease(lease: LeaseTerms | undefined): ForeignLock | undefined {
   if (!lease?.holderIdentity || lease.holderIdentity === NODE_LEASE.holder) return undefined;
-  const description = `${quoted(lease.holderIdentity)} holds this node's Lease in namespace ${NODE_LEASE.namespace}`;
+  const description = `${quoted(lease.holderIdentity, MAX_NAME_LENGTH)} holds this node's Lease in namespace ${NODE_LEASE.namespace}`;
   return { description, until: leaseEnd(lease) };
 }
 
@@ -65,7 +65,7 @@ export function kuredLocks(annotation: string, daemonSet: string): KuredLock[] {
     // Go writes an unset time as the year 1.
     const since = parsed !== undefined && parsed > 0 ? parsed : undefined;
     return {
-      description: `kured's lock on DaemonSet ${daemonSet} is held by ${quoted(nodeID)}`,
+      description: `kured's lock on DaemonSet ${daemonSet} is held by ${quoted(nodeID, MAX_NAME_LENGTH)}`,
       until: since !== undefined && TTL > 0 ? since + TTL / 1e6 : Infinity,
       node: since !== undefined && nodeID !== 'manual' ? nodeID : undefined,
     };

@@ -5,7 +5,7 @@ import { bootIdOf } from '../../api/node.js';
 import { OLD_KERNEL, type Phase, RebootCondition } from '../../api/reboot-vocabulary.js';
 import { isUnfinished } from '../../api/remediation-state.js';
 import { toTimestamp } from '../../utils/timestamp.js';
-import { missingAgent } from '../agent-presence.js';
+import { missingAgent, NO_REPORT } from '../agent-presence.js';
 import { isUnlockedSince } from './availability.js';
 import { trackDeadline } from './deadline.js';
 import { refusedDrill } from './drill-refusal.js';
@@ -134,7 +134,7 @@ function requiredCondition(facts: StatusFacts): ConditionUpdate {
   if (dueWork) return { type, status: 'False', reason: 'LesserActionsSuffice', message: dueWork.reason };
   const failed = checkFailure(facts);
   if (failed) return { type, status: 'Unknown', ...failed };
-  if (!reportOf(facts)) return { type, status: 'Unknown', reason: 'NoReport', message: 'No report from this boot' };
+  if (!reportOf(facts)) return { type, status: 'Unknown', reason: 'NoReport', message: NO_REPORT };
   const missing = missingAgent(facts.status);
   if (missing) return { type, status: 'Unknown', reason: 'NoAgent', message: missing.message };
   return { type, status: 'False', reason: 'NotDue', message: 'Nothing is due' };

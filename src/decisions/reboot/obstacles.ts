@@ -78,6 +78,11 @@ function policyObstacles(policy: Policy | undefined, { request }: DueWork): Mayb
   ];
 }
 
+export const SILENT_NODE: Cause = {
+  reason: 'NodeNotReady',
+  message: 'The node may be dead: its kubelet has stopped renewing its Lease',
+};
+
 /** A drain is not undone for a Lease that may only have stalled. */
 function isSilentAtStart({ status: { health, work } }: NodeFacts): boolean {
   return health?.silence !== undefined && (work?.step ?? 'Confirming') === 'Confirming';
@@ -85,13 +90,13 @@ function isSilentAtStart({ status: { health, work } }: NodeFacts): boolean {
 
 function healthObstacles(facts: NodeFacts, { request, isMaintenance }: DueWork): MaybeCause[] {
   const { health, work } = facts.status;
-  const release = `rekindle release ${facts.node.metadata.name}`;
+  const cure = `When it is mended, run: rekindle release ${facts.node.metadata.name}`;
   return [
-    health?.quarantine && !request && { reason: 'Quarantined', message: `The node is quarantined until: ${release}` },
+    health?.quarantine && !request && { reason: 'Quarantined', message: `The node is quarantined. ${cure}` },
     isSilentAtStart(facts) &&
       !work?.repair &&
       !health?.repair &&
-      !isMaintenance && { reason: 'NodeNotReady', message: 'The node is silent' },
+      !isMaintenance && SILENT_NODE,
   ];
 }
 

@@ -36,7 +36,8 @@ function budget({ policy, fleet, occupants, withNames }: Question): Cause | unde
   if (ours.length < slots) return undefined;
   const owner = policy.name === '' ? 'the nodes that have no policy' : `policy ${policy.name}`;
   const taken = slots === 1 ? `The slot of ${owner} is` : `All slots of ${owner} are`;
-  return { reason: 'Budget', message: `${taken} held by ${withNames ? describe(ours) : 'its status.slotHolders'}` };
+  const holders = withNames ? `held by ${describe(ours)}` : 'in use. To see by which nodes, run: rekindle status';
+  return { reason: 'Budget', message: `${taken} ${holders}` };
 }
 
 export function domainOf({ labels }: Availability, { spec }: CompiledPolicy): string | undefined {
@@ -47,7 +48,7 @@ function topology({ node, policy, occupants, withNames }: Question): Cause | und
   const elsewhere = occupants.filter((occupant) => domainOf(occupant, policy) !== domainOf(node, policy));
   if (elsewhere.length === 0) return undefined;
   const domains = shortList(new Set(elsewhere.map((occupant) => domainOf(occupant, policy) ?? '(no label)')));
-  const message = `Nodes are unavailable in another ${policy.spec.topologyKey ?? ''}, ${domains}`;
+  const message = `Nodes are unavailable in another ${policy.spec.topologyKey ?? ''} (${domains})`;
   return { reason: 'Topology', message: withNames ? `${message}: ${describe(elsewhere)}` : message };
 }
 

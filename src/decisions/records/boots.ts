@@ -88,7 +88,7 @@ export function bootRecord(subject: Subject, status: NodeRebootStatus, isBack: b
     : ({ outcome: 'Failed', reason: 'NotReady', message: 'The node was not seen Ready in its new boot' } as const);
   const spec = {
     ...({ ...subject, type: 'UnorderedBoot', trigger: 'Unknown', policy: status.policy, ...end } as const),
-    ...{ cause: 'The node booted, and rekindle had not ordered that', startedAt: lastBoot.unrecorded.downSince },
+    ...{ cause: 'The node rebooted without an order from rekindle', startedAt: lastBoot.unrecorded.downSince },
     ...{ bootIdBefore: lastBoot.id, bootIdAfter: boot.id, kernelBefore: lastBoot.kernel, kernelAfter: boot.kernel },
     finishedAt: at,
   };

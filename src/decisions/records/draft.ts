@@ -5,7 +5,7 @@ import type { RecordDraft } from '../../api/record-keeping.js';
 import type { Override } from '../../api/record-terms.js';
 import { keyOf, type ObjectMeta } from '../../utils/kube-object.js';
 import { podsToLeave } from '../reboot/drain.js';
-import { pendingRequest, reboots } from '../reboot/due-work.js';
+import { isPatchWork, pendingRequest, reboots } from '../reboot/due-work.js';
 import type { DrainFacts, StartFacts } from '../reboot/facts.js';
 import { DEFAULT_POLICY } from '../reboot/policy.js';
 import { isPromoted } from '../reboot/stages/own-need.js';
@@ -125,7 +125,7 @@ function fenceChanges({ status, remediations }: DraftFacts, draft: RecordDraft):
 
 /** A repair, a drill or a maintenance is not what a deadline asks for. */
 function dueTimes({ policy }: DraftFacts, work: Work, after: NodeRebootStatus): Partial<RecordDraft> {
-  const deadline = (work.repair ?? work.drill ?? work.maintenance) ? undefined : after.deadline;
+  const deadline = isPatchWork(work) ? after.deadline : undefined;
   return { dueAt: deadline?.since ?? after.dueSince, deadline: deadline && policy?.spec.deadline };
 }
 

@@ -3,19 +3,18 @@ import type { RecordDraft } from '../../api/record-keeping.js';
 import { isUnfinished } from '../../api/remediation-state.js';
 import type { Remediation } from '../../api/remediation.js';
 import { reboots } from '../reboot/due-work.js';
+import { NO_RESULT } from '../reboot/history.js';
 import { bootRecord, trackBoots } from './boots.js';
 import { type DraftFacts, nextDraft } from './draft.js';
 import { hasBegun, isFenceOfWork } from './fence-record.js';
 import { type NamedRecord, type Subject, withUnwritten } from './record.js';
-import { type End, endOfWork, workRecord } from './work-record.js';
+import { endOfWork, workRecord } from './work-record.js';
 
 // A record is stored in the same write that ends its work. So it is neither lost nor made twice, whenever we crash.
 
 export interface RecordFacts extends DraftFacts {
   readonly clusterProblem?: string;
 }
-
-const UNKNOWN_END: End = { outcome: 'Aborted', reason: 'Unknown', message: 'The work ended without a result' };
 
 function withDraft(status: NodeRebootStatus, draft: RecordDraft | undefined): NodeRebootStatus {
   return { ...status, records: { ...status.records, draft } };
@@ -31,7 +30,7 @@ function endedWork(subject: Subject, facts: RecordFacts, after: NodeRebootStatus
   const { work } = status;
   if (!work || work.id === after.work?.id || leavesFence(status, remediations)) return [];
   const noted = withDraft(status, nextDraft(facts, work, status, now));
-  return workRecord(subject, noted, endOfWork(status, after, UNKNOWN_END), now);
+  return workRecord(subject, noted, endOfWork(status, after, NO_RESULT), now);
 }
 
 /** A lesser action that fails turns into a reboot within the same work. */

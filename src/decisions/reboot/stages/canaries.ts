@@ -20,9 +20,9 @@ export interface Canary {
   readonly name: string;
   readonly policy: string;
   readonly soak: Soak;
-  /** It is down or has failed. To follow its name. */
+  /** Set if it is down or has failed. Like `doubt`, these are the words that follow its name in a message. */
   readonly harm?: string;
-  /** Why it will not get on, or nobody can tell whether it does. */
+  /** Set if nobody can tell whether it is due. */
   readonly doubt?: string;
   readonly isHeld?: boolean;
   /** It is out of sight for the moment, as in a planned reboot. It will soon be back, or else be harmed. */

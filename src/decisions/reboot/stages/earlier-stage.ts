@@ -8,7 +8,7 @@ export interface EarlierStage {
   readonly away: readonly string[];
   /** The longest due first. */
   readonly due: readonly { readonly name: string; readonly since: number; readonly isHeld?: boolean }[];
-  /** Both times rise: all the work that fell due by `dueSince` and is done, was done by `at`. */
+  /** In order of time. Of the canaries' finished work, all that fell due by `dueSince` had finished by `at`. */
   readonly finished: readonly { readonly dueSince: number; readonly at: number }[];
   /** No soak can have begun earlier. */
   readonly start: { readonly at: number; readonly setback?: string };

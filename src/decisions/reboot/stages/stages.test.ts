@@ -234,10 +234,22 @@ describe('the kernel', () => {
     const { cluster, canary, prod } = quiet({}, undefined, '6.1.9');
     prod.patch('6.1.10');
     cluster.runUntil(70);
-    expect(prod.reasons).toEqual(['Stage: It would boot kernel 6.1.10, which no canary of policy canary runs']);
+    expect(prod.reasons).toEqual([
+      'Stage: The node would boot kernel 6.1.10, which no canary of policy canary runs. It waits until one does, with no ' +
+        'time limit. If no canary will get that kernel, add one that has it, or run: rekindle promote prod',
+    ]);
     canary.patch('6.1.10');
     cluster.runUntil(72);
     expectOrders(prod, 70 + REBOOT);
+  });
+
+  it('is not asked for after a promotion', () => {
+    const { cluster, prod } = quiet({}, undefined, '6.1.9');
+    prod.patch('6.1.10');
+    cluster.runUntil(1000);
+    prod.spec = { promoted: promotionFor(prod.status) };
+    cluster.runUntil(1001);
+    expectOrders(prod, 1000);
   });
 
   it('is not asked for if the node runs it already', () => {
@@ -338,7 +350,6 @@ describe('three stages', () => {
       }
       expect(canary.status.soak?.finished?.length).toBeLessThanOrEqual(32);
     },
-    120_000,
   );
 });
 

@@ -22,7 +22,7 @@ import {
   reboots,
 } from '../due-work.js';
 import type { Cause } from '../facts.js';
-import { withEntries, workEntry } from '../history.js';
+import { NO_RESULT, withEntries, workEntry } from '../history.js';
 import { isLeaving, isScaledDown } from '../neighbours.js';
 import { checkFailure, obstacles } from '../obstacles.js';
 import { hasCome } from '../time.js';
@@ -76,7 +76,8 @@ function planChanged({ facts, work }: WorkContext, { actions, isRepair }: DueWor
 function reasonToStop(context: WorkContext, dueWork: DueWork): Cause<string> | undefined {
   const { facts, work, now } = context;
   if (policyOfWork(facts, dueWork)?.name !== work.policy) {
-    return { reason: 'PolicyChanged', message: `The node no longer follows policy ${work.policy}` };
+    const message = work.policy ? `The node no longer follows policy ${work.policy}` : 'A policy now selects the node';
+    return { reason: 'PolicyChanged', message };
   }
   if (planChanged(context, dueWork)) {
     const isCancelledDrill = fences(work.actions) && !work.repair && !pendingDrill(facts);
@@ -156,13 +157,13 @@ function nextBackOff(
   if (!isDueAgain && !BACK_OFF_AFTER.includes(result.reason)) return result.outcome === 'Aborted' ? backOff : undefined;
   const attempts = (backOff?.attempts ?? 0) + 1;
   const cause = isDueAgain
-    ? { reason: 'DueAgain', message: 'The node was due again right after its actions' }
+    ? { reason: 'DueAgain', message: 'The node was due again right after its reload or restart' }
     : { reason: result.reason, message: truncate(result.message, 1024) };
   return { ...cause, attempts, until: toTimestamp(now + backoff(attempts, MINUTE, 6 * HOUR)) };
 }
 
 function resultOf({ facts, work }: WorkContext): NonNullable<Work['result']> {
-  const result = work.result ?? { outcome: 'Aborted', reason: 'Unknown', message: 'The work ended without a result' };
+  const result = work.result ?? NO_RESULT;
   const isBroken = !work.maintenance && isLeftBroken(facts) && !isLeaving(facts.node);
   if (result.outcome !== 'Aborted' || result.reason === 'Unlocked' || !isBroken) return result;
   // This must count toward the halt, or a change that takes nodes down would take one more after each lockTtl.
@@ -204,7 +205,7 @@ function finish(context: WorkContext): StatusChange {
   };
 }
 
-/** A maintenance that took over from failed work must not get the node off that work's checks by being undone. */
+/** A maintenance that took over from failed work is not undone but handed back, so the node still passes that work's checks. */
 function unlessOwing(context: WorkContext, change: StatusChange): StatusChange {
   const { facts, work } = context;
   const result = change.work?.result;

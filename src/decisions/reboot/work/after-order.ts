@@ -23,6 +23,7 @@ import {
   enter,
   enterGates,
   gatesOf,
+  hasNewBoot,
   type WorkContext,
   endWork,
   wait,
@@ -64,7 +65,7 @@ export function fail(context: WorkContext, reason: FailureReason, message: strin
   return {
     failure: failure ?? { reason, message, at: toTimestamp(now), bootId: work.bootId },
     history: failure ? history : withEntries(history, [entry]),
-    waitingFor: [{ reason: 'Failed', message: `${message}. It waits until it recovers or is unlocked` }],
+    waitingFor: [{ reason: 'Failed', message: `${message}. rekindle waits until the node recovers or you unlock it` }],
   };
 }
 
@@ -105,6 +106,11 @@ export function isUp({ facts }: WorkContext): boolean {
   return isInService(facts) && !facts.remediations.some((each) => isUnfinished(each) || isEscalation(each));
 }
 
+/** For a node that `isUp` refuses, to follow "The node". */
+export function whyNotUp({ facts }: WorkContext): string {
+  return isInService(facts) ? 'still has a FenceAgentsRemediation' : whyDown(facts);
+}
+
 export function claimResult({ facts: { status } }: WorkContext): { result?: string; message: string } {
   const claim = status.agent?.claim?.orderId === status.order?.id ? status.agent?.claim : undefined;
   return { result: claim?.result, message: printable(claim?.message ?? 'the agent gave no cause') };
@@ -113,7 +119,7 @@ export function claimResult({ facts: { status } }: WorkContext): { result?: stri
 export function rebooting(context: WorkContext): StatusChange {
   const { facts, work, policy, now } = context;
   // Ready alone proves nothing: a node that has yet to go down looks just the same.
-  const hasBooted = (bootIdOf(facts.node) ?? work.bootId) !== work.bootId;
+  const hasBooted = hasNewBoot(context);
   if (hasBooted && isUp(context)) return { ...comeBack(context), rebootsInARow: (facts.status.rebootsInARow ?? 0) + 1 };
   const claim = claimResult(context);
   if (claim.result === 'Failed' && !hasBooted) {
@@ -121,7 +127,7 @@ export function rebooting(context: WorkContext): StatusChange {
     if (!isUp(context) && policy.spec.escalation) return failAndEscalate(context, 'RebootCommandFailed', message);
     return endWork(context, { outcome: 'Failed', reason: 'RebootCommandFailed', message });
   }
-  const missing = hasBooted ? `The node has booted but ${whyDown(facts)}` : 'The node has no new boot';
+  const missing = hasBooted ? `The node has booted but ${whyNotUp(context)}` : 'The node has no new boot';
   if (hasCome(work.deadline, now)) {
     return failAndEscalate(context, 'RebootTimedOut', `${missing} after rebootTimeout (${policy.spec.rebootTimeout})`);
   }
@@ -172,7 +178,7 @@ function unverifiedPods(context: WorkContext): string[] {
 function unverified(context: WorkContext): string[] {
   const { facts, policy } = context;
   return [
-    ...(isUp(context) ? [] : [`The node ${whyDown(facts)}`]),
+    ...(isUp(context) ? [] : [`The node ${whyNotUp(context)}`]),
     ...(isSound(policy, 'spec.verify') ? [] : [`verify of policy ${policy.name} cannot be evaluated`]),
     ...(facts.effectProblem === undefined ? [] : [facts.effectProblem]),
     ...unverifiedPods(context),
@@ -189,7 +195,7 @@ export function verifying(context: WorkContext): StatusChange {
     stableSince: unmet.length > 0 ? undefined : (context.work.stableSince ?? toTimestamp(now)),
   };
   if (hasCome(work.stableSince, now, policy.ms.stableFor)) return succeed(context);
-  if (unmet.length === 0) unmet.push(`It must stay healthy for ${policy.spec.verify.stableFor}`);
+  if (unmet.length === 0) unmet.push(`The node must stay healthy for ${policy.spec.verify.stableFor}`);
   if (hasCome(work.deadline, now)) {
     const message = `verify timed out after ${policy.spec.verify.timeout}: ${unmet.join('; ')}`;
     return failAndEscalate({ ...context, work }, 'VerifyTimedOut', message);

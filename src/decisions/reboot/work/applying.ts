@@ -1,10 +1,9 @@
-import { bootIdOf } from '../../../api/node.js';
 import { printable, shortList } from '../../../utils/text.js';
-import { reportOf } from '../due-work.js';
+import { DRAIN_AND_REBOOT, reportOf } from '../due-work.js';
 import { hasCome } from '../time.js';
 import { claimResult, comeBack, fail, isUp } from './after-order.js';
 import { beginDrain } from './before-order.js';
-import { endWork, type StatusChange, wait, type WorkContext } from './steps.js';
+import { endWork, hasNewBoot, type StatusChange, wait, type WorkContext } from './steps.js';
 
 function rebootInstead(context: WorkContext, cause: string): StatusChange {
   // Only its HealthPolicy may choose a stronger repair.
@@ -12,7 +11,7 @@ function rebootInstead(context: WorkContext, cause: string): StatusChange {
     return endWork(context, { outcome: 'Failed', reason: 'RepairFailed', message: `The restart failed: ${cause}` });
   const work = {
     ...context.work,
-    actions: [{ type: 'Drain' as const }, { type: 'Reboot' as const }],
+    actions: [...DRAIN_AND_REBOOT],
     reason: `An action short of a reboot failed: ${cause}`,
     ...{ claimed: undefined, orderedAt: undefined, drainForced: undefined },
   };
@@ -20,9 +19,9 @@ function rebootInstead(context: WorkContext, cause: string): StatusChange {
 }
 
 function awaitResult(context: WorkContext): StatusChange {
-  const { facts, work, now } = context;
+  const { work, now } = context;
   const { result, message } = claimResult(context);
-  const hasBooted = (bootIdOf(facts.node) ?? work.bootId) !== work.bootId;
+  const hasBooted = hasNewBoot(context);
   if ((result === 'Succeeded' || hasBooted) && isUp(context)) return comeBack(context);
   if (result === 'Failed' && !hasBooted) return rebootInstead(context, message);
   const missing = result === 'Succeeded' || hasBooted ? 'the node to be Ready' : "the agent's result";
@@ -45,7 +44,7 @@ export function applying(context: WorkContext): StatusChange {
 export function checkingUnits(context: WorkContext): StatusChange | undefined {
   const { facts, work, now } = context;
   const units = facts.status.unitsToCheck;
-  if (!units || (bootIdOf(facts.node) ?? work.bootId) === work.bootId || !isUp(context)) return undefined;
+  if (!units || !hasNewBoot(context) || !isUp(context)) return undefined;
   const check = reportOf(facts)?.unitCheck;
   if (check?.workId === work.id) {
     if (check.error === undefined) return undefined;

@@ -1,7 +1,6 @@
 import { findCondition } from '../../../api/conditions.js';
 import { FencingCondition } from '../../../api/fencing-vocabulary.js';
 import type { Drill, Work } from '../../../api/node-reboot.js';
-import { bootIdOf } from '../../../api/node.js';
 import type { Remediation } from '../../../api/remediation.js';
 import { formatDuration, MINUTE } from '../../../utils/duration.js';
 import { keyOf } from '../../../utils/kube-object.js';
@@ -11,7 +10,7 @@ import { rivals } from '../obstacles.js';
 import { deadlineAfter, hasCome } from '../time.js';
 import { fail, isUp, rebooting } from './after-order.js';
 import { DRILL_START_MS, intentOf, isEscalationOf, leaseDeadline } from './escalation.js';
-import { drillFailure, endWork, enter, type StatusChange, wait, type WorkContext } from './steps.js';
+import { drillFailure, endWork, enter, hasNewBoot, type StatusChange, wait, type WorkContext } from './steps.js';
 
 // A drill is work whose escalation is made on purpose, for a node that is up.
 
@@ -81,13 +80,14 @@ export function drilling(context: WorkContext): StatusChange | undefined {
   if (!work.drill) return undefined;
   const { verdict } = work.drill;
   if (!verdict) return awaitVerdict(context, work.drill);
-  const hasBooted = (bootIdOf(facts.node) ?? work.bootId) !== work.bootId;
+  const hasBooted = hasNewBoot(context);
   if (verdict.failure === undefined || hasBooted || !isUp(context)) {
     const isProven = verdict.failure === undefined && hasBooted && isUp(context);
     return { ...rebooting(context), drilledOptions: isProven ? verdict.optionsDigest : facts.status.drilledOptions };
   }
   if (verdict.mayReboot && !hasCome(verdict.at, now, READY_LAPSES_MS)) {
-    return wait({ reason: 'Boot', message: `The drill has failed. Seeing that the node stays up. ${verdict.failure}` });
+    const message = `The drill has failed. Waiting to see whether the node stays up. ${verdict.failure}`;
+    return wait({ reason: 'Boot', message });
   }
   return { ...endWork(context, drillFailure(verdict.failure)), failure: undefined };
 }

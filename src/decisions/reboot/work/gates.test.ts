@@ -4,7 +4,7 @@ import { gateAnswer } from '../../../api/gate.js';
 import { DAY, MINUTE } from '../../../utils/duration.js';
 import { sameJson } from '../../../utils/merge-patch.js';
 import { isInWork } from '../../health/exemptions.js';
-import { policyOfWork } from '../kept-checks.js';
+import { policyInForce } from '../kept-checks.js';
 import { roundOfAnnotation, withMarks } from '../marks.js';
 import { nextStatus } from '../next-status.js';
 import { statusChangesAt } from '../wake.js';
@@ -28,7 +28,7 @@ function play(gates = {}, more = {}, spec = {}) {
     for (let rounds = 0; rounds < 20; rounds++) {
       const report = { ...facts.status.agent, confirmed: facts.status.work?.id, ...agent };
       facts = { ...facts, freshId: `id-${++ids}`, status: { ...facts.status, agent: report } };
-      facts.workPolicy = policyOfWork(facts.status.work, facts.policy);
+      facts.workPolicy = policyInForce(facts.status.work, facts.policy);
       if (!facts.effectProblem && !facts.isNodeStale) facts.node = withMarks(facts.node, wantedMarks(facts, now));
       const next = nextStatus(facts, now);
       if (!sameJson(next, facts.status)) {

@@ -6,7 +6,7 @@ import { availabilityOf } from '../availability.js';
 import { failureOnDeletion } from '../deleted-node.js';
 import { dueWorkOf } from '../due-work.js';
 import { withOutcome } from '../failures.js';
-import { policyOfWork } from '../kept-checks.js';
+import { policyInForce } from '../kept-checks.js';
 import { withLostMaintenance } from '../lost-status.js';
 import { withMarks } from '../marks.js';
 import { nextStatus } from '../next-status.js';
@@ -30,7 +30,7 @@ function play(spec = {}, more = {}) {
     if (machine) facts.node = { ...facts.node, status: nodeOf('a', machine).status };
     for (let rounds = 0; rounds < 20; rounds++) {
       const { work } = facts.status;
-      const workPolicy = policyOfWork(work, work?.policy === '' ? DEFAULT_POLICY : facts.policy);
+      const workPolicy = policyInForce(work, work?.policy === '' ? DEFAULT_POLICY : facts.policy);
       facts = { ...facts, freshId: `id-${++ids}`, workPolicy };
       facts.node = withMarks(facts.node, wantedMarks(facts, now));
       const stored = facts.status;

@@ -7,11 +7,10 @@ import { availabilityOf } from '../availability.js';
 import { drainCauses, strayPods } from '../drain.js';
 import { type DueWork, pendingMaintenance, policyOfWork } from '../due-work.js';
 import type { Cause } from '../facts.js';
-import { whyDown } from '../in-service.js';
 import { obstacles, strandedCause } from '../obstacles.js';
 import { refusals } from '../slots.js';
 import { deadlineAfter, hasCome } from '../time.js';
-import { comeBack, fail, failAndEscalate, isUp } from './after-order.js';
+import { comeBack, fail, failAndEscalate, isUp, whyNotUp } from './after-order.js';
 import { leaseDeadline } from './escalation.js';
 import { begin, enter, type StatusChange, wait, type WorkContext } from './steps.js';
 
@@ -30,7 +29,7 @@ export function handOver(context: WorkContext, { request, reason }: DueWork): St
     return wait({ reason: 'Agent', message: 'Waiting for the agent to disarm the watchdog' });
   }
   const returnUndone = { handedBackAt: undefined, lastRenewal: undefined, escalation: undefined };
-  const times = { orderedAt: toTimestamp(now), leaseUntil: toTimestamp(now + LEASE_MS), drainDeadline: undefined };
+  const times = { orderedAt: toTimestamp(now), leaseUntil: toTimestamp(now + LEASE_MS), drainDeadline: undefined, evictingSince: undefined };
   const fields = { ...returnUndone, ...times, claimed: true, requestId: request?.id, reason };
   return { ...enter(context, 'Ordered', fields), failure: undefined, lockExpired: undefined };
 }
@@ -82,7 +81,7 @@ export function returning(stored: WorkContext): StatusChange {
   const { facts, policy, now } = stored;
   const missing = isUp(stored)
     ? awaitRenewal(stored)
-    : { work: { ...stored.work, lastRenewal: undefined }, message: `The node ${whyDown(facts)}` };
+    : { work: { ...stored.work, lastRenewal: undefined }, message: `The node ${whyNotUp(stored)}` };
   if (!missing) return comeBack(stored);
   const { work, message } = missing;
   const context = { ...stored, work };

@@ -5,7 +5,7 @@ import { type Step, STEPS } from '../../../api/reboot-vocabulary.js';
 import { SECOND } from '../../../utils/duration.js';
 import { toTimestamp } from '../../../utils/timestamp.js';
 import { availabilityOf } from '../availability.js';
-import { drains, type DueWork } from '../due-work.js';
+import { drains, type DueWork, needsAgent } from '../due-work.js';
 import type { Cause, StatusFacts } from '../facts.js';
 import { withKernels } from '../kernel.js';
 import type { Policy } from '../policy.js';
@@ -14,6 +14,8 @@ import { deadlineAfter } from '../time.js';
 
 /** How long the agent has to confirm, or to claim an order. */
 export const AGENT_TIMEOUT_MS = 30 * SECOND;
+
+export const AWAITING_CONFIRMATION: Cause = { reason: 'Agent', message: 'Waiting for the agent to confirm' };
 
 /** What each step of a node's work decides on. */
 export interface WorkContext {
@@ -29,6 +31,11 @@ export type StatusChange = Omit<NodeRebootStatus, 'agent' | 'phase' | 'condition
 
 export function isAtOrAfter({ step }: Work, first: Step): boolean {
   return STEPS.indexOf(step) >= STEPS.indexOf(first);
+}
+
+/** A Node that reports no boot ID has not shown a new one. */
+export function hasNewBoot({ facts, work }: WorkContext): boolean {
+  return (bootIdOf(facts.node) ?? work.bootId) !== work.bootId;
 }
 
 export function begin(facts: StatusFacts, policy: string, dueWork: DueWork, now: number): StatusChange {
@@ -47,11 +54,10 @@ export function begin(facts: StatusFacts, policy: string, dueWork: DueWork, now:
     stepSince: toTimestamp(now),
     deadline: deadlineAfter(AGENT_TIMEOUT_MS, now),
   };
-  const forAgent = { reason: 'Agent', message: 'Waiting for the agent to confirm' };
   return {
     work: withKernels(work, facts),
     failure: undefined,
-    waitingFor: (dueWork.drill ?? dueWork.isMaintenance) ? undefined : [forAgent],
+    waitingFor: needsAgent(dueWork) ? [AWAITING_CONFIRMATION] : undefined,
   };
 }
 
