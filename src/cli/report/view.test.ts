@@ -22,6 +22,14 @@ const history = historyOf([
   }),
 ]);
 
+it.each([
+  { name: 'that never left Ready', more: { finishedAt: at(-DAY) }, want: /UnorderedBoot +Back +- +a/ },
+  { name: 'that was seen down', more: {}, want: /UnorderedBoot +Back +5m +a/ },
+  { name: 'that is not Ready again', more: { outcome: 'Failed' }, want: /UnorderedBoot +Not back +5m +a/ },
+])('draws the unordered boot of a node $name', ({ more, want }) => {
+  expect(printed(historyView(historyOf([recordOf('r', { type: 'UnorderedBoot', ...more })]), 80))).toMatch(want);
+});
+
 it('draws the records in 80 columns', () => {
   expect(printed(historyView(history, 80))).toBe(`\
 STARTED (UTC)     TYPE         OUTCOME    TOOK  NODE

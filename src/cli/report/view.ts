@@ -1,4 +1,4 @@
-import { type Disruption, durationOf, type History } from '../../insight/report/disruptions.js';
+import type { Disruption, History } from '../../insight/report/disruptions.js';
 import {
   askerName,
   askers,
@@ -6,13 +6,14 @@ import {
   confirmers,
   coverage,
   deadlineText,
+  durationText,
   exceptions,
+  outcomeText,
   tally,
   toMinute,
   uptimeText,
 } from '../../insight/report/phrases.js';
 import { type NodeStanding, shareSentence, type Standing, type Standings } from '../../insight/report/standing.js';
-import { roughly } from '../../insight/wording.js';
 import { headings, type Line, paragraph, sections, type Span, table, type Tone } from '../terminal/layout.js';
 
 const INDENT = '    ';
@@ -54,9 +55,9 @@ function recordRow(record: Disruption): Row {
     ...people('Confirmed off by', confirmers(record)),
     ...(isNewKernel ? [`Now on kernel ${kernelAfter}`] : []),
   ];
-  const took = roughly(durationOf(record));
+  const ending = { text: outcomeText(record), tone: OUTCOME_TONES.get(outcome) };
   return {
-    cells: [toMinute(startedAt), type, { text: outcome, tone: OUTCOME_TONES.get(outcome) }, took, nodeName],
+    cells: [toMinute(startedAt), type, ending, durationText(record) ?? '-', nodeName],
     details: [
       { text: cause },
       { text: facts.join('; '), tone: 'dim' as const },

@@ -1,7 +1,7 @@
 import { SECOND } from '../../utils/duration.js';
 import { printable } from '../../utils/text.js';
 import { age, counted, roughly } from '../wording.js';
-import { type Disruption, type History, latenessOf } from './disruptions.js';
+import { type Disruption, durationOf, type History, latenessOf } from './disruptions.js';
 import type { NodeStanding } from './standing.js';
 
 // The sentences that the forms of the report share.
@@ -59,6 +59,18 @@ export function askers({ askedBy = [] }: Disruption): Asker[] {
 
 export function confirmers({ askedBy = [] }: Disruption): Asker[] {
   return askedBy.filter(({ confirmed }) => confirmed);
+}
+
+/** A boot that nobody ordered is no success. Its outcome only says whether the node was Ready again. */
+export function outcomeText({ type, outcome }: Disruption): string {
+  if (type !== 'UnorderedBoot') return outcome;
+  return outcome === 'Succeeded' ? 'Back' : 'Not back';
+}
+
+/** A node that boots quickly never leaves Ready, so nobody knows for how long it was away. */
+export function durationText(record: Disruption): string | undefined {
+  const ms = durationOf(record);
+  return record.type === 'UnorderedBoot' && ms === 0 ? undefined : roughly(ms);
 }
 
 export function kernelChange({ kernelBefore: before, kernelAfter: after }: Disruption): string | undefined {

@@ -1,15 +1,16 @@
-import { type Disruption, durationOf, TIMES } from '../../../insight/report/disruptions.js';
+import { type Disruption, TIMES } from '../../../insight/report/disruptions.js';
 import {
   actionNames,
   askerName,
   askers,
   confirmers,
   deviceNames,
+  durationText,
   exceptions,
   kernelChange,
+  outcomeText,
   toMinute,
 } from '../../../insight/report/phrases.js';
-import { roughly } from '../../../insight/wording.js';
 import { nodeLink } from './deadlines.js';
 import { type Column, type Content, lines, markup } from './markup.js';
 import { classOf } from './track.js';
@@ -77,11 +78,11 @@ function particulars(record: Disruption): Content[] {
 
 const STARTED: Column<Disruption> = {
   title: 'Started',
-  cell: (record) => lines([toMinute(record.startedAt), `took ${roughly(durationOf(record))}`]),
+  cell: (record) => lines([toMinute(record.startedAt), `took ${durationText(record) ?? 'an unknown time'}`]),
 };
 const WHAT: Column<Disruption> = {
   title: 'What',
-  cell: ({ type, outcome }) => lines([type, markup`<b class="${classOf(outcome)}">${outcome}</b>`]),
+  cell: (record) => lines([record.type, markup`<b class="${classOf(record.outcome)}">${outcomeText(record)}</b>`]),
 };
 
 export const EXCEPTION_COLUMNS: readonly Column<Disruption>[] = [
