@@ -22,6 +22,7 @@ export interface StageHold {
 }
 
 interface Waiter {
+  readonly policy: string;
   readonly dueSince: number;
   /** The one that it will boot, if that is new to it. */
   readonly kernel?: string;
@@ -48,15 +49,17 @@ function unfinished({ policy }: Link, { due, paused }: EarlierStage, cutoff: num
     : { reason: 'Stage', message };
 }
 
-function untriedKernel({ policy }: Link, stage: EarlierStage, { kernel, dueSince }: Waiter): Cause | undefined {
+function untriedKernel({ policy }: Link, stage: EarlierStage, waiter: Waiter): Cause | undefined {
+  const { kernel, dueSince } = waiter;
   if (kernel === undefined || stage.kernels.includes(kernel)) return undefined;
   // A middle stage is always a soak behind. Once it has had its turn, a kernel that came since is for the first to try.
   const hasHadTurn = stage.finished.some(({ at }) => at > dueSince);
   if (hasHadTurn && stage.kernelsAhead?.includes(kernel)) return undefined;
-  return {
-    reason: 'Stage',
-    message: `It would boot kernel ${printable(kernel)}, which no canary of policy ${policy} runs`,
-  };
+  const message =
+    `The node would boot kernel ${printable(kernel)}, which no canary of policy ${policy} runs. ` +
+    'It waits until one does, with no time limit. ' +
+    `If no canary will get that kernel, add one that has it, or run: rekindle promote ${waiter.policy}`;
+  return { reason: 'Stage', message };
 }
 
 function holdOfLink(link: Link, stage: EarlierStage | undefined, waiter: Waiter, now: number): StageHold {
@@ -79,6 +82,7 @@ function holdOfLink(link: Link, stage: EarlierStage | undefined, waiter: Waiter,
 function waiterOf(facts: StageFacts, dueWork: DueWork | undefined, now: number): Waiter {
   const { running, next } = reportOf(facts)?.kernel ?? {};
   return {
+    policy: facts.policy?.name ?? '',
     dueSince: timeOf(stageOf(facts, now)?.dueSince ?? now),
     kernel: reboots(dueWork?.actions) && next !== running ? next : undefined,
     timeZone: facts.policy?.spec.schedule.timeZone,

@@ -329,28 +329,25 @@ describe('three stages', () => {
     { name: 'a kernel each day', every: 24, lag: 0, days: 14 },
     { name: 'a kernel each day, which the canaries get a day sooner', every: 24, lag: 1, days: 14 },
     { name: 'a patch every half hour', every: 0.5, lag: undefined, days: 8 },
-  ])(
-    'starve nobody under $name',
-    ({ every, lag, days }) => {
-      const { cluster, canary } = chain();
-      for (let count = 1; cluster.hours < 30 + days * 24; count++) {
-        for (const node of cluster.nodes.values())
-          node.patch(lag === undefined ? undefined : `6.1.${node === canary ? count + lag : count}`);
-        if (lag && count === 1) canary.kernel = { running: '6.1.1', next: '6.1.2' };
-        cluster.runUntil(30 + count * every);
-      }
-      for (const [name, longest] of [
-        ['middle-1', 73],
-        ['prod-1', 121],
-      ] as const) {
-        const times = [30, ...cluster.node(name).orders];
-        const gaps = times.map((time, index) => (times[index + 1] ?? cluster.hours) - time);
-        expect(Math.max(...gaps)).toBeLessThanOrEqual(longest);
-        expect(Math.min(...gaps.slice(0, -1))).toBeGreaterThanOrEqual(24);
-      }
-      expect(canary.status.soak?.finished?.length).toBeLessThanOrEqual(32);
-    },
-  );
+  ])('starve nobody under $name', ({ every, lag, days }) => {
+    const { cluster, canary } = chain();
+    for (let count = 1; cluster.hours < 30 + days * 24; count++) {
+      for (const node of cluster.nodes.values())
+        node.patch(lag === undefined ? undefined : `6.1.${node === canary ? count + lag : count}`);
+      if (lag && count === 1) canary.kernel = { running: '6.1.1', next: '6.1.2' };
+      cluster.runUntil(30 + count * every);
+    }
+    for (const [name, longest] of [
+      ['middle-1', 73],
+      ['prod-1', 121],
+    ] as const) {
+      const times = [30, ...cluster.node(name).orders];
+      const gaps = times.map((time, index) => (times[index + 1] ?? cluster.hours) - time);
+      expect(Math.max(...gaps)).toBeLessThanOrEqual(longest);
+      expect(Math.min(...gaps.slice(0, -1))).toBeGreaterThanOrEqual(24);
+    }
+    expect(canary.status.soak?.finished?.length).toBeLessThanOrEqual(32);
+  });
 });
 
 describe('after', () => {
