@@ -432,7 +432,7 @@ spec:
                   type: string
                   format: date-time
                 deadline:
-                  description: Set while the node is due, if its policy has a `deadline`.
+                  description: Set while the node is due or left on its old kernel, if its policy has a `deadline`.
                   type: object
                   properties:
                     since:
@@ -446,6 +446,9 @@ spec:
                     overdue:
                       description: It has passed.
                       type: boolean
+                    oldKernel:
+                      description: The kernel that a reboot failed to replace. The node still runs it.
+                      type: string
                   required:
                     - since
                     - at
@@ -682,6 +685,10 @@ spec:
                       format: date-time
                     cordonedAt:
                       description: When the drain began.
+                      type: string
+                      format: date-time
+                    evictingSince:
+                      description: When the evictions began, plus any pause in them. `drain.timeout` counts from here.
                       type: string
                       format: date-time
                     drainDeadline:

@@ -114,6 +114,9 @@ const work = z.object({
   stepSince: timestamp.describe('When this step began.'),
   deadline: timestamp.optional().describe('When this step ends or times out.'),
   cordonedAt: timestamp.optional().describe('When the drain began.'),
+  evictingSince: timestamp
+    .optional()
+    .describe('When the evictions began, plus any pause in them. `drain.timeout` counts from here.'),
   drainDeadline: timestamp.optional().describe('When the drain times out.'),
   drainForced: z.boolean().optional().describe('The drain timed out, and the work goes on regardless.'),
   busySince: timestamp.optional().describe('When a busy host first held up the order.'),
@@ -191,9 +194,10 @@ const status = z.object({
       since: timestamp.describe('Like `dueSince`, but a repair, drill or maintenance does not count.'),
       at: timestamp.describe("That time plus the policy's `deadline`."),
       overdue: z.boolean().optional().describe('It has passed.'),
+      oldKernel: z.string().optional().describe('The kernel that a reboot failed to replace. The node still runs it.'),
     })
     .optional()
-    .describe('Set while the node is due, if its policy has a `deadline`.'),
+    .describe('Set while the node is due or left on its old kernel, if its policy has a `deadline`.'),
   uptime: z
     .object({
       bootId: z.string(),

@@ -276,6 +276,8 @@ function whenNothingWaits(situation: Situation): readonly Suggestion[] {
   }
   if (summary.phase !== 'Idle') return watch(situation);
   if (summary.held) return endHold(situation);
+  if (situation.record.status?.deadline?.oldKernel !== undefined)
+    return [['act', 'It still runs its old kernel. To try the new one again', ['rekindle', 'reboot', name]]];
   return agentState(situation) !== undefined
     ? agent(situation)
     : [['act', 'Nothing is due. To reboot it anyway', ['rekindle', 'reboot', name]]];

@@ -2,6 +2,7 @@ import { describe, expect, it } from '@jest/globals';
 import { at, factsOf, nodeOf, NOON, policyOf } from '../../../test/support/reboot-facts.js';
 import { HOUR } from '../../utils/duration.js';
 import { sameJson } from '../../utils/merge-patch.js';
+import { leftOnOldKernel } from './deadline.js';
 import { oldKernelResult } from './kernel.js';
 import { withMarks } from './marks.js';
 import { nextStatus } from './next-status.js';
@@ -78,7 +79,7 @@ describe('after a fall-back, the node', () => {
       const deadline = { since: at(-2 * HOUR), at: at(-HOUR), overdue: true };
       step('first', '1', { next: '2', due: true, status: { dueSince: deadline.since, deadline } });
       expect(step('second', '1')).toMatchObject({ phase: 'Failed', deadline });
-      return { step, deadline };
+      return { step, deadline: { ...deadline, oldKernel: '1' } };
     }
 
     it.each([
@@ -90,8 +91,20 @@ describe('after a fall-back, the node', () => {
       expect(step('third', after).deadline).toEqual(isLate ? deadline : undefined);
     });
 
-    it.each([{ next: '1' }, { spec: { unlockedAt: at(0) } }])('is no longer overdue after %j', (given) => {
-      expect(late().step('second', '1', given).deadline).toBeUndefined();
+    it('is no longer overdue after a pin', () => {
+      expect(late().step('second', '1', { next: '1' }).deadline).toBeUndefined();
+    });
+
+    it.each([
+      { name: 'stays overdue', bootId: 'second', running: '1', isLate: true },
+      { name: 'stays overdue through a boot by hand', bootId: 'third', running: '1', isLate: true },
+      { name: 'is overdue until it runs another kernel', bootId: 'third', running: '2', isLate: false },
+      { name: 'is overdue until its kernel is pinned', bootId: 'second', running: '1', next: '1', isLate: false },
+    ])('$name after an unlock', ({ bootId, running, next, isLate }) => {
+      const { step, deadline } = late();
+      expect(leftOnOldKernel(step('second', '1', { spec: { unlockedAt: at(0) } }))).toContain('old kernel 1');
+      const status = step(bootId, running, { next });
+      expect([status.phase, status.deadline]).toEqual(['Idle', isLate ? deadline : undefined]);
     });
 
     it('counts from the failure if the deadline is set later', () => {

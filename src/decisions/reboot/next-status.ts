@@ -33,6 +33,7 @@ import { trackStages } from './stages/hold.js';
 import { trackUptime } from './uptime.js';
 import { advance } from './work/advance.js';
 import { begin, fleetRefusals, type StatusChange } from './work/steps.js';
+import { withEditedLimits } from './work/time-limits.js';
 
 function changed(facts: StatusFacts, change: StatusChange): StatusFacts {
   return { ...facts, status: { ...facts.status, ...change } };
@@ -49,7 +50,7 @@ function bookkeeping(facts: StatusFacts, now: number): StatusChange {
     rebootsInARow: plan && !reboots(plan) ? undefined : status.rebootsInARow,
     rebootInstead: mustRebootInstead(facts) ? status.rebootInstead : undefined,
     unitsToCheck: status.work || mustRebootInstead(facts) ? status.unitsToCheck : undefined,
-    work: status.work && withKernels(status.work, facts),
+    work: status.work && withEditedLimits(withKernels(status.work, facts), facts.workPolicy),
     history: withFences(status.history, remediations),
   };
 }

@@ -6,6 +6,7 @@ import { IGNORE_LABEL, KuredAnnotation } from '../../api/reboot-vocabulary.js';
 import { isUnfinished } from '../../api/remediation-state.js';
 import { keyOf } from '../../utils/kube-object.js';
 import { printable, shortList, truncate } from '../../utils/text.js';
+import { NO_REPORT } from '../agent-presence.js';
 import { freezeTerms } from '../calendar/freezes.js';
 import { localTime } from '../calendar/local-time.js';
 import { matches } from '../selector.js';
@@ -93,10 +94,7 @@ function healthObstacles(facts: NodeFacts, { request, isMaintenance }: DueWork):
   const cure = `When it is mended, run: rekindle release ${facts.node.metadata.name}`;
   return [
     health?.quarantine && !request && { reason: 'Quarantined', message: `The node is quarantined. ${cure}` },
-    isSilentAtStart(facts) &&
-      !work?.repair &&
-      !health?.repair &&
-      !isMaintenance && SILENT_NODE,
+    isSilentAtStart(facts) && !work?.repair && !health?.repair && !isMaintenance && SILENT_NODE,
   ];
 }
 
@@ -133,8 +131,7 @@ function nodeObstacles(facts: NodeFacts, dueWork: DueWork): MaybeCause[] {
     !isInService(facts) &&
       !mustRebootInstead(facts) &&
       !(isRepair ?? isMaintenance) && { reason: 'NodeNotReady', message: `The node ${whyDown(facts)}` },
-    !reportOf(facts) &&
-      needsAgent(dueWork) && { reason: 'Agent', message: 'No agent has reported from this boot of the node' },
+    !reportOf(facts) && needsAgent(dueWork) && { reason: 'Agent', message: NO_REPORT },
   ];
 }
 

@@ -94,7 +94,8 @@ function originOf(facts: FenceFacts, subject: Subject): Origin {
     const cause = `HealthPolicy ${policy} found the node silent or ill`;
     return { trigger: 'Repair', cause, askedBy: policyAsker('HealthPolicy', policy) };
   }
-  if (isHealthFence(remediation)) return { trigger: 'Repair', cause: 'The remediation is labelled as a repair', askedBy };
+  if (isHealthFence(remediation))
+    return { trigger: 'Repair', cause: 'The remediation is labelled as a repair', askedBy };
   if (hasPurpose(remediation, 'Drill')) return { trigger: 'Drill', cause: 'A drill of the fence device', askedBy };
   if (hasPurpose(remediation, 'PowerOn')) return { trigger: 'PowerOn', cause: 'A power-on was asked for', askedBy };
   if (!isEscalation(remediation)) return { trigger: 'Request', cause: requestCause(remediation), askedBy };
@@ -113,7 +114,8 @@ function requestCause({ metadata, status }: Remediation): string {
 
 function endOf({ failure, released }: State): Pick<RecordSpec, 'outcome' | 'reason' | 'message'> {
   if (released) return { outcome: 'Succeeded', reason: 'Fenced', message: 'The workloads of the node are released.' };
-  if (!failure) return { outcome: 'Aborted', reason: 'RemediationDeleted', message: 'The remediation was removed by force.' };
+  if (!failure)
+    return { outcome: 'Aborted', reason: 'RemediationDeleted', message: 'The remediation was removed by force.' };
   const isCalledOff = failure.reason === 'RemediationDeleted' || failure.reason === 'RemediationInterruptedByNHC';
   return { outcome: isCalledOff ? 'Aborted' : 'Failed', reason: failure.reason, message: shortText(failure.message) };
 }

@@ -1,6 +1,6 @@
 import { bootIdOf, kernelOf } from '../../api/node.js';
 import { missingAgent, NO_REPORT } from '../../decisions/agent-presence.js';
-import { deadlineOf } from '../../decisions/reboot/deadline.js';
+import { deadlineOf, leftOnOldKernel } from '../../decisions/reboot/deadline.js';
 import { checkedPlan, hostWorkOf, reportOf } from '../../decisions/reboot/due-work.js';
 import type { NodeFacts } from '../../decisions/reboot/facts.js';
 import { isSound } from '../../decisions/reboot/policy.js';
@@ -112,6 +112,7 @@ function standingOf(facts: NodeFacts, now: number): NodeStanding {
   const { node, spec, status, policy } = facts;
   const { running, next } = reportOf(facts)?.kernel ?? {};
   const kernel = running ?? kernelOf(node);
+  const causes = status.waitingFor ?? (status.failure ? [status.failure] : []);
   return {
     name: node.metadata.name,
     uid: node.metadata.uid,
@@ -121,7 +122,7 @@ function standingOf(facts: NodeFacts, now: number): NodeStanding {
     ...uptimeOf(facts, now),
     ...verdictOf(facts, now),
     need: needOf({ metadata: node.metadata, spec, status }),
-    waitingFor: (status.waitingFor ?? (status.failure ? [status.failure] : [])).map(({ message }) => message),
+    waitingFor: [...causes.map(({ message }) => message), leftOnOldKernel(status) ?? []].flat(),
     unrecorded: unrecordedOf(facts),
   };
 }

@@ -8,7 +8,7 @@ import { drainCauses, podsToLeave, returnedPods } from '../drain.js';
 import { drains, isLeftBroken, type DueWork, fences, needsAgent, reboots, reportOf } from '../due-work.js';
 import type { Cause } from '../facts.js';
 import { mayBeMigrating, MIGRATION_OVERTIME_MS } from '../migrations.js';
-import { livePods, openUntil, podNames, scheduleObstacle } from '../obstacles.js';
+import { livePods, openUntil, podNames, scheduleObstacle, SILENT_NODE } from '../obstacles.js';
 import {
   contestedPods,
   evictionHolds,
@@ -28,6 +28,7 @@ import { handOverToFence } from './repair.js';
 import {
   abort,
   AGENT_TIMEOUT_MS,
+  AWAITING_CONFIRMATION,
   type StatusChange,
   enter,
   enterGates,
@@ -92,7 +93,7 @@ function startEvicting(context: WorkContext): StatusChange {
   const cordonedAt = work.cordonedAt ?? toTimestamp(now);
   const drainDeadline = deadlineAfter(policy.ms.drainTimeout, now);
   const afresh = { evictOnce: undefined, volumeDeadline: undefined, volumesLeft: undefined };
-  return enter(context, 'Evicting', { cordonedAt, drainDeadline, ...afresh });
+  return enter(context, 'Evicting', { cordonedAt, evictingSince: toTimestamp(now), drainDeadline, ...afresh });
 }
 
 function cordon(context: WorkContext): StatusChange {
@@ -162,7 +163,7 @@ export function confirming(context: Preparation): StatusChange {
   if (lost) return lost;
   if (needsAgent(work) && reportOf(facts)?.confirmed !== work.id) {
     if (hasCome(work.deadline, now)) return abort(context, agentSilent('confirm that it is alive'));
-    return wait({ reason: 'Agent', message: 'Waiting for the agent to confirm' });
+    return wait(AWAITING_CONFIRMATION);
   }
   return waitIfBlind(context) ?? (drains(work.actions) ? beginDrain(context) : giveOrder(context));
 }
@@ -172,7 +173,7 @@ function waitUnlessDead(context: Preparation, ...causes: readonly Cause[]): Stat
   const { facts, work } = context;
   // A repair is its HealthPolicy's to take back.
   const isDead = !(work.repair ?? work.maintenance) && !!facts.status.health?.silence && !isReady(facts.node);
-  return isDead ? abort(context, { reason: 'NodeNotReady', message: 'The node is silent' }) : wait(...causes);
+  return isDead ? abort(context, SILENT_NODE) : wait(...causes);
 }
 
 export function beforeDrain(context: Preparation): StatusChange {
@@ -205,8 +206,9 @@ function awaitVolumes(context: Preparation): StatusChange {
   const { facts, work, policy, now } = context;
   const volumes = printable(shortList(lingeringVolumes(facts.node, facts.pods, facts.volumeRead)));
   if (volumes === '') return settle(context);
-  const volumeDeadline = work.volumeDeadline ?? deadlineAfter(policy.ms.volumeTimeout, now) ?? work.drainDeadline;
-  if (hasCome(volumeDeadline, now)) return settle({ ...context, work: { ...work, volumesLeft: volumes } });
+  const volumeDeadline = work.volumeDeadline ?? deadlineAfter(policy.ms.volumeTimeout, now);
+  if (hasCome(volumeDeadline ?? work.drainDeadline, now))
+    return settle({ ...context, work: { ...work, volumesLeft: volumes } });
   const problem = facts.volumeRead?.problem;
   const doubt = problem === undefined ? '' : `. Cannot tell whether a pod that stays uses it: ${problem}`;
   const message = `Waiting for volume ${volumes} to be unmounted${doubt}`;
@@ -251,11 +253,12 @@ function drainAgain(context: Preparation): StatusChange | undefined {
   const { facts, work, now } = context;
   if (!drains(work.actions) || (facts.node.spec?.unschedulable && podCauses(context).length === 0)) return undefined;
   const pausedMs = now - (parseTimestamp(work.stepSince) ?? now);
-  const old = parseTimestamp(work.drainDeadline);
-  const drainDeadline = old === undefined ? undefined : toTimestamp(old + pausedMs);
+  const [evictingSince, drainDeadline] = [work.evictingSince, work.drainDeadline]
+    .map((time) => parseTimestamp(time))
+    .map((time) => (time === undefined ? undefined : toTimestamp(time + pausedMs)));
   const unordered = { orderedAt: undefined, requestId: undefined, leaseUntil: undefined };
   return {
-    ...enter(context, 'Evicting', { drainDeadline, volumeDeadline: undefined, ...unordered }),
+    ...enter(context, 'Evicting', { evictingSince, drainDeadline, volumeDeadline: undefined, ...unordered }),
     order: undefined,
   };
 }

@@ -31,6 +31,13 @@ function contextOf({ verdict = undefined, created = true, after = 0, ...more }) 
   return { facts: factsOf({ status: { work }, ...more }), work, policy: policyOf(), now: NOON + after };
 }
 
+it('does not call a node not Ready that only waits for its remediation to go', () => {
+  const given = { verdict: {}, node: nodeOf('a', { bootId: 'second' }), remediations: [fence({}, 'True')] };
+  expect(drilling(contextOf(given)).waitingFor).toEqual([
+    { reason: 'Boot', message: 'The node has booted but still has a FenceAgentsRemediation' },
+  ]);
+});
+
 const failure = (words: string) => expect.stringContaining(words);
 const ANOTHER_REASON = { failure: failure('another reason'), mayReboot: true };
 const PENDING = fence({ phase: 'Pending', switched: undefined });

@@ -29,7 +29,12 @@ export function handOver(context: WorkContext, { request, reason }: DueWork): St
     return wait({ reason: 'Agent', message: 'Waiting for the agent to disarm the watchdog' });
   }
   const returnUndone = { handedBackAt: undefined, lastRenewal: undefined, escalation: undefined };
-  const times = { orderedAt: toTimestamp(now), leaseUntil: toTimestamp(now + LEASE_MS), drainDeadline: undefined, evictingSince: undefined };
+  const times = {
+    orderedAt: toTimestamp(now),
+    leaseUntil: toTimestamp(now + LEASE_MS),
+    drainDeadline: undefined,
+    evictingSince: undefined,
+  };
   const fields = { ...returnUndone, ...times, claimed: true, requestId: request?.id, reason };
   return { ...enter(context, 'Ordered', fields), failure: undefined, lockExpired: undefined };
 }

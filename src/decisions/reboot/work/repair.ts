@@ -35,7 +35,11 @@ export function nextRepair({ facts, work, now }: WorkContext): StatusChange | un
   const dueWork = work.claimed && (work.repair ?? failure) ? dueWorkOf(facts) : undefined;
   if (!dueWork?.isRepair || obstacles(facts, dueWork, now).length > 0) return undefined;
   const begun = begin(facts, policyOfWork(facts, dueWork)?.name ?? '', dueWork, now);
-  const result = { outcome: 'Failed', reason: 'RepairFailed', message: `${work.reason}. That repair did not help` } as const;
+  const result = {
+    outcome: 'Failed',
+    reason: 'RepairFailed',
+    message: `${work.reason}. That repair did not help`,
+  } as const;
   return {
     ...begun,
     work: begun.work && { ...begun.work, cordonedAt: work.cordonedAt },
