@@ -8,14 +8,16 @@ const id = z.string().max(REPORT_LIMITS.id);
 const text = z.string().max(REPORT_LIMITS.text);
 
 const change = z.object({
-  kind: z.enum(CHANGE_KINDS).describe('No rule covers `Other`.'),
+  kind: z.enum(CHANGE_KINDS).describe('What has changed. No rule can cover `Other`, so that needs a reboot.'),
   name: z.string().max(REPORT_LIMITS.changeName).describe('The path, package or unit; for `Other`, a description.'),
   change: z.enum(CHANGE_TYPES),
 });
 
 /** Whoever controls a node controls this, so every part has a size limit. */
 export const agentReport = z.object({
-  bootId: id.describe("The boot that this report is about. It counts only while that is the Node's."),
+  bootId: id.describe(
+    "The boot that this report is about. The controller ignores a report of any other boot than the Node's.",
+  ),
   bootedAt: timestamp.max(REPORT_LIMITS.id).optional().describe("When this boot began, by the host's clock."),
   kernel: z
     .object({
@@ -28,25 +30,29 @@ export const agentReport = z.object({
     .array(text)
     .max(8)
     .optional()
-    .describe('What may be old on the host, but is not due, such as a kernel that this boot passed over.'),
+    .describe('Remarks that do not make the node due, such as a newer kernel that this boot did not use.'),
   due: z
     .boolean()
     .optional()
     .describe('Whether the node needs a reboot or a lesser action. Unset while the check fails.'),
-  reason: text.optional().describe('What shows that it is due.'),
+  reason: text.optional().describe('Why the node is due.'),
   error: text.optional().describe('Why the check failed.'),
   changesId: id.optional().describe('A digest of what is due. It changes with each further change.'),
   changes: z
     .array(change)
     .max(REPORT_LIMITS.changes)
     .optional()
-    .describe('What is due. One `Other` stands for all that do not fit.'),
+    .describe(
+      'The changes that make the node due. If there are too many, one entry of kind `Other` stands for the rest.',
+    ),
   allowedUnits: z
     .array(z.string().max(MAX_UNIT_NAME))
     .max(REPORT_LIMITS.allowedUnits)
     .optional()
     .describe("The agent's `--allow-unit`."),
-  busy: text.optional().describe('The package manager or inhibitor to wait for. Only on a node that is due.'),
+  busy: text
+    .optional()
+    .describe('The package manager or inhibitor that keeps the host busy. Reported only while the node is due.'),
   busyError: text.optional().describe('Why the agent cannot tell whether the host is busy.'),
   unitCheck: z
     .object({
@@ -64,7 +70,7 @@ export const agentReport = z.object({
   claim: z
     .object({
       orderId: id.describe('The order that the agent has taken on.'),
-      token: id.optional().describe('Tells the agent its own claim from that of another process.'),
+      token: id.optional().describe('Lets the agent tell its own claim from that of another process.'),
       result: z
         .enum(['Succeeded', 'Failed'])
         .optional()
@@ -74,7 +80,7 @@ export const agentReport = z.object({
       checksUnits: z.boolean().optional().describe('This agent can check the units again after a reboot.'),
     })
     .optional()
-    .describe("The agent's claim on an order, made before it acts."),
+    .describe('The agent writes this before it carries out an order.'),
 });
 export type AgentReport = z.output<typeof agentReport>;
 export type Claim = NonNullable<AgentReport['claim']>;

@@ -14,8 +14,11 @@ export const asker = z.object({
     .describe("Where the name is from. `Requester`: a request's own field. `Owner`: a remediation's owner."),
   verified: z
     .boolean()
-    .describe('True for a policy, which the controller read from the API server. False: the name is only claimed.'),
-  confirmed: z.boolean().optional().describe('This one did not ask, but confirmed that the machine is off.'),
+    .describe('True if the name is that of a policy, which the controller read itself. Nothing checks any other name.'),
+  confirmed: z
+    .boolean()
+    .optional()
+    .describe('This person did not ask for the fence, but confirmed that the machine is off.'),
 });
 
 export const movedPods = z.object({
@@ -25,28 +28,28 @@ export const movedPods = z.object({
 
 const fence = z.object({
   remediation: z.string().describe('The FenceAgentsRemediation, with its namespace.'),
-  uid: z.string().optional().describe('Tells it from others that had its name.'),
+  uid: z.string().optional().describe('The UID of that remediation.'),
   level: z.int().min(0).optional().describe('0 is the main device, 1 the first fallback.'),
   devices: z
     .array(
       z.object({
         agent: z.string(),
-        address: z.string().optional().describe('From plain options only, never from a Secret.'),
-        plug: z.string().optional().describe('Likewise.'),
+        address: z.string().optional().describe("The device's address. Unset if it is in a Secret."),
+        plug: z.string().optional().describe("The device's plug. Unset if it is in a Secret."),
       }),
     )
     .optional()
     .describe('The devices of the level that was tried last.'),
-  proof: z.string().optional().describe('How the fence was confirmed: `Status`, `ExitCode` or `Person`.'),
+  proof: z.string().optional().describe('How the fence was confirmed: `Status`, `ExitCode`, `Watchdog` or `Person`.'),
   leftOff: z.boolean().optional().describe('The machine was meant to stay off.'),
 });
 
 export const recordSpec = z.object({
   nodeName: z.string(),
-  nodeUID: z.string().describe('Tells this Node from others that had its name.'),
+  nodeUID: z.string().describe('The UID of the Node.'),
   type: z.enum(RECORD_TYPES).describe('`Apply`: actions short of a reboot.'),
   trigger: z.enum(TRIGGERS).describe('`Due`: the node fell due by itself. `Repair`: a HealthPolicy acted.'),
-  cause: z.string().describe('Why it happened, for people.'),
+  cause: z.string().describe('Why it happened, in words.'),
   askedBy: z.array(asker).optional().describe('Every name that is known for whoever asked.'),
   requests: z.array(z.string()).optional().describe('The id of the request, or the names of the MaintenanceRequests.'),
   overrides: z.array(z.enum(OVERRIDES)).optional().describe('The safeguards that were set aside.'),
@@ -55,7 +58,7 @@ export const recordSpec = z.object({
   actions: z.array(plannedAction).optional().describe('The plan that was carried out, or given up.'),
   outcome: z.enum(['Succeeded', 'Failed', 'Aborted']),
   reason: z.string().describe('How it ended: one word, for programs.'),
-  message: z.string().describe('How it ended, for people.'),
+  message: z.string().describe('How it ended, in words.'),
   failure: z
     .object({ reason: z.string(), message: z.string(), at: timestamp })
     .optional()
@@ -77,7 +80,10 @@ export const recordSpec = z.object({
   partOf: z
     .string()
     .optional()
-    .describe('For an escalation, or a reboot after a lesser action: the record of what had failed.'),
+    .describe(
+      'The record of the failed work that led to this one. ' +
+        'Set for an escalation, and for a reboot after a lesser action.',
+    ),
 });
 
 export type RecordSpec = z.output<typeof recordSpec>;

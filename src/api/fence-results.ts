@@ -1,4 +1,4 @@
-/** What a fence driver answers. It is here because the decisions, which know no driver, go by it. */
+// What a fence driver answers. It is here because the decisions use it, and may not import a driver.
 
 export interface CallFailure {
   /** `NodeRunning` ends the fence, since another attempt could reset a node that is back. */

@@ -20,20 +20,32 @@ export const maintenanceRequestSpec = z.object({
     .meta({ 'x-kubernetes-validations': [{ rule: 'self == oldSelf', message: 'cannot be changed' }] })
     .describe('The Node to take out of service. It cannot be changed.'),
   requester: z.string().max(253).optional().describe('The person or tool that asks.'),
-  reason: z.string().max(1024).optional().describe('For the status and the history.'),
+  reason: z
+    .string()
+    .max(1024)
+    .optional()
+    .describe('Why the node is needed. It is shown in the status and the history.'),
   expectedDuration: duration
     .optional()
-    .describe('Counted from `Ready`. Past it the request is `Overdue` and alerts; the node stays cordoned.'),
+    .describe(
+      'How long the work should take, counted from `Ready`. ' +
+        'After that the request is `Overdue` and an alert fires. The node stays cordoned.',
+    ),
   ignoreSchedule: z.boolean().default(false).describe("Overrides the windows and freezes of the node's RebootPolicy."),
 });
 
 const status = z.object({
   observedGeneration: z.int().min(0).optional().describe('The generation that this status is about.'),
   phase: z.enum(MAINTENANCE_PHASES).optional(),
-  nodeUID: z.string().optional().describe('The Node that had the name at first. No other is ever drained for it.'),
+  nodeUID: z
+    .string()
+    .optional()
+    .describe('The UID of the Node. The request never drains a later Node of the same name.'),
   readyAt: timestamp.optional().describe('When it first became `Ready`.'),
   bootId: z.string().optional().describe("The node's boot at that time."),
-  conditions: conditions.optional().describe('`Ready`, which is the go-ahead; `Failed` and `Overdue`.'),
+  conditions: conditions
+    .optional()
+    .describe('`Ready`, `Failed` and `Overdue`. Begin your work only when `Ready` is true.'),
 });
 
 export type MaintenanceRequestSpec = z.input<typeof maintenanceRequestSpec>;

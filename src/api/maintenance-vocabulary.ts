@@ -16,7 +16,7 @@ export const MaintenanceCondition = {
    */
   Ready: 'Ready',
   /**
-   * True in phase `Failed`, with a `MaintenanceFailure`, which is for good. Also true in phase `Returning` while the node
+   * True in phase `Failed`, with a `MaintenanceFailure`, which is final. Also true in phase `Returning` while the node
    * is late or fails `verify`; the request then still goes if the node recovers or is unlocked.
    */
   Failed: 'Failed',

@@ -11,12 +11,8 @@ import { recordKeeping } from './record-keeping.js';
 import { watchdogStatus } from './watchdog.js';
 
 const request = z.object({
-  id: z
-    .string()
-    .min(1)
-    .max(253)
-    .describe('Any text. One reboot follows whenever it differs from `status.handledRequest`.'),
-  reason: z.string().max(1024).optional().describe('For the history.'),
+  id: z.string().min(1).max(253).describe('Any text. Each new value asks for one reboot.'),
+  reason: z.string().max(1024).optional().describe('Why. It is shown in the history.'),
   requester: z.string().max(253).optional().describe('Who asks, for the record. Nothing checks it.'),
   ignoreSchedule: z.boolean().optional().describe('Overrides windows and freezes.'),
   force: z.boolean().optional().describe('Overrides blockers, and reboots when the drain times out.'),
@@ -24,18 +20,14 @@ const request = z.object({
 
 const fenceTemplate = z
   .object({
-    namespace: z.string().max(63).optional().describe("The default is the controller's."),
+    namespace: z.string().max(63).optional().describe("Unset: the controller's namespace."),
     name: z.string().max(253),
   })
   .describe('The FenceAgentsRemediationTemplate whose main device is tried out.');
 
 // Not a field of `request`: a CRD or a controller that did not know it would make a plain reboot of it.
 const drill = z.object({
-  id: z
-    .string()
-    .min(1)
-    .max(253)
-    .describe('Any text. One drill follows whenever it differs from `status.handledDrill`.'),
+  id: z.string().min(1).max(253).describe('Any text. Each new value asks for one drill.'),
   fenceTemplate,
   requester: request.shape.requester,
   ignoreSchedule: request.shape.ignoreSchedule,
@@ -44,7 +36,9 @@ const drill = z.object({
 const spec = z.object({
   hold: z.boolean().optional().describe('Leave this node alone.'),
   holdReason: z.string().max(1024).optional().describe('Why it is held. It is removed with `hold`.'),
-  holdUntil: timestamp.optional().describe('From then on the controller removes `hold`, once the node is Ready.'),
+  holdUntil: timestamp
+    .optional()
+    .describe('When the hold ends. If the node is not Ready then, the hold lasts until it is.'),
   request: request.optional().describe('Asks for a reboot. It never overrides a pause, a hold or the budget.'),
   drill: drill.optional().describe('Asks for a drain and a real fence, under the same rules as a reboot.'),
   release: z
@@ -56,25 +50,30 @@ const spec = z.object({
     .string()
     .max(63)
     .optional()
-    .describe('Written by `rekindle promote`. It stands for what was due then, which need not wait for `after`.'),
+    .describe('Written by `rekindle promote`. What was due at that time does not wait for the policies in `after`.'),
   unlockedAt: timestamp
     .optional()
-    .describe("Abandon work begun before this time. The node's present outage stops counting."),
+    .describe(
+      'Written by `rekindle unlock`. ' +
+        "Work that began before this time is given up, and the node's present outage holds no slot.",
+    ),
 });
 
 const cause = z.object({
   reason: z.string().describe('One word, for programs.'),
-  message: z.string().describe('For people.'),
+  message: z.string().describe('The same in words.'),
 });
 const outcome = z.enum(['Succeeded', 'Failed', 'Aborted']);
 const actions = z.array(plannedAction);
 
 const maintenance = z.object({
-  id: z.string().describe('Stands for this set of requests.'),
-  requests: z.array(z.string()).describe('The names of the oldest ten.'),
-  reason: z.string().describe('Who asks and why, from the oldest.'),
-  ignoreSchedule: z.boolean().optional().describe('One of them overrides windows and freezes.'),
-  expectedDuration: duration.optional().describe('The longest. Unset if one of them has none.'),
+  id: z.string().describe('An id for this set of requests.'),
+  requests: z.array(z.string()).describe('The names of the oldest ten requests.'),
+  reason: z.string().describe('Who asks and why, as the oldest request says.'),
+  ignoreSchedule: z.boolean().optional().describe('At least one request overrides windows and freezes.'),
+  expectedDuration: duration
+    .optional()
+    .describe('The longest `expectedDuration` of the requests. Unset if one of them has none.'),
 });
 
 const order = z.object({
@@ -82,11 +81,14 @@ const order = z.object({
   bootId: z.string().describe('The boot that it is for.'),
   expiresAt: timestamp.describe('The agent does not claim it after this.'),
   actions: actions.describe('What the agent is to do, in order.'),
-  repair: z.boolean().optional().describe('It is for a condition of the node, not for changes on it.'),
+  repair: z
+    .boolean()
+    .optional()
+    .describe('A HealthPolicy asked for it, so the agent carries it out even if nothing is due.'),
   changesId: z.string().optional().describe('For actions short of a reboot: the changes that they were planned for.'),
 });
 
-const kernelExpected = z.string().optional().describe('The other kernel that the agent expected the reboot to bring.');
+const kernelExpected = z.string().optional().describe('The new kernel that the agent expected the node to boot.');
 const kernels = {
   kernelBefore: z.string().optional().describe('The kernel that the node ran before the work.'),
   kernelAfter: z.string().optional().describe('The kernel that it came back with.'),
@@ -96,13 +98,19 @@ const work = z.object({
   id: z.string().describe('The agent repeats it in `status.agent.confirmed`.'),
   policy: z.string().describe('The policy that granted the slot. Empty if the node has none.'),
   repair: z.boolean().optional().describe('A HealthPolicy asked for it.'),
-  maintenance: z.boolean().optional().describe('It is for MaintenanceRequests. `Ordered` hands the node over to them.'),
-  handedBackAt: timestamp.optional().describe('When the last of them was deleted.'),
-  lastRenewal: z.string().optional().describe("The kubelet's Lease as first read after that. It must change."),
+  maintenance: z
+    .boolean()
+    .optional()
+    .describe('The work is a maintenance. At the step `Ordered`, the requesters get the node.'),
+  handedBackAt: timestamp.optional().describe('When the last MaintenanceRequest was deleted.'),
+  lastRenewal: z
+    .string()
+    .optional()
+    .describe("The kubelet's last renewal of its Lease at `handedBackAt`. The node is back only after a newer one."),
   owesChecks: z
     .boolean()
     .optional()
-    .describe('It took over from failed work, so `afterBoot` and `verify` follow even if its drain is undone.'),
+    .describe('This work took over from failed work. So `afterBoot` and `verify` follow, even if its drain is undone.'),
   quorumMember: z.boolean().optional().describe('The node was a control-plane or etcd node when the work began.'),
   bootId: z.string().describe('The boot in which the work began.'),
   ...kernels,
@@ -122,10 +130,13 @@ const work = z.object({
   busySince: timestamp.optional().describe('When a busy host first held up the order.'),
   evictOnce: z
     .array(
-      z.object({ uid: z.string(), name: z.string().describe('With its namespace. Of a generated name, the prefix.') }),
+      z.object({
+        uid: z.string(),
+        name: z.string().describe('The namespace and the name. If the name is generated, only its prefix.'),
+      }),
     )
     .optional()
-    .describe('The pods found at the cordon that could come back despite it. Their replacements stay.'),
+    .describe('Pods that tolerate the cordon. Each is evicted once, and its replacement may stay.'),
   volumeDeadline: timestamp.optional().describe('When the wait for the volumes of evicted pods ends.'),
   volumesLeft: z.string().optional().describe('The volumes that were still in use then.'),
   requestId: z.string().optional().describe('The request that the order answers.'),
@@ -134,7 +145,7 @@ const work = z.object({
   checks: workChecks
     .optional()
     .describe('A copy of what the policy asks at the end of the work, in case the policy is deleted.'),
-  leaseUntil: timestamp.optional().describe('How long we hold the medik8s node Lease.'),
+  leaseUntil: timestamp.optional().describe('Until when rekindle holds the medik8s node Lease.'),
   backAt: timestamp.optional().describe('When the node was Ready again.'),
   stableSince: timestamp.optional().describe('Since when `verify` has held.'),
   escalation: z
@@ -142,7 +153,10 @@ const work = z.object({
       namespace: z.string(),
       name: z.string(),
       bootId: z.string().describe('The boot that hung.'),
-      created: z.boolean().optional().describe('It is never created twice.'),
+      created: z
+        .boolean()
+        .optional()
+        .describe('The remediation has been created. The controller never creates it a second time.'),
     })
     .optional()
     .describe('The FenceAgentsRemediation that is to power-cycle the node.'),
@@ -154,7 +168,7 @@ const work = z.object({
           at: timestamp,
           failure: z.string().optional().describe('Unset if the fence succeeded.'),
           mayReboot: z.boolean().optional().describe('The fence failed, but may have switched the node off and on.'),
-          optionsDigest: z.string().optional().describe('Stands for the options that the fence used.'),
+          optionsDigest: z.string().optional().describe('A digest of the options that the fence used.'),
         })
         .optional()
         .describe('How the fence ended. Its remediation stays until this is stored.'),
@@ -162,7 +176,10 @@ const work = z.object({
     .optional()
     .describe('Set if the work is a drill.'),
   result: cause.extend({ outcome }).optional().describe('How the work ended, while its marks are being undone.'),
-  undoing: z.boolean().optional().describe('It was given up, and awaits its `afterBoot` gates under `gates.undo`.'),
+  undoing: z
+    .boolean()
+    .optional()
+    .describe('The work was given up. It still waits for its `afterBoot` gates, because `gates.undo` is set.'),
 });
 
 const historyEntry = cause.extend({
@@ -173,7 +190,7 @@ const historyEntry = cause.extend({
   requestId: z.string().optional().describe('The request that it answered.'),
   repair: z.boolean().optional().describe('A HealthPolicy asked for it.'),
   drill: z.boolean().optional().describe('It was a drill of the fence device.'),
-  bootId: z.string().optional().describe('The boot that a fence by power ended.'),
+  bootId: z.string().optional().describe('For a fence: the boot that it ended.'),
   ...kernels,
   startedAt: timestamp,
   cordonedAt: timestamp.optional(),
@@ -193,7 +210,7 @@ const status = z.object({
     .object({
       since: timestamp.describe('Like `dueSince`, but a repair, drill or maintenance does not count.'),
       at: timestamp.describe("That time plus the policy's `deadline`."),
-      overdue: z.boolean().optional().describe('It has passed.'),
+      overdue: z.boolean().optional().describe('The deadline has passed.'),
       oldKernel: z.string().optional().describe('The kernel that a reboot failed to replace. The node still runs it.'),
     })
     .optional()
@@ -204,13 +221,16 @@ const status = z.object({
       since: timestamp.describe('When this boot began, as far as that is known.'),
       source: z
         .enum(['Host', 'NewBoot', 'FirstSeen'])
-        .describe('The agent said so, the controller saw the boot ID change, or the boot is older by an unknown time.'),
-      exceeded: z.boolean().optional().describe('The node is due for its uptime.'),
+        .describe(
+          '`Host`: the agent reported the time. `NewBoot`: the controller saw the boot ID change. ' +
+            '`FirstSeen`: the boot is older by an unknown time.',
+        ),
+      exceeded: z.boolean().optional().describe('The node has been up for longer than `maxUptime`.'),
     })
     .optional()
     .describe('What `maxUptime` counts from.'),
   stage: stage.optional().describe('Set while the node is due by itself, if its policy has `after`.'),
-  soak: soak.optional().describe('Set if the node is a canary: what the later stages go by.'),
+  soak: soak.optional().describe('Set if the node is a canary. The later stages use it to decide when they may begin.'),
   plannedActions: actions.optional().describe('What will be done when its turn comes.'),
   waitingFor: z.array(cause).optional().describe('Every reason why the node is not moving on.'),
   work: work.optional().describe('The work in hand. While it is there, the node holds a slot.'),
@@ -224,9 +244,9 @@ const status = z.object({
     .optional()
     .describe('The last attempt was given up, and the next one waits.'),
   handledRequest: z.string().optional().describe('The last `spec.request.id` for which an order was claimed.'),
-  handledRepair: z.string().optional().describe('The same for `status.health.repair.id`.'),
+  handledRepair: z.string().optional().describe('The last `status.health.repair.id` that was begun.'),
   handledDrill: z.string().optional().describe('The last `spec.drill.id` that was refused or came to its fence.'),
-  drilledOptions: z.string().optional().describe('Stands for the options with which the last drill passed.'),
+  drilledOptions: z.string().optional().describe('A digest of the options with which the last drill passed.'),
   health: nodeHealth.optional().describe('What a HealthPolicy has found, and what it is doing about it.'),
   watchdog: watchdogStatus.optional().describe("The controller's part in fencing with a watchdog."),
   maintenance: maintenance.optional().describe('What the open MaintenanceRequests for this node ask for together.'),
@@ -244,7 +264,7 @@ const status = z.object({
   seenNetwork: z
     .boolean()
     .optional()
-    .describe('It has been Ready without `NetworkUnavailable`, so that condition now counts as an outage.'),
+    .describe("The node's network has worked once. From then on, `NetworkUnavailable` counts as an outage."),
   downSince: timestamp.optional().describe('Since when the node has been down.'),
   lockExpired: z.boolean().optional().describe('It has been down for longer than `lockTtl`, and holds no slot.'),
   returnedAt: timestamp

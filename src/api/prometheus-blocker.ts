@@ -15,9 +15,14 @@ export const prometheusBlocker = z.object({
     .string()
     .max(4096)
     .optional()
-    .describe('RE2, unanchored. Alerts with a matching name do not block.'),
-  filterMatchOnly: z.boolean().default(false).describe('Only alerts with a matching name block.'),
+    .describe(
+      'Alerts whose name matches do not block. It is an RE2 regular expression, and may match any part of the name.',
+    ),
+  filterMatchOnly: z
+    .boolean()
+    .default(false)
+    .describe('Turns `alertFilterRegexp` around: only alerts with a matching name block.'),
   firingOnly: z.boolean().default(false).describe('Pending alerts do not block.'),
-  queries: queries.optional().describe('PromQL. Any result blocks.'),
+  queries: queries.optional().describe('PromQL queries. A query blocks while it has any result.'),
 });
 export type PrometheusBlocker = z.output<typeof prometheusBlocker>;

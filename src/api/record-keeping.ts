@@ -9,7 +9,10 @@ const draft = recordSpec
   })
   .extend({
     workId: z.string(),
-    fenceId: z.string().optional().describe('The fence of a drill or a repair. It has no other record.'),
+    fenceId: z
+      .string()
+      .optional()
+      .describe('The fence of a drill or a repair. It is part of this record, and gets none of its own.'),
     podsToMove: movedPods.optional().describe('Those that the drain has yet to evict.'),
   });
 
@@ -33,7 +36,7 @@ export const recordKeeping = z.object({
       unrecorded: z
         .object({ downSince: timestamp, endSeenAt: timestamp })
         .optional()
-        .describe('Nobody ordered its end. The record waits for the node to be Ready.'),
+        .describe('Nobody ordered this boot to end. Its record is written when the node is Ready again.'),
     })
     .optional()
     .describe('The one before it.'),

@@ -23,15 +23,20 @@ const switchedDevice = z.object({
   wrongMachine: z
     .boolean()
     .optional()
-    .describe("It has proved not to be the node's, so it is switched on whatever becomes of the node."),
+    .describe('The device has proved to switch another machine. That machine is always switched on again.'),
   wasOff: z
     .boolean()
     .optional()
     .describe('Whether a virtual machine was off before the fence, and so may be suspended.'),
   tookOff: z.boolean().optional().describe('It accepted an `off`, which its `status` then did not confirm.'),
-  optionsDigest: z.string().optional().describe('Stands for the options of its level.'),
-  systemUUID: z.string().optional().describe("The node's, by which its system is found again in a chassis."),
-  watchUntil: timestamp.optional().describe('Until then an unconfirmed `off` may still land, so no `on` is sent.'),
+  optionsDigest: z.string().optional().describe('A digest of the options of its level.'),
+  systemUUID: z
+    .string()
+    .optional()
+    .describe("The node's system UUID. It finds the same system again in a chassis with several."),
+  watchUntil: timestamp
+    .optional()
+    .describe('Until then the device may still carry out an unconfirmed `off`, so rekindle sends no `on`.'),
 });
 export type SwitchedDevice = z.output<typeof switchedDevice>;
 
@@ -39,7 +44,10 @@ const heartbeat = z.object({
   renewTime: z.string().optional().describe("The last renewal of the node's Lease that was seen."),
   since: timestamp.describe('From then on the machine should have been silent.'),
   quietUntil: timestamp.optional().describe('When one renewal will have been missed.'),
-  excused: z.boolean().optional().describe('One renewal was put down to a write that was already under way.'),
+  excused: z
+    .boolean()
+    .optional()
+    .describe('One renewal was ignored, because it may have been sent just before the `off`.'),
 });
 export type Heartbeat = z.output<typeof heartbeat>;
 
@@ -75,18 +83,29 @@ const fencing = z.object({
   outlivedOptions: z
     .string()
     .optional()
-    .describe('The `optionsDigest` of an `off` that the node outlived, or that reached another machine.'),
+    .describe('The `optionsDigest` of an `off` that left the node running, or that reached another machine.'),
   proof: z.enum(['Status', 'ExitCode', 'Person', 'Watchdog']).optional().describe('How the fence was confirmed.'),
-  lastRenewal: z.string().optional().describe("With the proof `Watchdog`: the node's Lease must stay at this."),
+  lastRenewal: z
+    .string()
+    .optional()
+    .describe("With the proof `Watchdog`: the node's last renewal of its Lease. A newer one stops the release."),
   heartbeat: heartbeat.optional().describe('The check that the right machine went silent.'),
   confirmation: heartbeat.optional().describe("The same check of a person's confirmation."),
   taints: z.array(z.string()).optional().describe('Keys of the taints that this remediation needs.'),
   releaseDeadline: timestamp
     .optional()
-    .describe("A wait for the node's silence, or a release, that still fails then is given up."),
-  volumesDeadline: timestamp.optional().describe('The pods are deleted; volumes are waited for until then.'),
-  powerOnDeadline: timestamp.optional().describe('After a deletion, switching on is given up then.'),
-  liftTaintsAt: timestamp.optional().describe('The node has booted; its taints go then unless it is Ready.'),
+    .describe('When rekindle gives up, if it still cannot see that the node is silent, or cannot release its pods.'),
+  volumesDeadline: timestamp
+    .optional()
+    .describe('Set once the pods are deleted. Until then rekindle waits for their volumes to be detached.'),
+  powerOnDeadline: timestamp
+    .optional()
+    .describe('Set once the remediation is deleted. rekindle tries until then to switch the machine on.'),
+  liftTaintsAt: timestamp
+    .optional()
+    .describe(
+      'Set if the node has booted but is not Ready. If it is still not Ready then, rekindle removes its taints.',
+    ),
   pods: movedPods.optional().describe('The pods that were force-deleted, for the record.'),
   reopened: z.boolean().optional().describe("It had failed, and a person's confirmation has taken it up again."),
   startedAt: timestamp.optional().describe('When the first attempt was allowed.'),
@@ -111,7 +130,10 @@ const deviceReport = z.object({
   systemUUID: z.string().optional().describe('The UUID that the device gave for its machine.'),
   severalSystems: z.boolean().optional().describe('The BMC has several systems, and the options name none.'),
   sameAddressAs: z.string().optional().describe('Another node whose options lead to the same machine.'),
-  optionsDigest: z.string().optional().describe('Stands for the options for which the last three hold.'),
+  optionsDigest: z
+    .string()
+    .optional()
+    .describe('A digest of the options that gave `systemUUID`, `severalSystems` and `sameAddressAs`.'),
 });
 export type DeviceReport = z.output<typeof deviceReport>;
 
@@ -127,7 +149,9 @@ export type NodeReport = z.output<typeof nodeReport>;
 const deviceCheck = z.object({
   finishedAt: timestamp,
   nextAt: timestamp.optional().describe('When the next round is due if nothing changes.'),
-  retryAt: timestamp.optional().describe('When the devices that were `Busy` are asked again.'),
+  retryAt: timestamp
+    .optional()
+    .describe('When the devices that were `Busy`, `Disarmed` or `NoWitness` are asked again.'),
   observedGeneration: z.int().optional(),
   request: z.string().optional().describe('The annotation `rekindle.dev/check-request` when the round began.'),
   inputs: z.string().describe("A digest of the nodes' names and the Secrets' versions, to notice a change."),

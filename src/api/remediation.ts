@@ -30,7 +30,10 @@ export type DeviceSpec = z.output<typeof device>;
 
 // No bound on retrycount and no anchor on agent: every object that fence-agents-remediation stored must stay valid.
 export const remediationSpec = device.extend({
-  retrycount: z.int().default(5).describe('Attempts in all, at each level. 0 means the default.'),
+  retrycount: z
+    .int()
+    .default(5)
+    .describe('How often each level is tried, the first attempt included. 0 means the default.'),
   retryinterval: goDuration.default('5s').describe('The pause between attempts.'),
   timeout: goDuration.default('60s').describe('The limit on each run of the agent.'),
   remediationStrategy: z
@@ -44,7 +47,8 @@ export const remediationSpec = device.extend({
     .boolean()
     .optional()
     .describe(
-      "Use only a device that is verified to switch the node's machine. One that is known not to is never used.",
+      "Use a device only if it is verified to switch the node's machine. " +
+        'A device that is known to switch another machine is never used anyway.',
     ),
   fallbacks: z
     .array(z.object({ devices: z.array(device).min(1).max(8).describe('Devices that must all be off together.') }))
@@ -61,7 +65,10 @@ const templateSpec = z.object({
   template: z.object({ spec: remediationSpec.describe('The spec of each remediation made from this template.') }),
   nodeSelector: labelSelector
     .optional()
-    .describe('The nodes that it covers. Unset: those that it names, or for which it has an option of their own.'),
+    .describe(
+      'The nodes that the template covers. ' +
+        'Unset: every node that it names, or that gets its own address or plug from it.',
+    ),
   statusValidationSample: intOrString(z.int().min(0), z.string().regex(/^([0-9]|[1-9][0-9]|100)%$/))
     .optional()
     .describe('How many of the named nodes `FenceAgentStatusValidationSucceeded` covers: a number or a percentage.'),

@@ -49,9 +49,11 @@ const rule = checked(
       .min(1)
       .max(3)
       .optional()
-      .describe('Unset: all three. A package is `Modified`.'),
+      .describe('The kinds of change that the rule covers. Unset: all three. A package always counts as `Modified`.'),
     actions: actions.describe('What makes such a change take effect.'),
-    timeout: duration.default('2m').describe('Limit on each action. After it the node is drained and rebooted.'),
+    timeout: duration
+      .default('2m')
+      .describe('How long each action may take. If one takes longer, the node is drained and rebooted.'),
   }),
   ({ files, packages, units }) => (files ?? packages ?? units) !== undefined,
   'has(self.files) || has(self.packages) || has(self.units)',

@@ -18,7 +18,9 @@ export const after = z
 export const stage = z.object({
   dueSince: timestamp.describe('When it fell due by itself.'),
   bootId: z.string().describe('The boot in which it did.'),
-  soakEndsAt: timestamp.optional().describe('Set while only time keeps it from its stage.'),
+  soakEndsAt: timestamp
+    .optional()
+    .describe('When the soak ends. Set only while the node waits for nothing else in its stage.'),
 });
 
 /** Of a canary. */
@@ -29,7 +31,7 @@ export const soak = z.object({
   kernels: z
     .array(z.string())
     .optional()
-    .describe('The kernel that it runs, last. Before it, older ones that it ran with no setback.'),
+    .describe('The kernels that it has run with no setback. The last is the one that it runs now.'),
   dueSince: timestamp.optional().describe('Since when it has been due by itself, or may have been.'),
   finished: z
     .array(z.object({ dueSince: timestamp, at: timestamp }))
@@ -38,7 +40,7 @@ export const soak = z.object({
   setback: z
     .object({ at: timestamp, message: z.string() })
     .optional()
-    .describe('Its last return from an outage or a boot that was not planned. Every soak starts again there.'),
+    .describe('When it last came back from an unplanned outage or boot. Every soak starts again from then.'),
   failed: z.string().optional().describe('How its work failed, until a reboot succeeds.'),
 });
 

@@ -21,15 +21,23 @@ const arming = z.object({
 
 export const watchdogReport = z.object({
   bootId: id.describe('The boot that this part is about.'),
-  instance: id.describe('Stands for the process that wrote it.'),
+  instance: id.describe('An id of the agent process that wrote it.'),
   state: z.enum(['Armed', 'Disarming', 'Disarmed']).optional().describe('Unset if the agent is only a witness.'),
   cause: z
     .object({ reason: z.enum(UNARMED_REASONS), message: text })
     .optional()
     .describe('Why the watchdog is not armed.'),
-  arming: arming.optional().describe('The terms that the agent obeys. While they are here, the node can be fenced.'),
+  arming: arming
+    .optional()
+    .describe(
+      'The witnesses and times with which the watchdog is armed. The node can be fenced only while this is set.',
+    ),
   witness: z
-    .object({ address, publicKey, refused: boots.optional().describe('What it has stored of `refuse`.') })
+    .object({
+      address,
+      publicKey,
+      refused: boots.optional().describe('The boots in `status.watchdog.refuse` that this witness has stored.'),
+    })
     .optional()
     .describe('Set while this agent can be a witness of other nodes.'),
   witnessError: text.optional().describe('What keeps it from being a witness, or from storing a refusal.'),
@@ -43,8 +51,13 @@ export const watchdogStatus = z.object({
       id: z.string(),
       bootId: z.string().describe('The boot that is to end.'),
       at: timestamp,
-      lastRenewal: z.string().optional().describe("The kubelet's Lease then. Any later renewal calls the release off."),
-      arming: arming.describe('The terms that the node was armed with.'),
+      lastRenewal: z
+        .string()
+        .optional()
+        .describe(
+          "The node's last renewal of its Lease before the order. After a newer one, its pods are not released.",
+        ),
+      arming: arming.describe('The witnesses and times with which the watchdog was armed.'),
     })
     .optional()
     .describe('The fence order. It is final: the node feeds its watchdog no more in that boot.'),
