@@ -71,7 +71,7 @@ spec:
                   type: string
                 nodeUID:
                   type: string
-                  description: Tells this Node from others that had its name.
+                  description: The UID of the Node.
                 type:
                   type: string
                   enum:
@@ -94,7 +94,7 @@ spec:
                   description: "`Due`: the node fell due by itself. `Repair`: a HealthPolicy acted."
                 cause:
                   type: string
-                  description: Why it happened, for people.
+                  description: Why it happened, in words.
                 askedBy:
                   description: Every name that is known for whoever asked.
                   type: array
@@ -115,9 +115,9 @@ spec:
                         description: "Where the name is from. `Requester`: a request's own field. `Owner`: a remediation's owner."
                       verified:
                         type: boolean
-                        description: "True for a policy, which the controller read from the API server. False: the name is only claimed."
+                        description: True if the name is that of a policy, which the controller read itself. Nothing checks any other name.
                       confirmed:
-                        description: This one did not ask, but confirmed that the machine is off.
+                        description: This person did not ask for the fence, but confirmed that the machine is off.
                         type: boolean
                     required:
                       - name
@@ -182,7 +182,7 @@ spec:
                   description: "How it ended: one word, for programs."
                 message:
                   type: string
-                  description: How it ended, for people.
+                  description: How it ended, in words.
                 failure:
                   description: A failure on the way. It stays here even if the node recovered.
                   type: object
@@ -247,7 +247,7 @@ spec:
                       type: string
                       description: The FenceAgentsRemediation, with its namespace.
                     uid:
-                      description: Tells it from others that had its name.
+                      description: The UID of that remediation.
                       type: string
                     level:
                       description: 0 is the main device, 1 the first fallback.
@@ -262,15 +262,15 @@ spec:
                           agent:
                             type: string
                           address:
-                            description: From plain options only, never from a Secret.
+                            description: The device's address. Unset if it is in a Secret.
                             type: string
                           plug:
-                            description: Likewise.
+                            description: The device's plug. Unset if it is in a Secret.
                             type: string
                         required:
                           - agent
                     proof:
-                      description: "How the fence was confirmed: `Status`, `ExitCode` or `Person`."
+                      description: "How the fence was confirmed: `Status`, `ExitCode`, `Watchdog` or `Person`."
                       type: string
                     leftOff:
                       description: The machine was meant to stay off.
@@ -293,7 +293,8 @@ spec:
                     - total
                     - names
                 partOf:
-                  description: "For an escalation, or a reboot after a lesser action: the record of what had failed."
+                  description: The record of the failed work that led to this one. Set for an escalation, and for a reboot after a lesser
+                    action.
                   type: string
               required:
                 - nodeName

@@ -89,7 +89,7 @@ spec:
                     type: string
                 retrycount:
                   default: 5
-                  description: Attempts in all, at each level. 0 means the default.
+                  description: How often each level is tried, the first attempt included. 0 means the default.
                   type: integer
                 retryinterval:
                   default: 5s
@@ -111,7 +111,8 @@ spec:
                     - OutOfServiceTaint
                     - Automatic
                 requireIdentity:
-                  description: Use only a device that is verified to switch the node's machine. One that is known not to is never used.
+                  description: Use a device only if it is verified to switch the node's machine. A device that is known to switch another
+                    machine is never used anyway.
                   type: boolean
                 fallbacks:
                   description: Levels that are tried in order after the main device has failed.
@@ -342,7 +343,7 @@ spec:
                               - Never
                             description: Whether it still has to be switched on.
                           wrongMachine:
-                            description: It has proved not to be the node's, so it is switched on whatever becomes of the node.
+                            description: The device has proved to switch another machine. That machine is always switched on again.
                             type: boolean
                           wasOff:
                             description: Whether a virtual machine was off before the fence, and so may be suspended.
@@ -351,13 +352,13 @@ spec:
                             description: It accepted an `off`, which its `status` then did not confirm.
                             type: boolean
                           optionsDigest:
-                            description: Stands for the options of its level.
+                            description: A digest of the options of its level.
                             type: string
                           systemUUID:
-                            description: The node's, by which its system is found again in a chassis.
+                            description: The node's system UUID. It finds the same system again in a chassis with several.
                             type: string
                           watchUntil:
-                            description: Until then an unconfirmed `off` may still land, so no `on` is sent.
+                            description: Until then the device may still carry out an unconfirmed `off`, so rekindle sends no `on`.
                             type: string
                             format: date-time
                         required:
@@ -365,7 +366,7 @@ spec:
                           - power
                           - restore
                     outlivedOptions:
-                      description: The `optionsDigest` of an `off` that the node outlived, or that reached another machine.
+                      description: The `optionsDigest` of an `off` that left the node running, or that reached another machine.
                       type: string
                     proof:
                       description: How the fence was confirmed.
@@ -376,7 +377,7 @@ spec:
                         - Person
                         - Watchdog
                     lastRenewal:
-                      description: "With the proof `Watchdog`: the node's Lease must stay at this."
+                      description: "With the proof `Watchdog`: the node's last renewal of its Lease. A newer one stops the release."
                       type: string
                     heartbeat:
                       description: The check that the right machine went silent.
@@ -394,7 +395,7 @@ spec:
                           type: string
                           format: date-time
                         excused:
-                          description: One renewal was put down to a write that was already under way.
+                          description: One renewal was ignored, because it may have been sent just before the `off`.
                           type: boolean
                       required:
                         - since
@@ -414,7 +415,7 @@ spec:
                           type: string
                           format: date-time
                         excused:
-                          description: One renewal was put down to a write that was already under way.
+                          description: One renewal was ignored, because it may have been sent just before the `off`.
                           type: boolean
                       required:
                         - since
@@ -424,19 +425,19 @@ spec:
                       items:
                         type: string
                     releaseDeadline:
-                      description: A wait for the node's silence, or a release, that still fails then is given up.
+                      description: When rekindle gives up, if it still cannot see that the node is silent, or cannot release its pods.
                       type: string
                       format: date-time
                     volumesDeadline:
-                      description: The pods are deleted; volumes are waited for until then.
+                      description: Set once the pods are deleted. Until then rekindle waits for their volumes to be detached.
                       type: string
                       format: date-time
                     powerOnDeadline:
-                      description: After a deletion, switching on is given up then.
+                      description: Set once the remediation is deleted. rekindle tries until then to switch the machine on.
                       type: string
                       format: date-time
                     liftTaintsAt:
-                      description: The node has booted; its taints go then unless it is Ready.
+                      description: Set if the node has booted but is not Ready. If it is still not Ready then, rekindle removes its taints.
                       type: string
                       format: date-time
                     pods:

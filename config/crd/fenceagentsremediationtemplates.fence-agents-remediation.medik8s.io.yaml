@@ -81,7 +81,7 @@ spec:
                             type: string
                         retrycount:
                           default: 5
-                          description: Attempts in all, at each level. 0 means the default.
+                          description: How often each level is tried, the first attempt included. 0 means the default.
                           type: integer
                         retryinterval:
                           default: 5s
@@ -103,7 +103,8 @@ spec:
                             - OutOfServiceTaint
                             - Automatic
                         requireIdentity:
-                          description: Use only a device that is verified to switch the node's machine. One that is known not to is never used.
+                          description: Use a device only if it is verified to switch the node's machine. A device that is known to switch another
+                            machine is never used anyway.
                           type: boolean
                         fallbacks:
                           description: Levels that are tried in order after the main device has failed.
@@ -154,7 +155,8 @@ spec:
                   required:
                     - spec
                 nodeSelector:
-                  description: "The nodes that it covers. Unset: those that it names, or for which it has an option of their own."
+                  description: "The nodes that the template covers. Unset: every node that it names, or that gets its own address or plug
+                    from it."
                   type: object
                   properties:
                     matchLabels:
@@ -257,7 +259,7 @@ spec:
                       type: string
                       format: date-time
                     retryAt:
-                      description: When the devices that were `Busy` are asked again.
+                      description: When the devices that were `Busy`, `Disarmed` or `NoWitness` are asked again.
                       type: string
                       format: date-time
                     observedGeneration:
@@ -307,7 +309,7 @@ spec:
                             description: Another node whose options lead to the same machine.
                             type: string
                           optionsDigest:
-                            description: Stands for the options for which the last three hold.
+                            description: A digest of the options that gave `systemUUID`, `severalSystems` and `sameAddressAs`.
                             type: string
                           fallbacks:
                             description: By path, such as `fallbacks[0].devices[1]`.
@@ -349,7 +351,7 @@ spec:
                                   description: Another node whose options lead to the same machine.
                                   type: string
                                 optionsDigest:
-                                  description: Stands for the options for which the last three hold.
+                                  description: A digest of the options that gave `systemUUID`, `severalSystems` and `sameAddressAs`.
                                   type: string
                               required:
                                 - result

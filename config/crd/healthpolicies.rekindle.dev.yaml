@@ -66,7 +66,7 @@ spec:
               type: object
               properties:
                 nodeSelector:
-                  description: "Unset: every node. A node follows one policy: highest priority, then first name."
+                  description: "The nodes of this policy. Unset: every node. If several policies select a node, `priority` decides."
                   type: object
                   properties:
                     matchLabels:
@@ -101,11 +101,11 @@ spec:
                           - operator
                 priority:
                   default: 0
-                  description: Decides between policies that select the same node.
+                  description: If several policies select a node, the highest priority wins. On a tie, the name that sorts first wins.
                   type: integer
                 paused:
                   default: false
-                  description: Starts nothing. The annotation `rekindle.dev/paused` does the same.
+                  description: If true, the policy starts no repair and no fence. The annotation `rekindle.dev/paused` does the same.
                   type: boolean
                 dryRun:
                   default: false
@@ -119,7 +119,7 @@ spec:
                     type: object
                     properties:
                       namespace:
-                        description: "Unset: the controller's."
+                        description: "Unset: the controller's namespace."
                         type: string
                         minLength: 1
                         maxLength: 63
@@ -130,12 +130,13 @@ spec:
                     required:
                       - name
                 silence:
-                  description: "Fences a node whose kubelet no longer renews its Lease. Unset: silence is not acted on."
+                  description: "Fence a node that is silent, which means that its kubelet no longer renews its Lease. Unset: rekindle does
+                    not act on silence."
                   type: object
                   properties:
                     after:
                       default: 60s
-                      description: How long a Lease must stand still. At least 15s.
+                      description: How long the node must be silent before it is fenced. At least 15s.
                       type: string
                       pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                 conditions:
@@ -164,12 +165,12 @@ spec:
                         pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                       staleAfter:
                         default: 15m
-                        description: "The condition is not acted on if its `lastHeartbeatTime` is older than this. `0s`: never."
+                        description: rekindle ignores the condition if its `lastHeartbeatTime` is older than this. `0s` turns that check off.
                         type: string
                         pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                       ignoreSchedule:
                         default: false
-                        description: Repair outside the windows of the node's RebootPolicy too, and in its freezes.
+                        description: Repair at any time, whatever the windows and freezes of the node's RebootPolicy.
                         type: boolean
                       repairs:
                         minItems: 1
@@ -186,29 +187,31 @@ spec:
                                 - Fence
                               description: "`Reboot` and `Fence` drain the node first, if its kubelet still answers."
                             unit:
-                              description: For `Restart`. It must be in the agent's `--allow-unit`.
+                              description: The systemd unit of a `Restart`. It must be in the agent's `--allow-unit`.
                               type: string
                               maxLength: 255
                             timeout:
                               default: 5m
-                              description: How long the condition has to clear after this repair.
+                              description: How long to wait after this repair. If the condition still holds then, the next repair follows.
                               type: string
                               pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                           required:
                             - type
-                        description: Tried in order. After the last one the node is quarantined.
+                        description: The repairs to try, in order. If the last one does not help, the node is quarantined.
                     required:
                       - type
                       - status
                       - repairs
                 maxUnhealthy:
                   default: 20%
-                  description: More silent or ill nodes than this are a storm. A percentage is of this policy's nodes, rounded up.
+                  description: If more nodes than this are silent or ill, that is a storm, and repairs stop. A percentage is of this
+                    policy's nodes, rounded up.
                   x-kubernetes-int-or-string: true
                   minimum: 1
                   pattern: ^([1-9][0-9]?|100)%$
                 topologyKey:
-                  description: A Node label. `maxUnhealthy` also holds within each of its domains, and a storm there stops only that.
+                  description: A Node label, such as one for racks. `maxUnhealthy` then also holds for each rack, and a storm in one rack
+                    stops only its repairs.
                   type: string
                   maxLength: 317
                 coolDown:
@@ -229,7 +232,7 @@ spec:
                       maximum: 50
                     period:
                       default: 24h
-                      description: How long a repair counts.
+                      description: Only the repairs of this last period count.
                       type: string
                       pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                 notifications:
@@ -372,7 +375,7 @@ spec:
                   type: integer
                   minimum: 0
                 unhealthy:
-                  description: Those that are silent or ill.
+                  description: How many of its nodes are silent or ill.
                   type: integer
                   minimum: 0
                 unhealthyNodes:
@@ -385,11 +388,11 @@ spec:
                   type: integer
                   minimum: 0
                 quarantined:
-                  description: Those that wait for `rekindle release`.
+                  description: How many of its nodes are quarantined, and wait for `rekindle release`.
                   type: integer
                   minimum: 0
                 uncovered:
-                  description: Those that no template can fence.
+                  description: How many of its nodes no template can fence.
                   type: integer
                   minimum: 0
                 uncoveredNodes:
@@ -398,19 +401,19 @@ spec:
                   items:
                     type: string
                 storms:
-                  description: Storms that last, or whose repairs have not all resumed yet.
+                  description: The present storms. One stays here until all its repairs have resumed.
                   type: array
                   items:
                     type: object
                     properties:
                       domain:
-                        description: "Unset: the whole policy. Empty: the nodes that lack the label."
+                        description: "The value of the `topologyKey` label. Unset: the whole policy. Empty: the nodes that lack the label."
                         type: string
                       since:
                         type: string
                         format: date-time
                       endedAt:
-                        description: "`coolDown` counts from here."
+                        description: When the storm ended. `coolDown` counts from then.
                         type: string
                         format: date-time
                     required:

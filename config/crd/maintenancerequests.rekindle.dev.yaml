@@ -76,11 +76,12 @@ spec:
                   type: string
                   maxLength: 253
                 reason:
-                  description: For the status and the history.
+                  description: Why the node is needed. It is shown in the status and the history.
                   type: string
                   maxLength: 1024
                 expectedDuration:
-                  description: Counted from `Ready`. Past it the request is `Overdue` and alerts; the node stays cordoned.
+                  description: How long the work should take, counted from `Ready`. After that the request is `Overdue` and an alert
+                    fires. The node stays cordoned.
                   type: string
                   pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                 ignoreSchedule:
@@ -105,7 +106,7 @@ spec:
                     - Returning
                     - Failed
                 nodeUID:
-                  description: The Node that had the name at first. No other is ever drained for it.
+                  description: The UID of the Node. The request never drains a later Node of the same name.
                   type: string
                 readyAt:
                   description: When it first became `Ready`.
@@ -115,7 +116,7 @@ spec:
                   description: The node's boot at that time.
                   type: string
                 conditions:
-                  description: "`Ready`, which is the go-ahead; `Failed` and `Overdue`."
+                  description: "`Ready`, `Failed` and `Overdue`. Begin your work only when `Ready` is true."
                   type: array
                   items:
                     type: object

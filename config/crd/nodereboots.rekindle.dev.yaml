@@ -74,7 +74,7 @@ spec:
                   type: string
                   maxLength: 1024
                 holdUntil:
-                  description: From then on the controller removes `hold`, once the node is Ready.
+                  description: When the hold ends. If the node is not Ready then, the hold lasts until it is.
                   type: string
                   format: date-time
                 request:
@@ -85,9 +85,9 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 253
-                      description: Any text. One reboot follows whenever it differs from `status.handledRequest`.
+                      description: Any text. Each new value asks for one reboot.
                     reason:
-                      description: For the history.
+                      description: Why. It is shown in the history.
                       type: string
                       maxLength: 1024
                     requester:
@@ -110,12 +110,12 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 253
-                      description: Any text. One drill follows whenever it differs from `status.handledDrill`.
+                      description: Any text. Each new value asks for one drill.
                     fenceTemplate:
                       type: object
                       properties:
                         namespace:
-                          description: The default is the controller's.
+                          description: "Unset: the controller's namespace."
                           type: string
                           maxLength: 63
                         name:
@@ -139,11 +139,12 @@ spec:
                   type: string
                   maxLength: 253
                 promoted:
-                  description: Written by `rekindle promote`. It stands for what was due then, which need not wait for `after`.
+                  description: Written by `rekindle promote`. What was due at that time does not wait for the policies in `after`.
                   type: string
                   maxLength: 63
                 unlockedAt:
-                  description: Abandon work begun before this time. The node's present outage stops counting.
+                  description: Written by `rekindle unlock`. Work that began before this time is given up, and the node's present outage
+                    holds no slot.
                   type: string
                   format: date-time
             status:
@@ -156,7 +157,7 @@ spec:
                     bootId:
                       type: string
                       maxLength: 128
-                      description: The boot that this report is about. It counts only while that is the Node's.
+                      description: The boot that this report is about. The controller ignores a report of any other boot than the Node's.
                     bootedAt:
                       description: When this boot began, by the host's clock.
                       type: string
@@ -177,7 +178,7 @@ spec:
                       required:
                         - running
                     notes:
-                      description: What may be old on the host, but is not due, such as a kernel that this boot passed over.
+                      description: Remarks that do not make the node due, such as a newer kernel that this boot did not use.
                       maxItems: 8
                       type: array
                       items:
@@ -187,7 +188,7 @@ spec:
                       description: Whether the node needs a reboot or a lesser action. Unset while the check fails.
                       type: boolean
                     reason:
-                      description: What shows that it is due.
+                      description: Why the node is due.
                       type: string
                       maxLength: 1024
                     error:
@@ -199,7 +200,7 @@ spec:
                       type: string
                       maxLength: 128
                     changes:
-                      description: What is due. One `Other` stands for all that do not fit.
+                      description: The changes that make the node due. If there are too many, one entry of kind `Other` stands for the rest.
                       maxItems: 200
                       type: array
                       items:
@@ -212,7 +213,7 @@ spec:
                               - Package
                               - Unit
                               - Other
-                            description: No rule covers `Other`.
+                            description: What has changed. No rule can cover `Other`, so that needs a reboot.
                           name:
                             type: string
                             maxLength: 512
@@ -235,7 +236,7 @@ spec:
                         type: string
                         maxLength: 255
                     busy:
-                      description: The package manager or inhibitor to wait for. Only on a node that is due.
+                      description: The package manager or inhibitor that keeps the host busy. Reported only while the node is due.
                       type: string
                       maxLength: 1024
                     busyError:
@@ -274,7 +275,7 @@ spec:
                         instance:
                           type: string
                           maxLength: 128
-                          description: Stands for the process that wrote it.
+                          description: An id of the agent process that wrote it.
                         state:
                           description: Unset if the agent is only a witness.
                           type: string
@@ -302,7 +303,7 @@ spec:
                             - reason
                             - message
                         arming:
-                          description: The terms that the agent obeys. While they are here, the node can be fenced.
+                          description: The witnesses and times with which the watchdog is armed. The node can be fenced only while this is set.
                           type: object
                           properties:
                             permitSeconds:
@@ -360,7 +361,7 @@ spec:
                               maxLength: 64
                               description: The Ed25519 key with which it signs.
                             refused:
-                              description: What it has stored of `refuse`.
+                              description: The boots in `status.watchdog.refuse` that this witness has stored.
                               maxItems: 64
                               type: array
                               items:
@@ -377,7 +378,7 @@ spec:
                         - bootId
                         - instance
                     claim:
-                      description: The agent's claim on an order, made before it acts.
+                      description: The agent writes this before it carries out an order.
                       type: object
                       properties:
                         orderId:
@@ -385,7 +386,7 @@ spec:
                           maxLength: 128
                           description: The order that the agent has taken on.
                         token:
-                          description: Tells the agent its own claim from that of another process.
+                          description: Lets the agent tell its own claim from that of another process.
                           type: string
                           maxLength: 128
                         result:
@@ -444,7 +445,7 @@ spec:
                       format: date-time
                       description: That time plus the policy's `deadline`.
                     overdue:
-                      description: It has passed.
+                      description: The deadline has passed.
                       type: boolean
                     oldKernel:
                       description: The kernel that a reboot failed to replace. The node still runs it.
@@ -468,9 +469,10 @@ spec:
                         - Host
                         - NewBoot
                         - FirstSeen
-                      description: The agent said so, the controller saw the boot ID change, or the boot is older by an unknown time.
+                      description: "`Host`: the agent reported the time. `NewBoot`: the controller saw the boot ID change. `FirstSeen`: the
+                        boot is older by an unknown time."
                     exceeded:
-                      description: The node is due for its uptime.
+                      description: The node has been up for longer than `maxUptime`.
                       type: boolean
                   required:
                     - bootId
@@ -488,14 +490,14 @@ spec:
                       type: string
                       description: The boot in which it did.
                     soakEndsAt:
-                      description: Set while only time keeps it from its stage.
+                      description: When the soak ends. Set only while the node waits for nothing else in its stage.
                       type: string
                       format: date-time
                   required:
                     - dueSince
                     - bootId
                 soak:
-                  description: "Set if the node is a canary: what the later stages go by."
+                  description: Set if the node is a canary. The later stages use it to decide when they may begin.
                   type: object
                   properties:
                     since:
@@ -509,7 +511,7 @@ spec:
                       description: The `lastTransitionTime` of its condition `Ready` then.
                       type: string
                     kernels:
-                      description: The kernel that it runs, last. Before it, older ones that it ran with no setback.
+                      description: The kernels that it has run with no setback. The last is the one that it runs now.
                       type: array
                       items:
                         type: string
@@ -533,7 +535,7 @@ spec:
                           - dueSince
                           - at
                     setback:
-                      description: Its last return from an outage or a boot that was not planned. Every soak starts again there.
+                      description: When it last came back from an unplanned outage or boot. Every soak starts again from then.
                       type: object
                       properties:
                         at:
@@ -585,7 +587,7 @@ spec:
                         description: One word, for programs.
                       message:
                         type: string
-                        description: For people.
+                        description: The same in words.
                     required:
                       - reason
                       - message
@@ -603,17 +605,17 @@ spec:
                       description: A HealthPolicy asked for it.
                       type: boolean
                     maintenance:
-                      description: It is for MaintenanceRequests. `Ordered` hands the node over to them.
+                      description: The work is a maintenance. At the step `Ordered`, the requesters get the node.
                       type: boolean
                     handedBackAt:
-                      description: When the last of them was deleted.
+                      description: When the last MaintenanceRequest was deleted.
                       type: string
                       format: date-time
                     lastRenewal:
-                      description: The kubelet's Lease as first read after that. It must change.
+                      description: The kubelet's last renewal of its Lease at `handedBackAt`. The node is back only after a newer one.
                       type: string
                     owesChecks:
-                      description: It took over from failed work, so `afterBoot` and `verify` follow even if its drain is undone.
+                      description: This work took over from failed work. So `afterBoot` and `verify` follow, even if its drain is undone.
                       type: boolean
                     quorumMember:
                       description: The node was a control-plane or etcd node when the work began.
@@ -628,7 +630,7 @@ spec:
                       description: The kernel that it came back with.
                       type: string
                     kernelExpected:
-                      description: The other kernel that the agent expected the reboot to bring.
+                      description: The new kernel that the agent expected the node to boot.
                       type: string
                     actions:
                       type: array
@@ -703,7 +705,7 @@ spec:
                       type: string
                       format: date-time
                     evictOnce:
-                      description: The pods found at the cordon that could come back despite it. Their replacements stay.
+                      description: Pods that tolerate the cordon. Each is evicted once, and its replacement may stay.
                       type: array
                       items:
                         type: object
@@ -712,7 +714,7 @@ spec:
                             type: string
                           name:
                             type: string
-                            description: With its namespace. Of a generated name, the prefix.
+                            description: The namespace and the name. If the name is generated, only its prefix.
                         required:
                           - uid
                           - name
@@ -738,19 +740,19 @@ spec:
                       type: object
                       properties:
                         gates:
-                          description: "For each name we set the Node annotation `gate.rekindle.dev/NAME: waiting`, and go on when it is `done`.
-                            It may also be answered `failed`."
+                          description: "Steps that wait for another program. For each gate, rekindle sets the Node annotation
+                            `gate.rekindle.dev/NAME: waiting`. That program changes it to `done` or `failed`."
                           type: object
                           properties:
                             beforeDrain:
-                              description: Awaited before the cordon.
+                              description: The gates to wait for before the cordon.
                               maxItems: 16
                               type: array
                               items:
                                 type: string
                                 maxLength: 63
                             afterBoot:
-                              description: Awaited before the uncordon.
+                              description: The gates to wait for before the uncordon.
                               maxItems: 16
                               type: array
                               items:
@@ -758,12 +760,12 @@ spec:
                                 maxLength: 63
                             timeout:
                               default: 0s
-                              description: Limit on each of the two waits. Passing it is like the answer `failed`.
+                              description: "How long each of the two waits may take. A time-out counts as the answer `failed`. `0s`: no limit."
                               type: string
                               pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                             undo:
                               default: false
-                              description: Work that is undone after `beforeDrain` still awaits `afterBoot`.
+                              description: Ask the `afterBoot` gates even if the work is undone after `beforeDrain`, so that they can clean up.
                               type: boolean
                         verify:
                           description: What must hold before the slot is freed.
@@ -771,7 +773,7 @@ spec:
                           type: object
                           properties:
                             podSelectors:
-                              description: For each, pods on the node must match and all be Ready.
+                              description: Label selectors. Each must match a pod on the node, and all the pods that match must be Ready.
                               maxItems: 32
                               type: array
                               items:
@@ -787,21 +789,21 @@ spec:
                                 maxLength: 4096
                             stableFor:
                               default: 0s
-                              description: How long the node must be Ready, and all this must hold.
+                              description: How long the node must stay Ready, with all these checks passing.
                               type: string
                               pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                             timeout:
                               default: 30m
-                              description: After this the node has failed.
+                              description: If the checks have not passed after this long, the node has failed.
                               type: string
                               pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                         preRebootNodeLabels:
-                          description: Set before the cordon. They stay, unless the work is undone.
+                          description: Labels to set before the cordon. They stay, unless the work is undone.
                           type: object
                           additionalProperties:
                             type: string
                         postRebootNodeLabels:
-                          description: Set with the uncordon after a reboot. They stay.
+                          description: Labels to set with the uncordon after a reboot. They stay.
                           type: object
                           additionalProperties:
                             type: string
@@ -826,19 +828,20 @@ spec:
                               type: string
                               maxLength: 253
                             alertFilterRegexp:
-                              description: RE2, unanchored. Alerts with a matching name do not block.
+                              description: Alerts whose name matches do not block. It is an RE2 regular expression, and may match any part of the
+                                name.
                               type: string
                               maxLength: 4096
                             filterMatchOnly:
                               default: false
-                              description: Only alerts with a matching name block.
+                              description: "Turns `alertFilterRegexp` around: only alerts with a matching name block."
                               type: boolean
                             firingOnly:
                               default: false
                               description: Pending alerts do not block.
                               type: boolean
                             queries:
-                              description: PromQL. Any result blocks.
+                              description: PromQL queries. A query blocks while it has any result.
                               maxItems: 32
                               type: array
                               items:
@@ -846,7 +849,7 @@ spec:
                                 minLength: 1
                                 maxLength: 4096
                     leaseUntil:
-                      description: How long we hold the medik8s node Lease.
+                      description: Until when rekindle holds the medik8s node Lease.
                       type: string
                       format: date-time
                     backAt:
@@ -869,7 +872,7 @@ spec:
                           type: string
                           description: The boot that hung.
                         created:
-                          description: It is never created twice.
+                          description: The remediation has been created. The controller never creates it a second time.
                           type: boolean
                       required:
                         - namespace
@@ -883,7 +886,7 @@ spec:
                           type: object
                           properties:
                             namespace:
-                              description: The default is the controller's.
+                              description: "Unset: the controller's namespace."
                               type: string
                               maxLength: 63
                             name:
@@ -906,7 +909,7 @@ spec:
                               description: The fence failed, but may have switched the node off and on.
                               type: boolean
                             optionsDigest:
-                              description: Stands for the options that the fence used.
+                              description: A digest of the options that the fence used.
                               type: string
                           required:
                             - at
@@ -921,7 +924,7 @@ spec:
                           description: One word, for programs.
                         message:
                           type: string
-                          description: For people.
+                          description: The same in words.
                         outcome:
                           type: string
                           enum:
@@ -933,7 +936,7 @@ spec:
                         - message
                         - outcome
                     undoing:
-                      description: It was given up, and awaits its `afterBoot` gates under `gates.undo`.
+                      description: The work was given up. It still waits for its `afterBoot` gates, because `gates.undo` is set.
                       type: boolean
                   required:
                     - id
@@ -984,7 +987,7 @@ spec:
                           - type
                       description: What the agent is to do, in order.
                     repair:
-                      description: It is for a condition of the node, not for changes on it.
+                      description: A HealthPolicy asked for it, so the agent carries it out even if nothing is due.
                       type: boolean
                     changesId:
                       description: "For actions short of a reboot: the changes that they were planned for."
@@ -1003,14 +1006,14 @@ spec:
                       description: One word, for programs.
                     message:
                       type: string
-                      description: For people.
+                      description: The same in words.
                     at:
                       type: string
                       format: date-time
                     bootId:
                       type: string
                     kernelExpected:
-                      description: The other kernel that the agent expected the reboot to bring.
+                      description: The new kernel that the agent expected the node to boot.
                       type: string
                   required:
                     - reason
@@ -1026,7 +1029,7 @@ spec:
                       description: One word, for programs.
                     message:
                       type: string
-                      description: For people.
+                      description: The same in words.
                     attempts:
                       type: integer
                       minimum: 1
@@ -1042,13 +1045,13 @@ spec:
                   description: The last `spec.request.id` for which an order was claimed.
                   type: string
                 handledRepair:
-                  description: The same for `status.health.repair.id`.
+                  description: The last `status.health.repair.id` that was begun.
                   type: string
                 handledDrill:
                   description: The last `spec.drill.id` that was refused or came to its fence.
                   type: string
                 drilledOptions:
-                  description: Stands for the options with which the last drill passed.
+                  description: A digest of the options with which the last drill passed.
                   type: string
                 health:
                   description: What a HealthPolicy has found, and what it is doing about it.
@@ -1066,12 +1069,12 @@ spec:
                           description: One word, for programs.
                         message:
                           type: string
-                          description: For people.
+                          description: The same in words.
                       required:
                         - reason
                         - message
                     silence:
-                      description: Set while its Lease stands still.
+                      description: Set while the node does not renew its Lease.
                       type: object
                       properties:
                         since:
@@ -1145,7 +1148,7 @@ spec:
                           description: What is to be done, in order.
                         reason:
                           type: string
-                          description: For the history.
+                          description: Why. It is shown in the history.
                         bootId:
                           type: string
                           description: The boot in which it was asked for.
@@ -1158,7 +1161,7 @@ spec:
                         - reason
                         - bootId
                     fence:
-                      description: Our FenceAgentsRemediation, until the node is back.
+                      description: The FenceAgentsRemediation that the HealthPolicy made. Set until the node is back.
                       type: object
                       properties:
                         id:
@@ -1172,7 +1175,7 @@ spec:
                           type: string
                           description: The boot that is being fenced.
                         renewTime:
-                          description: The last renewal that was seen before it.
+                          description: The last renewal of the node's Lease before the fence.
                           type: string
                         inputs:
                           description: A digest of the template and the versions of its Secrets.
@@ -1180,12 +1183,12 @@ spec:
                         leaseUntil:
                           type: string
                           format: date-time
-                          description: How long we hold the medik8s node Lease.
+                          description: Until when rekindle holds the medik8s node Lease.
                         created:
-                          description: It is never created twice.
+                          description: The remediation has been created. The controller never creates it a second time.
                           type: boolean
                         cycled:
-                          description: It may have switched the machine, so no second one follows.
+                          description: This fence may have switched the machine off, so no second fence follows.
                           type: boolean
                       required:
                         - id
@@ -1194,7 +1197,7 @@ spec:
                         - bootId
                         - leaseUntil
                     lastFence:
-                      description: The name of the last one that is no longer needed.
+                      description: The name of the last remediation that is no longer needed.
                       type: string
                     retry:
                       description: The last fence switched nothing, and the next one waits.
@@ -1207,11 +1210,11 @@ spec:
                           type: string
                           format: date-time
                         inputs:
-                          description: As in `fence`. If they change, it is tried again at once.
+                          description: A digest of the template and its Secrets. If they change, the fence is tried again at once.
                           type: string
                         message:
                           type: string
-                          description: Why the last one failed.
+                          description: Why the last fence failed.
                       required:
                         - attempts
                         - at
@@ -1248,7 +1251,7 @@ spec:
                           type: string
                           description: Why.
                         fenced:
-                          description: It has had its last fence.
+                          description: The node has had its last fence, and gets no other until `rekindle release`.
                           type: boolean
                       required:
                         - since
@@ -1257,7 +1260,7 @@ spec:
                       description: The last value seen in `spec.release`.
                       type: string
                     releasedAt:
-                      description: Fences that ended before then are no reason to withhold another.
+                      description: When `rekindle release` last took effect. A fence from before then does not prevent a new one.
                       type: string
                       format: date-time
                     dryRuns:
@@ -1329,7 +1332,7 @@ spec:
                           type: string
                           format: date-time
                         lastRenewal:
-                          description: The kubelet's Lease then. Any later renewal calls the release off.
+                          description: The node's last renewal of its Lease before the order. After a newer one, its pods are not released.
                           type: string
                         arming:
                           type: object
@@ -1376,7 +1379,7 @@ spec:
                             - timeoutSeconds
                             - needed
                             - witnesses
-                          description: The terms that the node was armed with.
+                          description: The witnesses and times with which the watchdog was armed.
                       required:
                         - id
                         - bootId
@@ -1388,20 +1391,20 @@ spec:
                   properties:
                     id:
                       type: string
-                      description: Stands for this set of requests.
+                      description: An id for this set of requests.
                     requests:
                       type: array
                       items:
                         type: string
-                      description: The names of the oldest ten.
+                      description: The names of the oldest ten requests.
                     reason:
                       type: string
-                      description: Who asks and why, from the oldest.
+                      description: Who asks and why, as the oldest request says.
                     ignoreSchedule:
-                      description: One of them overrides windows and freezes.
+                      description: At least one request overrides windows and freezes.
                       type: boolean
                     expectedDuration:
-                      description: The longest. Unset if one of them has none.
+                      description: The longest `expectedDuration` of the requests. Unset if one of them has none.
                       type: string
                       pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                   required:
@@ -1428,7 +1431,7 @@ spec:
                   description: The node has been Ready, so it is no longer joining.
                   type: boolean
                 seenNetwork:
-                  description: It has been Ready without `NetworkUnavailable`, so that condition now counts as an outage.
+                  description: The node's network has worked once. From then on, `NetworkUnavailable` counts as an outage.
                   type: boolean
                 downSince:
                   description: Since when the node has been down.
@@ -1472,7 +1475,7 @@ spec:
                         kernel:
                           type: string
                         unrecorded:
-                          description: Nobody ordered its end. The record waits for the node to be Ready.
+                          description: Nobody ordered this boot to end. Its record is written when the node is Ready again.
                           type: object
                           properties:
                             downSince:
@@ -1521,9 +1524,9 @@ spec:
                                 description: "Where the name is from. `Requester`: a request's own field. `Owner`: a remediation's owner."
                               verified:
                                 type: boolean
-                                description: "True for a policy, which the controller read from the API server. False: the name is only claimed."
+                                description: True if the name is that of a policy, which the controller read itself. Nothing checks any other name.
                               confirmed:
-                                description: This one did not ask, but confirmed that the machine is off.
+                                description: This person did not ask for the fence, but confirmed that the machine is off.
                                 type: boolean
                             required:
                               - name
@@ -1580,7 +1583,7 @@ spec:
                               type: string
                               description: The FenceAgentsRemediation, with its namespace.
                             uid:
-                              description: Tells it from others that had its name.
+                              description: The UID of that remediation.
                               type: string
                             level:
                               description: 0 is the main device, 1 the first fallback.
@@ -1595,15 +1598,15 @@ spec:
                                   agent:
                                     type: string
                                   address:
-                                    description: From plain options only, never from a Secret.
+                                    description: The device's address. Unset if it is in a Secret.
                                     type: string
                                   plug:
-                                    description: Likewise.
+                                    description: The device's plug. Unset if it is in a Secret.
                                     type: string
                                 required:
                                   - agent
                             proof:
-                              description: "How the fence was confirmed: `Status`, `ExitCode` or `Person`."
+                              description: "How the fence was confirmed: `Status`, `ExitCode`, `Watchdog` or `Person`."
                               type: string
                             leftOff:
                               description: The machine was meant to stay off.
@@ -1629,12 +1632,13 @@ spec:
                           description: Set only if the node came up in a new boot.
                           type: string
                         partOf:
-                          description: "For an escalation, or a reboot after a lesser action: the record of what had failed."
+                          description: The record of the failed work that led to this one. Set for an escalation, and for a reboot after a lesser
+                            action.
                           type: string
                         workId:
                           type: string
                         fenceId:
-                          description: The fence of a drill or a repair. It has no other record.
+                          description: The fence of a drill or a repair. It is part of this record, and gets none of its own.
                           type: string
                         podsToMove:
                           description: Those that the drain has yet to evict.
@@ -1717,7 +1721,7 @@ spec:
                         description: One word, for programs.
                       message:
                         type: string
-                        description: For people.
+                        description: The same in words.
                       id:
                         type: string
                         description: The id of the work, or the UID of the remediation.
@@ -1748,7 +1752,7 @@ spec:
                         description: It was a drill of the fence device.
                         type: boolean
                       bootId:
-                        description: The boot that a fence by power ended.
+                        description: "For a fence: the boot that it ended."
                         type: string
                       kernelBefore:
                         description: The kernel that the node ran before the work.

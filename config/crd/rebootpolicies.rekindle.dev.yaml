@@ -70,7 +70,7 @@ spec:
               type: object
               properties:
                 nodeSelector:
-                  description: "Unset: every node. A node follows one policy: highest priority, then first name."
+                  description: "The nodes of this policy. Unset: every node. If several policies select a node, `priority` decides."
                   type: object
                   properties:
                     matchLabels:
@@ -105,33 +105,36 @@ spec:
                           - operator
                 priority:
                   default: 0
-                  description: Decides between policies that select the same node.
+                  description: If several policies select a node, the highest priority wins. On a tie, the name that sorts first wins.
                   type: integer
                 paused:
                   default: false
-                  description: Starts nothing and undoes drains. The annotation `rekindle.dev/paused` does the same.
+                  description: If true, the policy starts nothing, and undoes its drains. The annotation `rekindle.dev/paused` does the
+                    same.
                   type: boolean
                 maxUnavailable:
                   default: 1
-                  description: "Slots: a number, or a percentage of this policy's nodes, rounded down and at least 1."
+                  description: How many of this policy's nodes may be unavailable at once. Each holds one slot. A percentage is rounded
+                    down, but to at least 1.
                   x-kubernetes-int-or-string: true
                   minimum: 1
                   pattern: ^([1-9][0-9]?|100)%$
                 maxNotReady:
-                  description: Start nothing while more of the whole cluster than this is down.
+                  description: Start nothing while more nodes than this are down, counted over the whole cluster.
                   x-kubernetes-int-or-string: true
                   minimum: 0
                   pattern: ^([1-9]?[0-9]|100)%$
                 requireAgents:
                   default: true
-                  description: "False: a node with no agent is no fault, as where the policy is only a budget for maintenance."
+                  description: Report a node that has no agent. Set it to false if the policy is only a budget for maintenance.
                   type: boolean
                 countCordoned:
                   default: false
                   description: A node that somebody else has cordoned, or holds a medik8s Lease on, takes a slot.
                   type: boolean
                 topologyKey:
-                  description: A Node label. Work in one of its domains at a time, counted over all nodes.
+                  description: A Node label, such as one for zones. rekindle then works in only one zone at a time. The nodes of other
+                    policies count too.
                   type: string
                   maxLength: 317
                 schedule:
@@ -141,7 +144,7 @@ spec:
                   properties:
                     timeZone:
                       default: UTC
-                      description: A tz database name.
+                      description: The time zone of the windows and freezes, such as `Europe/Berlin`.
                       type: string
                     windows:
                       description: "When work may start. Unset: at any time."
@@ -167,14 +170,14 @@ spec:
                               type: integer
                           start:
                             default: "00:00"
-                            description: Wall-clock time.
+                            description: When the window opens, in `timeZone`.
                             type: string
                           end:
                             default: "24:00"
-                            description: Excluded. On the next day if it is not after `start`.
+                            description: When the window closes. If that is not after `start`, it closes on the next day.
                             type: string
                     freezes:
-                      description: Dates on which nothing starts, both included.
+                      description: Ranges of days on which nothing starts.
                       maxItems: 500
                       type: array
                       items:
@@ -182,10 +185,10 @@ spec:
                         properties:
                           from:
                             type: string
-                            description: A date such as `2026-12-20`, or `12-20` for each year.
+                            description: "The first day: a date such as `2026-12-20`, or `12-20` for each year."
                           until:
                             type: string
-                            description: In the same form. A yearly freeze may reach into the next year.
+                            description: The last day, in the same form. A yearly freeze may reach into the next year.
                           reason:
                             description: Shown to whoever asks why a node waits.
                             type: string
@@ -201,7 +204,8 @@ spec:
                         - Abort
                         - Finish
                 after:
-                  description: A node that fell due by itself waits until the nodes of these policies have had the patch and soaked.
+                  description: Policies whose nodes go first, as canaries. A node that is due waits until they have had the patch and run
+                    well for `soak`. Requested reboots do not wait.
                   maxItems: 8
                   type: array
                   items:
@@ -220,15 +224,15 @@ spec:
                     required:
                       - policy
                 maxUptime:
-                  description: A node is due for a reboot once its host has been up this long. At least 1h.
+                  description: A node is due for a reboot once its host has been up this long, such as `30d`. At least 1h.
                   type: string
                   pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                 deadline:
-                  description: A node that has been due this long is overdue. It overrides nothing.
+                  description: A node that has been due this long is overdue, and an alert fires. The node still waits for its turn.
                   type: string
                   pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                 blockers:
-                  description: What keeps a node from starting. What cannot be evaluated blocks.
+                  description: What keeps work on a node from starting. A blocker that cannot be evaluated blocks too.
                   type: object
                   properties:
                     podSelectors:
@@ -252,19 +256,20 @@ spec:
                           type: string
                           maxLength: 253
                         alertFilterRegexp:
-                          description: RE2, unanchored. Alerts with a matching name do not block.
+                          description: Alerts whose name matches do not block. It is an RE2 regular expression, and may match any part of the
+                            name.
                           type: string
                           maxLength: 4096
                         filterMatchOnly:
                           default: false
-                          description: Only alerts with a matching name block.
+                          description: "Turns `alertFilterRegexp` around: only alerts with a matching name block."
                           type: boolean
                         firingOnly:
                           default: false
                           description: Pending alerts do not block.
                           type: boolean
                         queries:
-                          description: PromQL. Any result blocks.
+                          description: PromQL queries. A query blocks while it has any result.
                           maxItems: 32
                           type: array
                           items:
@@ -280,12 +285,12 @@ spec:
                   type: string
                   maxLength: 317
                 preRebootNodeLabels:
-                  description: Set before the cordon. They stay, unless the work is undone.
+                  description: Labels to set before the cordon. They stay, unless the work is undone.
                   type: object
                   additionalProperties:
                     type: string
                 postRebootNodeLabels:
-                  description: Set with the uncordon after a reboot. They stay.
+                  description: Labels to set with the uncordon after a reboot. They stay.
                   type: object
                   additionalProperties:
                     type: string
@@ -294,19 +299,19 @@ spec:
                   description: Take the node out of external load balancers during the work.
                   type: boolean
                 gates:
-                  description: "For each name we set the Node annotation `gate.rekindle.dev/NAME: waiting`, and go on when it is `done`.
-                    It may also be answered `failed`."
+                  description: "Steps that wait for another program. For each gate, rekindle sets the Node annotation
+                    `gate.rekindle.dev/NAME: waiting`. That program changes it to `done` or `failed`."
                   type: object
                   properties:
                     beforeDrain:
-                      description: Awaited before the cordon.
+                      description: The gates to wait for before the cordon.
                       maxItems: 16
                       type: array
                       items:
                         type: string
                         maxLength: 63
                     afterBoot:
-                      description: Awaited before the uncordon.
+                      description: The gates to wait for before the uncordon.
                       maxItems: 16
                       type: array
                       items:
@@ -314,12 +319,12 @@ spec:
                         maxLength: 63
                     timeout:
                       default: 0s
-                      description: Limit on each of the two waits. Passing it is like the answer `failed`.
+                      description: "How long each of the two waits may take. A time-out counts as the answer `failed`. `0s`: no limit."
                       type: string
                       pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                     undo:
                       default: false
-                      description: Work that is undone after `beforeDrain` still awaits `afterBoot`.
+                      description: Ask the `afterBoot` gates even if the work is undone after `beforeDrain`, so that they can clean up.
                       type: boolean
                 drain:
                   description: How pods leave the node.
@@ -328,24 +333,25 @@ spec:
                   properties:
                     delay:
                       default: 0s
-                      description: Pause between setting the labels and the cordon.
+                      description: The pause between setting the labels and the cordon.
                       type: string
                       pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                     timeout:
                       default: 30m
-                      description: Limit on evicting the pods.
+                      description: "How long evicting the pods may take. `0s`: no limit."
                       type: string
                       pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                     onTimeout:
                       default: Abort
-                      description: "`Reboot` overrides PodDisruptionBudgets at the time-out."
+                      description: What follows if the drain times out. `Abort` undoes it. `Reboot` goes on, even against
+                        PodDisruptionBudgets.
                       type: string
                       enum:
                         - Abort
                         - Reboot
                     gracePeriodSeconds:
                       default: -1
-                      description: "For each evicted pod. -1: the pod's own."
+                      description: "The grace period of each evicted pod. -1: the pod's own."
                       type: integer
                       minimum: -1
                     podSelector:
@@ -365,14 +371,14 @@ spec:
                       pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                     surge:
                       default: false
-                      description: Give a Deployment whose budget allows no disruption one more pod, until its pod here has left.
+                      description: If a Deployment's budget allows no disruption, scale it up by one until its pod has left the node.
                       type: boolean
                     waitForPods:
-                      description: Lets long jobs finish on the cordoned node, across windows.
+                      description: Lets long jobs finish on the cordoned node. This wait goes on when a window closes.
                       type: object
                       properties:
                         selectors:
-                          description: Pods that may finish first.
+                          description: Label selectors for the pods that may finish before the drain.
                           maxItems: 32
                           type: array
                           items:
@@ -380,17 +386,17 @@ spec:
                             maxLength: 4096
                         timeout:
                           default: 0s
-                          description: After this they are evicted like any other.
+                          description: "How long to wait for these pods. Then they are evicted like any other. `0s`: no limit."
                           type: string
                           pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                 rebootDelay:
                   default: 0s
-                  description: Pause between the drain and the order.
+                  description: The pause between the drain and the reboot.
                   type: string
                   pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                 rebootTimeout:
                   default: 30m
-                  description: A node that has no new boot, or is not Ready, after this has failed.
+                  description: How long a node has to boot again and become Ready. After that it has failed.
                   type: string
                   pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                 verify:
@@ -399,7 +405,7 @@ spec:
                   type: object
                   properties:
                     podSelectors:
-                      description: For each, pods on the node must match and all be Ready.
+                      description: Label selectors. Each must match a pod on the node, and all the pods that match must be Ready.
                       maxItems: 32
                       type: array
                       items:
@@ -415,23 +421,23 @@ spec:
                         maxLength: 4096
                     stableFor:
                       default: 0s
-                      description: How long the node must be Ready, and all this must hold.
+                      description: How long the node must stay Ready, with all these checks passing.
                       type: string
                       pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                     timeout:
                       default: 30m
-                      description: After this the node has failed.
+                      description: If the checks have not passed after this long, the node has failed.
                       type: string
                       pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                 escalation:
-                  description: Power-cycles, once, a failed node that is not Ready.
+                  description: If a node has failed and is not Ready, power-cycle it once.
                   type: object
                   properties:
                     fenceTemplate:
                       type: object
                       properties:
                         namespace:
-                          description: "Unset: the controller's."
+                          description: "Unset: the controller's namespace."
                           type: string
                           minLength: 1
                           maxLength: 63
@@ -446,7 +452,7 @@ spec:
                     - fenceTemplate
                 lockTtl:
                   default: 0s
-                  description: A node that has been down this long stops holding a slot.
+                  description: "A node that has been down this long stops holding a slot. `0s`: no limit."
                   type: string
                   pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                 lockReleaseDelay:
@@ -495,7 +501,7 @@ spec:
                           minLength: 1
                           maxLength: 512
                       changes:
-                        description: "Unset: all three. A package is `Modified`."
+                        description: "The kinds of change that the rule covers. Unset: all three. A package always counts as `Modified`."
                         minItems: 1
                         maxItems: 3
                         type: array
@@ -537,7 +543,7 @@ spec:
                         description: What makes such a change take effect.
                       timeout:
                         default: 2m
-                        description: Limit on each action. After it the node is drained and rebooted.
+                        description: How long each action may take. If one takes longer, the node is drained and rebooted.
                         type: string
                         pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                     required:
@@ -685,19 +691,19 @@ spec:
                   type: integer
                   minimum: 0
                 due:
-                  description: Those that are due and not being worked on.
+                  description: How many of its nodes are due and not being worked on.
                   type: integer
                   minimum: 0
                 inProgress:
-                  description: Those being worked on.
+                  description: How many of its nodes are being worked on.
                   type: integer
                   minimum: 0
                 failed:
-                  description: Those in phase `Failed`.
+                  description: How many of its nodes are in phase `Failed`.
                   type: integer
                   minimum: 0
                 overdue:
-                  description: Those that have passed `deadline`. Unset without one.
+                  description: How many of its nodes have passed `deadline`. Unset if the policy has none.
                   type: integer
                   minimum: 0
                 overdueNodes:
@@ -727,12 +733,12 @@ spec:
                       - node
                       - reason
                 nextWindow:
-                  description: The present open period, or else the next.
+                  description: The window that is open now, or else the next one.
                   type: object
                   properties:
                     open:
                       type: boolean
-                      description: Whether it is open now.
+                      description: Whether the window is open now.
                     start:
                       description: Unset while it is open.
                       type: string
@@ -770,7 +776,7 @@ spec:
                   type: string
                   format: date-time
                 setback:
-                  description: "If its nodes are canaries: the last one that was down or had failed."
+                  description: "Set if the policy's nodes are canaries: the last one that was down or had failed."
                   type: object
                   properties:
                     node:

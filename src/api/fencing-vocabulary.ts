@@ -87,6 +87,8 @@ export const TemplateCondition = {
   devicesHealthy: 'DevicesHealthy',
 } as const;
 
+export const SUCCESS_REASON = 'RemediationFinishedSuccessfully';
+
 /** Why a remediation ends with `Succeeded=False`. */
 export const FAILURE_REASONS = [
   'FenceAgentFailed',

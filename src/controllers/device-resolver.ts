@@ -133,7 +133,7 @@ export class DeviceResolver {
     } catch (error) {
       if (!hasStatus(error, 403)) throw error;
       return unavailable(
-        `may not be read by the controller. Grant that, or move it and this object to ${ownNamespace}.`,
+        `may not be read by the controller. Give it that right, or move the Secret and this object to the namespace ${ownNamespace}.`,
       );
     }
   }

@@ -44,7 +44,7 @@ export function missingAgent(status: NodeRebootStatus): Condition | undefined {
   return stored?.status === 'False' && status.policy !== undefined && !status.downSince ? stored : undefined;
 }
 
-/** The agent has reported from this boot, and has no pod. Unless it had one, it runs outside and cannot be watched. */
+/** The agent has reported from this boot, and has no pod. One that never had a pod cannot be watched. */
 function withoutPod(status: NodeRebootStatus): Verdict | undefined {
   const reason = storedVerdict(status)?.reason;
   if (reason === undefined || reason === 'NoReport') return undefined;

@@ -12,7 +12,7 @@ export interface Alert {
 /** Matching takes time in proportion to this, and a short pattern such as `.{1000}` compiles to a long program. */
 const MAX_PROGRAM_SIZE = 20_000;
 
-/** Our own alerts that end with a reboot. If they blocked, nothing would ever end them. */
+/** Our own alerts that may need a reboot to end. If they blocked reboots, they would never end. */
 const ENDED_BY_REBOOTS = [
   'RekindleRebootsOverdue',
   'RekindleDeadlineMissed',

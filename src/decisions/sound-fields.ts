@@ -1,7 +1,10 @@
 import type { z } from 'zod';
 import type { Fault } from '../api/fault.js';
 
-/** A policy's spec with its defaults. The sound fields are kept, so that it still selects its nodes and no laxer one gets them. */
+/**
+ * A policy's spec with its defaults, less the fields at fault. A faulty policy must still select its nodes, or a laxer
+ * one would get them.
+ */
 export function parseSoundFields<Spec>(schema: z.ZodType<Spec>, raw: object): { spec: Spec; faults: Fault[] } {
   const parsed = schema.safeParse(raw);
   if (parsed.success) return { spec: parsed.data, faults: [] };

@@ -10,6 +10,11 @@ export function printable(text: string): string {
   return text.replace(CONTROLS, ' ').trim();
 }
 
+/** With a full stop, so that another sentence can follow a text from elsewhere. */
+export function sentence(text: string): string {
+  return /[.!?…]$/.test(text) ? text : `${text}.`;
+}
+
 /** `a, b, c and 2 more`. Sorted, because a message that changes between passes causes a write on each. */
 export function shortList(items: Iterable<string>, shown = 3): string {
   const sorted = [...items].sort();

@@ -78,7 +78,7 @@ it.concurrent(
     await lab.waitFor('its policy', async () => (await rb.status(a.name)).policy && (await rb.status(b.name)).policy);
 
     expect(await rekindle('fence drill -l group=miswired --yes')).toEqual(
-      said(1, 'miswired-a: The drill failed.*Correct the options.*fence check miswired.*miswired-b: not drilled'),
+      said(1, 'miswired-a: The drill failed.*address or plug.*fence check miswired.*miswired-b: not drilled'),
     );
 
     expect([a.events(), stranger.switches, own.switches]).toEqual([[], ONE_CYCLE, []]);

@@ -87,7 +87,7 @@ it.concurrent.each(['fence_rekindle_redfish', 'fence_redfish', 'fence_ipmilan'])
     await lab.setNodeReady(dead, 'Unknown');
     await far.create(dead, swapped);
 
-    expect(await refusal(dead, 'WrongMachine')).toContain(`this is the machine of node ${healthy}`);
+    expect(await refusal(dead, 'WrongMachine')).toContain(`the UUID of the machine of node ${healthy}`);
     expect([switches() - before, await far.pods(dead)]).toEqual([0, [`${dead}-db`]]);
   },
 );

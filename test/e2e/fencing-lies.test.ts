@@ -31,7 +31,9 @@ describe("an agent's own cycle", () => {
       taints: [NO_SCHEDULE],
     });
     expect(pdu.calls).toEqual([]);
-    expect((await far.condition('cycled', 'Succeeded', 'False/FenceAgentFailed')).message).toContain('not repeated');
+    expect((await far.condition('cycled', 'Succeeded', 'False/FenceAgentFailed')).message).toContain(
+      'does not repeat it',
+    );
   });
 
   it.concurrent('is not spent on a device that does not answer, so the fallback is still tried', async () => {
@@ -99,7 +101,7 @@ describe('a virtual machine', () => {
 
     await far.finished('suspended');
     expect(await far.outcome('suspended', outlet)).toEqual({ switches: [], pods: [], taints: ALL_TAINTS });
-    expect((await far.condition('suspended', 'PoweredOn', 'False/LeftOff')).message).toContain('may mean suspended');
+    expect((await far.condition('suspended', 'PoweredOn', 'False/LeftOff')).message).toContain('may only be suspended');
     await lab.eventually(async () =>
       expect(await far.events('suspended')).toContainEqual(
         expect.objectContaining({ type: 'Warning', reason: 'LeftOff' }),

@@ -1,5 +1,6 @@
 import { afterEach, beforeAll, expect, it } from '@jest/globals';
 import { secrets } from '../../src/api/builtin.js';
+import { localTime } from '../../src/decisions/calendar/local-time.js';
 import { toTimestamp } from '../../src/utils/timestamp.js';
 import { fencing, ONE_CYCLE } from './support/fencing.js';
 import { consistently, useLab } from './support/lab.js';
@@ -43,7 +44,7 @@ it.each(['leases', 'nodes'])('%s that cannot be read after the off show, and end
 
     const { message } = await far.condition(name, 'Waiting', 'True/LeaseUnavailable');
     const { releaseDeadline } = (await far.get(name))!.status!.fencing!;
-    expect(message).toMatch(new RegExp(`forbidden.*gives up at ${releaseDeadline}`));
+    expect(message).toMatch(new RegExp(`forbidden.*gives up at ${localTime(Date.parse(releaseDeadline!))}`));
     expect(Date.parse(releaseDeadline!) - Date.now()).toBeLessThan(300_000);
     await far.patchStatus(name, { fencing: { releaseDeadline: toTimestamp(Date.now()) } });
     await far.finished(name);

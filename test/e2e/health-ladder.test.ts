@@ -47,7 +47,7 @@ describe('an ill node', () => {
     await hp.report(machine.name, 'RuntimeUnhealthy', 'False');
     const [status, explained] = [await lab.rekindle(['status']), await lab.rekindle(['explain', machine.name])];
     expect(status.stdout).toMatch(/worst-0 +Quarantined/);
-    expect(explained.stdout).toMatch(/has outlasted all its repairs[^]*rekindle release worst-0/);
+    expect(explained.stdout).toMatch(/still holds\s+after\s+all\s+its\s+repairs[^]*rekindle release worst-0/);
     expect((await lab.rekindle(['release', machine.name])).stdout).toContain('its repairs are forgotten');
 
     await lab.eventually(async () => expect((await lab.node(machine.name)).spec.unschedulable).toBeUndefined());

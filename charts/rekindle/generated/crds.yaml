@@ -71,7 +71,7 @@ spec:
               type: object
               properties:
                 nodeSelector:
-                  description: "Unset: every node. A node follows one policy: highest priority, then first name."
+                  description: "The nodes of this policy. Unset: every node. If several policies select a node, `priority` decides."
                   type: object
                   properties:
                     matchLabels:
@@ -106,33 +106,36 @@ spec:
                           - operator
                 priority:
                   default: 0
-                  description: Decides between policies that select the same node.
+                  description: If several policies select a node, the highest priority wins. On a tie, the name that sorts first wins.
                   type: integer
                 paused:
                   default: false
-                  description: Starts nothing and undoes drains. The annotation `rekindle.dev/paused` does the same.
+                  description: If true, the policy starts nothing, and undoes its drains. The annotation `rekindle.dev/paused` does the
+                    same.
                   type: boolean
                 maxUnavailable:
                   default: 1
-                  description: "Slots: a number, or a percentage of this policy's nodes, rounded down and at least 1."
+                  description: How many of this policy's nodes may be unavailable at once. Each holds one slot. A percentage is rounded
+                    down, but to at least 1.
                   x-kubernetes-int-or-string: true
                   minimum: 1
                   pattern: ^([1-9][0-9]?|100)%$
                 maxNotReady:
-                  description: Start nothing while more of the whole cluster than this is down.
+                  description: Start nothing while more nodes than this are down, counted over the whole cluster.
                   x-kubernetes-int-or-string: true
                   minimum: 0
                   pattern: ^([1-9]?[0-9]|100)%$
                 requireAgents:
                   default: true
-                  description: "False: a node with no agent is no fault, as where the policy is only a budget for maintenance."
+                  description: Report a node that has no agent. Set it to false if the policy is only a budget for maintenance.
                   type: boolean
                 countCordoned:
                   default: false
                   description: A node that somebody else has cordoned, or holds a medik8s Lease on, takes a slot.
                   type: boolean
                 topologyKey:
-                  description: A Node label. Work in one of its domains at a time, counted over all nodes.
+                  description: A Node label, such as one for zones. rekindle then works in only one zone at a time. The nodes of other
+                    policies count too.
                   type: string
                   maxLength: 317
                 schedule:
@@ -142,7 +145,7 @@ spec:
                   properties:
                     timeZone:
                       default: UTC
-                      description: A tz database name.
+                      description: The time zone of the windows and freezes, such as `Europe/Berlin`.
                       type: string
                     windows:
                       description: "When work may start. Unset: at any time."
@@ -168,14 +171,14 @@ spec:
                               type: integer
                           start:
                             default: "00:00"
-                            description: Wall-clock time.
+                            description: When the window opens, in `timeZone`.
                             type: string
                           end:
                             default: "24:00"
-                            description: Excluded. On the next day if it is not after `start`.
+                            description: When the window closes. If that is not after `start`, it closes on the next day.
                             type: string
                     freezes:
-                      description: Dates on which nothing starts, both included.
+                      description: Ranges of days on which nothing starts.
                       maxItems: 500
                       type: array
                       items:
@@ -183,10 +186,10 @@ spec:
                         properties:
                           from:
                             type: string
-                            description: A date such as `2026-12-20`, or `12-20` for each year.
+                            description: "The first day: a date such as `2026-12-20`, or `12-20` for each year."
                           until:
                             type: string
-                            description: In the same form. A yearly freeze may reach into the next year.
+                            description: The last day, in the same form. A yearly freeze may reach into the next year.
                           reason:
                             description: Shown to whoever asks why a node waits.
                             type: string
@@ -202,7 +205,8 @@ spec:
                         - Abort
                         - Finish
                 after:
-                  description: A node that fell due by itself waits until the nodes of these policies have had the patch and soaked.
+                  description: Policies whose nodes go first, as canaries. A node that is due waits until they have had the patch and run
+                    well for `soak`. Requested reboots do not wait.
                   maxItems: 8
                   type: array
                   items:
@@ -221,15 +225,15 @@ spec:
                     required:
                       - policy
                 maxUptime:
-                  description: A node is due for a reboot once its host has been up this long. At least 1h.
+                  description: A node is due for a reboot once its host has been up this long, such as `30d`. At least 1h.
                   type: string
                   pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                 deadline:
-                  description: A node that has been due this long is overdue. It overrides nothing.
+                  description: A node that has been due this long is overdue, and an alert fires. The node still waits for its turn.
                   type: string
                   pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                 blockers:
-                  description: What keeps a node from starting. What cannot be evaluated blocks.
+                  description: What keeps work on a node from starting. A blocker that cannot be evaluated blocks too.
                   type: object
                   properties:
                     podSelectors:
@@ -253,19 +257,20 @@ spec:
                           type: string
                           maxLength: 253
                         alertFilterRegexp:
-                          description: RE2, unanchored. Alerts with a matching name do not block.
+                          description: Alerts whose name matches do not block. It is an RE2 regular expression, and may match any part of the
+                            name.
                           type: string
                           maxLength: 4096
                         filterMatchOnly:
                           default: false
-                          description: Only alerts with a matching name block.
+                          description: "Turns `alertFilterRegexp` around: only alerts with a matching name block."
                           type: boolean
                         firingOnly:
                           default: false
                           description: Pending alerts do not block.
                           type: boolean
                         queries:
-                          description: PromQL. Any result blocks.
+                          description: PromQL queries. A query blocks while it has any result.
                           maxItems: 32
                           type: array
                           items:
@@ -281,12 +286,12 @@ spec:
                   type: string
                   maxLength: 317
                 preRebootNodeLabels:
-                  description: Set before the cordon. They stay, unless the work is undone.
+                  description: Labels to set before the cordon. They stay, unless the work is undone.
                   type: object
                   additionalProperties:
                     type: string
                 postRebootNodeLabels:
-                  description: Set with the uncordon after a reboot. They stay.
+                  description: Labels to set with the uncordon after a reboot. They stay.
                   type: object
                   additionalProperties:
                     type: string
@@ -295,19 +300,19 @@ spec:
                   description: Take the node out of external load balancers during the work.
                   type: boolean
                 gates:
-                  description: "For each name we set the Node annotation `gate.rekindle.dev/NAME: waiting`, and go on when it is `done`.
-                    It may also be answered `failed`."
+                  description: "Steps that wait for another program. For each gate, rekindle sets the Node annotation
+                    `gate.rekindle.dev/NAME: waiting`. That program changes it to `done` or `failed`."
                   type: object
                   properties:
                     beforeDrain:
-                      description: Awaited before the cordon.
+                      description: The gates to wait for before the cordon.
                       maxItems: 16
                       type: array
                       items:
                         type: string
                         maxLength: 63
                     afterBoot:
-                      description: Awaited before the uncordon.
+                      description: The gates to wait for before the uncordon.
                       maxItems: 16
                       type: array
                       items:
@@ -315,12 +320,12 @@ spec:
                         maxLength: 63
                     timeout:
                       default: 0s
-                      description: Limit on each of the two waits. Passing it is like the answer `failed`.
+                      description: "How long each of the two waits may take. A time-out counts as the answer `failed`. `0s`: no limit."
                       type: string
                       pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                     undo:
                       default: false
-                      description: Work that is undone after `beforeDrain` still awaits `afterBoot`.
+                      description: Ask the `afterBoot` gates even if the work is undone after `beforeDrain`, so that they can clean up.
                       type: boolean
                 drain:
                   description: How pods leave the node.
@@ -329,24 +334,25 @@ spec:
                   properties:
                     delay:
                       default: 0s
-                      description: Pause between setting the labels and the cordon.
+                      description: The pause between setting the labels and the cordon.
                       type: string
                       pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                     timeout:
                       default: 30m
-                      description: Limit on evicting the pods.
+                      description: "How long evicting the pods may take. `0s`: no limit."
                       type: string
                       pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                     onTimeout:
                       default: Abort
-                      description: "`Reboot` overrides PodDisruptionBudgets at the time-out."
+                      description: What follows if the drain times out. `Abort` undoes it. `Reboot` goes on, even against
+                        PodDisruptionBudgets.
                       type: string
                       enum:
                         - Abort
                         - Reboot
                     gracePeriodSeconds:
                       default: -1
-                      description: "For each evicted pod. -1: the pod's own."
+                      description: "The grace period of each evicted pod. -1: the pod's own."
                       type: integer
                       minimum: -1
                     podSelector:
@@ -366,14 +372,14 @@ spec:
                       pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                     surge:
                       default: false
-                      description: Give a Deployment whose budget allows no disruption one more pod, until its pod here has left.
+                      description: If a Deployment's budget allows no disruption, scale it up by one until its pod has left the node.
                       type: boolean
                     waitForPods:
-                      description: Lets long jobs finish on the cordoned node, across windows.
+                      description: Lets long jobs finish on the cordoned node. This wait goes on when a window closes.
                       type: object
                       properties:
                         selectors:
-                          description: Pods that may finish first.
+                          description: Label selectors for the pods that may finish before the drain.
                           maxItems: 32
                           type: array
                           items:
@@ -381,17 +387,17 @@ spec:
                             maxLength: 4096
                         timeout:
                           default: 0s
-                          description: After this they are evicted like any other.
+                          description: "How long to wait for these pods. Then they are evicted like any other. `0s`: no limit."
                           type: string
                           pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                 rebootDelay:
                   default: 0s
-                  description: Pause between the drain and the order.
+                  description: The pause between the drain and the reboot.
                   type: string
                   pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                 rebootTimeout:
                   default: 30m
-                  description: A node that has no new boot, or is not Ready, after this has failed.
+                  description: How long a node has to boot again and become Ready. After that it has failed.
                   type: string
                   pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                 verify:
@@ -400,7 +406,7 @@ spec:
                   type: object
                   properties:
                     podSelectors:
-                      description: For each, pods on the node must match and all be Ready.
+                      description: Label selectors. Each must match a pod on the node, and all the pods that match must be Ready.
                       maxItems: 32
                       type: array
                       items:
@@ -416,23 +422,23 @@ spec:
                         maxLength: 4096
                     stableFor:
                       default: 0s
-                      description: How long the node must be Ready, and all this must hold.
+                      description: How long the node must stay Ready, with all these checks passing.
                       type: string
                       pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                     timeout:
                       default: 30m
-                      description: After this the node has failed.
+                      description: If the checks have not passed after this long, the node has failed.
                       type: string
                       pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                 escalation:
-                  description: Power-cycles, once, a failed node that is not Ready.
+                  description: If a node has failed and is not Ready, power-cycle it once.
                   type: object
                   properties:
                     fenceTemplate:
                       type: object
                       properties:
                         namespace:
-                          description: "Unset: the controller's."
+                          description: "Unset: the controller's namespace."
                           type: string
                           minLength: 1
                           maxLength: 63
@@ -447,7 +453,7 @@ spec:
                     - fenceTemplate
                 lockTtl:
                   default: 0s
-                  description: A node that has been down this long stops holding a slot.
+                  description: "A node that has been down this long stops holding a slot. `0s`: no limit."
                   type: string
                   pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                 lockReleaseDelay:
@@ -496,7 +502,7 @@ spec:
                           minLength: 1
                           maxLength: 512
                       changes:
-                        description: "Unset: all three. A package is `Modified`."
+                        description: "The kinds of change that the rule covers. Unset: all three. A package always counts as `Modified`."
                         minItems: 1
                         maxItems: 3
                         type: array
@@ -538,7 +544,7 @@ spec:
                         description: What makes such a change take effect.
                       timeout:
                         default: 2m
-                        description: Limit on each action. After it the node is drained and rebooted.
+                        description: How long each action may take. If one takes longer, the node is drained and rebooted.
                         type: string
                         pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                     required:
@@ -686,19 +692,19 @@ spec:
                   type: integer
                   minimum: 0
                 due:
-                  description: Those that are due and not being worked on.
+                  description: How many of its nodes are due and not being worked on.
                   type: integer
                   minimum: 0
                 inProgress:
-                  description: Those being worked on.
+                  description: How many of its nodes are being worked on.
                   type: integer
                   minimum: 0
                 failed:
-                  description: Those in phase `Failed`.
+                  description: How many of its nodes are in phase `Failed`.
                   type: integer
                   minimum: 0
                 overdue:
-                  description: Those that have passed `deadline`. Unset without one.
+                  description: How many of its nodes have passed `deadline`. Unset if the policy has none.
                   type: integer
                   minimum: 0
                 overdueNodes:
@@ -728,12 +734,12 @@ spec:
                       - node
                       - reason
                 nextWindow:
-                  description: The present open period, or else the next.
+                  description: The window that is open now, or else the next one.
                   type: object
                   properties:
                     open:
                       type: boolean
-                      description: Whether it is open now.
+                      description: Whether the window is open now.
                     start:
                       description: Unset while it is open.
                       type: string
@@ -771,7 +777,7 @@ spec:
                   type: string
                   format: date-time
                 setback:
-                  description: "If its nodes are canaries: the last one that was down or had failed."
+                  description: "Set if the policy's nodes are canaries: the last one that was down or had failed."
                   type: object
                   properties:
                     node:
@@ -892,7 +898,7 @@ spec:
               type: object
               properties:
                 nodeSelector:
-                  description: "Unset: every node. A node follows one policy: highest priority, then first name."
+                  description: "The nodes of this policy. Unset: every node. If several policies select a node, `priority` decides."
                   type: object
                   properties:
                     matchLabels:
@@ -927,11 +933,11 @@ spec:
                           - operator
                 priority:
                   default: 0
-                  description: Decides between policies that select the same node.
+                  description: If several policies select a node, the highest priority wins. On a tie, the name that sorts first wins.
                   type: integer
                 paused:
                   default: false
-                  description: Starts nothing. The annotation `rekindle.dev/paused` does the same.
+                  description: If true, the policy starts no repair and no fence. The annotation `rekindle.dev/paused` does the same.
                   type: boolean
                 dryRun:
                   default: false
@@ -945,7 +951,7 @@ spec:
                     type: object
                     properties:
                       namespace:
-                        description: "Unset: the controller's."
+                        description: "Unset: the controller's namespace."
                         type: string
                         minLength: 1
                         maxLength: 63
@@ -956,12 +962,13 @@ spec:
                     required:
                       - name
                 silence:
-                  description: "Fences a node whose kubelet no longer renews its Lease. Unset: silence is not acted on."
+                  description: "Fence a node that is silent, which means that its kubelet no longer renews its Lease. Unset: rekindle does
+                    not act on silence."
                   type: object
                   properties:
                     after:
                       default: 60s
-                      description: How long a Lease must stand still. At least 15s.
+                      description: How long the node must be silent before it is fenced. At least 15s.
                       type: string
                       pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                 conditions:
@@ -990,12 +997,12 @@ spec:
                         pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                       staleAfter:
                         default: 15m
-                        description: "The condition is not acted on if its `lastHeartbeatTime` is older than this. `0s`: never."
+                        description: rekindle ignores the condition if its `lastHeartbeatTime` is older than this. `0s` turns that check off.
                         type: string
                         pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                       ignoreSchedule:
                         default: false
-                        description: Repair outside the windows of the node's RebootPolicy too, and in its freezes.
+                        description: Repair at any time, whatever the windows and freezes of the node's RebootPolicy.
                         type: boolean
                       repairs:
                         minItems: 1
@@ -1012,29 +1019,31 @@ spec:
                                 - Fence
                               description: "`Reboot` and `Fence` drain the node first, if its kubelet still answers."
                             unit:
-                              description: For `Restart`. It must be in the agent's `--allow-unit`.
+                              description: The systemd unit of a `Restart`. It must be in the agent's `--allow-unit`.
                               type: string
                               maxLength: 255
                             timeout:
                               default: 5m
-                              description: How long the condition has to clear after this repair.
+                              description: How long to wait after this repair. If the condition still holds then, the next repair follows.
                               type: string
                               pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                           required:
                             - type
-                        description: Tried in order. After the last one the node is quarantined.
+                        description: The repairs to try, in order. If the last one does not help, the node is quarantined.
                     required:
                       - type
                       - status
                       - repairs
                 maxUnhealthy:
                   default: 20%
-                  description: More silent or ill nodes than this are a storm. A percentage is of this policy's nodes, rounded up.
+                  description: If more nodes than this are silent or ill, that is a storm, and repairs stop. A percentage is of this
+                    policy's nodes, rounded up.
                   x-kubernetes-int-or-string: true
                   minimum: 1
                   pattern: ^([1-9][0-9]?|100)%$
                 topologyKey:
-                  description: A Node label. `maxUnhealthy` also holds within each of its domains, and a storm there stops only that.
+                  description: A Node label, such as one for racks. `maxUnhealthy` then also holds for each rack, and a storm in one rack
+                    stops only its repairs.
                   type: string
                   maxLength: 317
                 coolDown:
@@ -1055,7 +1064,7 @@ spec:
                       maximum: 50
                     period:
                       default: 24h
-                      description: How long a repair counts.
+                      description: Only the repairs of this last period count.
                       type: string
                       pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                 notifications:
@@ -1198,7 +1207,7 @@ spec:
                   type: integer
                   minimum: 0
                 unhealthy:
-                  description: Those that are silent or ill.
+                  description: How many of its nodes are silent or ill.
                   type: integer
                   minimum: 0
                 unhealthyNodes:
@@ -1211,11 +1220,11 @@ spec:
                   type: integer
                   minimum: 0
                 quarantined:
-                  description: Those that wait for `rekindle release`.
+                  description: How many of its nodes are quarantined, and wait for `rekindle release`.
                   type: integer
                   minimum: 0
                 uncovered:
-                  description: Those that no template can fence.
+                  description: How many of its nodes no template can fence.
                   type: integer
                   minimum: 0
                 uncoveredNodes:
@@ -1224,19 +1233,19 @@ spec:
                   items:
                     type: string
                 storms:
-                  description: Storms that last, or whose repairs have not all resumed yet.
+                  description: The present storms. One stays here until all its repairs have resumed.
                   type: array
                   items:
                     type: object
                     properties:
                       domain:
-                        description: "Unset: the whole policy. Empty: the nodes that lack the label."
+                        description: "The value of the `topologyKey` label. Unset: the whole policy. Empty: the nodes that lack the label."
                         type: string
                       since:
                         type: string
                         format: date-time
                       endedAt:
-                        description: "`coolDown` counts from here."
+                        description: When the storm ended. `coolDown` counts from then.
                         type: string
                         format: date-time
                     required:
@@ -1384,11 +1393,12 @@ spec:
                   type: string
                   maxLength: 253
                 reason:
-                  description: For the status and the history.
+                  description: Why the node is needed. It is shown in the status and the history.
                   type: string
                   maxLength: 1024
                 expectedDuration:
-                  description: Counted from `Ready`. Past it the request is `Overdue` and alerts; the node stays cordoned.
+                  description: How long the work should take, counted from `Ready`. After that the request is `Overdue` and an alert
+                    fires. The node stays cordoned.
                   type: string
                   pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                 ignoreSchedule:
@@ -1413,7 +1423,7 @@ spec:
                     - Returning
                     - Failed
                 nodeUID:
-                  description: The Node that had the name at first. No other is ever drained for it.
+                  description: The UID of the Node. The request never drains a later Node of the same name.
                   type: string
                 readyAt:
                   description: When it first became `Ready`.
@@ -1423,7 +1433,7 @@ spec:
                   description: The node's boot at that time.
                   type: string
                 conditions:
-                  description: "`Ready`, which is the go-ahead; `Failed` and `Overdue`."
+                  description: "`Ready`, `Failed` and `Overdue`. Begin your work only when `Ready` is true."
                   type: array
                   items:
                     type: object
@@ -1539,7 +1549,7 @@ spec:
                   type: string
                   maxLength: 1024
                 holdUntil:
-                  description: From then on the controller removes `hold`, once the node is Ready.
+                  description: When the hold ends. If the node is not Ready then, the hold lasts until it is.
                   type: string
                   format: date-time
                 request:
@@ -1550,9 +1560,9 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 253
-                      description: Any text. One reboot follows whenever it differs from `status.handledRequest`.
+                      description: Any text. Each new value asks for one reboot.
                     reason:
-                      description: For the history.
+                      description: Why. It is shown in the history.
                       type: string
                       maxLength: 1024
                     requester:
@@ -1575,12 +1585,12 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 253
-                      description: Any text. One drill follows whenever it differs from `status.handledDrill`.
+                      description: Any text. Each new value asks for one drill.
                     fenceTemplate:
                       type: object
                       properties:
                         namespace:
-                          description: The default is the controller's.
+                          description: "Unset: the controller's namespace."
                           type: string
                           maxLength: 63
                         name:
@@ -1604,11 +1614,12 @@ spec:
                   type: string
                   maxLength: 253
                 promoted:
-                  description: Written by `rekindle promote`. It stands for what was due then, which need not wait for `after`.
+                  description: Written by `rekindle promote`. What was due at that time does not wait for the policies in `after`.
                   type: string
                   maxLength: 63
                 unlockedAt:
-                  description: Abandon work begun before this time. The node's present outage stops counting.
+                  description: Written by `rekindle unlock`. Work that began before this time is given up, and the node's present outage
+                    holds no slot.
                   type: string
                   format: date-time
             status:
@@ -1621,7 +1632,7 @@ spec:
                     bootId:
                       type: string
                       maxLength: 128
-                      description: The boot that this report is about. It counts only while that is the Node's.
+                      description: The boot that this report is about. The controller ignores a report of any other boot than the Node's.
                     bootedAt:
                       description: When this boot began, by the host's clock.
                       type: string
@@ -1642,7 +1653,7 @@ spec:
                       required:
                         - running
                     notes:
-                      description: What may be old on the host, but is not due, such as a kernel that this boot passed over.
+                      description: Remarks that do not make the node due, such as a newer kernel that this boot did not use.
                       maxItems: 8
                       type: array
                       items:
@@ -1652,7 +1663,7 @@ spec:
                       description: Whether the node needs a reboot or a lesser action. Unset while the check fails.
                       type: boolean
                     reason:
-                      description: What shows that it is due.
+                      description: Why the node is due.
                       type: string
                       maxLength: 1024
                     error:
@@ -1664,7 +1675,7 @@ spec:
                       type: string
                       maxLength: 128
                     changes:
-                      description: What is due. One `Other` stands for all that do not fit.
+                      description: The changes that make the node due. If there are too many, one entry of kind `Other` stands for the rest.
                       maxItems: 200
                       type: array
                       items:
@@ -1677,7 +1688,7 @@ spec:
                               - Package
                               - Unit
                               - Other
-                            description: No rule covers `Other`.
+                            description: What has changed. No rule can cover `Other`, so that needs a reboot.
                           name:
                             type: string
                             maxLength: 512
@@ -1700,7 +1711,7 @@ spec:
                         type: string
                         maxLength: 255
                     busy:
-                      description: The package manager or inhibitor to wait for. Only on a node that is due.
+                      description: The package manager or inhibitor that keeps the host busy. Reported only while the node is due.
                       type: string
                       maxLength: 1024
                     busyError:
@@ -1739,7 +1750,7 @@ spec:
                         instance:
                           type: string
                           maxLength: 128
-                          description: Stands for the process that wrote it.
+                          description: An id of the agent process that wrote it.
                         state:
                           description: Unset if the agent is only a witness.
                           type: string
@@ -1767,7 +1778,7 @@ spec:
                             - reason
                             - message
                         arming:
-                          description: The terms that the agent obeys. While they are here, the node can be fenced.
+                          description: The witnesses and times with which the watchdog is armed. The node can be fenced only while this is set.
                           type: object
                           properties:
                             permitSeconds:
@@ -1825,7 +1836,7 @@ spec:
                               maxLength: 64
                               description: The Ed25519 key with which it signs.
                             refused:
-                              description: What it has stored of `refuse`.
+                              description: The boots in `status.watchdog.refuse` that this witness has stored.
                               maxItems: 64
                               type: array
                               items:
@@ -1842,7 +1853,7 @@ spec:
                         - bootId
                         - instance
                     claim:
-                      description: The agent's claim on an order, made before it acts.
+                      description: The agent writes this before it carries out an order.
                       type: object
                       properties:
                         orderId:
@@ -1850,7 +1861,7 @@ spec:
                           maxLength: 128
                           description: The order that the agent has taken on.
                         token:
-                          description: Tells the agent its own claim from that of another process.
+                          description: Lets the agent tell its own claim from that of another process.
                           type: string
                           maxLength: 128
                         result:
@@ -1909,7 +1920,7 @@ spec:
                       format: date-time
                       description: That time plus the policy's `deadline`.
                     overdue:
-                      description: It has passed.
+                      description: The deadline has passed.
                       type: boolean
                     oldKernel:
                       description: The kernel that a reboot failed to replace. The node still runs it.
@@ -1933,9 +1944,10 @@ spec:
                         - Host
                         - NewBoot
                         - FirstSeen
-                      description: The agent said so, the controller saw the boot ID change, or the boot is older by an unknown time.
+                      description: "`Host`: the agent reported the time. `NewBoot`: the controller saw the boot ID change. `FirstSeen`: the
+                        boot is older by an unknown time."
                     exceeded:
-                      description: The node is due for its uptime.
+                      description: The node has been up for longer than `maxUptime`.
                       type: boolean
                   required:
                     - bootId
@@ -1953,14 +1965,14 @@ spec:
                       type: string
                       description: The boot in which it did.
                     soakEndsAt:
-                      description: Set while only time keeps it from its stage.
+                      description: When the soak ends. Set only while the node waits for nothing else in its stage.
                       type: string
                       format: date-time
                   required:
                     - dueSince
                     - bootId
                 soak:
-                  description: "Set if the node is a canary: what the later stages go by."
+                  description: Set if the node is a canary. The later stages use it to decide when they may begin.
                   type: object
                   properties:
                     since:
@@ -1974,7 +1986,7 @@ spec:
                       description: The `lastTransitionTime` of its condition `Ready` then.
                       type: string
                     kernels:
-                      description: The kernel that it runs, last. Before it, older ones that it ran with no setback.
+                      description: The kernels that it has run with no setback. The last is the one that it runs now.
                       type: array
                       items:
                         type: string
@@ -1998,7 +2010,7 @@ spec:
                           - dueSince
                           - at
                     setback:
-                      description: Its last return from an outage or a boot that was not planned. Every soak starts again there.
+                      description: When it last came back from an unplanned outage or boot. Every soak starts again from then.
                       type: object
                       properties:
                         at:
@@ -2050,7 +2062,7 @@ spec:
                         description: One word, for programs.
                       message:
                         type: string
-                        description: For people.
+                        description: The same in words.
                     required:
                       - reason
                       - message
@@ -2068,17 +2080,17 @@ spec:
                       description: A HealthPolicy asked for it.
                       type: boolean
                     maintenance:
-                      description: It is for MaintenanceRequests. `Ordered` hands the node over to them.
+                      description: The work is a maintenance. At the step `Ordered`, the requesters get the node.
                       type: boolean
                     handedBackAt:
-                      description: When the last of them was deleted.
+                      description: When the last MaintenanceRequest was deleted.
                       type: string
                       format: date-time
                     lastRenewal:
-                      description: The kubelet's Lease as first read after that. It must change.
+                      description: The kubelet's last renewal of its Lease at `handedBackAt`. The node is back only after a newer one.
                       type: string
                     owesChecks:
-                      description: It took over from failed work, so `afterBoot` and `verify` follow even if its drain is undone.
+                      description: This work took over from failed work. So `afterBoot` and `verify` follow, even if its drain is undone.
                       type: boolean
                     quorumMember:
                       description: The node was a control-plane or etcd node when the work began.
@@ -2093,7 +2105,7 @@ spec:
                       description: The kernel that it came back with.
                       type: string
                     kernelExpected:
-                      description: The other kernel that the agent expected the reboot to bring.
+                      description: The new kernel that the agent expected the node to boot.
                       type: string
                     actions:
                       type: array
@@ -2168,7 +2180,7 @@ spec:
                       type: string
                       format: date-time
                     evictOnce:
-                      description: The pods found at the cordon that could come back despite it. Their replacements stay.
+                      description: Pods that tolerate the cordon. Each is evicted once, and its replacement may stay.
                       type: array
                       items:
                         type: object
@@ -2177,7 +2189,7 @@ spec:
                             type: string
                           name:
                             type: string
-                            description: With its namespace. Of a generated name, the prefix.
+                            description: The namespace and the name. If the name is generated, only its prefix.
                         required:
                           - uid
                           - name
@@ -2203,19 +2215,19 @@ spec:
                       type: object
                       properties:
                         gates:
-                          description: "For each name we set the Node annotation `gate.rekindle.dev/NAME: waiting`, and go on when it is `done`.
-                            It may also be answered `failed`."
+                          description: "Steps that wait for another program. For each gate, rekindle sets the Node annotation
+                            `gate.rekindle.dev/NAME: waiting`. That program changes it to `done` or `failed`."
                           type: object
                           properties:
                             beforeDrain:
-                              description: Awaited before the cordon.
+                              description: The gates to wait for before the cordon.
                               maxItems: 16
                               type: array
                               items:
                                 type: string
                                 maxLength: 63
                             afterBoot:
-                              description: Awaited before the uncordon.
+                              description: The gates to wait for before the uncordon.
                               maxItems: 16
                               type: array
                               items:
@@ -2223,12 +2235,12 @@ spec:
                                 maxLength: 63
                             timeout:
                               default: 0s
-                              description: Limit on each of the two waits. Passing it is like the answer `failed`.
+                              description: "How long each of the two waits may take. A time-out counts as the answer `failed`. `0s`: no limit."
                               type: string
                               pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                             undo:
                               default: false
-                              description: Work that is undone after `beforeDrain` still awaits `afterBoot`.
+                              description: Ask the `afterBoot` gates even if the work is undone after `beforeDrain`, so that they can clean up.
                               type: boolean
                         verify:
                           description: What must hold before the slot is freed.
@@ -2236,7 +2248,7 @@ spec:
                           type: object
                           properties:
                             podSelectors:
-                              description: For each, pods on the node must match and all be Ready.
+                              description: Label selectors. Each must match a pod on the node, and all the pods that match must be Ready.
                               maxItems: 32
                               type: array
                               items:
@@ -2252,21 +2264,21 @@ spec:
                                 maxLength: 4096
                             stableFor:
                               default: 0s
-                              description: How long the node must be Ready, and all this must hold.
+                              description: How long the node must stay Ready, with all these checks passing.
                               type: string
                               pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                             timeout:
                               default: 30m
-                              description: After this the node has failed.
+                              description: If the checks have not passed after this long, the node has failed.
                               type: string
                               pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                         preRebootNodeLabels:
-                          description: Set before the cordon. They stay, unless the work is undone.
+                          description: Labels to set before the cordon. They stay, unless the work is undone.
                           type: object
                           additionalProperties:
                             type: string
                         postRebootNodeLabels:
-                          description: Set with the uncordon after a reboot. They stay.
+                          description: Labels to set with the uncordon after a reboot. They stay.
                           type: object
                           additionalProperties:
                             type: string
@@ -2291,19 +2303,20 @@ spec:
                               type: string
                               maxLength: 253
                             alertFilterRegexp:
-                              description: RE2, unanchored. Alerts with a matching name do not block.
+                              description: Alerts whose name matches do not block. It is an RE2 regular expression, and may match any part of the
+                                name.
                               type: string
                               maxLength: 4096
                             filterMatchOnly:
                               default: false
-                              description: Only alerts with a matching name block.
+                              description: "Turns `alertFilterRegexp` around: only alerts with a matching name block."
                               type: boolean
                             firingOnly:
                               default: false
                               description: Pending alerts do not block.
                               type: boolean
                             queries:
-                              description: PromQL. Any result blocks.
+                              description: PromQL queries. A query blocks while it has any result.
                               maxItems: 32
                               type: array
                               items:
@@ -2311,7 +2324,7 @@ spec:
                                 minLength: 1
                                 maxLength: 4096
                     leaseUntil:
-                      description: How long we hold the medik8s node Lease.
+                      description: Until when rekindle holds the medik8s node Lease.
                       type: string
                       format: date-time
                     backAt:
@@ -2334,7 +2347,7 @@ spec:
                           type: string
                           description: The boot that hung.
                         created:
-                          description: It is never created twice.
+                          description: The remediation has been created. The controller never creates it a second time.
                           type: boolean
                       required:
                         - namespace
@@ -2348,7 +2361,7 @@ spec:
                           type: object
                           properties:
                             namespace:
-                              description: The default is the controller's.
+                              description: "Unset: the controller's namespace."
                               type: string
                               maxLength: 63
                             name:
@@ -2371,7 +2384,7 @@ spec:
                               description: The fence failed, but may have switched the node off and on.
                               type: boolean
                             optionsDigest:
-                              description: Stands for the options that the fence used.
+                              description: A digest of the options that the fence used.
                               type: string
                           required:
                             - at
@@ -2386,7 +2399,7 @@ spec:
                           description: One word, for programs.
                         message:
                           type: string
-                          description: For people.
+                          description: The same in words.
                         outcome:
                           type: string
                           enum:
@@ -2398,7 +2411,7 @@ spec:
                         - message
                         - outcome
                     undoing:
-                      description: It was given up, and awaits its `afterBoot` gates under `gates.undo`.
+                      description: The work was given up. It still waits for its `afterBoot` gates, because `gates.undo` is set.
                       type: boolean
                   required:
                     - id
@@ -2449,7 +2462,7 @@ spec:
                           - type
                       description: What the agent is to do, in order.
                     repair:
-                      description: It is for a condition of the node, not for changes on it.
+                      description: A HealthPolicy asked for it, so the agent carries it out even if nothing is due.
                       type: boolean
                     changesId:
                       description: "For actions short of a reboot: the changes that they were planned for."
@@ -2468,14 +2481,14 @@ spec:
                       description: One word, for programs.
                     message:
                       type: string
-                      description: For people.
+                      description: The same in words.
                     at:
                       type: string
                       format: date-time
                     bootId:
                       type: string
                     kernelExpected:
-                      description: The other kernel that the agent expected the reboot to bring.
+                      description: The new kernel that the agent expected the node to boot.
                       type: string
                   required:
                     - reason
@@ -2491,7 +2504,7 @@ spec:
                       description: One word, for programs.
                     message:
                       type: string
-                      description: For people.
+                      description: The same in words.
                     attempts:
                       type: integer
                       minimum: 1
@@ -2507,13 +2520,13 @@ spec:
                   description: The last `spec.request.id` for which an order was claimed.
                   type: string
                 handledRepair:
-                  description: The same for `status.health.repair.id`.
+                  description: The last `status.health.repair.id` that was begun.
                   type: string
                 handledDrill:
                   description: The last `spec.drill.id` that was refused or came to its fence.
                   type: string
                 drilledOptions:
-                  description: Stands for the options with which the last drill passed.
+                  description: A digest of the options with which the last drill passed.
                   type: string
                 health:
                   description: What a HealthPolicy has found, and what it is doing about it.
@@ -2531,12 +2544,12 @@ spec:
                           description: One word, for programs.
                         message:
                           type: string
-                          description: For people.
+                          description: The same in words.
                       required:
                         - reason
                         - message
                     silence:
-                      description: Set while its Lease stands still.
+                      description: Set while the node does not renew its Lease.
                       type: object
                       properties:
                         since:
@@ -2610,7 +2623,7 @@ spec:
                           description: What is to be done, in order.
                         reason:
                           type: string
-                          description: For the history.
+                          description: Why. It is shown in the history.
                         bootId:
                           type: string
                           description: The boot in which it was asked for.
@@ -2623,7 +2636,7 @@ spec:
                         - reason
                         - bootId
                     fence:
-                      description: Our FenceAgentsRemediation, until the node is back.
+                      description: The FenceAgentsRemediation that the HealthPolicy made. Set until the node is back.
                       type: object
                       properties:
                         id:
@@ -2637,7 +2650,7 @@ spec:
                           type: string
                           description: The boot that is being fenced.
                         renewTime:
-                          description: The last renewal that was seen before it.
+                          description: The last renewal of the node's Lease before the fence.
                           type: string
                         inputs:
                           description: A digest of the template and the versions of its Secrets.
@@ -2645,12 +2658,12 @@ spec:
                         leaseUntil:
                           type: string
                           format: date-time
-                          description: How long we hold the medik8s node Lease.
+                          description: Until when rekindle holds the medik8s node Lease.
                         created:
-                          description: It is never created twice.
+                          description: The remediation has been created. The controller never creates it a second time.
                           type: boolean
                         cycled:
-                          description: It may have switched the machine, so no second one follows.
+                          description: This fence may have switched the machine off, so no second fence follows.
                           type: boolean
                       required:
                         - id
@@ -2659,7 +2672,7 @@ spec:
                         - bootId
                         - leaseUntil
                     lastFence:
-                      description: The name of the last one that is no longer needed.
+                      description: The name of the last remediation that is no longer needed.
                       type: string
                     retry:
                       description: The last fence switched nothing, and the next one waits.
@@ -2672,11 +2685,11 @@ spec:
                           type: string
                           format: date-time
                         inputs:
-                          description: As in `fence`. If they change, it is tried again at once.
+                          description: A digest of the template and its Secrets. If they change, the fence is tried again at once.
                           type: string
                         message:
                           type: string
-                          description: Why the last one failed.
+                          description: Why the last fence failed.
                       required:
                         - attempts
                         - at
@@ -2713,7 +2726,7 @@ spec:
                           type: string
                           description: Why.
                         fenced:
-                          description: It has had its last fence.
+                          description: The node has had its last fence, and gets no other until `rekindle release`.
                           type: boolean
                       required:
                         - since
@@ -2722,7 +2735,7 @@ spec:
                       description: The last value seen in `spec.release`.
                       type: string
                     releasedAt:
-                      description: Fences that ended before then are no reason to withhold another.
+                      description: When `rekindle release` last took effect. A fence from before then does not prevent a new one.
                       type: string
                       format: date-time
                     dryRuns:
@@ -2794,7 +2807,7 @@ spec:
                           type: string
                           format: date-time
                         lastRenewal:
-                          description: The kubelet's Lease then. Any later renewal calls the release off.
+                          description: The node's last renewal of its Lease before the order. After a newer one, its pods are not released.
                           type: string
                         arming:
                           type: object
@@ -2841,7 +2854,7 @@ spec:
                             - timeoutSeconds
                             - needed
                             - witnesses
-                          description: The terms that the node was armed with.
+                          description: The witnesses and times with which the watchdog was armed.
                       required:
                         - id
                         - bootId
@@ -2853,20 +2866,20 @@ spec:
                   properties:
                     id:
                       type: string
-                      description: Stands for this set of requests.
+                      description: An id for this set of requests.
                     requests:
                       type: array
                       items:
                         type: string
-                      description: The names of the oldest ten.
+                      description: The names of the oldest ten requests.
                     reason:
                       type: string
-                      description: Who asks and why, from the oldest.
+                      description: Who asks and why, as the oldest request says.
                     ignoreSchedule:
-                      description: One of them overrides windows and freezes.
+                      description: At least one request overrides windows and freezes.
                       type: boolean
                     expectedDuration:
-                      description: The longest. Unset if one of them has none.
+                      description: The longest `expectedDuration` of the requests. Unset if one of them has none.
                       type: string
                       pattern: ^([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h|d))+$
                   required:
@@ -2893,7 +2906,7 @@ spec:
                   description: The node has been Ready, so it is no longer joining.
                   type: boolean
                 seenNetwork:
-                  description: It has been Ready without `NetworkUnavailable`, so that condition now counts as an outage.
+                  description: The node's network has worked once. From then on, `NetworkUnavailable` counts as an outage.
                   type: boolean
                 downSince:
                   description: Since when the node has been down.
@@ -2937,7 +2950,7 @@ spec:
                         kernel:
                           type: string
                         unrecorded:
-                          description: Nobody ordered its end. The record waits for the node to be Ready.
+                          description: Nobody ordered this boot to end. Its record is written when the node is Ready again.
                           type: object
                           properties:
                             downSince:
@@ -2986,9 +2999,9 @@ spec:
                                 description: "Where the name is from. `Requester`: a request's own field. `Owner`: a remediation's owner."
                               verified:
                                 type: boolean
-                                description: "True for a policy, which the controller read from the API server. False: the name is only claimed."
+                                description: True if the name is that of a policy, which the controller read itself. Nothing checks any other name.
                               confirmed:
-                                description: This one did not ask, but confirmed that the machine is off.
+                                description: This person did not ask for the fence, but confirmed that the machine is off.
                                 type: boolean
                             required:
                               - name
@@ -3045,7 +3058,7 @@ spec:
                               type: string
                               description: The FenceAgentsRemediation, with its namespace.
                             uid:
-                              description: Tells it from others that had its name.
+                              description: The UID of that remediation.
                               type: string
                             level:
                               description: 0 is the main device, 1 the first fallback.
@@ -3060,15 +3073,15 @@ spec:
                                   agent:
                                     type: string
                                   address:
-                                    description: From plain options only, never from a Secret.
+                                    description: The device's address. Unset if it is in a Secret.
                                     type: string
                                   plug:
-                                    description: Likewise.
+                                    description: The device's plug. Unset if it is in a Secret.
                                     type: string
                                 required:
                                   - agent
                             proof:
-                              description: "How the fence was confirmed: `Status`, `ExitCode` or `Person`."
+                              description: "How the fence was confirmed: `Status`, `ExitCode`, `Watchdog` or `Person`."
                               type: string
                             leftOff:
                               description: The machine was meant to stay off.
@@ -3094,12 +3107,13 @@ spec:
                           description: Set only if the node came up in a new boot.
                           type: string
                         partOf:
-                          description: "For an escalation, or a reboot after a lesser action: the record of what had failed."
+                          description: The record of the failed work that led to this one. Set for an escalation, and for a reboot after a lesser
+                            action.
                           type: string
                         workId:
                           type: string
                         fenceId:
-                          description: The fence of a drill or a repair. It has no other record.
+                          description: The fence of a drill or a repair. It is part of this record, and gets none of its own.
                           type: string
                         podsToMove:
                           description: Those that the drain has yet to evict.
@@ -3182,7 +3196,7 @@ spec:
                         description: One word, for programs.
                       message:
                         type: string
-                        description: For people.
+                        description: The same in words.
                       id:
                         type: string
                         description: The id of the work, or the UID of the remediation.
@@ -3213,7 +3227,7 @@ spec:
                         description: It was a drill of the fence device.
                         type: boolean
                       bootId:
-                        description: The boot that a fence by power ended.
+                        description: "For a fence: the boot that it ended."
                         type: string
                       kernelBefore:
                         description: The kernel that the node ran before the work.
@@ -3321,7 +3335,7 @@ spec:
                   type: string
                 nodeUID:
                   type: string
-                  description: Tells this Node from others that had its name.
+                  description: The UID of the Node.
                 type:
                   type: string
                   enum:
@@ -3344,7 +3358,7 @@ spec:
                   description: "`Due`: the node fell due by itself. `Repair`: a HealthPolicy acted."
                 cause:
                   type: string
-                  description: Why it happened, for people.
+                  description: Why it happened, in words.
                 askedBy:
                   description: Every name that is known for whoever asked.
                   type: array
@@ -3365,9 +3379,9 @@ spec:
                         description: "Where the name is from. `Requester`: a request's own field. `Owner`: a remediation's owner."
                       verified:
                         type: boolean
-                        description: "True for a policy, which the controller read from the API server. False: the name is only claimed."
+                        description: True if the name is that of a policy, which the controller read itself. Nothing checks any other name.
                       confirmed:
-                        description: This one did not ask, but confirmed that the machine is off.
+                        description: This person did not ask for the fence, but confirmed that the machine is off.
                         type: boolean
                     required:
                       - name
@@ -3432,7 +3446,7 @@ spec:
                   description: "How it ended: one word, for programs."
                 message:
                   type: string
-                  description: How it ended, for people.
+                  description: How it ended, in words.
                 failure:
                   description: A failure on the way. It stays here even if the node recovered.
                   type: object
@@ -3497,7 +3511,7 @@ spec:
                       type: string
                       description: The FenceAgentsRemediation, with its namespace.
                     uid:
-                      description: Tells it from others that had its name.
+                      description: The UID of that remediation.
                       type: string
                     level:
                       description: 0 is the main device, 1 the first fallback.
@@ -3512,15 +3526,15 @@ spec:
                           agent:
                             type: string
                           address:
-                            description: From plain options only, never from a Secret.
+                            description: The device's address. Unset if it is in a Secret.
                             type: string
                           plug:
-                            description: Likewise.
+                            description: The device's plug. Unset if it is in a Secret.
                             type: string
                         required:
                           - agent
                     proof:
-                      description: "How the fence was confirmed: `Status`, `ExitCode` or `Person`."
+                      description: "How the fence was confirmed: `Status`, `ExitCode`, `Watchdog` or `Person`."
                       type: string
                     leftOff:
                       description: The machine was meant to stay off.
@@ -3543,7 +3557,8 @@ spec:
                     - total
                     - names
                 partOf:
-                  description: "For an escalation, or a reboot after a lesser action: the record of what had failed."
+                  description: The record of the failed work that led to this one. Set for an escalation, and for a reboot after a lesser
+                    action.
                   type: string
               required:
                 - nodeName
@@ -3653,7 +3668,7 @@ spec:
                     type: string
                 retrycount:
                   default: 5
-                  description: Attempts in all, at each level. 0 means the default.
+                  description: How often each level is tried, the first attempt included. 0 means the default.
                   type: integer
                 retryinterval:
                   default: 5s
@@ -3675,7 +3690,8 @@ spec:
                     - OutOfServiceTaint
                     - Automatic
                 requireIdentity:
-                  description: Use only a device that is verified to switch the node's machine. One that is known not to is never used.
+                  description: Use a device only if it is verified to switch the node's machine. A device that is known to switch another
+                    machine is never used anyway.
                   type: boolean
                 fallbacks:
                   description: Levels that are tried in order after the main device has failed.
@@ -3906,7 +3922,7 @@ spec:
                               - Never
                             description: Whether it still has to be switched on.
                           wrongMachine:
-                            description: It has proved not to be the node's, so it is switched on whatever becomes of the node.
+                            description: The device has proved to switch another machine. That machine is always switched on again.
                             type: boolean
                           wasOff:
                             description: Whether a virtual machine was off before the fence, and so may be suspended.
@@ -3915,13 +3931,13 @@ spec:
                             description: It accepted an `off`, which its `status` then did not confirm.
                             type: boolean
                           optionsDigest:
-                            description: Stands for the options of its level.
+                            description: A digest of the options of its level.
                             type: string
                           systemUUID:
-                            description: The node's, by which its system is found again in a chassis.
+                            description: The node's system UUID. It finds the same system again in a chassis with several.
                             type: string
                           watchUntil:
-                            description: Until then an unconfirmed `off` may still land, so no `on` is sent.
+                            description: Until then the device may still carry out an unconfirmed `off`, so rekindle sends no `on`.
                             type: string
                             format: date-time
                         required:
@@ -3929,7 +3945,7 @@ spec:
                           - power
                           - restore
                     outlivedOptions:
-                      description: The `optionsDigest` of an `off` that the node outlived, or that reached another machine.
+                      description: The `optionsDigest` of an `off` that left the node running, or that reached another machine.
                       type: string
                     proof:
                       description: How the fence was confirmed.
@@ -3940,7 +3956,7 @@ spec:
                         - Person
                         - Watchdog
                     lastRenewal:
-                      description: "With the proof `Watchdog`: the node's Lease must stay at this."
+                      description: "With the proof `Watchdog`: the node's last renewal of its Lease. A newer one stops the release."
                       type: string
                     heartbeat:
                       description: The check that the right machine went silent.
@@ -3958,7 +3974,7 @@ spec:
                           type: string
                           format: date-time
                         excused:
-                          description: One renewal was put down to a write that was already under way.
+                          description: One renewal was ignored, because it may have been sent just before the `off`.
                           type: boolean
                       required:
                         - since
@@ -3978,7 +3994,7 @@ spec:
                           type: string
                           format: date-time
                         excused:
-                          description: One renewal was put down to a write that was already under way.
+                          description: One renewal was ignored, because it may have been sent just before the `off`.
                           type: boolean
                       required:
                         - since
@@ -3988,19 +4004,19 @@ spec:
                       items:
                         type: string
                     releaseDeadline:
-                      description: A wait for the node's silence, or a release, that still fails then is given up.
+                      description: When rekindle gives up, if it still cannot see that the node is silent, or cannot release its pods.
                       type: string
                       format: date-time
                     volumesDeadline:
-                      description: The pods are deleted; volumes are waited for until then.
+                      description: Set once the pods are deleted. Until then rekindle waits for their volumes to be detached.
                       type: string
                       format: date-time
                     powerOnDeadline:
-                      description: After a deletion, switching on is given up then.
+                      description: Set once the remediation is deleted. rekindle tries until then to switch the machine on.
                       type: string
                       format: date-time
                     liftTaintsAt:
-                      description: The node has booted; its taints go then unless it is Ready.
+                      description: Set if the node has booted but is not Ready. If it is still not Ready then, rekindle removes its taints.
                       type: string
                       format: date-time
                     pods:
@@ -4118,7 +4134,7 @@ spec:
                             type: string
                         retrycount:
                           default: 5
-                          description: Attempts in all, at each level. 0 means the default.
+                          description: How often each level is tried, the first attempt included. 0 means the default.
                           type: integer
                         retryinterval:
                           default: 5s
@@ -4140,7 +4156,8 @@ spec:
                             - OutOfServiceTaint
                             - Automatic
                         requireIdentity:
-                          description: Use only a device that is verified to switch the node's machine. One that is known not to is never used.
+                          description: Use a device only if it is verified to switch the node's machine. A device that is known to switch another
+                            machine is never used anyway.
                           type: boolean
                         fallbacks:
                           description: Levels that are tried in order after the main device has failed.
@@ -4191,7 +4208,8 @@ spec:
                   required:
                     - spec
                 nodeSelector:
-                  description: "The nodes that it covers. Unset: those that it names, or for which it has an option of their own."
+                  description: "The nodes that the template covers. Unset: every node that it names, or that gets its own address or plug
+                    from it."
                   type: object
                   properties:
                     matchLabels:
@@ -4294,7 +4312,7 @@ spec:
                       type: string
                       format: date-time
                     retryAt:
-                      description: When the devices that were `Busy` are asked again.
+                      description: When the devices that were `Busy`, `Disarmed` or `NoWitness` are asked again.
                       type: string
                       format: date-time
                     observedGeneration:
@@ -4344,7 +4362,7 @@ spec:
                             description: Another node whose options lead to the same machine.
                             type: string
                           optionsDigest:
-                            description: Stands for the options for which the last three hold.
+                            description: A digest of the options that gave `systemUUID`, `severalSystems` and `sameAddressAs`.
                             type: string
                           fallbacks:
                             description: By path, such as `fallbacks[0].devices[1]`.
@@ -4386,7 +4404,7 @@ spec:
                                   description: Another node whose options lead to the same machine.
                                   type: string
                                 optionsDigest:
-                                  description: Stands for the options for which the last three hold.
+                                  description: A digest of the options that gave `systemUUID`, `severalSystems` and `sameAddressAs`.
                                   type: string
                               required:
                                 - result

@@ -9,7 +9,7 @@ import { SharedReads } from '../../utils/shared-reads.js';
 import { devicesIn, resolveNodes } from '../device-checks/resolve.js';
 import type { DeviceResolver } from '../device-resolver.js';
 
-/** Otherwise the spec shows every address that two nodes have, and such a fence was refused at its start. */
+/** Whether Secrets or templates may give two nodes one address. If the spec itself does, the fence is refused earlier. */
 function mayHideAddresses(spec: RemediationSpec): boolean {
   const devices = levelsOf(spec).flatMap((level) => level.map(({ device }) => device));
   const hasTemplate = devices.some(({ sharedparameters = {} }) =>

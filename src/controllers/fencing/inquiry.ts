@@ -28,7 +28,7 @@ export interface InquiryScope {
   readonly slownessMs?: number;
 }
 
-/** Goes by all that has been heard so far, so it may know more after the `off` than before. `news` adds to that. */
+/** Judges a device by the answers so far, so it may know more after the `off` than before. `news` is a later answer. */
 export type Inquiry = (device: Device, news?: IdentityAnswer) => Identity;
 
 /** Asks which machines the devices switch, and waits a second for that. The questions go on until the session ends. */
@@ -62,7 +62,7 @@ export async function inquire(services: Services, scope: InquiryScope): Promise<
       earlier: earlierCheck([...templates.values()], options, clock.now()),
     });
   };
-  // Without the answer there would be no fence to delay.
+  // With `requireIdentity` the fence fails without the answer, so waiting for it costs nothing.
   const isNeeded =
     facts.remediation.spec?.requireIdentity && devices.some((device) => inquiry(device).doubt === 'NoAnswer');
   if (isNeeded) await asking;

@@ -1,6 +1,6 @@
 import type { Node } from '../../api/builtin.js';
 import { findCondition } from '../../api/conditions.js';
-import { FAILURE_REASONS, FencingCondition, WAIT_REASONS } from '../../api/fencing-vocabulary.js';
+import { FAILURE_REASONS, FencingCondition, SUCCESS_REASON, WAIT_REASONS } from '../../api/fencing-vocabulary.js';
 import { bootIdOf, isReady } from '../../api/node.js';
 import type { Remediation } from '../../api/remediation.js';
 import { isLeftOff } from '../../decisions/fencing/left-off.js';
@@ -16,8 +16,6 @@ export interface MetricsView {
   remediations(): readonly Remediation[];
   readonly nodes: Pick<Cache<Node>, 'get' | 'values'>;
 }
-
-const SUCCESS_REASON = 'RemediationFinishedSuccessfully';
 
 function* waitingSamples(view: MetricsView): Generator<Sample> {
   const reasons = view.remediations().flatMap(({ status }) => {

@@ -20,7 +20,8 @@ import { Sessions } from './sessions.js';
 const MAX_DECISIONS = 100;
 const OUTDATED_CRD: Wait = {
   reason: 'OutdatedCRD',
-  message: "The CRD has no status.fencing, so progress cannot be stored and nothing is fenced. Apply rekindle's CRDs.",
+  message:
+    "The CRD has no status.fencing, so rekindle cannot store its progress and fences nothing. Apply rekindle's CRDs.",
 };
 
 /** These cannot be undone: they follow only from a state that is stored and objects that are fresh. */

@@ -30,7 +30,7 @@ export interface Services extends Environment, Pick<Leading, 'term' | 'api' | 'e
   readonly remediations: Cache<Remediation>;
   /** For what their device checks have found. A fence does not depend on their being listed. */
   readonly templates: Cache<RemediationTemplate>;
-  /** For their drills. Nor does it depend on these. */
+  /** For their drills. A fence does not depend on their being listed either. */
   readonly nodeReboots: Cache<NodeReboot>;
   readonly machines: MachineRecords;
   readonly secretReads: SharedReads<SecretReading>;

@@ -194,7 +194,9 @@ export class Sessions {
     try {
       const { power } = await session.status(former);
       const isOn = power === 'On' || (power !== 'Unknown' && (await session.powerOn(former)).ok);
-      const fate = isOn ? 'The one that they named before is on.' : 'Check that the one that they named before is on.';
+      const fate = isOn
+        ? 'The machine that they named before is on.'
+        : 'The machine that they named before may be off. Check its power.';
       record(warning('DeviceChanged', `The options of ${device.agent} now name another machine. ${fate}`));
     } finally {
       session.close();

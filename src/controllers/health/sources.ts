@@ -22,7 +22,7 @@ export const allLeasesSource: CacheSource<Lease> = {
   }),
 };
 
-export function trimToVitals(node: Node): Node {
+function trimToVitals(node: Node): Node {
   const { conditions, addresses, daemonEndpoints } = node.status ?? {};
   return {
     metadata: identity(node.metadata),

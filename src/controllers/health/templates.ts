@@ -11,7 +11,7 @@ import { digest } from '../../utils/digest.js';
 import { SECOND } from '../../utils/duration.js';
 import { messageOf } from '../../utils/errors.js';
 import { keyOf, type KubeObject, type ObjectRef } from '../../utils/kube-object.js';
-import { truncate } from '../../utils/text.js';
+import { sentence, truncate } from '../../utils/text.js';
 import { secretNames } from '../device-checks/observe.js';
 import {
   describeObstacle,
@@ -82,7 +82,7 @@ export class Templates {
       const known = this.#knownOf(template);
       const verdict = known ? (this.#covers(template, node) ?? (await this.#verdictOn(known, node))) : 'does not exist';
       if (known && verdict === true) return { template, inputs: known.inputs };
-      if (typeof verdict === 'string') problems.push(` Template ${keyOf(template)} ${verdict.replace(/\.$/, '')}.`);
+      if (typeof verdict === 'string') problems.push(` Template ${keyOf(template)} ${sentence(verdict)}`);
     }
     const problem = `No template of HealthPolicy ${policy?.name ?? ''} covers the node. Add it to one.`;
     return { problem: truncate(problem + problems.join(''), 1024) };

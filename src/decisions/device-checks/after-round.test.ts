@@ -44,7 +44,7 @@ it.each([
   {
     name: 'no status',
     reports: { a: { result: 'Unsupported' } },
-    want: 'Unknown/Unsupported: The agent has no status to check.',
+    want: 'Unknown/Unsupported: The fence agent cannot report the state of a machine, so nothing was checked.',
   },
   {
     name: 'a mistyped selector',

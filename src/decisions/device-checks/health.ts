@@ -23,8 +23,13 @@ function healthWithoutFaults(all: readonly NamedResult[]): Health {
   if (all.some(({ result }) => result === 'Disarmed')) {
     return { status: 'Unknown', reason: 'DevicesBusy', message: 'The watchdogs are disarmed for now.' };
   }
-  if (all.length > 0) return { status: 'Unknown', reason: 'Unsupported', message: 'The agent has no status to check.' };
-  const message = 'No Node of this cluster has options of its own here, so none can be fenced with this template.';
+  if (all.length > 0)
+    return {
+      status: 'Unknown',
+      reason: 'Unsupported',
+      message: 'The fence agent cannot report the state of a machine, so nothing was checked.',
+    };
+  const message = 'The template has an address or a plug for no Node of this cluster, so it can fence none.';
   return { status: 'Unknown', reason: 'NoNodes', message };
 }
 

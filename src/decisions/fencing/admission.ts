@@ -9,7 +9,7 @@ import { isActive, offLandsUntil, type Wait } from './state.js';
 
 export interface AdmissionFacts {
   readonly target: Node;
-  /** Of every quorum. */
+  /** The control-plane and etcd nodes. */
   readonly members: readonly Node[];
   /** All other remediations. */
   readonly peers: readonly Peer[];
@@ -18,8 +18,8 @@ export interface AdmissionFacts {
 
 export function controllerOnTarget(nodeName: string): Wait {
   const message =
-    `The leading controller runs on ${nodeName} and could not finish after switching it off. ` +
-    'Waiting for a replica on another node to take over; start one if there is none.';
+    `The leading controller runs on ${nodeName}, so it would switch itself off. ` +
+    'Waiting for a replica on another node to take over. Start one if there is none.';
   return { reason: 'ControllerOnTarget', message };
 }
 
@@ -40,8 +40,8 @@ function quorumWait({ target, members, peers }: AdmissionFacts, quorum: Quorum):
   const up = others.filter((node) => isReady(node) && !isGoingDown(node, peers)).length;
   if (2 * up > others.length + 1) return undefined;
   const message =
-    `${target.metadata.name} is a Ready ${quorum} node, and without it only ${up} of ${others.length + 1} ` +
-    'would be Ready. Waiting for a majority of the others, or for it to stop being Ready.';
+    `${target.metadata.name} is a Ready ${quorum} node. Without it only ${up} of ${others.length + 1} would be Ready, ` +
+    'which is no majority. The fence starts when more of the others are Ready, or when this node is no longer Ready.';
   return { reason: 'ControlPlaneQuorum', message };
 }
 
@@ -63,14 +63,17 @@ export function admissionWait(facts: AdmissionFacts): Wait | undefined {
     .find(Boolean);
 }
 
-/** An agent's own cycle that lands late ends with the power on, which would undo our `off`. `peers` are the node's. */
+/**
+ * A device may carry out another remediation's `reboot` late. That would switch the machine on after our `off`.
+ * `peers` are the other remediations of the same node.
+ */
 export function lateCycleWait(peers: readonly Peer[], now: number): (Wait & { readonly until: number }) | undefined {
   const waits = peers
     .filter(({ state }) => state.method === 'Unconfirmed' && !state.leaveOff)
     .map(({ key, state }) => ({ key, until: offLandsUntil(state) }));
   const { key, until } = waits.find((each) => each.until > now) ?? {};
   if (key === undefined || until === undefined) return undefined;
-  const message = `The power cycle of ${key} may still land, until ${localTime(until)}.`;
+  const message = `The device may still carry out the power cycle that ${key} asked for. This fence waits until ${localTime(until)}.`;
   return { reason: 'OtherRemediationActive', message, until };
 }
 
@@ -90,7 +93,7 @@ export function nodeLimitWait(
   return { reason: 'NodeFenceLimit', message, until };
 }
 
-/** A hand-over would interrupt this fence, and could make its target the leader. */
+/** Handing over the lead would interrupt this fence, and the new leader might run on its node. */
 export function delaysHandOver(peer: Peer): boolean {
   const { phase, waiting, failures } = peer.state;
   return !waiting && (phase === 'Pending' || (isOperating(peer) && !failures));

@@ -16,7 +16,7 @@ export function methodOf({ method, wasOff }: AttemptDevice): FenceMethod {
   return wasOff ? 'Power' : method;
 }
 
-/** Says how these devices, which make up the level in use, fence. */
+/** Notes how the level in use fences. `devices` are all of that level. */
 export function withMethod(state: State, devices: readonly AttemptDevice[]): State {
   const power = devices.filter(({ method }) => method !== 'Fabric');
   return {
@@ -90,8 +90,8 @@ export function awaitsLateOff({ waiting }: State): boolean {
 }
 
 /**
- * Goes on to the next level. After the last one, a machine that is slow to stop still gets the time that the attempts
- * did not use, if `mayBeLate`: a cloud's agent fails at once for as long as its machine is stopping.
+ * Goes on to the next level. After the last one the fence fails, unless `mayBeLate`: then the devices are asked for
+ * the time that the attempts did not use. A cloud's agent fails at once for as long as its machine is still stopping.
  */
 export function levelFailed(state: State, failure: Failure, timing: Timing, mayBeLate: boolean): State {
   const { level = 0, levels = [] } = state;
@@ -101,7 +101,9 @@ export function levelFailed(state: State, failure: Failure, timing: Timing, mayB
   if (!mayBeLate || timing.now >= deadline || switchedLevels(state).length === 0) {
     return notFenced(state, failure, timing);
   }
-  const message = `No attempt is left, but an off may still land. The device is asked until ${localTime(deadline)}.`;
+  const message =
+    'Every attempt has failed, but the machine may only be slow to switch off. ' +
+    `rekindle keeps asking the device until ${localTime(deadline)}.`;
   return { ...ended, failures: timing.policy.attempts, waiting: { reason: 'OffUnconfirmed', message } };
 }
 

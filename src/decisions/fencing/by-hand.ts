@@ -10,7 +10,7 @@ import { type Failure, timeOf } from './state.js';
 
 // What differs for the fences of `fence now`, `fence power-on` and `fence drill`.
 
-/** Longer than a dead node stays Ready, and long enough to read why the fence failed. */
+/** A failed remediation stays this long: people can read why, and a node that did die is no longer Ready by then. */
 const KEEP_FAILED_MS = 5 * MINUTE;
 
 /** When a finished remediation is to be deleted, if the Node does not change. */

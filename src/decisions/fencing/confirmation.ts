@@ -16,14 +16,18 @@ export const WRONG_NODE: Verdict = {
 };
 const NODE_READY: Verdict = {
   reason: 'NodeReady',
-  message: 'The node is Ready, so nothing is released. If its machine is off, that will change within a minute.',
+  message:
+    'The node is still Ready, so nothing is released yet. If its machine is off, it stops being Ready within a minute.',
 };
 const CHECKING: Verdict = { reason: 'Checking', message: 'Waiting for the node to miss one renewal of its Lease.' };
 const STILL_RUNNING: Verdict = {
   reason: 'NodeStillRunning',
   message: `The node renewed its Lease after it was said to be off, so ${confirmedOff} was removed. Check the machine.`,
 };
-const ACCEPTED: Verdict = { reason: 'Accepted', message: 'The machine is taken to be off, and is not switched on.' };
+const ACCEPTED: Verdict = {
+  reason: 'Accepted',
+  message: 'rekindle takes your word that the machine is off, and will not switch it on.',
+};
 
 /** Checks a person's confirmation that the machine is off. Undefined if the fence may go on. */
 export function nextForConfirmation({ remediation, state, node, recent }: Facts): Decision | undefined {
@@ -36,7 +40,7 @@ export function nextForConfirmation({ remediation, state, node, recent }: Facts)
     return storeIfChanged(state, { ...state, confirmation: undefined, verdict: WRONG_NODE });
   }
   if (!recent.isConfirmationChecked) return perform({ type: 'readLease', why: 'confirmation' });
-  // Left standing, a false confirmation would release the pods of a running node at its next network fault.
+  // If a false confirmation stayed, it would release the pods of a running node at its next network fault.
   if (state.verdict?.reason === 'NodeStillRunning') return perform({ type: 'withdrawConfirmation' });
   return state.verdict?.message === CHECKING.message ? { kind: 'wait' } : undefined;
 }

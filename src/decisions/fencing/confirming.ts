@@ -3,7 +3,9 @@ import { bootIdOf } from '../../api/node.js';
 import type { SwitchedDevice } from '../../api/remediation-status.js';
 import { CALLED_OFF } from '../../api/watchdog-vocabulary.js';
 import { formatDuration, HOUR } from '../../utils/duration.js';
+import { sentence } from '../../utils/text.js';
 import { toTimestamp } from '../../utils/timestamp.js';
+import { localTime } from '../calendar/local-time.js';
 import { calledOff } from './attempts.js';
 import { type Decision, type Outcome, perform, store } from './decision.js';
 import type { LeaseReading } from './effects.js';
@@ -31,7 +33,7 @@ export function whileConfirming(facts: Facts): Decision {
   // A node that is cut off from its storage goes on renewing its Lease.
   if (state.method === 'Fabric') return store(fenced(state, now));
   if (cannotSayOff(state.method) && hasRebooted(facts)) {
-    const message = `Node ${state.nodeName ?? ''} has booted again and may be running its pods, so none is released.`;
+    const message = `Node ${state.nodeName ?? ''} has booted again and may be running its pods, so they are not released.`;
     return store(failed(state, { reason: 'NodeStillRunning', message }, facts));
   }
   // 0.1.0 stored no deadline in this phase.
@@ -50,8 +52,8 @@ export function wrongMachine(facts: Facts): State {
   const { state } = facts;
   const message =
     `Node ${state.nodeName ?? ''} renewed its Lease after its device reported the machine off, so the options ` +
-    `name another machine. Nothing ${state.fencedAt ? 'more is' : 'was'} released, and what was switched off is ` +
-    'switched on again. Correct the options.';
+    `name another machine. rekindle switches that machine on again. Nothing ${state.fencedAt ? 'more is' : 'was'} ` +
+    "released. Correct the device's address or plug.";
   // An `off` of an earlier level may have reached that machine too.
   const switched = state.switched?.map((device): SwitchedDevice => {
     return device.wasOff ? device : { ...device, restore: 'Owed', wrongMachine: true };
@@ -65,7 +67,7 @@ export function wrongMachine(facts: Facts): State {
   );
 }
 
-/** Undefined while the renewal contradicts nothing. */
+/** The node has renewed its Lease after the `off`. Undefined if that may be, because the power has yet to go. */
 function afterRenewal(facts: Facts, { heartbeat }: LeaseCheck): State | undefined {
   const { state, now, policy } = facts;
   if (state.method !== 'Unconfirmed') return wrongMachine(facts);
@@ -81,13 +83,18 @@ function afterRenewal(facts: Facts, { heartbeat }: LeaseCheck): State | undefine
 function keepWaiting(facts: Facts, { heartbeat, history }: LeaseCheck): Outcome {
   const { state, memory, now } = facts;
   if (history.durationMs > LONGEST_LEASE_MS) {
-    const cause = `the node's Lease lasts ${formatDuration(history.durationMs)}, too long to wait for a missed renewal.`;
+    const cause = `the node's Lease lasts ${formatDuration(history.durationMs)}, which is too long to wait for a missed renewal.`;
     return { state: unconfirmed(facts, cause) };
   }
   const isRestarted = heartbeat?.quietUntil !== state.heartbeat?.quietUntil;
   // A new leader has no readings of its own yet, and may always wait once more.
   if (isRestarted && memory.lease && now >= timeOf(state.releaseDeadline)) {
-    return { state: unconfirmed(facts, "the node's Lease could not be followed for a whole renewal period.") };
+    return {
+      state: unconfirmed(
+        facts,
+        "rekindle could not read the node's Lease for long enough to see it miss a renewal. Check the API server.",
+      ),
+    };
   }
   const releaseDeadline = state.heartbeat
     ? state.releaseDeadline
@@ -122,9 +129,10 @@ export function afterLeaseReading(facts: Facts, reading: LeaseReading): Outcome 
 
 export function afterErrorWhileConfirming(facts: Facts, error: string): Outcome {
   const { state, now } = facts;
-  const cause = `cannot read the node and its Lease, so its silence cannot be seen: ${error}`;
+  const cause = `rekindle cannot read the node and its Lease to check that the node is silent: ${sentence(error)}`;
   if (now >= timeOf(state.releaseDeadline)) return { state: unconfirmed(facts, cause) };
-  const message = `The device reported success, but rekindle ${cause}. It gives up at ${state.releaseDeadline ?? ''}.`;
+  const givesUpAt = localTime(timeOf(state.releaseDeadline));
+  const message = `The device reported success, but ${cause} It gives up at ${givesUpAt}.`;
   return {
     state: { ...state, waiting: { reason: 'LeaseUnavailable', message } },
     memory: withFailedReading(facts.memory),

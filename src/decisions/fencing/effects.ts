@@ -121,8 +121,10 @@ export interface Effects {
     args: { readonly send: readonly string[] };
     result: { readonly reports: readonly SwitchReport[]; readonly lease?: LeaseReading };
   };
-  /** `leftOff` is first written to the Node, as its annotation `rekindle.dev/left-off`. */
-  /** The result says that it stays for now, because its record is stored nowhere else. */
+  /**
+   * `leftOff` is first written to the Node, as its annotation `rekindle.dev/left-off`. `Kept`: the finalizer stays for
+   * now, because the remediation's record is stored nowhere else yet.
+   */
   removeFinalizer: { args: { readonly leftOff?: string }; result: 'Kept' | undefined };
 }
 

@@ -30,7 +30,10 @@ function* attemptEvents(before: State, after: State): Generator<FenceEvent> {
   if (!after.attempt || after.attempt.deadline === before.attempt?.deadline) return;
   yield normal('FenceAgentExecuted', `Running ${agents.join(' and ')} for node ${node}`);
   if (after.method === 'Unconfirmed') {
-    yield warning('UnconfirmedFence', `${agents.join()} cannot confirm an off as it is set up, so its word is taken`);
+    yield warning(
+      'UnconfirmedFence',
+      `${agents.join()} cannot confirm that the machine is off with these options, so rekindle trusts its exit code`,
+    );
   }
 }
 
@@ -71,7 +74,8 @@ function* noticeEvents(before: State, after: State): Generator<FenceEvent> {
     else yield warning('ConfirmationRefused', verdict.message);
   }
   if (before.taints?.length && after.taints?.length === 0) {
-    const message = 'The node has booted but is not Ready. Lifting the fencing taints, which may keep its network out';
+    const message =
+      'The node has booted but is not Ready. Lifting the fencing taints, in case they keep its network plugin from starting';
     yield* onBoth(warning('TaintsLifted', message));
   }
 }

@@ -10,7 +10,7 @@ import { devicesOf } from '../device-checks/reports.js';
 import type { Machines } from './machines.js';
 import { type Failure, timeOf } from './state.js';
 
-/** For how long a check's answer can verify a device. Against a device it counts until there is a newer one. */
+/** A check's answer verifies a device for this long. An answer that shows a wrong machine counts until the next check. */
 const RECENT_MS = DAY;
 
 /** What a device check found out about a device's options. */
@@ -24,7 +24,7 @@ export interface EarlierCheck extends Findings {
 export interface Evidence {
   readonly nodeName: string;
   readonly machines: Machines;
-  /** The digest of the options of its whole level, since an `off` that is outlived does not show which feed is wrong. */
+  /** Stands for the options of the device's whole level: if the node survives their `off`, any of them may be wrong. */
   readonly levelDigest: string;
   readonly answer: IdentityAnswer;
   /** Unset if there was no time to resolve the other nodes' options. */
@@ -36,7 +36,7 @@ export interface Identity {
   readonly outcome: (typeof IDENTITIES)[number];
   /** Why it is not verified. */
   readonly message?: string;
-  /** With `Unverified`: `SeveralSystems` is refused in any case, and `NoAnswer` may pass. */
+  /** With `Unverified`. `SeveralSystems` is refused even without `requireIdentity`. `NoAnswer` is worth another try. */
   readonly doubt?: 'SeveralSystems' | 'NoAnswer';
   /** What the outcome rests on. */
   readonly findings: Findings;
@@ -47,8 +47,8 @@ type Verdict = Omit<Identity, 'findings'>;
 const SEVERAL_SYSTEMS =
   "The BMC has several systems, and fence_redfish would switch the last of them. Name the node's own with --systems-uri.";
 const OUTLIVED =
-  'An earlier off with these options reached another machine, or the node outlived it. Correct them. If the fault lay ' +
-  `elsewhere, delete that remediation, and then the node's key in the ConfigMap ${MACHINES_NAME}.`;
+  'An earlier fence with these options switched off another machine, or left this node running. Correct the address ' +
+  `or the plug. If they are right, delete that fence's remediation, and then remove the node's key from the ConfigMap ${MACHINES_NAME}.`;
 
 const wrong = (message: string): Verdict => ({ outcome: 'WrongMachine', message });
 const unverified = (message: string, doubt?: Identity['doubt']): Verdict => ({ outcome: 'Unverified', message, doubt });
@@ -88,10 +88,14 @@ function findingsOf({ nodeName, machines, answer, addresses, earlier }: Evidence
 }
 
 function whyUnverified({ answer }: Evidence, uuid: string | undefined, owners: readonly string[]): Verdict {
-  if (answer.kind === 'NoAnswer') return unverified(`The device did not say its UUID: ${answer.message}`, 'NoAnswer');
-  if (answer.kind === 'Unsupported') return unverified('The device cannot be asked for its UUID.');
-  if (owners.length > 0) return unverified(`The machine's UUID is shared by nodes ${shortList(owners)}.`);
-  return unverified(uuid ? `The machine's UUID, ${uuid}, is no Node's systemUUID.` : 'The machine has no UUID.');
+  if (answer.kind === 'NoAnswer')
+    return unverified(`The device did not report the machine's UUID:  ${answer.message}`, 'NoAnswer');
+  if (answer.kind === 'Unsupported') return unverified("This kind of device cannot report the machine's UUID.");
+  if (owners.length > 0)
+    return unverified(`The machine's UUID proves nothing, because it is shared by nodes ${shortList(owners)}.`);
+  return unverified(
+    uuid ? `The device reports the UUID ${uuid}, but no Node has that systemUUID.` : 'The machine has no UUID.',
+  );
 }
 
 function verdictOf(evidence: Evidence, { systemUUID, severalSystems, sameAddressAs }: Findings): Verdict {
@@ -104,12 +108,14 @@ function verdictOf(evidence: Evidence, { systemUUID, severalSystems, sameAddress
   // A UUID that several Nodes have proves nothing.
   const owner = owners.length === 1 ? owners[0] : undefined;
   if (owner !== undefined && owner !== nodeName) {
-    return wrong(`By its UUID, this is the machine of node ${owner}, not of ${nodeName}. Correct the address.`);
+    return wrong(
+      `The device reports the UUID of the machine of node ${owner}, not of ${nodeName}. Correct the address.`,
+    );
   }
   const { outlived = [], drilled = [] } = machines.records.get(nodeName) ?? {};
   if (outlived.includes(levelDigest)) return wrong(OUTLIVED);
   if (severalSystems) return unverified(SEVERAL_SYSTEMS, 'SeveralSystems');
-  // A drill comes last: the cables may have been changed since, which all of the above can show.
+  // A drill counts only after the checks above, because the cables may have been changed since.
   const isVerified = owner !== undefined || drilled.includes(levelDigest);
   return isVerified ? { outcome: 'Verified' } : whyUnverified(evidence, systemUUID, owners);
 }
@@ -126,5 +132,8 @@ export function identityRefusal(identity: Identity | undefined, isRequired = fal
   if (outcome === 'WrongMachine') return { reason: 'WrongMachine', message };
   if (doubt === 'SeveralSystems') return { reason: 'InvalidSpec', message };
   if (outcome === 'Verified' || !isRequired) return undefined;
-  return { reason: 'IdentityUnverified', message: `requireIdentity is set, and the machine is unverified. ${message}` };
+  return {
+    reason: 'IdentityUnverified',
+    message: `requireIdentity is set, and rekindle cannot verify that the device switches this node. ${message}`,
+  };
 }

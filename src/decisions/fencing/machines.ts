@@ -12,9 +12,9 @@ const record = z.object({
   nodeUid: z.string(),
   /** What the Node reported when it was last seen Ready. */
   systemUUID: z.string().optional(),
-  /** Digests of the options whose `off` it has outlived, oldest first. */
+  /** Digests of the options whose `off` left the node running, oldest first. */
   outlived: z.array(z.string()).optional(),
-  /** The same of those with which a drill has passed. */
+  /** Digests of the options with which a drill has passed. */
   drilled: z.array(z.string()).optional(),
 });
 export type MachineRecord = z.output<typeof record>;

@@ -75,7 +75,8 @@ export function checkLease(heartbeat: Heartbeat | undefined, reading: LeaseReadi
     const isSilent = reading.askedAt - unchangedSince >= renewalGap(durationMs);
     return { result: isSilent ? 'silent' : 'waiting', history: { ...history, unchangedSince }, heartbeat };
   }
-  // One renewal that may have been in flight restarts the wait. A wrong clock thus costs a wait or a refusal.
+  // One renewal may have been in flight at the `off`, and only restarts the wait. So a wrong clock can delay or fail
+  // a fence, but never confirm one.
   const isEarly = isUnbroken && reading.askedAt - earlier.unchangedSince <= IN_FLIGHT_MS;
   const wasInFlight = isEarly && !heartbeat.excused && timeOf(renewTime) <= timeOf(heartbeat.since);
   const renewed = { ...heartbeat, renewTime, quietUntil, excused: true };

@@ -47,7 +47,7 @@ export function forbidsPowerOn(peer: Peer): boolean {
 /** A later fence, or a person, has settled that the machine stays off. */
 export function overrulesPowerOn({ state: other }: Peer, state: State, createdAt: number): boolean {
   const since = other.proof === 'Person' ? createdAt : timeOf(state.startedAt);
-  // What it leaves off only because it found it off is not what we have seen running and switched off.
+  // A fence that left a virtual machine off only because it found it off may have found our own `off`.
   const wasMeant = other.proof === 'Person' || other.action === 'off' || !other.switched?.some(({ wasOff }) => wasOff);
   return wasMeant && other.leaveOff === true && other.fencedAt !== undefined && timeOf(other.fencedAt) >= since;
 }

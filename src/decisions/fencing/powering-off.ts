@@ -3,6 +3,7 @@ import { cannotSayOff, type DeviceTraits, UNCONFIRMED_IN_GROUP } from '../../api
 import { bootIdOf } from '../../api/node.js';
 import type { SwitchedDevice } from '../../api/remediation-status.js';
 import { CALLED_OFF } from '../../api/watchdog-vocabulary.js';
+import { sentence } from '../../utils/text.js';
 import {
   type AttemptDevice,
   attemptBegun,
@@ -39,8 +40,8 @@ import { type Failure, levelPaths, owedDevices, type State, switchedAt, timeOf }
 import { fenceCallLimit, GIVE_UP_AFTER_MS, lateOffLimit, oneTimeout, statusInterval } from './timeouts.js';
 import { attemptCutShort, changeLevel, withOffPending } from './transitions.js';
 
-const CUT_SHORT = "The agent's own reboot was cut short";
-const NOT_REPEATED = 'It is not repeated, and no fallback is tried, because that could be a second power cycle.';
+const CUT_SHORT = "The fence agent's reboot command was cut short";
+const NOT_REPEATED = 'rekindle does not repeat it or try a fallback, because that could be a second power cycle.';
 
 function failureOf(path: string, { cause, message }: CallFailure): Failure {
   const reason = cause === 'TimedOut' ? 'FenceAgentTimedOut' : 'FenceAgentFailed';
@@ -98,12 +99,12 @@ function attempt(facts: Facts): Decision {
     return store(
       notFenced(
         state,
-        { reason: 'FenceAgentFailed', message: `${state.lastError ?? CUT_SHORT}. ${NOT_REPEATED}` },
+        { reason: 'FenceAgentFailed', message: `${sentence(state.lastError ?? CUT_SHORT)} ${NOT_REPEATED}` },
         facts,
       ),
     );
   }
-  // An earlier attempt, or the lack of a permit, has reset the node. An order for its new boot would do so again.
+  // The node's watchdog has reset it since the last attempt. An order for the new boot would reset it again.
   const isWatchdog = usableDevices(session).some(({ method }) => method === 'Watchdog');
   if (isWatchdog && state.switched && hasRebooted(facts)) return store(calledOff(state, CALLED_OFF.booted, facts));
   const refused = refusedBeforeOff(facts, usableDevices(session));
@@ -161,7 +162,8 @@ export function whilePoweringOff(facts: Facts): Decision {
   if (now < timeOf(state.retryAt)) return { kind: 'wait', until: timeOf(state.retryAt) };
   const handOver = handOverIfOnTarget(facts);
   if (!handOver) return attempt(facts);
-  const message = 'The leading controller runs on that node, and no replica on another took over';
+  const message =
+    'The leading controller runs on that node, and no other replica took over. Start one on another node.';
   return mustGiveUp(facts) ? store(notFenced(state, { reason: 'FenceAgentFailed', message }, facts)) : handOver;
 }
 
@@ -213,11 +215,11 @@ export function afterFence(facts: Facts, effect: Effect<'fence'>, reports: reado
   const refused = refusedAfterOff(facts, closed, effect, reports);
   if (refused) return { state: refused, recent: {} };
   if (!first) return succeeded(facts, state);
-  // That is no fault of the device, and the reason for it decides what comes next.
+  // An interruption is no fault of the device. Whatever caused it decides what comes next.
   if (failures.some(({ cause }) => cause === 'Interrupted')) return { state: closed, recent: {} };
   const failure = failureOf(first.path, first);
   if (!state.attempt?.repeatable) {
-    const message = `${failure.message}. ${NOT_REPEATED}`;
+    const message = `${sentence(failure.message)} ${NOT_REPEATED}`;
     return { state: notFenced(closed, { ...failure, message }, facts), recent: {} };
   }
   const mayBeLate = first.cause !== 'LoginRefused' && (state.method !== 'Unconfirmed' || (state.level ?? 0) > 0);

@@ -83,7 +83,7 @@ export function whilePoweringOn(facts: Facts): Decision {
   const rival = peers.find(forbidsPowerOn);
   if (rival) {
     const message = `${rival.key} is fencing the same node. The machine is switched on when that has ended.`;
-    // With no time to wait for, it goes before the next fence.
+    // Without `retryAt` this power-on counts as due, so it goes before the node's next fence.
     const queued = isActive(rival.state) ? storeIfChanged(state, { ...state, retryAt: undefined }) : undefined;
     return queued ?? waitFor(state, { reason: 'OtherRemediationActive', message });
   }
@@ -121,8 +121,8 @@ function isSoleSupply({ state, recent }: Facts, path: string): boolean {
 
 function afterFinding(facts: Facts, device: SwitchedDevice, finding: Finding, isAlive: boolean): SwitchedDevice {
   const { powerOnDeadline } = facts.state;
-  // The device never answered, but a node that has outlived every `off` is plainly on.
-  // One that took the `off` has switched something, and that may have been another machine.
+  // If the device never answered and the node still runs, the machine is plainly on. That does not hold for a device
+  // that accepted the `off`: it has switched something, and that may have been another machine.
   const isUnheard = finding.power === 'Unknown' && device.power !== 'Off' && !device.tookOff;
   const isPlainlyOn = isAlive && isUnheard && !device.wrongMachine && isSoleSupply(facts, device.path);
   if (finding.power === 'On' || isPlainlyOn) return { ...device, power: 'On', restore: 'Done' };

@@ -76,9 +76,9 @@ export function refusedAfterOff(
   if (!wrong) return undefined;
   const refused = disowned(withoutSpared(closed, effect, reports));
   if (reports.every(wasWithheld)) return levelFailed(refused, wrong, facts, true);
-  // The next fence would not wait for the answer either.
+  // Remembered, because the next fence would not wait for the device's answer either.
   const outlivedOptions = switchedAt(closed, levelPaths(closed)[0] ?? '')?.optionsDigest;
-  const message = `${wrong.message} This showed only after the off was sent, so that machine is switched on again.`;
+  const message = `${wrong.message} rekindle learned this only after the off was sent, so it switches that machine on again.`;
   const [state, failure] = [
     { ...refused, outlivedOptions, leaveOff: undefined },
     { ...wrong, message },

@@ -121,7 +121,8 @@ export function afterErrorWhileReleasing(facts: Facts, error: string): Outcome {
 
 export function afterStatusBeforeRelease(facts: Facts, statuses: readonly PathStatus[]): Outcome {
   if (statuses.some(({ status }) => status.power === 'On' || status.power === 'PartlyOn')) {
-    const message = 'The machine was switched on again before its workloads were released, so nothing more is.';
+    const message =
+      'The machine was switched on again during the release of its workloads, so nothing more is released.';
     return { state: cameBack(facts, message), recent: {} };
   }
   const [error] = [
@@ -156,7 +157,9 @@ export function afterLeaseBeforeRelease(facts: Facts, reading: LeaseReading): Ou
     return { state: { ...state, heartbeat: undefined }, memory: { ...memory, lease, silence }, recent };
   }
   const isRestarted = memory.lease !== undefined && heartbeat?.quietUntil !== state.heartbeat?.quietUntil;
-  const ended = isRestarted ? givenUp(facts, "the node's Lease could not be followed") : undefined;
+  const ended = isRestarted
+    ? givenUp(facts, "rekindle could not read the node's Lease for long enough to see it miss a renewal")
+    : undefined;
   if (ended) return { state: ended };
   return { state: { ...state, heartbeat }, memory: { ...memory, lease }, waitUntil: nextReadingAt(lease, facts) };
 }
@@ -188,7 +191,7 @@ export function afterDeletion(before: Facts, effect: Effect<'deletePods'>, error
   const count = effect.pods.length + Number(effect.last !== undefined);
   const error = errors.length > 0 ? shortList(errors, 1) : undefined;
   const message =
-    'Kubernetes is evicting pods of the node by name. Deleting them now would get their replacements evicted.';
+    "Waiting for Kubernetes to finish evicting the node's pods. If rekindle deleted them now, Kubernetes would evict their replacements.";
   const problem = error ?? (awaitsEviction ? message : undefined);
   const retryAt = problem === undefined ? undefined : now + RETRY_MS;
   const deletion = { ...cacheLag(facts, effect, errors.length), retryAt, awaitsEviction };
@@ -221,6 +224,9 @@ export function afterAttachments(facts: Facts, remaining: readonly string[], err
     return { memory, waitUntil: Math.min(now + (error === undefined ? LOOK_AGAIN_MS : RETRY_MS), deadline) };
   }
   const which = error === undefined ? shortList(remaining) : `unknown (${error})`;
-  const event = warning('VolumesStillAttached', `No longer waiting for the VolumeAttachments ${which}`);
+  const event = warning(
+    'VolumesStillAttached',
+    `No longer waiting for the volumes to be detached. VolumeAttachments left: ${which}`,
+  );
   return { state: released(state, now), events: [event] };
 }

@@ -1,5 +1,5 @@
 import { findCondition, withCondition, type ConditionUpdate } from '../../api/conditions.js';
-import { FencingCondition } from '../../api/fencing-vocabulary.js';
+import { FencingCondition, SUCCESS_REASON } from '../../api/fencing-vocabulary.js';
 import type { Condition } from '../../api/fields.js';
 import type { RemediationStatus, SwitchedDevice } from '../../api/remediation-status.js';
 import { toSecondTimestamp } from '../../utils/timestamp.js';
@@ -33,7 +33,7 @@ export function readState(status: RemediationStatus | undefined): State | undefi
 type ConditionValue = Omit<ConditionUpdate, 'type'>;
 
 const STARTED = { reason: 'RemediationStarted', message: 'The node is being fenced.' };
-const FINISHED = { reason: 'RemediationFinishedSuccessfully', message: 'The workloads of the node are released.' };
+const FINISHED = { reason: SUCCESS_REASON, message: 'The workloads of the node are released.' };
 
 function outcomeConditions({ released, failure, fencedAt, proof }: State): ConditionUpdate[] {
   const ended = failure ?? (released ? FINISHED : undefined);
@@ -52,12 +52,12 @@ function outcomeConditions({ released, failure, fencedAt, proof }: State): Condi
 }
 
 export const WAS_OFF =
-  'The virtual machine was already off, which may mean suspended, so it is left off: resuming it would bring its old ' +
-  'pods back. Discard any saved state before you start it.';
+  'The virtual machine was already off, and may only be suspended. rekindle leaves it off, because resuming it would ' +
+  'bring its old pods back. Discard any saved state before you start it.';
 
 function poweringOnMessage({ retryAt, failures }: State): string {
   return retryAt && !failures
-    ? `An off may still be on its way to the machine, so it is switched on at ${localTime(timeOf(retryAt))}.`
+    ? `The device may still carry out an earlier off, so rekindle waits until ${localTime(timeOf(retryAt))} to switch the machine on.`
     : 'Switching the machine on.';
 }
 
@@ -80,8 +80,10 @@ function restoreCondition(state: State, devices: readonly SwitchedDevice[]): Con
 }
 
 function notTracked(method: State['method']): string {
-  if (method === 'Fabric') return 'The node is cut off, not switched off.';
-  if (method === 'Watchdog') return 'A watchdog only resets. If the machine does not boot, somebody must look at it.';
+  if (method === 'Fabric')
+    return 'The device cut the node off from its storage or network. It did not switch the machine off.';
+  if (method === 'Watchdog')
+    return 'A watchdog only resets the machine. If it does not boot, rekindle cannot switch it on.';
   return 'If the machine is off, rekindle will not switch it on.';
 }
 

@@ -25,7 +25,7 @@ export function nodeMismatch({ metadata }: Remediation, name: string, node: Node
     return nodeNotFound(`Node ${name} does not have the UID in ${FencingAnnotation.nodeUid}: it has been replaced.`);
   }
   if (uid === undefined && timeOf(node.metadata.creationTimestamp) > timeOf(metadata.creationTimestamp)) {
-    return nodeNotFound(`Node ${name} joined after this remediation was made, so it is not the one that was meant.`);
+    return nodeNotFound(`Node ${name} joined after this remediation was made, so it is not the Node that was meant.`);
   }
   return undefined;
 }

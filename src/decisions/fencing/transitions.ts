@@ -33,7 +33,7 @@ export function attemptCutShort(state: State, { now, policy }: Timing): State {
   return changeLevel({ ...state, attempt: undefined }, (device) => withOffPending(device, until));
 }
 
-/** The node's machine is to stay off. Another that was switched off by mistake is not. */
+/** The node's machine is to stay off. A machine that was switched off by mistake is still switched on. */
 export function neverSwitchOn(state: State): State {
   const switched = state.switched?.map((device): SwitchedDevice => {
     return device.restore === 'Done' || device.wrongMachine ? device : { ...device, restore: 'Never' };

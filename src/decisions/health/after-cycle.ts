@@ -30,7 +30,7 @@ function fenceOfThisBoot(facts: Facts): HistoryEntry | undefined {
   return last?.bootId !== undefined && last.bootId === bootIdOf(facts.node) ? last : undefined;
 }
 
-/** Our own count starts afresh after an outage. A node that has not booted since its fence has been silent for longer. */
+/** Our count of silence restarts after an outage. But if the node has not booted since a fence, it began before that. */
 export function silentSince(facts: Facts, silentMs: number): number {
   const last = fenceOfThisBoot(facts);
   return Math.min(facts.now - silentMs, last ? timeOf(last.finishedAt) - 1 : Infinity);

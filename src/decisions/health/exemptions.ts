@@ -28,7 +28,7 @@ export function isBeingFenced({ remediations }: NodeFacts): boolean {
   return remediations.some((each) => isHealthFence(each) && isUnfinished(each) && !each.status?.fencing?.finishedAt);
 }
 
-/** Our own work may take the node down, and has its own time limits. Neither holds while it is being undone. */
+/** Our own work may take the node down, and has its own time limits. Work that is being undone does not count. */
 export function isInWork({ status: { work, failure } }: Pick<NodeFacts, 'status'>): boolean {
   return work !== undefined && failure === undefined && !work.undoing;
 }
@@ -62,7 +62,8 @@ function whyExempt(facts: Facts): string | undefined {
   }
   if (isUpdatedByOpenShift(node)) return "OpenShift's Machine Config Operator is updating the node";
   const other = otherRemediation(facts);
-  if (other) return `The remediation ${keyOf(other.metadata)} is in charge of the node, until it is deleted`;
+  if (other)
+    return `The remediation ${keyOf(other.metadata)} is in charge of the node. The HealthPolicy waits until that is deleted`;
   if (status.work?.escalation) return "The escalation of the node's RebootPolicy is in charge of it";
   if (foreignLease && !hasCome(foreignLease.until, now)) return foreignLease.description;
   return whyNotWatched(facts, now);

@@ -8,7 +8,7 @@ import { orderOfBoot } from '../../api/watchdog-state.js';
 import { backoff } from '../../utils/backoff.js';
 import { MINUTE } from '../../utils/duration.js';
 import { keyOf } from '../../utils/kube-object.js';
-import { truncate } from '../../utils/text.js';
+import { sentence, truncate } from '../../utils/text.js';
 import { toTimestamp } from '../../utils/timestamp.js';
 import { hasCome } from '../reboot/time.js';
 import { bootWait, wayOut } from './after-cycle.js';
@@ -62,7 +62,7 @@ function mayHaveCycled(remediation: Remediation | undefined): boolean {
   const { fencedAt, phase, method, switched = [] } = remediation.status?.fencing ?? {};
   const isOwnReboot = method === 'Unconfirmed' && switched.length > 0;
   const failedLate = FAILURES_AFTER_SWITCHING.includes(failureOf(remediation)?.reason ?? '');
-  // Another try could cycle the same stranger again.
+  // Another try could power-cycle the same wrong machine again.
   const hitAnother = switched.some(({ wrongMachine }) => wrongMachine);
   return fencedAt !== undefined || phase === 'Confirming' || isOwnReboot || failedLate || hitAnother;
 }
@@ -146,7 +146,7 @@ function waitAfterCycle(facts: Facts, fence: HealthFence, remediation: Remediati
   if (failure) {
     return {
       reason: 'FenceFailed',
-      message: `${keyOf(fence)} failed: ${truncate(failure.message, 1024)} ${wayOut(facts)}`,
+      message: `${keyOf(fence)} failed: ${sentence(truncate(failure.message, 1024))} ${wayOut(facts)}`,
     };
   }
   if (remediation && isUnfinished(remediation))
@@ -165,7 +165,7 @@ function afterCycle(facts: Facts, fence: HealthFence, remediation: Remediation |
   return isBack ? ended(health, fence) : { ...health, fence, waitingFor: waitAfterCycle(facts, fence, remediation) };
 }
 
-/** Undefined while there is at most an intent. One that was called off may linger under that intent's name. */
+/** Undefined until our remediation exists. One of that name that was called off does not count. */
 function createdFence(facts: Facts): HealthFence | undefined {
   const { fence } = facts.health;
   const exists = facts.remediations.some(

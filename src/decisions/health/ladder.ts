@@ -3,8 +3,9 @@ import { bootIdOf } from '../../api/node.js';
 import type { Illness, NodeHealth, Repair } from '../../api/node-health.js';
 import { fullUnitName } from '../../api/unit-name.js';
 import { SECOND, toGoDuration } from '../../utils/duration.js';
-import { printable } from '../../utils/text.js';
+import { printable, sentence } from '../../utils/text.js';
 import { toTimestamp } from '../../utils/timestamp.js';
+import { NO_REPORT } from '../agent-presence.js';
 import { localTime } from '../calendar/local-time.js';
 import { renewalGap } from '../fencing/node-lease.js';
 import { drains, fences, reportOf } from '../reboot/due-work.js';
@@ -82,7 +83,7 @@ function isCarriedOut({ status, node, health }: Facts, repair: Repair): boolean 
 function whyImpossible(facts: Facts, { type, unit = '' }: Pick<Rung, 'type' | 'unit'>): string | undefined {
   if (type === 'Fence') return 'problem' in facts.coverage ? facts.coverage.problem : undefined;
   const report = reportOf(facts);
-  if (!report) return 'No agent has reported from this boot of the node';
+  if (!report) return NO_REPORT;
   const isAllowed = type === 'Reboot' || report.allowedUnits?.map(fullUnitName).includes(fullUnitName(unit));
   return isAllowed ? undefined : `${printable(unit)} is not in the agent's --allow-unit`;
 }
@@ -91,7 +92,9 @@ function whyImpossible(facts: Facts, { type, unit = '' }: Pick<Rung, 'type' | 'u
 function unsteadyView({ clusterProblem, watchedMs, heartbeat }: Facts): Wait | undefined {
   const leastMs = Math.max(CATCH_UP_MS, renewalGap(heartbeat?.durationMs ?? 0));
   if (clusterProblem === undefined && watchedMs >= leastMs) return undefined;
-  const message = `Waiting for a steady view of the cluster${clusterProblem ? `: ${clusterProblem}` : ''}`;
+  const message = clusterProblem
+    ? `Cannot see the cluster: ${clusterProblem}`
+    : 'The controller has only just begun to watch the nodes, or lost its watch. It repairs nothing until it has caught up';
   return { reason: 'Cluster', message };
 }
 
@@ -104,7 +107,7 @@ function whyNotStart(facts: Facts, policy: Policy, { rule, isStale }: Symptom): 
     return { reason: 'StaleCondition', message };
   }
   if (isInWork(facts) && !status.work?.repair) {
-    return { reason: 'InProgress', message: 'The node is being worked on. It is not repaired unless that fails' };
+    return { reason: 'InProgress', message: 'rekindle is working on the node, and repairs it only if that work fails' };
   }
   return (facts.health.repair ? undefined : unsteadyView(facts)) ?? stormWait(facts, policy, 'Repair');
 }
@@ -164,13 +167,13 @@ function actionsFor(facts: Facts, { type, unit, timeout }: Rung): PlannedAction[
 }
 
 function skippedNote({ skipped }: Illness): string {
-  return skipped === undefined ? '' : `The last repair was skipped: ${skipped.replace(/\.$/, '')}. `;
+  return skipped === undefined ? '' : `The last repair was skipped: ${sentence(skipped)} `;
 }
 
 function outlasted(illness: Illness): string {
   return illness.skipped === undefined
-    ? `${nameOf(illness)} has outlasted all its repairs`
-    : `${skippedNote(illness)}No other is left for ${nameOf(illness)}`;
+    ? `${nameOf(illness)} still holds after all its repairs`
+    : `${skippedNote(illness)}No other repair is left for ${nameOf(illness)}`;
 }
 
 function nextRung(facts: Facts, policy: Policy, illness: Illness, symptom: Symptom): NodeHealth {
@@ -197,7 +200,10 @@ function nextRung(facts: Facts, policy: Policy, illness: Illness, symptom: Sympt
 function delay(illness: Illness, rule: ConditionRule, at: number): Wait {
   const next = rule.repairs[illness.tried ?? 0];
   const then = next ? `a ${next.type} follows` : 'the node is quarantined';
-  return { reason: 'Delay', message: `${skippedNote(illness)}If ${nameOf(rule)} holds at ${localTime(at)}, ${then}` };
+  return {
+    reason: 'Delay',
+    message: `${skippedNote(illness)}If ${nameOf(rule)} still holds at ${localTime(at)}, ${then}`,
+  };
 }
 
 /** A reboot may hide a condition for a while, so an illness that has had a repair lasts until its deadline. */

@@ -67,7 +67,7 @@ function conditionFaults({ conditions = [], maxRepairs }: HealthPolicySpec): Fau
       ...faultIf(
         HEALTHY_STATUS.get(rule.type) === rule.status,
         `${path}.status`,
-        `${rule.type}=${rule.status} would call every healthy node ill. Use "${ready ? 'False' : 'True'}"`,
+        `${rule.type}=${rule.status} is what every healthy node reports. Use "${ready ? 'False' : 'True'}"`,
       ),
       ...faultIf(
         rule.repairs.length > maxRepairs.count,

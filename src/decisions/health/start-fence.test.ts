@@ -223,3 +223,9 @@ describe('a storm', () => {
     expect([name, settle(facts).reason]).toEqual([name, want]);
   });
 });
+
+it.each(['it timed out', 'it timed out.'])('ends the sentence "%s" before it says when it tries again', (message) => {
+  const retry = { attempts: 1, at: at(MINUTE), inputs: 'v1', message };
+  const { health } = settle({ status: { health: { silence: { since: at(-MINUTE), renewTime: 'last' }, retry } } });
+  expect(health.waitingFor.message).toContain('it timed out. It is tried again at');
+});

@@ -2,10 +2,11 @@ import { bootIdOf } from '../../api/node.js';
 import type { HealthFence, NodeHealth } from '../../api/node-health.js';
 import { digest } from '../../utils/digest.js';
 import { formatDuration, MINUTE, SECOND } from '../../utils/duration.js';
+import { sentence } from '../../utils/text.js';
 import { toTimestamp } from '../../utils/timestamp.js';
 import { localTime } from '../calendar/local-time.js';
 import { hasCome, timeOf } from '../reboot/time.js';
-import { earlierCycle } from './after-cycle.js';
+import { earlierCycle, wayOut } from './after-cycle.js';
 import { isInWork, obstacle } from './exemptions.js';
 import type { Coverage, Effect, Facts, Wait } from './facts.js';
 import { isOverdue, silenceOf } from './heartbeat.js';
@@ -24,14 +25,14 @@ export type Outcome = { readonly health: NodeHealth } | { readonly effect: Effec
 
 /** Why a fence may neither begin nor stay in the queue. */
 export function fenceObstacle(facts: Facts, policy: Policy): Wait | undefined {
-  const { health, node } = facts;
+  const { health } = facts;
   const general = obstacle(facts, policy);
   if (general) return general;
   if (isInWork(facts) && !awaitsFence(facts)) {
-    return { reason: 'InProgress', message: 'The node is being worked on. It is not fenced unless that fails' };
+    return { reason: 'InProgress', message: 'rekindle is working on the node, and fences it only if that work fails' };
   }
   if (health.quarantine?.fenced) {
-    return { reason: 'Quarantined', message: `It gets no further fence until: rekindle release ${node.metadata.name}` };
+    return { reason: 'Quarantined', message: `The node is quarantined, and has had its last fence. ${wayOut(facts)}` };
   }
   if ('problem' in facts.coverage) return { reason: 'NotCovered', message: facts.coverage.problem };
   return stormWait(facts, policy, 'Fence');
@@ -40,7 +41,10 @@ export function fenceObstacle(facts: Facts, policy: Policy): Wait | undefined {
 function backOff({ health: { retry }, now }: Facts, { inputs }: Covered): Wait | undefined {
   if (!retry || hasCome(retry.at, now) || retry.inputs !== inputs) return undefined;
   const when = `at ${localTime(timeOf(retry.at))}, or when its template or Secret changes`;
-  return { reason: 'BackOff', message: `The last fence switched nothing: ${retry.message} It is tried again ${when}` };
+  return {
+    reason: 'BackOff',
+    message: `The last fence switched nothing: ${sentence(retry.message)} It is tried again ${when}`,
+  };
 }
 
 /** Undefined if the node has been silent for long enough, and the evidence bears that out. */
@@ -54,7 +58,7 @@ function awaitSilence(facts: Facts, afterMs: number, { template }: Covered): Eff
   return leftMs > 0 && !(witness && 'kind' in witness) ? delay : witness;
 }
 
-/** The request for an intent that was taken back may still arrive. With the same name, there can be only one. */
+/** One occasion always gives one name. So a create request that arrives late cannot make a second remediation. */
 function fenceName({ node, health: { silence, repair, lastFence, handledRelease } }: Facts): string {
   const prefix = node.metadata.name.slice(0, 200).replace(/[.-]+$/, '');
   const occasion = [node.metadata.uid, bootIdOf(node), silence?.renewTime ?? repair?.id, lastFence, handledRelease];

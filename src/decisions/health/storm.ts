@@ -45,7 +45,7 @@ function scope(title: string, members: readonly Member[], limit: number, domain?
   return { title, members, limit, domain, unhealthy };
 }
 
-/** A policy of a few nodes cannot tell by them that half the cluster is gone. Rounding up never allows that much. */
+/** A policy of a few nodes must stop too when half the cluster is gone, unless its own `maxUnhealthy` allows that. */
 function clusterLimit(policy: Policy, size: number): number {
   return Math.max(1, Math.ceil(size / 2) - 1, unhealthyLimit(policy, size, Math.floor));
 }
@@ -108,7 +108,7 @@ export function describeStorm(storm: Storm, policy: Policy, { scopes }: Survey, 
   const ofStorm = scopes.filter(({ domain }) => domain === storm.domain);
   const { title = 'a domain that is gone', limit = 0 } = ofStorm.find(isOverLimit) ?? ofStorm[0] ?? {};
   if (storm.endedAt === undefined) {
-    return `A storm: more than ${limit} of the nodes in ${title} are silent or ill, so the cause is probably not theirs`;
+    return `A storm: more than ${limit} of the nodes in ${title} are silent or ill, so none is repaired. Look for a cause that they share`;
   }
   const at = coolsDownAt(storm, policy);
   return hasCome(at, now) ? undefined : `The storm in ${title} is over. Repairs resume at ${localTime(at)}`;

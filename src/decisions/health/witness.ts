@@ -65,13 +65,17 @@ function waitForOthers(facts: Facts, own: Heartbeat, answered: Answers): Wait | 
   const isDoubtful = scopesAround(facts).some(
     (scope) => scope.unhealthy.length + estimateDead(healthyOthers(facts, scope), own, answered) > scope.limit,
   );
-  const message = 'Other nodes may have fallen silent with this one. Waiting for their next renewals';
+  const message =
+    'Other nodes may have fallen silent with this one, which would be a storm. Waiting for their next renewals';
   return isDoubtful ? { reason: 'OtherNodes', message } : undefined;
 }
 
 function noWitness(own: Heartbeat, why: string): Wait {
   const limit = formatDuration(unwitnessedAfter(own));
-  return { reason: 'Witness', message: `${why}, so the node may be well. It is fenced after ${limit} of silence` };
+  return {
+    reason: 'Witness',
+    message: `${why}, so the node may still be running. It is fenced after ${limit} of silence`,
+  };
 }
 
 /** Undefined if the evidence allows a fence now. */
