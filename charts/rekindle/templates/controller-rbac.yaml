@@ -1,7 +1,7 @@
 {{- $rules := .Files.Get "generated/rules.yaml" | fromYaml }}
 {{- $name := "rekindle-controller" }}
 {{- $ownCertificate := and .Values.webhook.enabled (not .Values.webhook.certManager.enabled) }}
-{{- $drains := or .Values.agent.enabled .Values.controller.allowDrain .Values.fleetLock.enabled | not | not }}
+{{- $drains := or .Values.agent.enabled .Values.controller.allowDrain (.Values.fleetLock).enabled | not | not }}
 {{- $own := get $rules (print "controller" ($ownCertificate | ternary "" "WithoutCertificate") ($drains | ternary "" "WithoutDrain")) }}
 apiVersion: v1
 kind: ServiceAccount

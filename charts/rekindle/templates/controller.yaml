@@ -45,10 +45,10 @@ spec:
             {{- if $values.dryRun }}
             - --dry-run=true
             {{- end }}
-            {{- if not (or .Values.agent.enabled $values.allowDrain .Values.fleetLock.enabled) }}
+            {{- if not (or .Values.agent.enabled $values.allowDrain (.Values.fleetLock).enabled) }}
             - --drain=false
             {{- end }}
-            {{- if .Values.fleetLock.enabled }}
+            {{- if (.Values.fleetLock).enabled }}
             - --fleetlock-bind-address=:8082
             {{- with .Values.fleetLock.rebootTimeout }}
             - --fleetlock-reboot-timeout={{ . }}
@@ -99,7 +99,7 @@ spec:
             {{- if $webhook }}
             - { name: webhook, containerPort: 9443 }
             {{- end }}
-            {{- if .Values.fleetLock.enabled }}
+            {{- if (.Values.fleetLock).enabled }}
             - { name: fleetlock, containerPort: 8082 }
             {{- end }}
           readinessProbe: { httpGet: { path: /readyz, port: health }, periodSeconds: 3, timeoutSeconds: 5 }

@@ -1,4 +1,4 @@
-{{- if .Values.fleetLock.enabled }}
+{{- if (.Values.fleetLock).enabled }}
 {{- $service := .Values.fleetLock.service }}
 {{- $type := $service.type | default "ClusterIP" }}
 {{- if and $service.nodePort (eq $type "ClusterIP") }}

@@ -21,7 +21,7 @@ spec:
     # The API server is no pod, and its address is not known here.
     - ports: [{ port: webhook }]
     {{- end }}
-    {{- if and $isController $.Values.fleetLock.enabled }}
+    {{- if and $isController ($.Values.fleetLock).enabled }}
     - ports: [{ port: fleetlock }]
       {{- with $.Values.networkPolicy.fleetLockFrom }}
       from: {{ toJson . }}
