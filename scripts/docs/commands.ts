@@ -19,7 +19,7 @@ function disarm(command: Command): void {
 }
 
 /** Parses the arguments as the real program does, and runs nothing. */
-function refusalOf(args: readonly string[]): CommanderError | undefined {
+export function refusalOf(args: readonly string[]): CommanderError | undefined {
   const program = new Command('rekindle').version('');
   for (const register of commands) register(program);
   disarm(program);
