@@ -1,3 +1,4 @@
+import { actionlintProgram } from '../test/rigs/install/actionlint.js';
 import { HELM_VERSION, helmProgram, OLD_HELM_VERSION } from '../test/rigs/install/helm.js';
 import {
   DEFAULT_KUBERNETES_VERSION,
@@ -28,6 +29,7 @@ try {
   await prometheusPrograms();
   for (const version of [DEFAULT_KUBERNETES_VERSION, OLD_KUBERNETES_VERSION]) await kubernetesPrograms(version);
   for (const version of [HELM_VERSION, OLD_HELM_VERSION]) await helmProgram({}, version);
+  await actionlintProgram();
   await ensureSystemPrograms(MODEL_CHECKER);
 } catch (error) {
   console.error(`error: ${messageOf(error)}`);

@@ -63,3 +63,14 @@ export async function downloadHelm(version: string, folder: string, context: Ins
   await outputOf('tar', ['-xzf', archive, '-C', folder, '--no-same-owner', `linux-${ARCHITECTURE}/helm`]);
   return join(folder, `linux-${ARCHITECTURE}`);
 }
+
+/** Fills `folder` from actionlint's own release, and gives the folder that holds the program. */
+export async function downloadActionlint(version: string, folder: string, context: Installer): Promise<string> {
+  const { env, signal } = context;
+  const releases = env.REKINDLE_LAB_ACTIONLINT_URL || 'https://github.com/rhysd/actionlint/releases/download';
+  const stem = `${releases}/v${version}/actionlint_${version}`;
+  const [url, archive] = [`${stem}_linux_${ARCHITECTURE}.tar.gz`, join(folder, 'actionlint.tar.gz')];
+  await step(context, `Downloading ${url}`, () => download(url, `${stem}_checksums.txt`, archive, signal));
+  await outputOf('tar', ['-xzf', archive, '-C', folder, '--no-same-owner', 'actionlint']);
+  return folder;
+}

@@ -7,6 +7,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, it } from '@jest/globals';
 import { isExecutable } from '../programs.js';
+import { ACTIONLINT, actionlintProgram } from '../../../test/rigs/install/actionlint.js';
 import { HELM_VERSION, helmProgram } from '../../../test/rigs/install/helm.js';
 import { DEFAULT_KUBERNETES_VERSION as VERSION, kubernetesPrograms } from './kubernetes.js';
 
@@ -127,4 +128,15 @@ it('downloads Helm where there is no conda', async () => {
   const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   const env = { XDG_CACHE_HOME: join(dir, 'cache'), REKINDLE_LAB_HELM_URL: origin };
   expect(readFileSync(await helmProgram({ env, say: () => undefined }), 'utf8')).toBe('official helm');
+});
+
+it('downloads actionlint where there is no conda', async () => {
+  writePrograms(join(dir, 'release'), ['actionlint']);
+  const archive = execFileSync('tar', ['-czf', '-', '-C', join(dir, 'release'), 'actionlint']);
+  const [folder, stem] = [`/v${ACTIONLINT.version}`, `actionlint_${ACTIONLINT.version}`];
+  const name = `${stem}_linux_${ARCH}.tar.gz`;
+  files.set(`${folder}/${name}`, archive).set(`${folder}/${stem}_checksums.txt`, `${sha256(archive)}  ${name}\n`);
+  const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const env = { XDG_CACHE_HOME: join(dir, 'cache'), REKINDLE_LAB_ACTIONLINT_URL: origin };
+  expect(readFileSync(await actionlintProgram({ env, say: () => undefined }), 'utf8')).toBe('official actionlint');
 });
