@@ -25,7 +25,7 @@ export const peer = (name: string, seconds: number, more = {}) => ({
 export const healthyPeers = (count: number) => Array.from({ length: count }, (_, index) => peer(`p${index}`, 1));
 
 /** Node `a`, silent for a minute, among nine healthy ones. */
-export function healthFactsOf({ others = healthyPeers(9), storms = [], ...more } = {}): Facts {
+function healthFactsOf({ others = healthyPeers(9), storms = [], ...more } = {}): Facts {
   const facts = {
     ...{ node: nodeOf('a'), spec: {}, status: {}, deleted: false, remediations: [], conditions: [] },
     ...{ policy: healthPolicyOf(), heartbeat: beat(60), coverage: { template: TEMPLATE, inputs: 'v1' }, findings: {} },

@@ -10,12 +10,12 @@ export function rolesOf(node: Node | undefined): string[] {
   return Object.entries(ROLES).flatMap(([role, names]) => (names.some(has) ? role : []));
 }
 
-function holds(node: Node | undefined, condition: string): boolean {
-  return node?.status?.conditions?.some(({ type, status }) => type === condition && status === 'True') ?? false;
+export function hasCondition(node: Node | undefined, type: string, status = 'True'): boolean {
+  return node?.status?.conditions?.some((each) => each.type === type && each.status === status) ?? false;
 }
 
 export function isNotReady({ store }: Evidence, name: string, since: number): boolean {
-  return store.statesSince(nodes, name, since).every((node) => node && !holds(node, 'Ready'));
+  return store.statesSince(nodes, name, since).every((node) => node && !hasCondition(node, 'Ready'));
 }
 
 /** The controller found it Ready before the condition first came, and nobody has unlocked it. */
@@ -28,7 +28,7 @@ function wasSeenWithNetwork({ store }: Evidence, name: string, since: number): b
   const seen = store.log(nodeReboots).find(({ metadata, now }) => metadata.uid === uid && now?.status?.seenReady);
   const lost = store
     .log(nodes)
-    .find(({ metadata, now }) => metadata.uid === nodeUid && holds(now, 'NetworkUnavailable'));
+    .find(({ metadata, now }) => metadata.uid === nodeUid && hasCondition(now, 'NetworkUnavailable'));
   return seen !== undefined && lost !== undefined && seen.at < Math.min(lost.at, since);
 }
 
@@ -36,6 +36,8 @@ function wasSeenWithNetwork({ store }: Evidence, name: string, since: number): b
 export function isDown(evidence: Evidence, name: string, since: number): boolean {
   if (isNotReady(evidence, name, since)) return true;
   const states = evidence.store.statesSince(nodes, name, since);
-  const isOut = states.every((node) => node && (!holds(node, 'Ready') || holds(node, 'NetworkUnavailable')));
+  const isOut = states.every(
+    (node) => node && (!hasCondition(node, 'Ready') || hasCondition(node, 'NetworkUnavailable')),
+  );
   return isOut && wasSeenWithNetwork(evidence, name, since);
 }

@@ -6,6 +6,7 @@ import { parseDuration } from '../../../src/utils/duration.js';
 import { policiesOf } from './budget.js';
 import type { Evidence } from './evidence.js';
 import type { Revision } from './history.js';
+import { hasCondition } from './node-state.js';
 
 // The order of stages, judged by the Nodes and by what the agents reported. It reads neither `status.soak` nor
 // `status.stage`, which are the product's own account.
@@ -22,8 +23,7 @@ interface Case {
   readonly soakFrom: number;
 }
 
-const isReady = (node: Node | undefined): boolean =>
-  node?.status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True') ?? false;
+const isReady = (node: Node | undefined): boolean => hasCondition(node, 'Ready');
 const bootOf = (node: Node | undefined): string | undefined => node?.status?.nodeInfo?.bootID;
 
 function revisionsOf({ store }: Evidence, name: string): Revision<NodeReboot>[] {

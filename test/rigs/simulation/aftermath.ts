@@ -7,7 +7,6 @@ import { RESUME_ANNOTATION } from '../../../src/api/reboot-vocabulary.js';
 import { disruptionRecords } from '../../../src/api/record-vocabulary.js';
 import { MINUTE, SECOND } from '../../../src/utils/duration.js';
 import { toTimestamp } from '../../../src/utils/timestamp.js';
-import type { Rule } from '../safety/rule.js';
 import { policiesOf } from '../safety/budget.js';
 import { BROKEN_SELECTOR, heedsAlerts, requestOf } from '../safety/planned-rules.js';
 import { lookAfterHealth, neglectedNodes } from './health/aftermath.js';
@@ -16,6 +15,7 @@ import { lookAfterStages, stalledStages } from './incidents/stages.js';
 import { debts, describeDebt, excuseForDebt } from './power-rule.js';
 import type { Stage } from './stage.js';
 import { unfinishedFences } from './unfinished-fences.js';
+import { untilRight } from './until-right.js';
 import { AGENT_TIMEOUT_MS } from './world/devices.js';
 import type { Machine } from './world/machine.js';
 import { isKeptByRequest, lookAfterRequests, untrueRequests } from './world/requesters.js';
@@ -25,16 +25,7 @@ const LOOK_EVERY_MS = 10 * SECOND;
 /** A fence gives up on what it cannot read or release after five minutes. */
 const LONGEST_OFF_MS = 8 * MINUTE;
 
-/** Runs until nothing is amiss. What is still amiss after the limit breaks the rule. */
-async function runUntilRight(world: World, rule: Rule, limitMs: number, amiss: () => string[]): Promise<void> {
-  const end = world.now + limitMs;
-  while (!world.violation) {
-    const found = amiss();
-    if (found.length === 0) return;
-    if (world.now >= end) world.violate(rule, `after ${limitMs / MINUTE} calm minutes: ${found.join('; ')}`);
-    await world.loop.runFor(LOOK_EVERY_MS);
-  }
-}
+const runUntilRight = untilRight(LOOK_EVERY_MS);
 
 const owed = (stage: Stage): ReturnType<typeof debts> => debts(stage).filter((debt) => !excuseForDebt(stage, debt));
 

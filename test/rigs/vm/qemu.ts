@@ -27,11 +27,7 @@ export function machineArgs(system: string, accelerator: Accelerator, kernelOpti
 }
 
 /** Undefined if the kernel gets as far as its first program. */
-export async function whyNoBoot(
-  system: string,
-  accelerator: Accelerator,
-  context: Installer,
-): Promise<string | undefined> {
+async function whyNoBoot(system: string, accelerator: Accelerator, context: Installer): Promise<string | undefined> {
   // That program finds no root file system, and ends. The kernel then panics, which ends QEMU.
   const args = [...machineArgs(system, accelerator, 'root=none panic=-1'), '-no-reboot'];
   try {

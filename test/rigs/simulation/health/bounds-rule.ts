@@ -10,7 +10,7 @@ import type { World } from '../world/world.js';
 import { RIVAL } from './rival.js';
 import { isOurs } from './truth.js';
 
-export const isOurRecord = ({ spec }: FenceRecord): boolean => spec?.sharedparameters?.['--username'] === HEALTH_USER;
+const isOurRecord = ({ spec }: FenceRecord): boolean => spec?.sharedparameters?.['--username'] === HEALTH_USER;
 
 /** When the node was last given a fresh start, by a release or by the loss of its NodeReboot. */
 function freshSince({ store }: World, name: string): number {

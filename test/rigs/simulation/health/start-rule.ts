@@ -10,12 +10,13 @@ import { leases } from '../../../../src/kube/lease.js';
 import { SECOND } from '../../../../src/utils/duration.js';
 import { keyOf } from '../../../../src/utils/kube-object.js';
 import type { Author } from '../../safety/history.js';
+import { hasCondition } from '../../safety/node-state.js';
 import type { Stage } from '../stage.js';
 import type { Machine } from '../world/machine.js';
 import type { World } from '../world/world.js';
 import { leaseEnd, nodeLease } from './rival.js';
 import { stormAround, watchStorms } from './storm-rule.js';
-import { freshForMs, hasCondition, isOurs, ms, policiesOf, type StoredPolicy } from './truth.js';
+import { freshForMs, isOurs, ms, policiesOf, type StoredPolicy } from './truth.js';
 
 /** Before this much silence, the fault must be one that a port or a device can have shown a moment ago. */
 const UNWITNESSED_MS = 50 * SECOND;

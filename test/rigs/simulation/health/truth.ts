@@ -3,6 +3,7 @@ import type { HealthPolicy, HealthPolicySpec } from '../../../../src/api/health-
 import { HEALTH_FENCE_LABEL, healthPolicies } from '../../../../src/api/health-vocabulary.js';
 import type { Remediation } from '../../../../src/api/remediation.js';
 import { parseDuration, SECOND } from '../../../../src/utils/duration.js';
+import { hasCondition } from '../../safety/node-state.js';
 import type { World } from '../world/world.js';
 
 /** As it is stored, with its defaults. */
@@ -12,12 +13,7 @@ export type ConditionRule = NonNullable<HealthPolicySpec['conditions']>[number];
 export const ms = (duration: string): number => parseDuration(duration) ?? NaN;
 export const isOurs = ({ metadata }: Pick<Remediation, 'metadata'>): boolean =>
   metadata.labels?.[HEALTH_FENCE_LABEL] === 'true';
-export const zoneOf = ({ machines }: World, name: string): string | undefined =>
-  machines.get(name)?.kubelet.labels.zone;
-
-export function hasCondition(node: Node | undefined, type: string, status: string): boolean {
-  return node?.status?.conditions?.some((each) => each.type === type && each.status === status) ?? false;
-}
+const zoneOf = ({ machines }: World, name: string): string | undefined => machines.get(name)?.kubelet.labels.zone;
 
 /** How long before the rule stops believing the condition. Negative if it has stopped, or the Node lacks it. */
 export function freshForMs(node: Node | undefined, rule: ConditionRule, now: number): number {

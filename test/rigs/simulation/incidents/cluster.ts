@@ -2,9 +2,9 @@ import { nodes } from '../../../../src/api/builtin.js';
 import { SECOND } from '../../../../src/utils/duration.js';
 import type { Stage } from '../stage.js';
 import type { Replica } from '../world/replica.js';
-import type { Incident, Incidents } from './incident.js';
+import type { Incidents } from './incident.js';
 
-function toLeader(strike: (replica: Replica) => void): Incident {
+export function toLeader(strike: (replica: Replica) => void): (stage: Pick<Stage, 'replicas'>) => void {
   return ({ replicas }) => replicas.filter(({ isLeading }) => isLeading).forEach(strike);
 }
 

@@ -7,7 +7,7 @@ import type { World } from '../world/world.js';
 import { edit, type Incident, type Incidents } from './incident.js';
 
 /** As `rekindle promote` does it. */
-export function promote(world: World, name: string): void {
+function promote(world: World, name: string): void {
   const promoted = promotionFor(world.store.get(nodeReboots, name)?.status);
   if (promoted === undefined) return;
   world.count('promotions');

@@ -6,6 +6,7 @@ import type { Witness } from '../../../../src/api/watchdog.js';
 import { MINUTE, SECOND } from '../../../../src/utils/duration.js';
 import { toTimestamp } from '../../../../src/utils/timestamp.js';
 import { edit, forceDelete } from '../incidents/incident.js';
+import { untilRight } from '../until-right.js';
 import { podsOn } from '../world/kubelet.js';
 import { fence } from './incidents.js';
 import type { GuardedMachine } from './machine.js';
@@ -16,15 +17,7 @@ const LOOK_EVERY_MS = 2 * SECOND;
 /** By then every fault has ended that a repair does not renew. */
 const FAULTS_END_MS = 6 * SECOND;
 
-async function runUntilRight(world: Site, limitMs: number, amiss: () => string[]): Promise<void> {
-  const end = world.now + limitMs;
-  while (!world.violation) {
-    const found = amiss();
-    if (found.length === 0) return;
-    if (world.now >= end) world.violate('Settling', `after ${limitMs / MINUTE} calm minutes: ${found.join('; ')}`);
-    await world.loop.runFor(LOOK_EVERY_MS);
-  }
-}
+const runUntilRight = untilRight(LOOK_EVERY_MS);
 
 function undecidedFences({ store }: Site): string[] {
   return store.all(remediations).flatMap(({ metadata, status }) => {
@@ -96,7 +89,7 @@ async function lastDeath(stage: Stage, machine: GuardedMachine): Promise<void> {
   machine.switchOff('mains');
   // With the default patience, because a witness may still be waiting for the reply to a request that was lost.
   fence(stage, machine, { timeout: undefined, retrycount: undefined });
-  await runUntilRight(world, 5 * MINUTE, () =>
+  await runUntilRight(world, 'Settling', 5 * MINUTE, () =>
     podsOn(world, machine.name).map(({ metadata }) => `pod ${metadata.name} is not released`),
   );
   world.count('deaths in calm weather that ended in a release');
@@ -106,14 +99,14 @@ async function lastDeath(stage: Stage, machine: GuardedMachine): Promise<void> {
 export async function aftermath(stage: Stage): Promise<void> {
   const { world, parts, machines } = stage;
   await world.loop.runFor(Math.max(0, world.apiOutages.lastEnd - world.now));
-  await runUntilRight(world, 15 * MINUTE, () => undecidedFences(world));
+  await runUntilRight(world, 'Settling', 15 * MINUTE, () => undecidedFences(world));
   world.note('a person', 'REPAIRS THE CLUSTER');
   world.isRepaired = true;
   const repairedAt = world.now;
-  await runUntilRight(world, 10 * MINUTE, () => unarmed(stage));
+  await runUntilRight(world, 'Settling', 10 * MINUTE, () => unarmed(stage));
   const machine = machines.get('a');
   if (!machine || parts.join() !== 'fencing' || !world.random.chance(0.1)) return;
   await world.loop.runFor(Math.max(0, repairedAt + FAULTS_END_MS - world.now));
-  await runUntilRight(world, 10 * MINUTE, () => unarmed(stage));
+  await runUntilRight(world, 'Settling', 10 * MINUTE, () => unarmed(stage));
   if (!world.violation) await lastDeath(stage, machine);
 }

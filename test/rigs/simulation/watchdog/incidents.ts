@@ -6,10 +6,9 @@ import { nodeReboots } from '../../../../src/api/reboot-resources.js';
 import { leases } from '../../../../src/kube/lease.js';
 import { MINUTE, SECOND } from '../../../../src/utils/duration.js';
 import type { MergePatch } from '../../../../src/utils/merge-patch.js';
-import { stopApiServer } from '../incidents/cluster.js';
+import { stopApiServer, toLeader } from '../incidents/cluster.js';
 import { edit, forceDelete } from '../incidents/incident.js';
 import { podsOn } from '../world/kubelet.js';
-import type { Replica } from '../world/replica.js';
 import { addPod } from '../world/workloads.js';
 import { type GuardedMachine, ZONE, ZONES } from './machine.js';
 import { fenceSpec, type Stage } from './stage.js';
@@ -50,10 +49,6 @@ function split(loses: 'the API server' | 'only the rest'): Incident {
       }
     });
   };
-}
-
-function toLeader(strike: (replica: Replica) => void): Incident {
-  return ({ replicas }) => replicas.filter(({ isLeading }) => isLeading).forEach(strike);
 }
 
 function wipe(status: MergePatch): Incident {

@@ -7,7 +7,7 @@ import { START } from '../event-loop.js';
 import type { Surroundings } from './surroundings.js';
 
 /** How old a process's knowledge may be when nothing has delayed it. A request takes 16 ms at most. */
-export const REACTION_MS = SECOND;
+const REACTION_MS = SECOND;
 
 /** The last unbroken stretch in which something on its way to a process was held up. */
 class Delay {
