@@ -8,8 +8,11 @@ import { crdName, customResourceDefinition } from './generate/crd.js';
 import { fieldReference } from './generate/field-reference.js';
 import { installManifests, kustomization } from './generate/install.js';
 import { rbacManifests } from './generate/rbac.js';
+import { withVersion } from './generate/version.js';
 
 const root = join(import.meta.dirname, '..');
+const read = (path: string): string => readFileSync(join(root, path), 'utf8');
+const { version } = JSON.parse(read('package.json')) as { version: string };
 const BASES = ['config/crd', 'config/rbac', 'config/admission'];
 /** These hold generated files only. */
 const FOLDERS = [...BASES, 'charts/rekindle/generated'];
@@ -27,8 +30,9 @@ const files = new Map<string, string>([
   ...Object.entries(rbacManifests()).map(([name, objects]) => [`config/rbac/${name}`, manifest(objects)] as const),
   ...Object.entries(installManifests()).map(([path, objects]) => [path, manifest(objects)] as const),
   ['charts/rekindle/values.schema.json', chartValuesSchema()],
-  ['docs/commands.md', withCommandReference(readFileSync(join(root, 'docs/commands.md'), 'utf8'))],
+  ['docs/commands.md', withCommandReference(read('docs/commands.md'))],
   ['docs/fields.md', fieldReference(kinds)],
+  ...withVersion(version, read),
 ]);
 for (const base of BASES) files.set(`${base}/Kustomization`, manifest([kustomization(base, [...files.keys()])]));
 
@@ -36,7 +40,7 @@ const present = FOLDERS.filter((folder) => existsSync(join(root, folder))).flatM
   readdirSync(join(root, folder)).map((name) => `${folder}/${name}`),
 );
 const stale = [...new Set([...files.keys(), ...present])].filter(
-  (path) => !existsSync(join(root, path)) || readFileSync(join(root, path), 'utf8') !== files.get(path),
+  (path) => !existsSync(join(root, path)) || read(path) !== files.get(path),
 );
 
 if (process.argv.includes('--check')) {

@@ -8,7 +8,7 @@ resources:
   - controller.yaml
   - agent.yaml
 images:
-  - { name: rekindle, newName: rekindle, newTag: 0.1.0 }
+  - { name: rekindle, newName: rekindle, newTag: 0.2.0 }
 patches:
   # An uninstall selects by this label, so it is left off the kinds whose deletion takes users' objects along.
   - target: { kind: 'ServiceAccount|.*Role|.*Binding|Validating.*' }

@@ -1,13 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from '@jest/globals';
-import { parse } from 'yaml';
 import { CONTROLLER_POD_LABELS } from '../../src/api/reboot-vocabulary.js';
 import { DEFAULT_KUBERNETES_VERSION, kubernetesPrograms } from '../../src/lab/install/kubernetes.js';
 import { outputOf } from '../../src/lab/programs.js';
 import { projectPath } from '../../src/lab/project.js';
 import { HELM_VERSION, OLD_HELM_VERSION } from '../rigs/install/helm.js';
 import { CHART, helm, objectsOf } from './support/helm.js';
+
+const VERSION = JSON.parse(readFileSync(projectPath('package.json'), 'utf8')).version;
 
 async function render(values = {}, version = DEFAULT_KUBERNETES_VERSION) {
   const args = ['template', 'rekindle', CHART, '--namespace=rekindle-system', `--kube-version=${version}`];
@@ -17,11 +18,6 @@ async function render(values = {}, version = DEFAULT_KUBERNETES_VERSION) {
 const ofKind = (objects, kind: string) => objects.filter((object) => object.kind === kind);
 const podsOf = (objects) => objects.flatMap(({ spec }) => spec?.template?.spec ?? []);
 const agentPods = async (agent: object) => podsOf(ofKind(await render({ agent }), 'DaemonSet'));
-
-it('has the version of the package', () => {
-  const { version } = JSON.parse(readFileSync(projectPath('package.json'), 'utf8'));
-  expect(parse(readFileSync(join(CHART, 'Chart.yaml'), 'utf8'))).toMatchObject({ version, appVersion: version });
-});
 
 it('installs the same as config/default', async () => {
   const kubectl = join(await kubernetesPrograms(DEFAULT_KUBERNETES_VERSION), 'kubectl');
@@ -69,7 +65,7 @@ it('gives each pool its own DaemonSet, with the shared settings where it has non
   expect(others).toEqual([]);
   expect(debian).toMatchObject({ nodeSelector: { os: 'debian' }, tolerations: [{ operator: 'Exists' }] });
   expect(debian.containers[0].args).toContain('--reboot-sentinel=/run/patched');
-  expect(rhel).toMatchObject({ nodeSelector: { os: 'rhel' }, tolerations: [], containers: [{ image: 'slim:0.1.0' }] });
+  expect(rhel).toMatchObject({ nodeSelector: { os: 'rhel' }, tolerations: [], containers: [{ image: `slim:${VERSION}` }] });
   expect(rhel.containers[0].args.join(' ')).not.toContain('sentinel');
 });
 
@@ -183,7 +179,7 @@ it("does not give the agent's own image the digest of the other", async () => {
   const pods = podsOf(
     await render({ image: { repository: 'full', digest }, agent: { image: { repository: 'slim' } } }),
   );
-  expect(new Set(pods.map(({ containers }) => containers[0].image))).toEqual(new Set([`full@${digest}`, 'slim:0.1.0']));
+  expect(new Set(pods.map(({ containers }) => containers[0].image))).toEqual(new Set([`full@${digest}`, `slim:${VERSION}`]));
 });
 
 it.each([

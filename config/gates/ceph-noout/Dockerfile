@@ -1,5 +1,5 @@
 # rekindle with Ceph's command line.
-ARG REKINDLE=rekindle:0.1.0
+ARG REKINDLE=rekindle:0.2.0
 FROM ${REKINDLE}
 USER root
 RUN apt-get update \
