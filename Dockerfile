@@ -25,6 +25,7 @@ FROM system AS agent
 COPY package.json /opt/rekindle/
 COPY --from=build /src/dist /opt/rekindle/dist
 USER 65532:65532
+RUN rekindle --version
 CMD ["agent"]
 
 # The agents run these helpers. amttool, which is in amtterm, needs SOAP::Lite.
@@ -36,4 +37,5 @@ RUN apt-get update \
 COPY package.json /opt/rekindle/
 COPY --from=build /src/dist /opt/rekindle/dist
 USER 65532:65532
+RUN rekindle --version
 CMD ["controller"]

@@ -1,5 +1,6 @@
 image:
-  # No image is published: build one from the Dockerfile, push it, and name it here.
+  # A released chart names its own images: a full one, and a slim one for the agent. If you set the repository, the
+  # tag or the digest, all pods run that one image instead. The chart in a checkout needs the repository.
   repository: rekindle
   # Empty: the chart's appVersion.
   tag: ''

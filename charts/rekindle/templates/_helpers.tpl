@@ -42,14 +42,20 @@ subjects:
   - { kind: ServiceAccount, name: {{ .account }}, namespace: {{ .root.Release.Namespace | quote }} }
 {{- end }}
 
-{{/* Takes root, and optionally own, which overrides parts of the value `image`. */}}
+{{/* Takes root. The agent also gives own, which overrides parts of the value `image`. */}}
 {{- define "rekindle.image" -}}
 {{- $own := .own | default dict -}}
 {{- $shared := .root.Values.image -}}
 {{- /* A digest belongs to one image. */ -}}
 {{- $image := merge (dict) $own (or $own.repository $own.tag | empty | ternary $shared (omit $shared "digest")) -}}
 {{- $version := $image.digest | empty | ternary (print ":" ($image.tag | default .root.Chart.AppVersion)) (print "@" $image.digest) -}}
-image: {{ print (required "image.repository is empty" $image.repository) $version | quote }}
+{{- $reference := print (required "image.repository is empty" $image.repository) $version -}}
+{{- /* Only a released chart has this file. As values, its digests would stick to an image that the user names. */ -}}
+{{- $released := .root.Files.Get "files/released-images.yaml" | fromYaml -}}
+{{- if and (eq $image.repository ($released.repository | default "")) (not (or $image.tag $image.digest)) -}}
+{{- $reference = and (hasKey . "own") (not $own.repository) | ternary $released.agent $released.controller -}}
+{{- end -}}
+image: {{ $reference | quote }}
 imagePullPolicy: {{ $image.pullPolicy }}
 {{- end }}
 
