@@ -1,5 +1,6 @@
 import { MINUTE, parseGoDuration, SECOND } from '../utils/duration.js';
 import type { DeviceSpec, RemediationSpec } from './remediation.js';
+import { WATCHDOG_AGENT } from './watchdog-vocabulary.js';
 
 export const DEFAULT_AGENT_TIMEOUT_MS = MINUTE;
 const DEFAULT_ATTEMPTS = 5;
@@ -56,6 +57,10 @@ export function levelsOf(spec: RemediationSpec): PlacedDevice[][] {
     devices.map((device, index) => ({ path: `fallbacks[${level}].devices[${index}]`, device })),
   );
   return [[{ path: '', device: spec }], ...fallbacks];
+}
+
+export function usesWatchdog(spec: RemediationSpec): boolean {
+  return levelsOf(spec).some((level) => level.some(({ device }) => device.agent === WATCHDOG_AGENT));
 }
 
 export function fieldOfDevice(path: string, root = 'spec'): string {

@@ -1,8 +1,7 @@
-import { levelsOf } from '../../api/fencing-spec.js';
+import { levelsOf, usesWatchdog } from '../../api/fencing-spec.js';
 import { DEFAULT_SHARED_SECRET } from '../../api/fencing-vocabulary.js';
 import type { RemediationSpec } from '../../api/remediation.js';
 import { isUnfit } from '../../api/watchdog-state.js';
-import { WATCHDOG_AGENT } from '../../api/watchdog-vocabulary.js';
 import type { Facts } from '../../decisions/device-checks/next.js';
 import { covers } from '../../decisions/template-coverage.js';
 import { digest } from '../../utils/digest.js';
@@ -18,8 +17,7 @@ export function secretNames(spec: RemediationSpec): string[] {
 
 /** A check must not go on saying that a watchdog is armed, or is not, until the next round. */
 function unfitWatchdogs({ nodeReboots }: Services, spec: RemediationSpec, nodeNames: readonly string[]): string[] {
-  const usesWatchdog = levelsOf(spec).some((level) => level.some(({ device }) => device.agent === WATCHDOG_AGENT));
-  return usesWatchdog ? nodeNames.filter((name) => isUnfit(nodeReboots.get(name)?.status)) : [];
+  return usesWatchdog(spec) ? nodeNames.filter((name) => isUnfit(nodeReboots.get(name)?.status)) : [];
 }
 
 export function observe(services: Services, key: string): Facts | undefined {

@@ -1,4 +1,5 @@
 import type { Pod } from '../../api/builtin.js';
+import { usesWatchdog } from '../../api/fencing-spec.js';
 import type { NodeReboot } from '../../api/node-reboot.js';
 import { daemonSetOf } from '../../api/pod.js';
 import { CONTROLLER_POD_LABELS, WORK_FINALIZER } from '../../api/reboot-vocabulary.js';
@@ -56,6 +57,14 @@ function drainFacts(ports: Ports, pods: readonly Pod[]): DrainFacts {
   };
 }
 
+/** The reports may all have been deleted, and a fence needs no template, so either sign counts. */
+function hasWatchdogs({ view: { reboots, templates } }: Ports): boolean {
+  return (
+    [...reboots.values()].some(({ status }) => status?.agent?.watchdog) ||
+    [...templates.values()].some(({ spec }) => spec && usesWatchdog(spec.template.spec))
+  );
+}
+
 /** All but the slot loop's answer. */
 export function observe(
   ports: Ports,
@@ -78,6 +87,7 @@ export function observe(
     namespace,
     freshId: newId(),
     fleet: index.fleet(),
+    hasWatchdogs: facts.status.maintenance && hasWatchdogs(ports),
     clusterProblem: view.problem,
     hasFinalizer: metadata.finalizers?.includes(WORK_FINALIZER) ?? false,
     ourLeaseUntil: ourLeaseUntil(view.leaseOf(metadata.name)),

@@ -52,6 +52,23 @@ const ask = (more = {}) => ({ status: { maintenance: { ...WISH, ...more } } });
 const END = { status: { maintenance: undefined } };
 const HANDED_OVER = { phase: 'Maintenance', cordoned: true, slot: 'Maintenance' };
 
+describe('a node that is asked for, where watchdogs fence', () => {
+  const reports = (state) => ({ agent: { bootId: 'first', watchdog: { bootId: 'first', instance: 'i', state } } });
+
+  it('is handed over only when its agent has disarmed, however long that takes', () => {
+    const go = play({}, { status: reports('Armed') });
+    expect(go(ask()).waits).toEqual(['Agent']);
+    expect(go({ laterMs: HOUR, status: reports('Disarming') }).waits).toEqual(['Agent']);
+    expect(go({ status: reports('Disarmed') })).toMatchObject(HANDED_OVER);
+  });
+
+  it('gives an agent whose report is lost 90 s to disarm', () => {
+    const go = play({}, { hasWatchdogs: true });
+    expect(go(ask())).toMatchObject({ waits: ['Agent'], wakesInMs: 90_000 });
+    expect(go({ laterMs: 90_000 })).toMatchObject(HANDED_OVER);
+  });
+});
+
 describe('a node that is asked for', () => {
   it.each([
     { name: 'with a policy', more: {} },

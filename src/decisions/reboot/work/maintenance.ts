@@ -1,7 +1,7 @@
 import type { Work } from '../../../api/node-reboot.js';
 import { bootIdOf, isReady } from '../../../api/node.js';
-import { holdsWatchdog } from '../../../api/watchdog-state.js';
-import { DAY, HOUR } from '../../../utils/duration.js';
+import { holdsWatchdog, reportOfBoot } from '../../../api/watchdog-state.js';
+import { DAY, HOUR, SECOND } from '../../../utils/duration.js';
 import { toTimestamp } from '../../../utils/timestamp.js';
 import { availabilityOf } from '../availability.js';
 import { drainCauses, strayPods } from '../drain.js';
@@ -21,11 +21,19 @@ import { begin, enter, type StatusChange, wait, type WorkContext } from './steps
 const LEASE_MS = DAY;
 /** It is renewed when only this much is left. */
 export const LEASE_RESERVE_MS = LEASE_MS - HOUR;
+/** Time enough for an agent to see the work and disarm, even if its watch has just fallen silent. */
+export const DISARMING_MS = 90 * SECOND;
+
+/** A missing report proves nothing at first: it is lost when somebody deletes the NodeReboot of an armed node. */
+function mayHoldWatchdog({ facts: { node, status, hasWatchdogs }, work, now }: WorkContext): boolean {
+  if (reportOfBoot(status, bootIdOf(node))) return holdsWatchdog(status, bootIdOf(node));
+  return hasWatchdogs === true && !hasCome(work.startedAt, now, DISARMING_MS);
+}
 
 export function handOver(context: WorkContext, { request, reason }: DueWork): StatusChange {
   const { facts, now } = context;
   // Whoever gets the node may stop its agent or pull its cables, and the watchdog would then reset it.
-  if (isReady(facts.node) && holdsWatchdog(facts.status, bootIdOf(facts.node))) {
+  if (isReady(facts.node) && mayHoldWatchdog(context)) {
     return wait({ reason: 'Agent', message: 'Waiting for the agent to disarm the watchdog' });
   }
   const returnUndone = { handedBackAt: undefined, lastRenewal: undefined, escalation: undefined };
