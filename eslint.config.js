@@ -6,7 +6,7 @@ import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
 // The rigs are checked like the source.
-const tests = ['**/*.test.ts', 'test/{e2e,nodes,package,release,support,vm}/**/*.ts'];
+const tests = ['**/*.test.ts', 'test/{e2e,nodes,package,release,safety,support,vm}/**/*.ts'];
 
 const belowControllers = ['api', 'decisions', 'kube', 'fence', 'notify', 'utils'];
 const belowLab = [...belowControllers, 'controllers', 'webhook', 'agent', 'insight', 'importers'];

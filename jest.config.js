@@ -18,7 +18,7 @@ export default {
   maxConcurrency: 10,
   testSequencer: '<rootDir>/scripts/slow-first.js',
   projects: [
-    { ...typescript, displayName: 'unit', testMatch: ['<rootDir>/{src,scripts,test/model,test/rigs}/**/*.test.ts'] },
+    { ...typescript, displayName: 'unit', testMatch: ['<rootDir>/{src,scripts,test/rigs}/**/*.test.ts'] },
     {
       ...typescript,
       displayName: 'e2e',

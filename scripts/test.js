@@ -49,6 +49,7 @@ function runSuites(args) {
   if (!args.includes('--all')) return [runJest('Running the tests', 'jest', args)];
   return [
     ...runUsualTests(),
+    runJest('Searching for breaks of the safety rules', 'test:safety'),
     runJest('Testing the npm package', 'test:package'),
     ...SANDBOXED_SUITES.flatMap(([title, script]) => (canRunHere(script) ? [runJest(title, script)] : [])),
   ];

@@ -1,5 +1,7 @@
 const WORK = 'src/decisions/reboot/work';
 const REQUESTS = 'src/decisions/maintenance';
+/** To fence a node before or after that breaks S9, not S11. */
+const HANDED_OVER = 'facts.status.work.maintenance && facts.status.work.claimed && !facts.status.work.handedBackAt';
 
 /** The planted bugs for S11, and for the budget that a maintenance shares. */
 export const MAINTENANCE_BUGS = {
@@ -73,7 +75,7 @@ export const MAINTENANCE_BUGS = {
       {
         file: 'src/decisions/health/start-fence.ts',
         right: 'if (isInWork(facts) &&',
-        wrong: 'if (isInWork(facts) && !facts.status.work.maintenance &&',
+        wrong: `if (isInWork(facts) && !(${HANDED_OVER}) &&`,
       },
       {
         file: 'src/decisions/health/storm.ts',
