@@ -54,7 +54,8 @@ controller:
     # Kubernetes would wait five minutes before it replaces a replica on a dead node.
     - { key: node.kubernetes.io/not-ready, operator: Exists, effect: NoExecute, tolerationSeconds: 30 }
     - { key: node.kubernetes.io/unreachable, operator: Exists, effect: NoExecute, tolerationSeconds: 30 }
-  # There is no CPU limit, because a throttled leader loses its Lease. Fence agents run within the memory limit.
+  # There is no CPU limit, because a throttled leader loses its Lease. Fence agents run within the memory limit. An agent with a watchdog.device gets
+  # no memory limit, whatever is set here, because reaching it would reset the node.
   resources:
     requests: { cpu: 50m, memory: 128Mi }
     limits: { memory: 1Gi }
@@ -94,7 +95,7 @@ agent:
   # Fencing with no BMC. Read docs/watchdog.md first: a node resets if it loses its network, or if its agent is killed.
   # A pool's `watchdog` replaces all of this, so `watchdog: { witness: true }` makes a pool of witnesses only.
   watchdog:
-    # On the host, such as /dev/watchdog0. It needs a privileged pod. Empty: no node is armed.
+    # On the host, such as /dev/watchdog0. Its name must hold `watchdog`. It needs a privileged pod. Empty: none is armed.
     device: ''
     # From 4s to 5m. Empty: the one that the device has.
     timeout: ''
@@ -110,7 +111,8 @@ agent:
   affinity: {}
   tolerations:
     - { operator: Exists }
-  # Commands on the host, such as needs-restarting, run within the memory limit.
+  # Commands on the host, such as needs-restarting, run within the memory limit. An agent with a watchdog.device gets
+  # no memory limit, whatever is set here, because reaching it would reset the node.
   resources:
     requests: { cpu: 5m, memory: 48Mi }
     limits: { memory: 512Mi }

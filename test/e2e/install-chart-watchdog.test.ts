@@ -46,6 +46,21 @@ it('disarms with an empty device alone, as before work on the network', async ()
   expect(summary(specOf('DaemonSet', 'rekindle-agent')).flags).toEqual([]);
 });
 
+it('gives only an armed agent no memory limit, which a command on the host could reach', async () => {
+  const pools = {
+    armed: { nodeSelector: { pool: 'armed' }, watchdog: { device: '/dev/watchdog' } },
+    witness: { nodeSelector: { pool: 'witness' }, watchdog: { witness: true } },
+  };
+  const specOf = await render({ agent: { resources: { limits: { cpu: 1 } }, pools } });
+  const limitsOf = (pool) => specOf('DaemonSet', `rekindle-agent-${pool}`).template.spec.containers[0].resources.limits;
+  expect(Object.keys(pools).map(limitsOf)).toEqual([{ cpu: 1 }, { cpu: 1, memory: '512Mi' }]);
+});
+
+it.each(['4s', '1m30s', '5m'])('takes the time-out %s', async (timeout) => {
+  const specOf = await render({ agent: { watchdog: { device: '/dev/ipmi-watchdog', timeout } } });
+  expect(summary(specOf('DaemonSet', 'rekindle-agent')).flags).toContain(`--watchdog-timeout=${timeout}`);
+});
+
 const example = parse(readFileSync(join(CHART, 'examples/watchdog.yaml'), 'utf8'));
 
 it.each([
@@ -69,6 +84,11 @@ it('tells the controller how to spread the witnesses', async () => {
 
 it.each([
   { agent: { watchdog: { device: 'watchdog0' } }, names: '/agent/watchdog/device' },
+  { agent: { watchdog: { device: '/dev/sda' } }, names: '/dev/sda is not the name of a watchdog' },
+  ...['3999ms', '5m0.5s', '1d'].map((timeout) => ({
+    agent: { watchdog: { device: '/dev/watchdog0', timeout } },
+    names: `${timeout} is out of range`,
+  })),
   { agent: { ...example.agent, pools: { a: { watchdog: { timeout: '30s' } } } }, names: 'need a device beside them' },
 ])('refuses a bad value, and says: $names', async ({ agent, names }) => {
   await expect(render({ agent })).rejects.toThrow(names);

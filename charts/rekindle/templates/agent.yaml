@@ -16,6 +16,22 @@
 {{- if and (not (hasKey $watchdog "device")) (or $watchdog.timeout $watchdog.inVm) }}
 {{- fail "agent.watchdog.timeout and inVm need a device beside them. A pool's watchdog replaces the whole of agent.watchdog" }}
 {{- end }}
+{{- $resources := deepCopy ($values.resources | default dict) }}
+{{- if $watchdog.device }}
+{{- if not (contains "watchdog" $watchdog.device) }}
+{{- fail (printf "agent.watchdog.device: %s is not the name of a watchdog. Use one such as /dev/watchdog0" $watchdog.device) }}
+{{- end }}
+{{- with $watchdog.timeout }}
+{{- /* Helm reads a duration only to add it to a date. One that it cannot read, such as 1d, adds nothing. */}}
+{{- $start := toDate "2006" "2000" }}
+{{- $seconds := ((dateModify . $start).Sub $start).Seconds }}
+{{- if or (lt $seconds 4.0) (gt $seconds 300.0) }}
+{{- fail (printf "agent.watchdog.timeout: %s is out of range. Use a time from 4s to 5m" .) }}
+{{- end }}
+{{- end }}
+{{- /* If a command on the host reached the limit, the kernel would kill the whole container, and the node would reset. */}}
+{{- $_ := unset ($resources.limits | default dict) "memory" }}
+{{- end }}
 {{- /* Only a privileged pod may open a device. */}}
 {{- $runsCommands := or (ne $values.rebootMethod "signal") $values.rebootSentinelCommand $values.allowUnits $values.needrestart $watchdog.device }}
 {{- /* An unprivileged agent sees only these. They are folders, because a mounted file does not follow its replacement. */}}
@@ -131,7 +147,7 @@ spec:
             - { name: witness, containerPort: 9746, protocol: UDP }
             {{- end }}
           readinessProbe: { httpGet: { path: /healthz, port: metrics }, timeoutSeconds: 5 }
-          resources: {{ $values.resources | default dict | toJson }}
+          resources: {{ toJson $resources }}
           securityContext:
             runAsUser: 0
             readOnlyRootFilesystem: true
