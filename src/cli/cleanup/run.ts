@@ -21,7 +21,7 @@ import type { CleanupFlags } from './command.js';
 import { leaderLeases, signOfController, withControllerStopped } from './controller.js';
 import { orderHazard, powerHazard } from './hazards.js';
 import { leaveCordoned, refuseMaintenance, warnOfRequests } from './maintenance.js';
-import { isOurOwn, removeAll, type Snapshot, withoutWork } from './removal.js';
+import { isOurOwn, removeAll, type Snapshot, withAbandonedWork } from './removal.js';
 import { disarmWatchdogs } from './watchdogs.js';
 
 const MAX_PASSES = 8;
@@ -68,7 +68,7 @@ async function withdrawWork(session: Session, flags: CleanupFlags): Promise<{ fo
     const found = await safeSnapshot(session, flags);
     if (!found.reboots.some(hasWork)) return { found, done };
     for (const record of found.reboots.filter(hasWork)) {
-      await updateStatus(session.api, nodeReboots, record, withoutWork(record)).then(
+      await updateStatus(session.api, nodeReboots, record, withAbandonedWork(record, session.clock.now())).then(
         () =>
           done.push({
             name: `NodeReboot ${record.metadata.name}`,
@@ -97,6 +97,12 @@ function warnOfWaitingFences(found: Snapshot): void {
   );
 }
 
+function warnOfUnwrittenRecords({ reboots }: Snapshot): void {
+  const names = reboots.filter(({ status }) => status?.records?.unwritten).map(({ metadata }) => metadata.name);
+  if (names.length === 0) return;
+  warn(`a later install will write the DisruptionRecords that wait in these NodeReboots: ${shortList(names, 20)}`);
+}
+
 /** Whether it all succeeded. */
 async function cleanUpAfterController(session: Session, namespace: string, flags: CleanupFlags): Promise<boolean> {
   const sign = await signOfController(session);
@@ -112,6 +118,7 @@ async function cleanUpAfterController(session: Session, namespace: string, flags
   await reportOutcomes(session, outcomes);
   warnOfWaitingFences(found);
   warnOfRequests(found.requests);
+  warnOfUnwrittenRecords(found);
   const succeeded = outcomes.every(({ result }) => result !== 'Failed');
   const except = left.length > 0 ? ', but for the cordons and Leases of the nodes in maintenance' : '';
   if (succeeded) session.aside.print([[`No mark or finalizer of rekindle is left${except}.`]]);
