@@ -179,14 +179,16 @@ describe('the window', () => {
         daemonSet([`--reboot-days=${days}`, `--start-time=${clock(start)}`, `--end-time=${clock(end)}`]),
       );
       const { calendar } = compileSchedule(schedule.parse(spec.schedule));
+      const wrong = [];
       for (let day = 0; day < 7; day++) {
         for (const second of [0, start - 1, start, end - 1, end, end + 1, 86_399].filter((s) => s >= 0 && s < 86_400)) {
           if (second === end && end !== start && end % 60 === 0) continue;
           const inRange = start <= end ? second >= start && second <= end : second >= start || second <= end;
           const now = Date.UTC(2026, 1, 1 + day) + second * 1000;
-          expect(calendar.periodAt(now).start <= now).toBe(days.includes(day) && inRange);
+          if (calendar.periodAt(now).start <= now !== (days.includes(day) && inRange)) wrong.push({ day, second });
         }
       }
+      expect(wrong).toEqual([]);
     };
     await fc.assert(fc.asyncProperty(fc.subarray([0, 1, 2, 3, 4, 5, 6], { minLength: 1 }), time, time, holds), {
       seed: 1,
