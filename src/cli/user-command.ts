@@ -17,8 +17,8 @@ export interface UserCommand {
   readonly timeoutMs: number;
   /** Ends the command. */
   readonly signal?: AbortSignal;
-  /** Gets each line of both streams, safe for a terminal. Unset: the command writes straight to our own streams. */
-  readonly onLine?: (line: string) => void;
+  /** Gets each line of both streams, safe for a terminal. */
+  readonly onLine: (line: string) => void;
 }
 
 export interface CommandResult {
@@ -37,7 +37,7 @@ const OUTPUT_GRACE_MS = SECOND / 2;
 const MAX_LINE_LENGTH = 4096;
 const STOPPED: CommandResult = { end: 'stopped', message: 'was stopped' };
 
-/** A misspelt program is to cost no drain. */
+/** Checked before anything starts, so that no node is drained for a misspelt program. */
 export function requireProgram(program: string): void {
   const folders = program.includes('/') ? ['.'] : (process.env.PATH ?? '').split(delimiter);
   const isThere = folders.some((folder) => {
@@ -52,12 +52,12 @@ export function requireProgram(program: string): void {
     throw new UserError(`cannot run ${quoted(program)}. No shell reads the command: for one, use sh -c '...'.`);
 }
 
-/** Gives a function that passes on a last line without an end. */
-function passLines(stream: Readable | null, onLine?: (line: string) => void): () => void {
+/** Passes on each line. Call the function that it gives at the end, for a last line with no line break. */
+function passLines(stream: Readable | null, onLine: (line: string) => void): () => void {
   let rest = '';
   const pass = (line: string): void => {
     const text = printable(line);
-    if (text) onLine?.(truncate(text, MAX_LINE_LENGTH));
+    if (text) onLine(truncate(text, MAX_LINE_LENGTH));
   };
   stream?.setEncoding('utf8').on('data', (chunk: string) => {
     const lines = (rest + chunk).split(/[\r\n]/);
@@ -122,9 +122,8 @@ export async function runUserCommand(clock: Clock, call: UserCommand): Promise<C
   // An environment cannot hold a NUL.
   const added = Object.entries(call.env).map(([name, value]) => [name, value.replaceAll('\0', ' ')] as const);
   const env = { ...process.env, ...Object.fromEntries(added) };
-  const output = call.onLine ? 'pipe' : 'inherit';
   try {
-    const child = spawn(program, args, { env, detached: true, stdio: ['ignore', output, output] });
+    const child = spawn(program, args, { env, detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
     return await untilEnded(clock, child, call);
   } catch (error) {
     const message = codeOf(error) === 'ENOENT' ? 'was not found' : `could not be started: ${messageOf(error)}`;

@@ -8,6 +8,7 @@ import type { NodeFacts } from '../decisions/reboot/facts.js';
 import { foreignLease, type LeaseTerms } from '../decisions/reboot/neighbours.js';
 import { byPrecedence, compilePolicy, type Policy, policyFor } from '../decisions/reboot/policy.js';
 import { withLinks } from '../decisions/reboot/stages/links.js';
+import { groupBy } from '../utils/group-by.js';
 import type { KubeObject } from '../utils/kube-object.js';
 import { stoppagesOf } from './work-state.js';
 
@@ -28,22 +29,12 @@ export function rankedPolicies(objects: readonly RebootPolicy[]): Policy[] {
   return withLinks(policies).sort(byPrecedence);
 }
 
-/** `remediations` by the name of their node. */
-export function byTarget(remediations: readonly Remediation[]): Map<string | undefined, Remediation[]> {
-  const fences = new Map<string | undefined, Remediation[]>();
-  for (const remediation of remediations) {
-    const node = targetNodeName(remediation);
-    fences.set(node, [...(fences.get(node) ?? []), remediation]);
-  }
-  return fences;
-}
-
 /** The cluster in the form that the controller's decisions take. */
 export function clusterFacts(objects: ClusterObjects): { policies: Policy[]; nodes: NodeFacts[] } {
   const policies = rankedPolicies(objects.policies);
   const records = new Map(objects.records.map((record) => [record.metadata.name, record]));
   const leases = new Map(objects.leases?.map(({ metadata, spec }) => [metadata.name, spec]));
-  const fences = byTarget(objects.remediations ?? []);
+  const fences = groupBy(objects.remediations ?? [], targetNodeName);
   const nodes = objects.nodes.map((node): NodeFacts => {
     const { name, uid } = node.metadata;
     const { spec = {}, status = {}, metadata } = records.get(name) ?? {};

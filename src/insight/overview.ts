@@ -10,8 +10,8 @@ import type { Remediation } from '../api/remediation.js';
 import { missingAgent } from '../decisions/agent-presence.js';
 import { isLeftOff } from '../decisions/fencing/left-off.js';
 import { hasLostNetwork } from '../decisions/reboot/in-service.js';
+import { groupBy } from '../utils/group-by.js';
 import { compareText, shortList } from '../utils/text.js';
-import { byTarget } from './cluster-facts.js';
 import { isDownAgain } from './earlier-outage.js';
 import { type FenceSummary, fenceSummary, isLeftUnfenced } from './fence-summary.js';
 import {
@@ -25,7 +25,7 @@ import { type MaintenanceSummary, maintenanceSummary, requestWarnings } from './
 import { needBesideMaintenance, needOf } from './need.js';
 import { LEFT_OFF, type NodeState, stateOf } from './node-state.js';
 import { stageSummaries, type StageSummary, stageWarnings } from './stages.js';
-import { compareNames, counted } from './wording.js';
+import { actionName, compareNames, counted } from './wording.js';
 import { type Stoppage, stoppagesOf } from './work-state.js';
 
 // The summaries are what `-o json` prints, so their fields are public.
@@ -163,7 +163,7 @@ export function nodeSummary(record: NodeReboot, remediations: readonly Remediati
     ...soakEndOf(status),
     need: needOf(record),
     alsoDue: needBesideMaintenance(record),
-    plan: (work?.actions ?? status.plannedActions)?.map(({ type, unit }) => (unit ? `${type} ${unit}` : type)),
+    plan: (work?.actions ?? status.plannedActions)?.map(actionName),
     waitingFor: status.waitingFor ?? [],
     failure: failure && { reason: failure.reason, message: failure.message },
     checkError: status.agent?.error,
@@ -286,7 +286,7 @@ function orphanWarnings({ remediations, records, isSelection }: ClusterState): s
 export function overview(cluster: ClusterState, warnings: readonly (string | undefined)[]): Overview {
   const { policies, healthPolicies = [], records, remediations } = cluster;
   const nodes = new Map(cluster.nodes?.map((node) => [node.metadata.name, node]));
-  const fences = byTarget(remediations);
+  const fences = groupBy(remediations, targetNodeName);
   const stages = stageSummaries(policies, records);
   const absent =
     policies.length + healthPolicies.length === 0 ? 'There is no RebootPolicy, so nothing is rebooted.' : undefined;

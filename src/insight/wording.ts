@@ -27,6 +27,11 @@ export function counted(count: number, one: string, many = `${one}s`): string {
   return `${count} ${count === 1 ? one : many}`;
 }
 
+/** `Reboot`, or `Restart kubelet.service`. */
+export function actionName({ type, unit }: { readonly type: string; readonly unit?: string }): string {
+  return unit ? `${type} ${unit}` : type;
+}
+
 const collator = new Intl.Collator('en', { numeric: true });
 
 /** `node-2` comes before `node-10`. */

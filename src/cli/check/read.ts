@@ -20,6 +20,7 @@ import { list } from '../../kube/list.js';
 import { messageOf } from '../../utils/errors.js';
 import type { KubeObject, Resource } from '../../utils/kube-object.js';
 import { leaderLeases } from '../cluster/leader-leases.js';
+import { listIfDefined } from '../cluster/session.js';
 
 interface Reader<T> {
   readonly what: string;
@@ -36,12 +37,8 @@ function listOf<T extends KubeObject>(
 }
 
 /** For a kind that an older Kubernetes does not have. */
-function orNone<T>({ what, read }: Reader<T[]>): Reader<T[]> {
-  const none = (error: unknown): T[] => {
-    if (isNotFound(error)) return [];
-    throw error;
-  };
-  return { what, read: (api) => read(api).catch(none) };
+function oursIfDefined<T extends KubeObject>(resource: Resource<T>): Reader<T[]> {
+  return { what: resource.plural, read: (api) => listIfDefined(api, resource, named(AGENT_NAME)) };
 }
 
 /** `leaderLeases` takes a refusal for "none", which here would pass for an answer. */
@@ -67,8 +64,8 @@ const READERS: { readonly [Source in keyof Sources]: Reader<Sources[Source]> } =
   disruptionBudgets: listOf(disruptionBudgets),
   leaders: { what: leases.plural, read: readLeaders },
   version: { what: '/version', read: readVersion },
-  admissionPolicies: orNone(listOf(admissionPolicies, { query: named(AGENT_NAME) })),
-  admissionBindings: orNone(listOf(admissionBindings, { query: named(AGENT_NAME) })),
+  admissionPolicies: oursIfDefined(admissionPolicies),
+  admissionBindings: oursIfDefined(admissionBindings),
   webhooks: listOf(webhookConfigurations, { query: named(WEBHOOK_CONFIGURATION) }),
 };
 

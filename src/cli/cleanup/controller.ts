@@ -18,7 +18,7 @@ const MAX_LEASE_SECONDS = 300;
 const STOP_TIMEOUT_MS = 90 * SECOND;
 
 /** In every namespace, so that a wrong `--namespace` cannot hide a controller. */
-export function leaderLeases(api: KubeApi): Promise<Lease[]> {
+export function allLeaderLeases(api: KubeApi): Promise<Lease[]> {
   return list(api, leases, { fieldSelector: `metadata.name=${LEADER_LEASE}` });
 }
 
@@ -34,7 +34,7 @@ async function livePods({ api, clock }: Session): Promise<Pod[]> {
 
 /** Judged by watching for a renewal, because this machine's clock may differ from the leader's. */
 async function renewedLease({ api, clock, signal, aside }: Session): Promise<Lease | undefined> {
-  const held = async (): Promise<Lease[]> => (await leaderLeases(api)).filter(({ spec }) => spec?.holderIdentity);
+  const held = async (): Promise<Lease[]> => (await allLeaderLeases(api)).filter(({ spec }) => spec?.holderIdentity);
   const first = await held();
   if (first.length === 0) return undefined;
   const seconds = Math.min(Math.max(...first.map(({ spec }) => spec?.leaseDurationSeconds ?? 0)), MAX_LEASE_SECONDS);

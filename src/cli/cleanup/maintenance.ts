@@ -14,7 +14,7 @@ interface Found {
   readonly reboots: readonly NodeReboot[];
 }
 
-export function nodesInMaintenance({ nodes: all, reboots }: Found): Node[] {
+function nodesInMaintenance({ nodes: all, reboots }: Found): Node[] {
   const names = new Set(
     reboots.filter(({ status }) => isInMaintenance(status?.work)).map(({ metadata }) => metadata.name),
   );

@@ -23,7 +23,7 @@ import { keyOf, type KubeObject, type ObjectRef, type Resource } from '../../uti
 import { mergePatch } from '../../utils/merge-patch.js';
 import { editEach, type Outcome } from '../cluster/outcomes.js';
 import type { Session } from '../cluster/session.js';
-import { leaderLeases } from './controller.js';
+import { allLeaderLeases } from './controller.js';
 import { endSurges } from './surges.js';
 
 export interface Snapshot {
@@ -142,6 +142,6 @@ export async function removeAll(
       configMaps,
       [RECENT_FENCES_NAME, MACHINES_NAME].map((name) => ({ namespace, name })),
     )),
-    ...(await remove(session, leases, (await leaderLeases(api)).map(metadataOf))),
+    ...(await remove(session, leases, (await allLeaderLeases(api)).map(metadataOf))),
   ];
 }

@@ -7,18 +7,17 @@ import { trimNode } from '../../api/node.js';
 import { nodeReboots } from '../../api/reboot-resources.js';
 import { isUnfinished } from '../../api/remediation-state.js';
 import { isConflict, isNotFound } from '../../kube/api-error.js';
-import type { KubeApi } from '../../kube/api.js';
 import { list } from '../../kube/list.js';
 import { updateStatus } from '../../kube/updates.js';
 import { UserError } from '../../utils/errors.js';
-import { keyOf, type KubeObject, type Resource } from '../../utils/kube-object.js';
+import { keyOf } from '../../utils/kube-object.js';
 import { shortList } from '../../utils/text.js';
 import { type Outcome, reportOutcomes } from '../cluster/outcomes.js';
-import { inSession, type Session } from '../cluster/session.js';
+import { inSession, listIfDefined, type Session } from '../cluster/session.js';
 import { warn } from '../output.js';
 import { stopSignal } from '../stop-signal.js';
 import type { CleanupFlags } from './command.js';
-import { leaderLeases, signOfController, withControllerStopped } from './controller.js';
+import { allLeaderLeases, signOfController, withControllerStopped } from './controller.js';
 import { orderHazard, powerHazard } from './hazards.js';
 import { leaveCordoned, refuseMaintenance, warnOfRequests } from './maintenance.js';
 import { isOurOwn, removeAll, type Snapshot, withAbandonedWork } from './removal.js';
@@ -27,13 +26,6 @@ import { disarmWatchdogs } from './watchdogs.js';
 const MAX_PASSES = 8;
 
 /** The marks must come off even if the CRDs were deleted first. */
-function listIfDefined<T extends KubeObject>(api: KubeApi, resource: Resource<T>): Promise<T[]> {
-  return list(api, resource).catch((error: unknown) => {
-    if (isNotFound(error)) return [];
-    throw error;
-  });
-}
-
 async function safeSnapshot({ api }: Session, { force }: CleanupFlags): Promise<Snapshot> {
   const found = {
     nodes: await list(api, nodes, {}, { trim: trimNode }),
@@ -128,7 +120,8 @@ async function cleanUpAfterController(session: Session, namespace: string, flags
 export function cleanup(flags: CleanupFlags): Promise<void> {
   return inSession(flags, async (plain) => {
     const session = { ...plain, signal: stopSignal() };
-    const namespace = flags.namespace || (await leaderLeases(session.api))[0]?.metadata.namespace || DEFAULT_NAMESPACE;
+    const namespace =
+      flags.namespace || (await allLeaderLeases(session.api))[0]?.metadata.namespace || DEFAULT_NAMESPACE;
     // Asked first as well, so that a controller in the middle of a fence is not even interrupted.
     await safeSnapshot(session, flags);
     const work = (): Promise<boolean> => cleanUpAfterController(session, namespace, flags);

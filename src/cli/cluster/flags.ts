@@ -1,4 +1,5 @@
 import type { Command, Option } from 'commander';
+import { UserError } from '../../utils/errors.js';
 import { flag } from '../flags.js';
 import { examples, outputFlag, type OutputFormat } from '../output.js';
 
@@ -24,6 +25,8 @@ export interface ClusterCommandSpec {
   readonly examples: readonly (readonly [string, string])[];
 }
 
+const MAX_REASON_LENGTH = 1024;
+
 /** A flag with no value, which may stand before an argument. Its variable turns it on with `true` or `1`. */
 export function switchFlag(syntax: string, description: string): Option {
   const option = flag(syntax, description);
@@ -46,6 +49,11 @@ export function selectorFlag(): Option {
 
 export function yesFlag(): Option {
   return switchFlag('-y, --yes', 'do not ask first');
+}
+
+export function checkReason(reason = ''): void {
+  if (reason.length > MAX_REASON_LENGTH)
+    throw new UserError(`--reason is longer than ${MAX_REASON_LENGTH} characters.`);
 }
 
 /** Adds a command that talks to a cluster, with kubectl's flags. */

@@ -88,6 +88,20 @@ export async function listAll<T extends KubeObject>(
   }
 }
 
+/** A kind that the cluster does not know has no objects. */
+export async function listIfDefined<T extends KubeObject>(
+  api: KubeApi,
+  resource: Resource<T>,
+  query?: Query,
+): Promise<T[]> {
+  try {
+    return await list(api, resource, query);
+  } catch (error) {
+    if (isNotFound(error)) return [];
+    throw error;
+  }
+}
+
 /** For what only adds detail: undefined if the kind is not installed, or this user may not read it. */
 export async function listIfAllowed<T extends KubeObject>(
   api: KubeApi,

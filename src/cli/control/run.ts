@@ -8,17 +8,15 @@ import { UserError } from '../../utils/errors.js';
 import type { KubeObject, Resource } from '../../utils/kube-object.js';
 import { shortList } from '../../utils/text.js';
 import { askFirst } from '../cluster/ask.js';
+import { checkReason } from '../cluster/flags.js';
 import { type Edit, editEach, reportOutcomes } from '../cluster/outcomes.js';
 import { inSession, listAll, type Session } from '../cluster/session.js';
 import { chosenTargets, givenNames, readNamed } from '../cluster/targets.js';
 import type { ControlFlags, NodeVerb, PolicyVerb } from './command.js';
 import { hold, pause, pauseHealth, release, resume, resumeHealth, unlock } from './edits.js';
 
-const MAX_REASON_LENGTH = 1024;
-
-function checkTerms({ reason = '', for: forMs }: ControlFlags): void {
-  if (reason.length > MAX_REASON_LENGTH)
-    throw new UserError(`--reason is longer than ${MAX_REASON_LENGTH} characters.`);
+function checkTerms({ reason, for: forMs }: ControlFlags): void {
+  checkReason(reason);
   if (forMs === 0) throw new UserError('--for must be longer than 0. Leave it out for a hold with no end.');
 }
 

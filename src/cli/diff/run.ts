@@ -4,6 +4,7 @@ import { describeFaults } from '../../api/fault.js';
 import type { Rule } from '../../api/rules.js';
 import { plan, type Plan } from '../../decisions/plan/plan.js';
 import { ruleWarnings } from '../../decisions/plan/warnings.js';
+import { actionName } from '../../insight/wording.js';
 import { printData, warn } from '../output.js';
 import { type Cell, headings, type Line, sections, table } from '../terminal/layout.js';
 import { Screen } from '../terminal/screen.js';
@@ -19,7 +20,7 @@ function costOf(actions: readonly PlannedAction[]): keyof typeof EXIT_CODES {
 }
 
 function describeActions(actions: readonly { type: string; unit?: string }[]): string {
-  return actions.map(({ type, unit }) => (unit ? `${type} ${unit}` : type)).join(', ');
+  return actions.map(actionName).join(', ');
 }
 
 function describePlan({ actions, changes }: Plan<FileChange>, rules: readonly Rule[], width: number): Line[] {

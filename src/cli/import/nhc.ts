@@ -1,9 +1,7 @@
 import { importNhc, nodeHealthChecks } from '../../importers/nhc/import-nhc.js';
-import { isNotFound } from '../../kube/api-error.js';
-import { list } from '../../kube/list.js';
 import { UserError } from '../../utils/errors.js';
 import { isObjectName, refOf } from '../../utils/kube-object.js';
-import { inSession } from '../cluster/session.js';
+import { inSession, listIfDefined } from '../cluster/session.js';
 import { printErrors, printObjects, warn } from '../output.js';
 import { readManifests } from '../read-manifests.js';
 import type { NhcFlags } from './command.js';
@@ -11,10 +9,7 @@ import type { NhcFlags } from './command.js';
 async function readCluster(flags: NhcFlags): Promise<unknown[]> {
   let checks: object[] = [];
   await inSession(flags, async ({ api }) => {
-    checks = await list(api, nodeHealthChecks).catch((error: unknown) => {
-      if (isNotFound(error)) return [];
-      throw error;
-    });
+    checks = await listIfDefined(api, nodeHealthChecks);
   });
   if (checks.length === 0)
     throw new UserError('this cluster has no NodeHealthCheck. Give a file, or choose another --context.');

@@ -4,9 +4,9 @@ import type { RebootPolicy } from '../../api/reboot-policy.js';
 import { nodeReboots, rebootPolicies } from '../../api/reboot-resources.js';
 import { IGNORE_LABEL } from '../../api/reboot-vocabulary.js';
 import { stoppagesOf } from '../../insight/work-state.js';
-import { UserError } from '../../utils/errors.js';
 import { shortList } from '../../utils/text.js';
 import { askFirst } from '../cluster/ask.js';
+import { checkReason } from '../cluster/flags.js';
 import { type Edit, editEach, type Outcome, reportOutcomes } from '../cluster/outcomes.js';
 import { inSession, listIfAllowed, type Session } from '../cluster/session.js';
 import { chosenTargets, type Target } from '../cluster/targets.js';
@@ -15,8 +15,6 @@ import type { RebootFlags } from './command.js';
 import { parseCutoff } from '../cutoff.js';
 import { awaitReboots } from './progress.js';
 import { cancel, knownBootTime, request } from './requests.js';
-
-const MAX_REASON_LENGTH = 1024;
 
 /** What no flag overrides, and the user would otherwise wait for in vain. */
 function obstacle({ node, record }: Target, policies: readonly RebootPolicy[], flags: RebootFlags): string | undefined {
@@ -77,9 +75,7 @@ function editor(
 }
 
 export function reboot(words: readonly string[], flags: RebootFlags): Promise<void> {
-  if ((flags.reason?.length ?? 0) > MAX_REASON_LENGTH) {
-    throw new UserError(`--reason is longer than ${MAX_REASON_LENGTH} characters.`);
-  }
+  checkReason(flags.reason);
   return inSession(flags, async (session) => {
     const targets = await chosenTargets(session, words, flags);
     const policies = (await listIfAllowed(session.api, rebootPolicies)) ?? [];

@@ -145,14 +145,3 @@ export function durationOf({ startedAt, finishedAt }: Disruption): number {
 export function latenessOf({ missedDeadlineAt, finishedAt }: Disruption): number | undefined {
   return missedDeadlineAt === undefined ? undefined : Date.parse(finishedAt) - Date.parse(missedDeadlineAt);
 }
-
-export function groupBy<T, Key>(items: readonly T[], keyOf: (item: T) => Key): Map<Key, T[]> {
-  const groups = new Map<Key, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
-}

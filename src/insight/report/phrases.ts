@@ -1,6 +1,6 @@
 import { SECOND } from '../../utils/duration.js';
 import { printable } from '../../utils/text.js';
-import { age, counted, roughly } from '../wording.js';
+import { actionName, age, counted, roughly } from '../wording.js';
 import { type Disruption, durationOf, type History, latenessOf } from './disruptions.js';
 import type { NodeStanding } from './standing.js';
 
@@ -80,7 +80,7 @@ export function kernelChange({ kernelBefore: before, kernelAfter: after }: Disru
 }
 
 export function actionNames({ actions = [] }: Disruption): string[] {
-  return actions.map(({ type, unit }) => (unit ? `${type} ${unit}` : type));
+  return actions.map(actionName);
 }
 
 export function deviceNames({ fence }: Disruption): string[] {

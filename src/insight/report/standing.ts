@@ -13,7 +13,7 @@ import { compareNames, counted } from '../wording.js';
 // These types are what `report --nodes -o json` prints, so their fields are public.
 
 /** The worst first. `Due` and `NotDue` are within the deadline. */
-export const STANDINGS = ['Overdue', 'Unknown', 'Due', 'NotDue', 'NoDeadline'] as const;
+const STANDINGS = ['Overdue', 'Unknown', 'Due', 'NotDue', 'NoDeadline'] as const;
 export type Standing = (typeof STANDINGS)[number];
 
 export interface NodeStanding {

@@ -1,7 +1,7 @@
-import { groupBy } from '../../../insight/report/disruptions.js';
 import { deadlineText, toMinute, uptimeText } from '../../../insight/report/phrases.js';
 import { type NodeStanding, type Share, shareOf, type Standings } from '../../../insight/report/standing.js';
 import { compareNames, counted } from '../../../insight/wording.js';
+import { groupBy } from '../../../utils/group-by.js';
 import { type Column, type Content, foldedGrid, grid, lines, type Markup, markup } from './markup.js';
 import { key } from './track.js';
 

@@ -1,8 +1,9 @@
-import { type Disruption, groupBy, type History, type Unreadable } from '../../../insight/report/disruptions.js';
+import type { Disruption, History, Unreadable } from '../../../insight/report/disruptions.js';
 import { tally, troubles, uptimeText } from '../../../insight/report/phrases.js';
 import type { NodeStanding, Standings } from '../../../insight/report/standing.js';
 import { compareNames, counted } from '../../../insight/wording.js';
 import { MINUTE } from '../../../utils/duration.js';
+import { groupBy } from '../../../utils/group-by.js';
 import { deadlineMark, NODE, POLICY } from './deadlines.js';
 import { type Column, type Content, foldedGrid, grid, type Markup, markup } from './markup.js';
 import { EXCEPTION_COLUMNS, recordColumns } from './record.js';
