@@ -16,6 +16,8 @@ process.stdout.on('error', (error) => {
 const program = new Command(programName())
   .description('Restarts Kubernetes nodes safely: planned reboots and fencing under one budget.')
   .version(BUILD_VERSION)
+  // Commander stops wrapping below 40 columns, which long flags leave at a width of 80.
+  .configureHelp({ minWidthToWrap: 20 })
   .configureOutput({ outputError: (text, write) => write(`${printable(text)}\n`) });
 for (const register of commands) register(program);
 

@@ -49,7 +49,9 @@ export function requireProgram(program: string): void {
     }
   });
   if (!isThere)
-    throw new UserError(`cannot run ${quoted(program)}. No shell reads the command: for one, use sh -c '...'.`);
+    throw new UserError(
+      `cannot run ${quoted(program)}. Check its name and PATH. If it needs a shell, use sh -c '...'.`,
+    );
 }
 
 /** Passes on each line. Call the function that it gives at the end, for a last line with no line break. */

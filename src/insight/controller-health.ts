@@ -20,7 +20,7 @@ export function controllerWarning(found: readonly LeaderLease[], now: number): s
   const silence = now - Math.max(...renewals);
   if (silence <= SILENCE_MS) return undefined;
   return (
-    `No controller has renewed its leader Lease for ${roughly(silence)}, so this may be out of date and nothing ` +
-    `moves. Look at its pods in namespace ${found[0]?.metadata.namespace ?? DEFAULT_NAMESPACE}.`
+    `No controller has renewed its leader Lease for ${roughly(silence)}, so nothing moves, and this may be out of ` +
+    `date. Look at the controller's pods in namespace ${found[0]?.metadata.namespace ?? DEFAULT_NAMESPACE}.`
   );
 }

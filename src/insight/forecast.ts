@@ -113,7 +113,7 @@ function returning(facts: NodeFacts, reboot: Estimate, now: number): Member {
 /** Nothing tells when a node that is down comes back, but the word of those who have it. */
 function openEnd({ node, status }: NodeFacts, stranded: ReadonlySet<string>): Cause | undefined {
   if (stranded.has(node.metadata.name)) {
-    return { reason: 'Maintenance', message: 'the run of `maintain` that asked for it has stopped, and left it' };
+    return { reason: 'Maintenance', message: 'a run of `maintain` has stopped, and left it in maintenance' };
   }
   if (!status.work || status.downSince === undefined || maintenanceEndsAt(status) < Infinity) return undefined;
   return { reason: 'Maintenance', message: 'it is down, and nothing tells when it will be back' };

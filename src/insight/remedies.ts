@@ -168,7 +168,7 @@ const ADVICE: Readonly<Partial<Record<WaitReason, Advice>>> = {
       ? [
           [
             'look',
-            "It is tried again by itself. Read the log of the gate's keeper, and follow it",
+            'It is tried again by itself. Read the log of whatever answers the gate. To follow the node',
             ['rekindle', 'status', '--watch'],
           ],
         ]
@@ -210,7 +210,7 @@ const ADVICE: Readonly<Partial<Record<WaitReason, Advice>>> = {
   DisruptionBudget: (situation) => [
     [
       'look',
-      'See which budget allows no disruption; more Ready pods elsewhere free it',
+      'See which budget allows no disruption. It needs more Ready pods on other nodes',
       ['kubectl', 'get', 'pdb', '-A'],
     ],
     ...override(situation),
@@ -250,7 +250,8 @@ function aboutFence({ name, node, summary }: Situation, { remediation, state, do
 const aboutHealth: Advice = (situation) => {
   const { name, record, summary } = situation;
   const { reason = '', policy = '' } = summary.health ?? {};
-  if (awaitsRelease(record.status?.health)) return [['act', 'Once the cause is mended', ['rekindle', 'release', name]]];
+  if (awaitsRelease(record.status?.health))
+    return [['act', 'Once the cause is mended, let it be repaired again', ['rekindle', 'release', name]]];
   if (reason === 'Paused') return [['act', 'Resume its HealthPolicy', ['rekindle', 'resume', '--health', policy]]];
   if (['Storm', 'NotCovered', 'PolicyInvalid', 'DryRun'].includes(reason)) {
     return [['look', 'Look at its HealthPolicy', ['kubectl', 'describe', 'healthpolicy', policy]]];

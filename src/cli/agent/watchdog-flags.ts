@@ -15,9 +15,12 @@ export function watchdogOptions(): Option[] {
   return [
     flag('--watchdog-device <file>', 'arm this watchdog, so that the node can be fenced with no BMC'),
     durationFlag('--watchdog-timeout', "set the watchdog's time-out (default: leave it as it is)"),
-    booleanFlag('--watchdog-in-vm', 'arm it in a virtual machine too, which must then never be paused'),
+    booleanFlag('--watchdog-in-vm', 'arm the watchdog in a virtual machine too; never pause such a machine'),
     flag('--sysfs-root <folder>', 'where the kernel describes the watchdog').default('/sys'),
     addressFlag('--witness-bind-address', "be a witness for other nodes' watchdogs, on this UDP port", '0'),
-    flag('--witness-advertise-address <ip>', 'where they reach it (default: the bind address, then POD_IP)'),
+    flag(
+      '--witness-advertise-address <ip>',
+      'where other agents reach this witness (default: the bind address, then POD_IP)',
+    ),
   ];
 }

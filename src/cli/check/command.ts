@@ -9,7 +9,7 @@ export function checkCommand(program: Command): void {
   addClusterCommand(program, {
     syntax: 'check',
     summary: 'find what would keep a node from being rebooted or fenced',
-    options: [switchFlag('--all', 'every finding and every name, even beyond one screen')],
+    options: [switchFlag('--all', 'show every finding and every name, even if they do not fit on one screen')],
     examples: [
       ['check', 'Is this cluster covered? It changes nothing'],
       ['check -o json', 'In CI. It exits with 1 on a fault, or if it could not check'],

@@ -14,11 +14,14 @@ export function cleanupCommand(program: Command): void {
     syntax: 'cleanup',
     summary: "before an uninstall: remove rekindle's marks and finalizers",
     options: [
-      flag('-n, --namespace <name>', `the controller's (default: that of its Lease, then ${DEFAULT_NAMESPACE})`),
-      switchFlag('--stop-controller', 'scale its Deployment to 0 first, and back if the cleanup does not finish'),
+      flag(
+        '-n, --namespace <name>',
+        `the controller's namespace (default: that of its Lease, then ${DEFAULT_NAMESPACE})`,
+      ),
+      switchFlag('--stop-controller', 'scale the controller to 0 first; scale it back if the cleanup fails'),
       switchFlag(
         '--force',
-        'go on though a machine may be off, rebooting or in maintenance; nothing will switch it on',
+        'go on even if a machine may be off, rebooting or in maintenance; you must then see to it yourself',
       ),
     ],
     examples: [

@@ -25,12 +25,12 @@ export function refuseMaintenance(found: Found): void {
   const names = nodesInMaintenance(found).map(({ metadata }) => metadata.name);
   if (names.length === 0) return;
   throw new UserError(
-    `${shortList(names, 5)} is in maintenance, so no mark was removed. When the work is done, delete its ` +
-      'MaintenanceRequests and try again. To leave it cordoned instead, run: rekindle cleanup --stop-controller --force',
+    `${shortList(names, 5)} ${names.length > 1 ? 'are' : 'is'} in maintenance, so no mark was removed. When the work is done, delete the ` +
+      'MaintenanceRequests and try again. To go on and leave the cordons, run: rekindle cleanup --stop-controller --force',
   );
 }
 
-/** The cordon stops being ours before the work is forgotten. Nothing that follows, or fails, can then remove it. */
+/** Removes our record of the cordon and leaves the cordon. This comes first, so that no later step can uncordon the node. */
 export async function leaveCordoned(session: Session, found: Found): Promise<Outcome[]> {
   const outcomes = await editEach(session, nodes, nodesInMaintenance(found), (node) => {
     const unmarked = withMarks(node, NO_MARKS);

@@ -112,7 +112,7 @@ async function cleanUpAfterController(session: Session, namespace: string, flags
   warnOfRequests(found.requests);
   warnOfUnwrittenRecords(found);
   const succeeded = outcomes.every(({ result }) => result !== 'Failed');
-  const except = left.length > 0 ? ', but for the cordons and Leases of the nodes in maintenance' : '';
+  const except = left.length > 0 ? ', except the cordons and Leases of the nodes in maintenance' : '';
   if (succeeded) session.aside.print([[`No mark or finalizer of rekindle is left${except}.`]]);
   return succeeded;
 }

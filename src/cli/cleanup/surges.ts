@@ -13,7 +13,7 @@ async function restore(api: KubeApi, surge: Surge): Promise<Outcome> {
   try {
     const deployment = await api.get(deployments, surge);
     if (!deployment || !isSurged(deployment, surge))
-      return { name, result: 'Unchanged', message: 'has no pod of ours' };
+      return { name, result: 'Unchanged', message: 'has no extra pod from drain.surge' };
     await scale(api, deployment, surge.replicas);
     return { name, result: 'Done', message: `scaled back to ${surge.replicas}` };
   } catch (error) {

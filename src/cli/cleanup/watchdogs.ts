@@ -61,7 +61,9 @@ export async function disarmWatchdogs(session: Session, first: Fleet, force: boo
   // A node that is down cannot answer, so it was not waited for.
   const unheard = stillArmed(fleet, () => true);
   if (unheard.length > 0)
-    warn(`these nodes have not disarmed, and reset if they are running: ${shortList(unheard, 20)}`);
+    warn(
+      `these nodes have not disarmed their watchdogs. If they are running, they will reset: ${shortList(unheard, 20)}`,
+    );
   return armed
     .filter((name) => !left.includes(name))
     .map((name) => ({ name: `Node ${name}`, result: 'Done', message: 'watchdog disarmed' }));

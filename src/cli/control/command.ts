@@ -46,7 +46,7 @@ const NODE_VERBS: Readonly<Record<NodeVerb, Wording>> = {
 
 const POLICY_VERBS: Readonly<Record<PolicyVerb, Wording>> = {
   pause: {
-    summary: 'start nothing under policies, and undo their drains',
+    summary: 'stop policies from starting work, and undo their drains',
     examples: [
       ['pause workers', 'Until it is resumed'],
       ['pause --all', 'Stop all planned reboots; fencing goes on'],
@@ -60,17 +60,15 @@ const POLICY_VERBS: Readonly<Record<PolicyVerb, Wording>> = {
 };
 
 const PROMOTE: Wording = {
-  summary: 'let the nodes that are due now go on without waiting for their canaries',
-  examples: [
-    ['promote fleet', 'For an urgent patch. Windows and the budget still apply, and the next patch waits again'],
-  ],
+  summary: 'let the nodes that are due now skip the wait for their canaries',
+  examples: [['promote fleet', 'For one urgent patch. Windows and the budget still apply']],
 };
 
 function ownOptions(verb: NodeVerb): Option[] {
   if (verb !== 'hold') return verb === 'unlock' ? [yesFlag()] : [];
   return [
-    flag('--reason <text>', 'shown by status and explain'),
-    durationFlag('--for', 'end the hold after this long, once the node is Ready; it never shortens one'),
+    flag('--reason <text>', 'why, as status and explain will show it'),
+    durationFlag('--for', 'end the hold after this long, once the node is Ready; a longer hold stays as it is'),
   ];
 }
 
@@ -84,7 +82,7 @@ export function controlCommands(program: Command): void {
   for (const verb of ['pause', 'resume'] as const) {
     const options = [
       switchFlag('--all', 'every policy'),
-      switchFlag('--health', 'HealthPolicies, instead of RebootPolicies'),
+      switchFlag('--health', 'act on HealthPolicies instead of RebootPolicies'),
     ];
     addClusterCommand(program, { syntax: `${verb} [policy...]`, options, ...POLICY_VERBS[verb] }).action(
       async (words: string[], flags: ControlFlags) => (await import('./run.js')).controlPolicies(verb, words, flags),

@@ -55,7 +55,7 @@ export function release(record: NodeReboot, id: string): Edit<NodeReboot> {
 export function unlock(record: NodeReboot, now: number): Edit<NodeReboot> {
   const { work, downSince, failure, returnedAt } = record.status ?? {};
   if (isInMaintenance(work)) {
-    const message = 'it is in maintenance, which only the deletion of its MaintenanceRequests ends';
+    const message = 'it is in maintenance. To end that, delete its MaintenanceRequests';
     return { result: 'Failed', message };
   }
   // This machine's clock may be behind the controller's, and the unlock must come after what it is meant for.

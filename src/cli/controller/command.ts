@@ -38,10 +38,13 @@ function parseDaemonSet(text: string): string {
 export function controllerCommand(program: Command): void {
   const command = program
     .command('controller')
-    .description('run the reconcilers for planned reboots and fencing')
+    .description('in the cluster: run reboots, maintenance, repairs and fences')
     .addOption(flag('--kubeconfig <file>', "the cluster to use (default: KUBECONFIG, then the pod's service account)"))
     .addOption(
-      flag('--namespace <name>', `for the leader Lease and Secrets (default: the pod's, then ${DEFAULT_NAMESPACE})`),
+      flag(
+        '--namespace <name>',
+        `where the leader Lease and the Secrets are (default: the pod's, then ${DEFAULT_NAMESPACE})`,
+      ),
     )
     .addOption(flag('--node-name <name>', 'the node that this process runs on (default: NODE_NAME)'))
     .addOption(flag('--pod-name <name>', 'the pod that this process runs in (default: POD_NAME)'))
@@ -60,13 +63,22 @@ export function controllerCommand(program: Command): void {
     .addOption(flag('--webhook-cert-dir <folder>', 'holds tls.crt and tls.key (default: a self-managed certificate)'))
     .addOption(addressFlag('--fleetlock-bind-address', 'serves FleetLock, for Fedora CoreOS', '0'))
     .addOption(
-      durationFlag('--fleetlock-wait', 'how long a FleetLock call waits for the drain before it gets a no', '20m'),
+      durationFlag(
+        '--fleetlock-wait',
+        'how long a FleetLock call waits for the drain before it is told to try again',
+        '20m',
+      ),
     )
     .addOption(durationFlag('--fleetlock-reboot-timeout', 'report a FleetLock node that is not back after this', '30m'))
     .addOption(
-      booleanFlag('--fleetlock-accept-pod-cidrs', "also take a FleetLock call from within its Node's podCIDRs"),
+      booleanFlag(
+        '--fleetlock-accept-pod-cidrs',
+        "also accept a FleetLock call from an address in its Node's podCIDRs",
+      ),
     )
-    .addOption(booleanFlag('--drain', 'false starts no work that drains, and needs no right to evict', true))
+    .addOption(
+      booleanFlag('--drain', 'with false, start no work that needs a drain, and so need no right to evict', true),
+    )
     .addOption(booleanFlag('--dry-run', 'write status only: touch no Node, pod or machine'))
     .addOption(logLevelFlag());
   addRecordFlags(command);

@@ -44,7 +44,7 @@ export function addFencingFlags(command: Command): void {
       limitFlag('--max-fence-processes', 'most fence agents that run at once', 'what the cores and memory allow'),
     )
     .addOption(limitFlag('--max-fences-per-node', 'most fences of one node in a period'))
-    .addOption(durationFlag('--max-fences-per-node-period', 'that period', '1h'))
+    .addOption(durationFlag('--max-fences-per-node-period', 'the period of --max-fences-per-node', '1h'))
     .addOption(durationFlag('--fence-check-interval', 'how often fence devices are checked (0s: on request)', '1h'))
     .addOption(
       flag(

@@ -50,7 +50,7 @@ function electionTiming(flags: ControllerFlags): ElectionTiming {
     timing.renewDeadlineMs < timing.leaseDurationMs
   )) {
     throw new UserError(
-      '--leader-elect-retry-period must be above 0 and below --leader-elect-renew-deadline, and that below --leader-elect-lease-duration',
+      'these must be above 0s and each longer than the one before: --leader-elect-retry-period, --leader-elect-renew-deadline, --leader-elect-lease-duration',
     );
   }
   return timing;

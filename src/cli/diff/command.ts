@@ -16,7 +16,7 @@ export function diffCommand(program: Command): void {
     .argument('<old>', 'a folder that stands for /, or a MachineConfig file')
     .argument('<new>', 'the same after the change')
     .addOption(flag('--policy <file>', 'the RebootPolicy whose rules decide').makeOptionMandatory())
-    .addOption(flag('--policy-name <name>', 'which one, if the file holds several'))
+    .addOption(flag('--policy-name <name>', 'which policy, if the file has several'))
     .addOption(new Option('--exit-code', 'exit with 0 for no action, 2 for actions short of a reboot, 3 for a reboot'))
     .addOption(outputFlag(['json', 'yaml']))
     .addHelpText(

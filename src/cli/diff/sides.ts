@@ -40,5 +40,7 @@ export async function changesBetween(oldPath: string, newPath: string): Promise<
   if ('tree' in before && 'tree' in after) return treeChanges(before.tree, after.tree, '');
   if ('machine' in before && 'machine' in after) return machineChanges(before.machine, after.machine);
   const [folder, file] = 'tree' in before ? [oldPath, newPath] : [newPath, oldPath];
-  throw new UserError(`cannot compare the folder ${folder} with the MachineConfig ${file}. Give two of a kind.`);
+  throw new UserError(
+    `cannot compare the folder ${folder} with the MachineConfig ${file}. Give two folders or two MachineConfigs.`,
+  );
 }

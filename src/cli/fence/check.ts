@@ -23,7 +23,7 @@ async function adviceAfterTimeout({ api }: Session): Promise<string> {
   const fences = ((await listIfAllowed(api, remediations)) ?? []).filter(({ status }) =>
     ['PoweringOff', 'PoweringOn'].includes(status?.fencing?.phase ?? ''),
   );
-  if (fences.length === 0) return 'See that it is running, raise --timeout, or use --cached.';
+  if (fences.length === 0) return 'Check that it is running, raise --timeout, or use --cached.';
   const names = shortList(fences.map(({ metadata, status }) => status?.fencing?.nodeName ?? metadata.name));
   return `It is fencing ${names}, and fences go before checks. Try again later, raise --timeout, or use --cached.`;
 }

@@ -42,7 +42,7 @@ export interface DrillFlags extends SwitchFlags, TargetFlags {
   readonly cancel?: boolean;
 }
 
-const templateFlag = (): Option => flag('--template <name>', 'needed if several templates cover the node');
+const templateFlag = (): Option => flag('--template <name>', 'the template to use, if several cover the node');
 
 function switchingCommands(fence: Command): void {
   addClusterCommand(fence, {
@@ -52,7 +52,7 @@ function switchingCommands(fence: Command): void {
       templateFlag(),
       switchFlag('--leave-off', 'do not switch it on again'),
       switchFlag('--wait', 'show progress until the node is back, or is left off'),
-      durationFlag('--timeout', 'limit on --wait; the fence goes on', '0s'),
+      durationFlag('--timeout', 'end --wait after this long; the fence goes on (0s: never)', '0s'),
       yesFlag(),
     ],
     examples: [
@@ -65,11 +65,11 @@ function switchingCommands(fence: Command): void {
     summary: 'switch on a machine that was left off',
     options: [
       templateFlag(),
-      switchFlag('--not-suspended', 'you know that the virtual machine has no saved state to resume'),
-      durationFlag('--timeout', 'limit on waiting for the node; the controller goes on', '0s'),
+      switchFlag('--not-suspended', 'confirm that the virtual machine is really off, and not suspended'),
+      durationFlag('--timeout', 'stop waiting after this long; the controller goes on (0s: never)', '0s'),
       yesFlag(),
     ],
-    examples: [['fence power-on node-1', 'It is mended']],
+    examples: [['fence power-on node-1', 'The machine is repaired, and may run again']],
   }).action(async (name: string, flags: PowerOnFlags) => (await import('./power-on.js')).powerOn(name, flags));
   addClusterCommand(fence, {
     syntax: 'drill [node...]',
@@ -78,7 +78,7 @@ function switchingCommands(fence: Command): void {
       selectorFlag(),
       templateFlag(),
       switchFlag('--now', 'do not wait for a window or the end of a freeze'),
-      durationFlag('--timeout', 'limit on waiting for each node; its drill goes on', '0s'),
+      durationFlag('--timeout', 'stop waiting for a node after this long; its drill goes on (0s: never)', '0s'),
       switchFlag('--cancel', 'withdraw drills whose fence has not begun').conflicts(['now', 'template']),
       yesFlag(),
     ],
@@ -111,7 +111,7 @@ export function fenceCommand(program: Command): void {
     summary: 'declare that machines are off, so that their pods are released',
     options: [
       selectorFlag(),
-      flag('-n, --namespace <name>', "for the remediation of a node that has none (default: the controller's)"),
+      flag('-n, --namespace <name>', "where to create a remediation, if the node has none (default: the controller's)"),
       durationFlag('--timeout', 'limit on waiting for the controller', '2m'),
       yesFlag(),
     ],

@@ -101,7 +101,7 @@ export function now(name: string, flags: NowFlags): Promise<void> {
     // A second remediation would give a second power cycle. One may also have come while the person was thinking.
     const running = subject.earlier.find(isUnfinished) ?? (await unfinishedFence(session, subject.node));
     if (running && flags.leaveOff && running.status?.fencing?.action !== 'off') {
-      const message = `${keyOf(running.metadata)} is fencing it already, and may switch it on again. Try again afterwards`;
+      const message = `${keyOf(running.metadata)} is already fencing it, and may switch it on again. Try again afterwards`;
       return reportOutcomes(session, [{ name, result: 'Failed', message, next }]);
     }
     const fence = running ?? (await createFence(session, subject));

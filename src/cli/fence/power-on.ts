@@ -31,7 +31,11 @@ function withLeftovers(session: Session, { earlier }: Subject, outcome: Outcome)
     session,
     left.map(({ metadata }) => keyOf(metadata)),
   );
-  return { ...outcome, message: `${outcome.message}. An earlier fence keeps its taints on the node until:`, next };
+  return {
+    ...outcome,
+    message: `${outcome.message}. An earlier fence still has its taints on the node. To remove them:`,
+    next,
+  };
 }
 
 export function powerOn(name: string, flags: PowerOnFlags): Promise<void> {
@@ -49,7 +53,7 @@ export function powerOn(name: string, flags: PowerOnFlags): Promise<void> {
     if (!flags.yes) {
       const consequence =
         `If the machine of ${name} is off, its pods will be released and it will be switched on with template ` +
-        `${keyOf(subject.template)}. See that nobody is working on it.` +
+        `${keyOf(subject.template)}. Make sure that nobody is working on it.` +
         (flags.notSuspended ? ' If it is in fact suspended, its old pods will resume beside their replacements.' : '');
       await askFirst(session, consequence, `Switch ${name} on?`);
     }

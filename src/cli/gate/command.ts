@@ -21,7 +21,7 @@ function parseCount(text: string): number {
 export function gateCommand(program: Command): void {
   const options = [
     selectorFlag(),
-    durationFlag('--timeout', 'limit on one run of the command, after which the gate has failed (0: none)', '15m'),
+    durationFlag('--timeout', 'stop the command after this long, and fail the gate (0s: never)', '15m'),
     flag('--parallel <count>', 'how many nodes the command may run for at once').argParser(parseCount).default(20),
     flag('--kubeconfig <file>', "default: KUBECONFIG, then the pod's service account, then ~/.kube/config"),
     contextFlag(),
@@ -30,15 +30,12 @@ export function gateCommand(program: Command): void {
   const command = program
     .command('gate <name> <command...>')
     .usage('[options] <name> -- <command...>')
-    .description("answer a policy's gate for every node with the result of a command, until stopped");
+    .description('run a command for each node that waits at a gate, and answer with its result');
   for (const option of options) command.addOption(option);
   command.addHelpText(
     'after',
     examples(
-      [
-        'The script finds REKINDLE_NODE, and in REKINDLE_WHEN beforeDrain or afterBoot',
-        'rekindle gate backup -- ./backup.sh',
-      ],
+      ['It gets REKINDLE_NODE, and REKINDLE_WHEN (beforeDrain or afterBoot)', 'rekindle gate backup -- ./backup.sh'],
       ['Only a shell expands the variables', `rekindle gate smoke --timeout 2m -- sh -c 'ping -c 1 "$REKINDLE_NODE"'`],
     ),
   );

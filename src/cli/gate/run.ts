@@ -49,7 +49,9 @@ async function checkRights(api: KubeApi): Promise<void> {
 function checkArguments(name: string, { selector }: GateFlags): void {
   const nameProblem = labelKeyProblem(GATE_PREFIX + name);
   if (nameProblem !== undefined)
-    throw new UserError(`${quoted(name)} cannot be the name of a gate. Give it as the policy's gates do.`);
+    throw new UserError(
+      `${quoted(name)} cannot be the name of a gate. Use the name that stands in the policy's gates.`,
+    );
   if (selector?.trim() === '') throw new UserError('the selector of -l is empty. Leave -l out for every node.');
   const { problem } = parseSelector(selector ?? '');
   if (problem !== undefined) throw new UserError(`the selector of -l is not valid: ${problem}`);

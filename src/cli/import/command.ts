@@ -37,9 +37,11 @@ function bmcsCommand(parent: Command): void {
       '<file>',
       'CSV with the columns node and address, and any of username, password, agent and port; - for standard input',
     )
-    .addOption(flag('--name <name>', 'for the template and its Secrets').default('bmcs'))
+    .addOption(flag('--name <name>', 'the name of the template and its Secrets').default('bmcs'))
     .addOption(flag('-n, --namespace <namespace>', "the controller's namespace").default(DEFAULT_NAMESPACE))
-    .addOption(flag('--agent <agent>', 'for rows that name none: redfish, ipmi or a fence agent').default('redfish'))
+    .addOption(
+      flag('--agent <agent>', 'the agent for rows that name none: redfish, ipmi or a fence agent').default('redfish'),
+    )
     .addOption(flag('--ca-certificate <file>', "the authority that signed the Redfish BMCs' certificates, in PEM"))
     .addOption(switchFlag('--ssl-insecure', "do not verify the Redfish BMCs' certificates"))
     .addOption(
@@ -95,9 +97,9 @@ export function importCommand(program: Command): void {
     )
     .addOption(flag('--values-out <file>', "write values for rekindle's chart, with the agent's settings"))
     .addOption(flag('--var <name=value>', 'the value of a variable; repeatable').argParser(collectVariable))
-    .addOption(flag('--name <name>', "for the policy (default: that of kured's DaemonSet)"))
+    .addOption(flag('--name <name>', "the name of the policy (default: that of kured's DaemonSet)"))
     .addOption(flag('--daemonset <namespace/name>', "kured's DaemonSet, if there are several or the file does not say"))
-    .addOption(flag('--chart-version <version>', "of kured's chart, if the file does not say"))
+    .addOption(flag('--chart-version <version>', "the version of kured's chart, if the file does not say"))
     .addOption(switchFlag('--skip-missing', 'go on without ConfigMaps, Secrets and values files that are not given'))
     .addOption(kubeconfigFlag())
     .addOption(contextFlag())

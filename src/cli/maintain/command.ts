@@ -43,7 +43,7 @@ export function maintainCommand(program: Command): void {
       ['maintain node-1 --now --reason "disk swap" --for 2h', 'Returns when the node is drained'],
       ['maintain node-1 --done', 'Put it back in service'],
       [
-        `maintain -l pool=workers -- sh -c 'ssh "$REKINDLE_NODE" sudo ./upgrade'`,
+        `maintain -l pool=web -- sh -c 'ssh "$REKINDLE_NODE" sudo ./upgrade'`,
         'Run a command here for each drained node. If it stops, run it again',
       ],
     ],

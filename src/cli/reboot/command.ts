@@ -28,12 +28,15 @@ export function rebootCommand(program: Command): void {
     options: [
       selectorFlag(),
       switchFlag('--all', 'every node'),
-      flag('--booted-before <time>', 'skip nodes known to have booted since this time, or this long ago (72h)'),
+      flag(
+        '--booted-before <time>',
+        'skip nodes that are known to have booted since then; a time, or an age such as 72h',
+      ),
       switchFlag('--now', 'do not wait for a window or the end of a freeze'),
       switchFlag('--force', 'ignore blockers, and reboot when the drain times out'),
-      flag('--reason <text>', 'for the history'),
+      flag('--reason <text>', 'why, as the history will show it'),
       switchFlag('--wait', 'show progress until the nodes are back'),
-      durationFlag('--timeout', 'limit on --wait; the requests stay', '0s'),
+      durationFlag('--timeout', 'end --wait after this long; the requests stay (0s: never)', '0s'),
       switchFlag('--cancel', 'withdraw requests that no agent has taken yet').conflicts([
         'now',
         'force',

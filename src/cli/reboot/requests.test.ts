@@ -38,7 +38,7 @@ describe('a request', () => {
 describe('a cancellation', () => {
   it.each([
     { name: 'removes an open request', status: {}, result: 'Done', says: 'request cancelled' },
-    { name: 'warns of an order that is out', status: ordered, result: 'Done', says: 'may yet take it' },
+    { name: 'warns of an order that is out', status: ordered, result: 'Done', says: 'may still take it' },
     { name: 'warns that the node is still due', status: { agent: { due: true } }, result: 'Done', says: 'due anyway' },
     { name: 'comes too late after the claim', status: justClaimed, result: 'Failed', says: 'too late' },
     {

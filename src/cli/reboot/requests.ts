@@ -6,8 +6,8 @@ import type { Edit } from '../cluster/outcomes.js';
 import type { Target } from '../cluster/targets.js';
 
 /**
- * Kubernetes does not record when a node booted. This is the latest time that its boot is known not to be older than:
- * that of the last order that brought it back, or else of its joining. In doubt, the node is rebooted.
+ * Kubernetes does not record when a node booted. This gives a time since which it has certainly booted: the
+ * time of the last order that brought it back, or else of its joining. In doubt, the node is rebooted.
  */
 export function knownBootTime({ node, record }: Pick<Target, 'node' | 'record'>): number {
   const { history = [], work } = record.status ?? {};
@@ -43,7 +43,7 @@ export function cancel(record: NodeReboot): Edit<NodeReboot> {
     let message = 'request cancelled';
     if (isDueAnyway(record)) message += ', but the node is due anyway; `hold` keeps it from rebooting';
     else if (status?.order && !isOrderClaimed(record))
-      message += ', but the order is out, and its agent may yet take it';
+      message += ', but its agent already has the order, and may still take it';
     return { result: 'Done', message, requestId, object: { ...record, spec: { ...spec, request: undefined } } };
   }
   if (requestId !== undefined && status?.work?.requestId === requestId && !status.work.backAt) {

@@ -16,8 +16,8 @@ export function reportCommand(program: Command): void {
     summary: 'list past disruptions, or which nodes are within their deadline',
     formats: FORMATS,
     options: [
-      flag('--since <time>', 'only what finished since this time, or this long ago (30d)'),
-      switchFlag('--nodes', "each node's kernel, uptime and deadline instead").conflicts('since'),
+      flag('--since <time>', 'only what finished since then; a time, or an age such as 30d'),
+      switchFlag('--nodes', "list each node's kernel, uptime and deadline instead").conflicts('since'),
     ],
     examples: [
       ['report --since 12h', 'What happened last night?'],

@@ -15,7 +15,9 @@ export function validateCommand(program: Command): void {
     .description('check manifests without a cluster')
     .argument('<file...>', 'YAML or JSON, a folder of such files, or - for standard input')
     .addOption(switchFlag('--check-agents', 'also check options against the fence agents on this machine'))
-    .addOption(listFlag('--allow-fence-option <name>', 'as given to the controller; repeatable'))
+    .addOption(
+      listFlag('--allow-fence-option <name>', 'a fence option that the controller is set to permit; repeatable'),
+    )
     .addOption(outputFlag(['json', 'yaml']))
     .addHelpText(
       'after',

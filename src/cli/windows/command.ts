@@ -23,9 +23,12 @@ export function windowsCommand(program: Command): void {
     .description('show when a policy in a file allows reboots')
     .argument('<file>', 'holds a RebootPolicy; - for standard input')
     .addOption(
-      flag('--from <time>', "such as 2026-03-01T09:00:00Z; with no offset, in the policy's zone (default: now)"),
+      flag(
+        '--from <time>',
+        "where to start, such as 2026-03-01T09:00:00Z; with no offset, in the policy's zone (default: now)",
+      ),
     )
-    .addOption(flag('--count <number>', 'how many open periods').argParser(parseCount).default(5))
+    .addOption(flag('--count <number>', 'how many open periods to show').argParser(parseCount).default(5))
     .addOption(flag('--policy-name <name>', 'which policy, if the file has several'))
     .addOption(outputFlag())
     .addHelpText(

@@ -65,7 +65,7 @@ function sentinelOf(settings: Settings, installation: Installation): Fields {
   if (/! \S{0,200} ?needs-restarting/.test(command)) {
     settings.warn(
       'reboot-sentinel-command',
-      '"!" also turns a missing needs-restarting into a reboot. Without this setting the agent asks it safely',
+      '"!" also turns a missing needs-restarting into a reboot. Remove this setting, and the agent asks needs-restarting safely',
     );
   }
   return { rebootSentinelCommand: command };

@@ -117,7 +117,7 @@ function passesCommand(configuration: Fields, chartVersion: string | undefined, 
   if (drops === false || isBlank(configuration.rebootSentinelCommand)) return true;
   const outcome = drops
     ? 'So kured watched the sentinel file, and so will the agent. To use the command, set agent.rebootSentinelCommand'
-    : 'If yours is that new, kured never ran it. It is read as it was meant; pass --chart-version to get what took effect';
+    : 'If your chart is that new, kured never ran the command. The import keeps it. To get what really took effect, pass --chart-version';
   findings.warn(
     'configuration.rebootSentinelCommand',
     `from 5.4.1, kured's chart drops this command unless ${HOST_PATH_KEY} is false. ${outcome}`,

@@ -26,7 +26,7 @@ function expressionsOf(pod: Fields, { findings }: ImportContext): unknown {
   if (data && alternatives.length === 0 && isBlank(at(term, 'matchFields'))) return data.matchExpressions;
   findings.warn(
     'affinity',
-    "a policy's selector cannot say this, so the policy covers more nodes. Only those with an agent fall due: keep agent.affinity",
+    "a policy's selector cannot express this, so the policy selects more nodes than kured did. Only nodes with an agent fall due, so keep agent.affinity",
   );
   return undefined;
 }

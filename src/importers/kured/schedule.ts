@@ -53,8 +53,8 @@ function warnOfSurprises(settings: Settings, start: number, end: number, isDaily
   if (!isDaily) {
     settings.warn(
       'reboot-days',
-      `kured opens each listed day until ${until} and again from ${from}, and not the morning after. ` +
-        'The policy does the same with two windows; for whole nights, join them',
+      `on each listed day, kured is open until ${until} and again from ${from}, but not the morning after. ` +
+        'The policy does the same with two windows. For whole nights, join them into one',
     );
   }
   if (start === 12 * HOUR) {

@@ -63,7 +63,7 @@ function triggers({ spec }: Check, warn: Tell): Pick<Spec, 'silence' | 'conditio
   if (after)
     warn(
       'unhealthyConditions',
-      `Ready=Unknown becomes ${after} of silence, which is as long. It may be as short as 15s`,
+      `Ready=Unknown becomes ${after} of silence, which is the same wait. You can lower spec.silence.after to 15s`,
     );
   const conditions = spec.unhealthyConditions
     .filter((each) => !isSilence(each))

@@ -1,7 +1,7 @@
 import { AGENT_NAME } from '../../api/install.js';
 import { defineCheck, type Finding } from './check.js';
 
-const message = 'No admission policy confines the agents: one node can reboot the rest.';
+const message = 'With no admission policy, the agent of one node can reboot the others.';
 
 export const admissionCheck = defineCheck({
   subject: 'admission policy',

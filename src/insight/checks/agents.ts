@@ -40,8 +40,8 @@ export const agentsCheck = defineCheck({
         advice: 'Mend the error that "rekindle explain NODE" shows.',
       }),
       ...about(namesOf(reporting.filter(isOutsidePod)), {
-        ...{ severity: 'Warning', reason: 'AgentUnwatched', message: 'No pod shows that the agent lives' },
-        advice: 'If it runs outside a pod, alert on its "up" in Prometheus.',
+        ...{ severity: 'Warning', reason: 'AgentUnwatched', message: 'No pod shows whether the agent is alive' },
+        advice: 'If it runs outside a pod, alert on its metric "up" in Prometheus.',
       }),
     ];
   },

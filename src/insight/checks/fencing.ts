@@ -57,14 +57,18 @@ export const fencingCheck = defineCheck({
       ...about(
         reports.flatMap(({ name, result }) => (result === 'Unsupported' ? name : [])),
         {
-          ...{ severity: 'Warning', reason: 'DeviceUnconfirmed', message: 'Devices that cannot say on or off' },
+          ...{
+            severity: 'Warning',
+            reason: 'DeviceUnconfirmed',
+            message: 'Fence devices that cannot report the power state',
+          },
           advice: 'Use a fence agent that has "status", so that a fence is confirmed.',
         },
       ),
       ...about(
         judged.flatMap(({ unknownNodes = [] }) => unknownNodes.map(({ name }) => name)),
         {
-          ...{ severity: 'Warning', reason: 'UnknownNodes', message: 'Named in a template, but no Node' },
+          ...{ severity: 'Warning', reason: 'UnknownNodes', message: 'Names in a template that match no Node' },
           advice: 'Correct or remove those names.',
         },
       ),

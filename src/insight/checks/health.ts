@@ -26,7 +26,7 @@ export const healthCheck = defineCheck({
       }),
       ...about(inState('Storm'), {
         ...{ severity: 'Fault', reason: 'Storm', message: 'HealthPolicies that a storm has stopped' },
-        advice: 'Look for what the unhealthy nodes in "rekindle status" share.',
+        advice: '"rekindle status" lists the unhealthy nodes. Look for a common cause.',
       }),
       ...about(
         summaries.flatMap(({ name, nodes }) => (nodes === 0 ? name : [])),

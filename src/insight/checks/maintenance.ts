@@ -20,8 +20,12 @@ export const maintenanceCheck = defineCheck({
         advice: 'Each keeps a slot. Delete it when the work is done.',
       }),
       ...about(names(isOpenEnded), {
-        ...{ severity: 'Warning', reason: 'MaintenanceOpenEnded', message: 'Requests with no end after a day' },
-        advice: 'No alert tells if they are forgotten. Delete them, or set an expectedDuration.',
+        ...{
+          severity: 'Warning',
+          reason: 'MaintenanceOpenEnded',
+          message: 'Requests over a day old, with no expectedDuration',
+        },
+        advice: 'No alert fires if they are forgotten. Delete them, or set that field.',
       }),
       ...about(names(hasFailed), {
         ...{ severity: 'Warning', reason: 'MaintenanceFailed', message: 'Requests that can never be served' },

@@ -32,7 +32,11 @@ export const policiesCheck = defineCheck({
         advice: 'Find the cause with "rekindle status", then "rekindle resume NAME".',
       }),
       ...about(selecting('Shadowed'), {
-        ...{ severity: 'Fault', reason: 'PolicyShadowed', message: 'Policies whose nodes follow another' },
+        ...{
+          severity: 'Fault',
+          reason: 'PolicyShadowed',
+          message: 'Policies that lose all their nodes to another policy',
+        },
         advice: 'Raise their spec.priority. "rekindle status" says how far.',
       }),
       ...about(selecting('NoNodes'), {

@@ -9,13 +9,22 @@ const SEE_TO_THEM = 'Bring back or unlock the nodes that "rekindle explain NODE"
 
 const OBSTACLES: readonly { cause: WaitReason; reason: string; message: string; advice: string }[] = [
   { cause: 'Budget', reason: 'SlotsHeld', message: 'No slot will come free for', advice: SEE_TO_THEM },
-  { cause: 'Topology', reason: 'DomainHeld', message: 'An outage in another domain stops', advice: SEE_TO_THEM },
   {
-    ...{ cause: 'MaxNotReady', reason: 'TooManyDown', message: 'Too many nodes are down to reboot' },
+    cause: 'Topology',
+    reason: 'DomainHeld',
+    message: 'Held up by an outage in another failure domain',
+    advice: SEE_TO_THEM,
+  },
+  {
+    ...{ cause: 'MaxNotReady', reason: 'TooManyDown', message: 'Held up because too many nodes are down' },
     advice: 'Bring them back, delete their Nodes, or raise maxNotReady.',
   },
   {
-    ...{ cause: 'ControlPlane', reason: 'QuorumMemberDown', message: 'A member of their quorum is down' },
+    ...{
+      cause: 'ControlPlane',
+      reason: 'QuorumMemberDown',
+      message: 'Held up because another control-plane or etcd node is down',
+    },
     advice: 'Bring that member back, or delete its Node. "rekindle status" shows it.',
   },
 ];

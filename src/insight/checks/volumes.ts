@@ -14,7 +14,11 @@ export const volumesCheck = defineCheck({
     return about(
       slow.map(({ metadata }) => keyOf(metadata)),
       {
-        ...{ severity: 'Warning', reason: 'VolumesStayAttached', message: 'Volumes wait six minutes after a fence by' },
+        ...{
+          severity: 'Warning',
+          reason: 'VolumesStayAttached',
+          message: 'Templates that leave volumes attached for six minutes',
+        },
         advice: `${hasOutOfServiceTaint ? 'Set' : 'Upgrade to Kubernetes 1.26 or later, and set'} remediationStrategy: Automatic.`,
       },
     );

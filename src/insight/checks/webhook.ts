@@ -8,7 +8,7 @@ export const webhookCheck = defineCheck({
     return [
       {
         ...{ severity: 'Warning', reason: 'NoWebhook', names: [] },
-        message: 'There is no webhook, so a faulty policy or template is stored.',
+        message: 'There is no webhook, so nothing refuses a faulty policy or template.',
         advice: 'Turn it on, or run "rekindle validate" before you apply.',
       },
     ];

@@ -43,7 +43,7 @@ export const windowsCheck = defineCheck({
           reason: 'WindowFarOff',
           message: `Policies with no window in ${LONG_WAIT_DAYS} days`,
         },
-        advice: 'See that their freezes and windows are meant. Patches wait that long.',
+        advice: 'Patches wait that long. Check their freezes and windows.',
       }),
     ];
   },
