@@ -12,6 +12,7 @@ import { factsOf, nodeOf, NOON, policyOf } from './reboot-facts.js';
 
 /** The clock moves in multiples of this, and a reboot takes one. */
 const TICK_MS = 10 * MINUTE;
+const USUAL = factsOf();
 
 /** A node with its agent. It follows the policy that its name begins with. */
 export class StagedNode {
@@ -159,7 +160,7 @@ export class StagedCluster {
     const nodes = [...this.nodes.values()];
     if (nodes.some((node) => node.isAboutToBoot)) return this.now;
     const stages = this.stages();
-    return Math.min(...nodes.map((node) => statusChangesAt(factsOf({ ...this.factsOf(node), stages }), this.now)));
+    return Math.min(...nodes.map((node) => statusChangesAt({ ...USUAL, ...this.factsOf(node), stages }, this.now)));
   }
 
   #noteSetbacks(stages: EarlierStages): boolean {
@@ -176,7 +177,7 @@ export class StagedCluster {
   /** Whether its status has changed. */
   #decide(node: StagedNode, stages: EarlierStages): boolean {
     const old = node.status;
-    node.status = nextStatus(factsOf({ ...this.factsOf(node), stages, freshId: `id-${this.#ids++}` }), this.now);
+    node.status = nextStatus({ ...USUAL, ...this.factsOf(node), stages, freshId: `id-${this.#ids++}` }, this.now);
     return !sameJson(old, node.status);
   }
 }

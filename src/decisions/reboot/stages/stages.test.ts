@@ -328,7 +328,8 @@ describe('three stages', () => {
   it.each([
     { name: 'a kernel each day', every: 24, lag: 0, days: 14 },
     { name: 'a kernel each day, which the canaries get a day sooner', every: 24, lag: 1, days: 14 },
-    { name: 'a patch every half hour', every: 0.5, lag: undefined, days: 8 },
+    // That is 36 in a soak, and a canary remembers 32.
+    { name: 'a patch every 40 minutes', every: 2 / 3, lag: undefined, days: 8 },
   ])('starve nobody under $name', ({ every, lag, days }) => {
     const { cluster, canary } = chain();
     for (let count = 1; cluster.hours < 30 + days * 24; count++) {
@@ -346,7 +347,7 @@ describe('three stages', () => {
       expect(Math.max(...gaps)).toBeLessThanOrEqual(longest);
       expect(Math.min(...gaps.slice(0, -1))).toBeGreaterThanOrEqual(24);
     }
-    expect(canary.status.soak?.finished?.length).toBeLessThanOrEqual(32);
+    expect(canary.status.soak?.finished?.length).toBe(every < 1 ? 32 : 1);
   });
 });
 
