@@ -20,8 +20,6 @@ export interface ControlPlaneOptions {
   readonly nodeMonitorPeriodSeconds?: number;
   /** For these, the audit log holds every write and what it stored. */
   readonly auditedObjects?: readonly Resource[];
-  /** False lets those two send 500 requests a second. That hides races, so use it only to make many objects quickly. */
-  readonly usualRateLimits?: boolean;
   readonly apiServerArgs?: readonly string[];
   /** For real nodes: the API server listens here instead of on loopback, and pods get what they need to reach it. */
   readonly clusterAddress?: string;
@@ -106,13 +104,8 @@ export class ControlPlane {
 
   /** Launches the controller manager and the scheduler. */
   launchWorkloadControllers(): Daemon[] {
-    const { nodeMonitorGraceSeconds: graceSeconds = DEFAULT_GRACE_SECONDS, usualRateLimits = true } = this.#options;
-    const common = [
-      `--kubeconfig=${this.kubeconfig}`,
-      '--leader-elect=false',
-      '--secure-port=0',
-      ...(usualRateLimits ? [] : ['--kube-api-qps=500', '--kube-api-burst=1000']),
-    ];
+    const { nodeMonitorGraceSeconds: graceSeconds = DEFAULT_GRACE_SECONDS } = this.#options;
+    const common = [`--kubeconfig=${this.kubeconfig}`, '--leader-elect=false', '--secure-port=0'];
     const manager = this.#daemon('kube-controller-manager', [
       ...common,
       `--node-monitor-grace-period=${graceSeconds}s`,

@@ -42,7 +42,7 @@ export class Daemon {
   /** Starts the process unless it is running, and does not wait for it to be ready. */
   launch(): void {
     if (this.#child) return;
-    const { watchdog, dir, signal } = this.#workspace;
+    const { reaper, dir, signal } = this.#workspace;
     signal.throwIfAborted();
     const log = openSync(this.#logFile, 'a');
     const { command, args, env } = this.#spec;
@@ -56,11 +56,11 @@ export class Daemon {
     closeSync(log);
     const { pid } = child.on('error', () => undefined);
     if (pid === undefined) throw new Error(`cannot run ${command}`);
-    watchdog.tell('watch', pid);
+    reaper.tell('watch', pid);
     this.#child = child;
     this.#exit = new Promise((resolve) => {
       child.on('exit', (code) => {
-        watchdog.tell('forget', pid);
+        reaper.tell('forget', pid);
         this.#child = undefined;
         resolve(code);
       });
@@ -89,7 +89,7 @@ export class Daemon {
   async kill(): Promise<void> {
     if (this.pid === undefined) return;
     this.signal('SIGSTOP');
-    this.#workspace.watchdog.tell('end', this.pid);
+    this.#workspace.reaper.tell('end', this.pid);
     await this.#exit;
   }
 

@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import semver from 'semver';
 import { namespaces, type Node, nodes, type Pod, pods } from '../api/builtin.js';
@@ -234,7 +233,7 @@ export class Lab {
   }
 
   async #install(): Promise<void> {
-    const folders = ['crd', 'rbac'].map((name) => projectPath('config', name)).filter((path) => existsSync(path));
+    const folders = ['crd', 'rbac'].map((name) => projectPath('config', name));
     await this.kubectl(['create', '--validate=false', ...folders.flatMap((folder) => ['-f', folder])]);
     type Definition = { status?: { conditions?: { type: string; status: string }[] | null } };
     const path = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { childController } from '../utils/abort.js';
 import { Ports } from './ports.js';
-import { Watchdog } from './watchdog.js';
+import { Reaper } from './reaper.js';
 
 const TMPFS = '/dev/shm';
 
@@ -24,7 +24,7 @@ export class Workspace {
   /** For etcd. It is apart from `dir` because a tmpfs often forbids running programs. */
   readonly dataDir: string;
   readonly ports = new Ports();
-  readonly watchdog: Watchdog;
+  readonly reaper: Reaper;
   readonly #closing: AbortController;
 
   constructor(signal?: AbortSignal) {
@@ -32,7 +32,7 @@ export class Workspace {
     this.dir = join(tmpdir(), name);
     this.dataDir = join(hasRoomyTmpfs() ? TMPFS : tmpdir(), `${name}-data`);
     for (const folder of [this.dir, this.dataDir]) mkdirSync(folder, { mode: 0o700 });
-    this.watchdog = new Watchdog([this.dir, this.dataDir]);
+    this.reaper = new Reaper([this.dir, this.dataDir]);
     this.#closing = childController(signal);
   }
 
@@ -57,7 +57,7 @@ export class Workspace {
 
   async close(): Promise<void> {
     this.#closing.abort(new Error('the lab has stopped'));
-    await this.watchdog.finish();
+    await this.reaper.finish();
     this.ports.release();
   }
 }

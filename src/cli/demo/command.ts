@@ -10,6 +10,8 @@ const NO_DEMO = 'this image holds no demo. Run "npm start" in a checkout of reki
 export interface DemoFlags {
   readonly keep: boolean;
   readonly skipScenes: boolean;
+  readonly empty: boolean;
+  readonly watchdogs: boolean;
 }
 
 export function demoCommand(program: Command): void {
@@ -18,11 +20,14 @@ export function demoCommand(program: Command): void {
     .description('reboot and fence simulated machines on a real local control plane')
     .addOption(booleanFlag('--keep', 'leave the cluster up afterwards, until Ctrl-C'))
     .addOption(booleanFlag('--skip-scenes', 'with --keep: only start the cluster'))
+    .addOption(booleanFlag('--empty', 'with --keep: no scenes and no policies, as after an install'))
+    .addOption(booleanFlag('--watchdogs', 'with --empty: machines with a watchdog and no BMC'))
     .addHelpText(
       'after',
       examples(
         ['Watch five scenes', 'rekindle demo'],
         ['A cluster to practise on', 'rekindle demo --keep --skip-scenes'],
+        ['A cluster to follow a guide on', 'rekindle demo --keep --empty'],
       ),
     )
     .action(async (flags: DemoFlags) => {

@@ -1,5 +1,5 @@
-import { buildCluster, GRACE_SECONDS, RENEWAL_SECONDS } from '../../lab/demo/cluster.js';
-import { thingsToTry } from '../../lab/demo/keep.js';
+import { buildCluster, configure, GRACE_SECONDS, RENEWAL_SECONDS } from '../../lab/demo/cluster.js';
+import { shellSetup, thingsToTry } from '../../lab/demo/keep.js';
 import { Observer } from '../../lab/demo/observer.js';
 import { ensure, type Scene, seconds, Stage } from '../../lab/demo/scene.js';
 import { deadNode } from '../../lab/demo/scenes/dead-node.js';
@@ -14,14 +14,13 @@ import { untilAborted } from '../../utils/abort.js';
 import { messageOf } from '../../utils/errors.js';
 import { paragraph, type Span } from '../terminal/layout.js';
 import type { Screen } from '../terminal/screen.js';
+import type { DemoFlags } from './command.js';
 import { showCluster } from './view.js';
 
 const SCENES: readonly Scene[] = [rollingReboot, serviceRestart, deadNode, hungReboot, diskSwap];
 
-export interface DemoOptions {
+interface DemoOptions extends DemoFlags {
   readonly screen: Screen;
-  readonly keep: boolean;
-  readonly skipScenes: boolean;
   readonly signal: AbortSignal;
 }
 
@@ -63,8 +62,8 @@ async function playAll(lab: Lab, observer: Observer, screen: Screen): Promise<st
   return results;
 }
 
-async function keepUp(lab: Lab, observer: Observer, { screen, signal }: DemoOptions): Promise<void> {
-  const lines = await thingsToTry(lab);
+async function keepUp(lab: Lab, observer: Observer, { screen, signal, empty }: DemoOptions): Promise<void> {
+  const lines = [...(await shellSetup(lab)), ...(empty ? ['rekindle status'] : await thingsToTry(lab))];
   announce(screen, 'The cluster stays up until you press Ctrl-C. Try this in another terminal:');
   screen.print([[], ...lines.map((line) => [`  ${line}`]), []]);
   const hide = showCluster(screen, observer, [...lab.machines.values()], Date.now());
@@ -74,9 +73,9 @@ async function keepUp(lab: Lab, observer: Observer, { screen, signal }: DemoOpti
 
 /** Throws unless every scene really happened. It leaves nothing running. */
 export async function runDemo(options: DemoOptions): Promise<void> {
-  const { screen, keep, skipScenes, signal } = options;
+  const { screen, keep, skipScenes, empty, watchdogs, signal } = options;
   const install = { signal, say: (line: string) => screen.print([[line]]) };
-  await ensureSystemPrograms(FENCING_PROGRAMS, install);
+  if (!watchdogs) await ensureSystemPrograms(FENCING_PROGRAMS, install);
   await kubernetesPrograms(DEFAULT_KUBERNETES_VERSION, install);
 
   const startedAt = Date.now();
@@ -84,11 +83,12 @@ export async function runDemo(options: DemoOptions): Promise<void> {
   const lab = await Lab.start({ ...install, nodeMonitorGraceSeconds: GRACE_SECONDS, renewalSeconds: RENEWAL_SECONDS });
   try {
     say(screen, 'Starting rekindle, three simulated machines, a web service and a database ...');
-    await buildCluster(lab);
+    await buildCluster(lab, watchdogs ? 'watchdog' : 'bmc');
+    if (!empty) await configure(lab);
     const observer = new Observer(lab);
     await new Stage(lab, observer).untilSettled();
 
-    if (!skipScenes) {
+    if (!skipScenes && !empty) {
       const results = await playAll(lab, observer, screen);
       announce(screen, `All of that really happened, in ${seconds(Date.now() - startedAt)}:`);
       for (const text of results) say(screen, { text, tone: 'green' }, '  - ');

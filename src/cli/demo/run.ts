@@ -5,7 +5,10 @@ import type { DemoFlags } from './command.js';
 import { runDemo } from './play.js';
 
 export async function demo(flags: DemoFlags): Promise<void> {
-  if (flags.skipScenes && !flags.keep) throw new UserError('--skip-scenes needs --keep, or there is nothing to see.');
+  if ((flags.skipScenes || flags.empty) && !flags.keep) {
+    throw new UserError(`${flags.empty ? '--empty' : '--skip-scenes'} needs --keep, or there is nothing to see.`);
+  }
+  if (flags.watchdogs && !flags.empty) throw new UserError('--watchdogs needs --empty, because the scenes use BMCs.');
   const screen = new Screen();
   const stop = new AbortController();
   // A second signal must not cut the clean-up short: under npm one Ctrl-C arrives twice.

@@ -8,6 +8,7 @@ import type { Lab } from '../lab.js';
 import { BMC_PASSWORD, IPMI_OPTIONS } from '../machine/bmc.js';
 import type { Machine } from '../machine/machine.js';
 import { budgetManifest, workloadManifest } from '../objects.js';
+import { projectPath } from '../project.js';
 
 export const RACKS: Readonly<Record<string, string>> = { 'node-1': 'r1', 'node-2': 'r2', 'node-3': 'r2' };
 export const KERNEL = 'linux-image-generic';
@@ -52,30 +53,26 @@ export function policyManifest(spec: object = {}): object {
   return manifest(rebootPolicies, { name: 'demo' }, { spec: { maxUnavailable: 1, rules, ...spec } });
 }
 
-/** Gives the folder that stands for the machine's `/`. */
-export function writeRuntimeConfig(lab: Lab, node: string, setting: string): string {
+export function writeRuntimeConfig(lab: Lab, node: string, setting: string): void {
   lab.workspace.write(`machines/${node}${RUNTIME.config}`, `version = 2\n${setting}\n`);
-  return lab.workspace.path(`machines/${node}`);
 }
 
-function addMachine(lab: Lab, name: string, rack: string): Promise<Machine> {
-  const args = [
-    ...['--host-root', writeRuntimeConfig(lab, name, ''), '--reboot-sentinel', '/reboot-required'],
-    ...['--watch-path', RUNTIME.config, '--allow-unit', RUNTIME.unit],
-  ];
-  return lab.addMachine(name, { labels: { rack }, agent: { args }, bmc: true, kubeletPort: true, bootMs: 1500 });
+/** What the machines have for a fence. */
+export type Hardware = 'bmc' | 'watchdog';
+
+function addMachine(lab: Lab, name: string, rack: string, hardware: Hardware): Promise<Machine> {
+  writeRuntimeConfig(lab, name, '');
+  const agent = { args: ['--watch-path', RUNTIME.config, '--allow-unit', RUNTIME.unit] };
+  return lab.addMachine(name, { labels: { rack }, agent, [hardware]: true, kubeletPort: true, bootMs: 1500 });
 }
 
-/** Three machines with agents and BMCs, a controller, a web service and a database. */
-export async function buildCluster(lab: Lab): Promise<void> {
-  await Promise.all(Object.entries(RACKS).map(([name, rack]) => addMachine(lab, name, rack)));
+/** Three machines with agents, a controller, a web service and a database. */
+export async function buildCluster(lab: Lab, hardware: Hardware): Promise<void> {
+  await lab.kubectl(['create', '-f', projectPath('config/admission/agent-confinement.yaml')]);
+  await Promise.all(Object.entries(RACKS).map(([name, rack]) => addMachine(lab, name, rack, hardware)));
   await lab.startController();
   const annotations = { 'lab.rekindle.dev/stop-seconds': '1' };
   await lab.apply(
-    manifest(secrets, { namespace, name: 'bmc' }, { stringData: { '--password': BMC_PASSWORD } }),
-    manifest(remediationTemplates, FENCE_TEMPLATE, { spec: { template: { spec: fencingSpec(lab) } } }),
-    policyManifest(),
-    healthPolicyManifest(),
     workloadManifest('Deployment', 'web', { replicas: WEB_REPLICAS, annotations }),
     budgetManifest('web', { maxUnavailable: 1 }),
     workloadManifest('StatefulSet', DATABASE, {
@@ -83,5 +80,15 @@ export async function buildCluster(lab: Lab): Promise<void> {
       podManagementPolicy: 'Parallel',
       annotations,
     }),
+  );
+}
+
+/** What a user sets up after the install: a template for the BMCs, a RebootPolicy and a HealthPolicy. */
+export function configure(lab: Lab): Promise<void> {
+  return lab.apply(
+    manifest(secrets, { namespace, name: 'bmc' }, { stringData: { '--password': BMC_PASSWORD } }),
+    manifest(remediationTemplates, FENCE_TEMPLATE, { spec: { template: { spec: fencingSpec(lab) } } }),
+    policyManifest(),
+    healthPolicyManifest(),
   );
 }

@@ -8,22 +8,27 @@ import { EXECUTABLE } from '../project.js';
 import { healthPolicyManifest, policyManifest, remediationManifest } from './cluster.js';
 import { provoke } from './provoke.js';
 
-/** Prepares the lab for a person, and gives the shell lines for them to try. */
+/** Puts programs and an inventory of the BMCs into the lab's folder, and gives the lines that lead a shell there. */
+export async function shellSetup(lab: Lab): Promise<string[]> {
+  const cache = quote(lab.workspace.path('kubectl-cache'));
+  lab.addProgram('kubectl', `#!/bin/sh\nKUBECACHEDIR=${cache} exec ${quote(lab.kubectlPath)} "$@"\n`);
+  lab.addProgram('rekindle', `#!/bin/sh\nexec ${quote(process.execPath)} ${quote(EXECUTABLE)} "$@"\n`);
+  lab.addProgram('provoke', await fakeProgramScript((args) => provoke(lab, args), lab.workspace.signal));
+  const rows = [...lab.machines.values()]
+    .filter(({ hasBmc }) => hasBmc)
+    .map(
+      ({ name, bmc }) =>
+        `${name},${IPMI_OPTIONS['--ip']}:${bmc.port},${IPMI_OPTIONS['--username']},${BMC_PASSWORD},ipmi\n`,
+    );
+  if (rows.length > 0) lab.workspace.write('bmcs.csv', `node,address,username,password,agent\n${rows.join('')}`);
+  return [`export KUBECONFIG=${quote(lab.kubeconfig)}`, `LAB=${quote(lab.workspace.dir)}; PATH="$LAB/bin:$PATH"`];
+}
+
+/** Prepares the demo's own policies for a person, and gives the commands for them to try. */
 export async function thingsToTry(lab: Lab): Promise<string[]> {
   // Short limits, and no fence unasked, so that the runbook's cases come about within a minute and then last.
   await lab.apply(policyManifest({ drain: { timeout: '1m' }, rebootTimeout: '30s' }), healthPolicyManifest(true));
-  const wrapper = (...words: string[]): string => `#!/bin/sh\nexec ${words.map(quote).join(' ')} "$@"\n`;
-  lab.addProgram(
-    'kubectl',
-    `#!/bin/sh\nKUBECACHEDIR=${quote(lab.workspace.path('kubectl-cache'))} exec ${quote(lab.kubectlPath)} "$@"\n`,
-  );
-  lab.addProgram('rekindle', wrapper(process.execPath, EXECUTABLE));
-  lab.addProgram('provoke', await fakeProgramScript((args) => provoke(lab, args), lab.workspace.signal));
   lab.workspace.write('fence-node-3.yaml', YAML.stringify(remediationManifest(lab, 'node-3'), { version: '1.1' }));
-  const rows = [...lab.machines.values()].map(({ name, bmc }) => {
-    return `${name},${IPMI_OPTIONS['--ip']}:${bmc.port},${IPMI_OPTIONS['--username']},${BMC_PASSWORD},ipmi\n`;
-  });
-  lab.workspace.write('bmcs.csv', `node,address,username,password,agent\n${rows.join('')}`);
   const commands = [
     ['kubectl get nodes,rebootpolicies,nodereboots', ''],
     ['rekindle status', ''],
@@ -39,9 +44,5 @@ export async function thingsToTry(lab: Lab): Promise<string[]> {
     ['provoke crash node-1', ''],
     ['tail "$LAB/logs/controller-1.log"', ''],
   ] as const;
-  return [
-    `export KUBECONFIG=${quote(lab.kubeconfig)}`,
-    `LAB=${quote(lab.workspace.dir)}; PATH="$LAB/bin:$PATH"`,
-    ...commands.map(([command, comment]) => (comment ? `${command.padEnd(29)}  # ${comment}` : command)),
-  ];
+  return commands.map(([command, comment]) => (comment ? `${command.padEnd(29)}  # ${comment}` : command));
 }

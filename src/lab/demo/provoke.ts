@@ -13,37 +13,44 @@ interface Trouble {
 
 const stubbornPod = ({ name }: Machine): string => `ledger-on-${name}`;
 
+function patch(machine: Machine): void {
+  machine.kernel.install(machine.kernel.running.replace(/(?<=-)\d+/, (build) => String(Number(build) + 1)));
+  machine.requireReboot(KERNEL);
+}
+
 const TROUBLES: Readonly<Record<string, Trouble>> = {
-  patch: { help: 'a new kernel asks for a reboot', cause: (machine) => machine.requireReboot(KERNEL) },
+  patch: { help: 'a new kernel asks for a reboot', cause: patch },
   'stuck-drain': {
     help: 'patch, with a pod whose PodDisruptionBudget never lets it go',
     async cause(machine, lab) {
       await lab.apply(budgetManifest(stubbornPod(machine), { minAvailable: 1 }));
       await lab.addPod(stubbornPod(machine), { node: machine.name });
-      machine.requireReboot(KERNEL);
+      patch(machine);
     },
   },
   'no-return': {
     help: 'patch, and the machine freezes on its way down',
     cause(machine) {
       machine.onRebootCommand = 'hang';
-      machine.requireReboot(KERNEL);
+      patch(machine);
     },
   },
   crash: { help: 'the machine freezes now', cause: (machine) => machine.crash() },
+  'cut-off': { help: 'the machine runs on, but loses its network', cause: (machine) => machine.partition() },
   'power-cut': {
-    help: 'the machine and its BMC lose power',
+    help: 'the machine loses power, and so does any BMC in it',
     async cause(machine) {
-      await machine.bmc.kill();
+      if (machine.hasBmc) await machine.bmc.kill();
       machine.powerOff();
     },
   },
   repair: {
-    help: 'undo any of these, and switch the machine on',
+    help: 'the trouble ends, and the machine is switched on',
     async cause(machine, lab) {
       machine.onRebootCommand = 'reboot';
       await lab.api.delete(pods, { namespace: 'default', name: stubbornPod(machine) });
-      await machine.bmc.start();
+      if (machine.hasBmc) await machine.bmc.start();
+      machine.heal();
       if (machine.state === 'hung') machine.powerOff();
       machine.powerOn();
     },
@@ -58,7 +65,7 @@ const USAGE = [
     .join(', ')}`,
 ].join('\n');
 
-/** The command `provoke`, with which a person brings about the cases of the runbook. */
+/** The command `provoke`, with which a person brings about the cases of the guides and the runbook. */
 export async function provoke(lab: Lab, [name = '', ...targets]: readonly string[]): Promise<Outcome> {
   const trouble = Object.hasOwn(TROUBLES, name) ? TROUBLES[name] : undefined;
   const meant = (target: string): Machine[] =>

@@ -33,11 +33,6 @@ export class Kernel {
   /** Makes it the next kernel. It asks for no reboot: `Machine.requireReboot` does. */
   install(release: string): void {
     this.#write(`boot/vmlinuz-${release}`, '');
-    this.choose(release);
-  }
-
-  /** Sets the boot loader to an installed kernel, as a pin does. */
-  choose(release: string): void {
     this.#next = release;
     this.#write('boot/grub/grub.cfg', `set default="0"\nmenuentry 'Linux' {\n  linux /boot/vmlinuz-${release} ro\n}\n`);
   }

@@ -53,6 +53,8 @@ export interface MachineRoom {
 /** `boot` is the end of a boot other than the first; `reboot-command` is any call of it, whatever follows. */
 export type MachineEvent = 'power-off' | 'power-on' | 'reboot-command' | 'boot' | 'crash' | 'watchdog-reset';
 
+type MachineState = 'running' | 'booting' | 'hung' | 'off';
+
 // As with systemd, the reboot command returns before the machine goes down.
 const SHUTDOWN_MS = 300;
 
@@ -73,7 +75,7 @@ export class Machine {
   readonly #room: MachineRoom;
   readonly #options: MachineOptions;
   readonly #cable = new Cable();
-  #state: 'running' | 'booting' | 'hung' | 'off' = 'booting';
+  #state: MachineState = 'booting';
   /** Aborts at the next change of state. */
   #period = new AbortController();
   #kubelet = new AbortController();
@@ -94,7 +96,7 @@ export class Machine {
     this.kernel = new Kernel(options, (path, text) => room.workspace.write(`machines/${name}/${path}`, text));
   }
 
-  get state(): 'running' | 'booting' | 'hung' | 'off' {
+  get state(): MachineState {
     return this.#state;
   }
 
@@ -105,6 +107,10 @@ export class Machine {
   get agent(): Daemon {
     if (!this.#agent) throw new Error(`${this.name} was added without an agent`);
     return this.#agent;
+  }
+
+  get hasBmc(): boolean {
+    return this.#bmc !== undefined;
   }
 
   get bmc(): Bmc {
@@ -239,7 +245,7 @@ export class Machine {
     this.onEvent(event);
   }
 
-  #enter(state: Machine['state']): AbortSignal {
+  #enter(state: MachineState): AbortSignal {
     this.#state = state;
     this.#period.abort();
     this.#period = childController(this.#room.workspace.signal);

@@ -45,8 +45,8 @@ export function startLabOwner(args: string[], env = {}) {
     /** What the lab consists of just now, and a function that lists what remains of that. */
     footprint() {
       const processes = descendants(child.pid!).map((pid) => ({ pid, words: commandLine(pid) }));
-      const watchdog = processes.find(({ words }) => words.includes('rekindle-lab-watchdog'));
-      const folders = watchdog?.words.slice(-2).filter((folder) => existsSync(folder)) ?? [];
+      const reaper = processes.find(({ words }) => words.includes('rekindle-lab-reaper'));
+      const folders = reaper?.words.slice(-2).filter((folder) => existsSync(folder)) ?? [];
       expect(folders).toHaveLength(2);
       const remains = () => [
         ...processes.map(({ pid }) => commandLine(pid).join(' ')).filter(Boolean),

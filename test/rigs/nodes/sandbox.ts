@@ -111,8 +111,8 @@ export async function runInSandbox(
       signal,
       killSignal: 'SIGKILL',
     });
-    if (child.pid !== undefined) workspace.watchdog.tell('watch', child.pid);
-    const [code] = (await once(child, 'exit').finally(() => workspace.watchdog.tell('forget', child.pid ?? 0))) as [
+    if (child.pid !== undefined) workspace.reaper.tell('watch', child.pid);
+    const [code] = (await once(child, 'exit').finally(() => workspace.reaper.tell('forget', child.pid ?? 0))) as [
       number | null,
     ];
     if (sysctls() !== before) throw new Error(`this machine's sysctls changed from ${before} to ${sysctls()}`);

@@ -1,11 +1,11 @@
 import { expect, it } from '@jest/globals';
 import { outputOf } from './programs.js';
-import { Watchdog, WATCHDOG_SCRIPT } from './watchdog.js';
+import { Reaper, REAPER_SCRIPT } from './reaper.js';
 
 /** Runs the script with a `kill` that prints its arguments and signals nothing. */
 function signalsFor(...ids: string[]) {
   const input = ids.map((id) => `watch ${id}\nend ${id}\n`).join('');
-  return outputOf('bash', ['--norc', '-c', `kill() { echo "$*"; }; cat() { :; }\n${WATCHDOG_SCRIPT}`], { input });
+  return outputOf('bash', ['--norc', '-c', `kill() { echo "$*"; }; cat() { :; }\n${REAPER_SCRIPT}`], { input });
 }
 
 it('signals a process and its group', async () => {
@@ -17,8 +17,8 @@ it('signals nothing for an id that is not a number above 1', async () => {
 });
 
 it.each([1, 0, -1, 2.5, NaN])('refuses to be told of %d', async (id) => {
-  const watchdog = new Watchdog([]);
+  const reaper = new Reaper([]);
   // A verb that never signals, should the check be broken.
-  expect(() => watchdog.tell('forget', id)).toThrow('is not the id of a process of the lab');
-  await watchdog.finish();
+  expect(() => reaper.tell('forget', id)).toThrow('is not the id of a process of the lab');
+  await reaper.finish();
 });

@@ -3,7 +3,7 @@ import type { Writable } from 'node:stream';
 
 // A process is stopped before its children are listed, so that it cannot start another one unseen.
 // To kill(2), 0 is our own group, -1 is every process, and 1 is init: only a number above 1 is ever signalled.
-export const WATCHDOG_SCRIPT = `
+export const REAPER_SCRIPT = `
 trap '' INT TERM HUP
 end() {
   [[ $1 =~ ^[1-9][0-9]{0,8}$ && $1 != 1 ]] || return
@@ -29,12 +29,12 @@ for attempt in 1 2 3 4 5; do rm -rf -- "$@" && break; sleep 0.2; done
  * A small process that holds a pipe from us. When the pipe closes, which the kernel does even if we are killed, it
  * ends the processes that it watches, with their descendants, and removes the folders.
  */
-export class Watchdog {
+export class Reaper {
   readonly #pipe: Writable;
   readonly #exited: Promise<void>;
 
   constructor(folders: readonly string[]) {
-    const child = spawn('bash', ['--norc', '-c', WATCHDOG_SCRIPT, 'rekindle-lab-watchdog', ...folders], {
+    const child = spawn('bash', ['--norc', '-c', REAPER_SCRIPT, 'rekindle-lab-reaper', ...folders], {
       detached: true,
       cwd: '/',
       stdio: ['pipe', 'ignore', 'ignore'],
