@@ -63,7 +63,7 @@ async function playAll(lab: Lab, observer: Observer, screen: Screen): Promise<st
 }
 
 async function keepUp(lab: Lab, observer: Observer, { screen, signal, empty }: DemoOptions): Promise<void> {
-  const lines = [...(await shellSetup(lab)), ...(empty ? ['rekindle status'] : await thingsToTry(lab))];
+  const lines = [...(await shellSetup(lab, observer)), ...(empty ? ['rekindle status'] : await thingsToTry(lab))];
   announce(screen, 'The cluster stays up until you press Ctrl-C. Try this in another terminal:');
   screen.print([[], ...lines.map((line) => [`  ${line}`]), []]);
   const hide = showCluster(screen, observer, [...lab.machines.values()], Date.now());

@@ -17,12 +17,13 @@ const WORDING: Readonly<Record<Sighting['what'], readonly [string, Tone?]>> = {
   'in-service': ['out-of-service taint removed', 'green'],
   'pod-gone': ['gone', 'dim'],
   'pod-ready': ['running', 'dim'],
+  provoked: ['you provoke:', 'bold'],
   systemctl: ['the agent runs systemctl'],
   'reboot-command': ['the agent runs the reboot command'],
   boot: ['booted'],
   crash: ['the machine freezes', 'red'],
   'power-off': ['switched off', 'yellow'],
-  'watchdog-reset': ['is reset by its watchdog', 'red'],
+  'watchdog-reset': ['reset by its watchdog', 'red'],
   'power-on': ['switched on'],
 };
 

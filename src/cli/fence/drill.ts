@@ -116,7 +116,7 @@ export function drill(words: readonly string[], flags: DrillFlags): Promise<void
     const wishes = await wishesFor(session, targets, flags);
     if (!flags.yes) {
       const consequence =
-        `One at a time, these will be drained, and really switched off and on: ${shortList(wishes.keys(), 5)}. ` +
+        `A drill drains a node, and really switches it off and on. It takes one node at a time: ${shortList(wishes.keys(), 5)}. ` +
         'If an address is wrong and its device cannot tell, another machine is switched off and on, with no drain.';
       await askFirst(session, consequence, `Drill ${counted(wishes.size, 'node', 'nodes')}?`);
     }

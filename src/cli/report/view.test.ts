@@ -35,7 +35,7 @@ it('draws the records in 80 columns', () => {
 STARTED (UTC)     TYPE         OUTCOME    TOOK  NODE
 2026-05-30 12:00  Reboot       Succeeded  5m    a
     A new kernel
-    Asked by RebootPolicy all; Now on kernel 6.2
+    Asked by RebootPolicy all. Now on kernel 6.2
     4d past its deadline
 2026-05-31 12:00  Maintenance  Failed     5m    worker-12
     Disk swap

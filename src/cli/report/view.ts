@@ -60,7 +60,7 @@ function recordRow(record: Disruption): Row {
     cells: [toMinute(startedAt), type, ending, durationText(record) ?? '-', nodeName],
     details: [
       { text: cause },
-      { text: facts.join('; '), tone: 'dim' as const },
+      { text: facts.join('. '), tone: 'dim' as const },
       ...exceptions(record).map((text) => ({ text, tone: 'yellow' as const })),
     ].filter(({ text }) => text !== ''),
   };

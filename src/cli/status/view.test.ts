@@ -46,7 +46,7 @@ node-9   Idle     -      Held
 node-10  Idle     -
 
 5 nodes: 2 Idle, 1 Pending, 1 Failed, 1 Down
-What would free one: rekindle explain node-1`);
+To see why, and what to do: rekindle explain node-1`);
 });
 
 it('fits 5,000 nodes on one screen, and hides no reason', () => {

@@ -233,7 +233,7 @@ export function statusView(
   const rows = nodes.slice(0, shown).map((node) => withHolderNames(node, policyOf(node)));
   const hints = [
     ...(shown < nodes.length ? [`Every node: ${command('rekindle', 'status', '--all')}`] : []),
-    ...(stuck && !options.wide ? [`What would free one: ${command('rekindle', 'explain', stuck.name)}`] : []),
+    ...(stuck && !options.wide ? [`To see why, and what to do: ${command('rekindle', 'explain', stuck.name)}`] : []),
   ];
   return sections(
     warnings.flatMap((text) => paragraph({ text, tone: 'red' }, width, '! ')),

@@ -6,14 +6,15 @@ import { BMC_PASSWORD, IPMI_OPTIONS } from '../machine/bmc.js';
 import { fakeProgramScript } from '../machine/sockets.js';
 import { EXECUTABLE } from '../project.js';
 import { healthPolicyManifest, policyManifest, remediationManifest } from './cluster.js';
+import type { Observer } from './observer.js';
 import { provoke } from './provoke.js';
 
 /** Puts programs and an inventory of the BMCs into the lab's folder, and gives the lines that lead a shell there. */
-export async function shellSetup(lab: Lab): Promise<string[]> {
+export async function shellSetup(lab: Lab, observer: Observer): Promise<string[]> {
   const cache = quote(lab.workspace.path('kubectl-cache'));
   lab.addProgram('kubectl', `#!/bin/sh\nKUBECACHEDIR=${cache} exec ${quote(lab.kubectlPath)} "$@"\n`);
   lab.addProgram('rekindle', `#!/bin/sh\nexec ${quote(process.execPath)} ${quote(EXECUTABLE)} "$@"\n`);
-  lab.addProgram('provoke', await fakeProgramScript((args) => provoke(lab, args), lab.workspace.signal));
+  lab.addProgram('provoke', await fakeProgramScript((args) => provoke(lab, observer, args), lab.workspace.signal));
   const rows = [...lab.machines.values()]
     .filter(({ hasBmc }) => hasBmc)
     .map(

@@ -14,7 +14,7 @@ type NodeEvent = 'cordoned' | 'uncordoned' | 'not-ready' | 'ready' | 'out-of-ser
 
 /** Something that was seen in the API or on a machine. */
 export interface Sighting {
-  readonly what: MachineEvent | NodeEvent | 'systemctl' | 'pod-ready' | 'pod-gone';
+  readonly what: MachineEvent | NodeEvent | 'provoked' | 'systemctl' | 'pod-ready' | 'pod-gone';
   readonly node: string;
   readonly pod?: string;
   /** The pod's workload. */
@@ -49,7 +49,7 @@ export class Observer {
     this.nodes.onChange((node, now, before) => {
       if (!now || !before) return;
       for (const [holds, begins, ends] of NODE_FACTS) {
-        if (holds(now) !== holds(before)) this.#see({ what: holds(now) ? begins : ends, node });
+        if (holds(now) !== holds(before)) this.see({ what: holds(now) ? begins : ends, node });
       }
     });
     this.#pods.onChange((_key, now, before) => this.#podChanged(now, before));
@@ -67,10 +67,10 @@ export class Observer {
 
   #watchMachine(machine: Machine): void {
     const { name: node, onSystemctl } = machine;
-    machine.onEvent = (what) => this.#see({ what, node });
+    machine.onEvent = (what) => this.see({ what, node });
     machine.onSystemctl = (args) => {
       const isQuestion = args.includes('is-active') || args.includes('show');
-      if (!isQuestion) this.#see({ what: 'systemctl', node, detail: args.join(' ') });
+      if (!isQuestion) this.see({ what: 'systemctl', node, detail: args.join(' ') });
       return onSystemctl(args);
     };
   }
@@ -79,11 +79,11 @@ export class Observer {
     const { spec, metadata } = now ?? before ?? {};
     if (!spec?.nodeName) return;
     const where = { node: spec.nodeName, pod: metadata?.name, app: metadata?.labels?.app };
-    if (!now) this.#see({ what: 'pod-gone', ...where });
-    else if (isPodReady(now) && !(before && isPodReady(before))) this.#see({ what: 'pod-ready', ...where });
+    if (!now) this.see({ what: 'pod-gone', ...where });
+    else if (isPodReady(now) && !(before && isPodReady(before))) this.see({ what: 'pod-ready', ...where });
   }
 
-  #see(seen: Omit<Sighting, 'at'>): void {
+  see(seen: Omit<Sighting, 'at'>): void {
     const sighting = { ...seen, at: Date.now() };
     this.sightings.push(sighting);
     this.onSighting(sighting);

@@ -5,6 +5,7 @@ import type { Machine } from '../machine/machine.js';
 import type { Outcome } from '../machine/sockets.js';
 import { budgetManifest } from '../objects.js';
 import { KERNEL, RACKS } from './cluster.js';
+import type { Observer } from './observer.js';
 
 interface Trouble {
   readonly help: string;
@@ -66,7 +67,11 @@ const USAGE = [
 ].join('\n');
 
 /** The command `provoke`, with which a person brings about the cases of the guides and the runbook. */
-export async function provoke(lab: Lab, [name = '', ...targets]: readonly string[]): Promise<Outcome> {
+export async function provoke(
+  lab: Lab,
+  observer: Observer,
+  [name = '', ...targets]: readonly string[],
+): Promise<Outcome> {
   const trouble = Object.hasOwn(TROUBLES, name) ? TROUBLES[name] : undefined;
   const meant = (target: string): Machine[] =>
     [...lab.machines.values()].filter((machine) => [machine.name, RACKS[machine.name], 'all'].includes(target));
@@ -75,7 +80,10 @@ export async function provoke(lab: Lab, [name = '', ...targets]: readonly string
   }
   const machines = [...new Set(targets.flatMap(meant))];
   try {
-    for (const machine of machines) await trouble.cause(machine, lab);
+    for (const machine of machines) {
+      observer.see({ what: 'provoked', node: machine.name, detail: name });
+      await trouble.cause(machine, lab);
+    }
   } catch (error) {
     return { code: 1, output: messageOf(error) };
   }
