@@ -100,9 +100,8 @@ it("withdraws the order, and removes our marks, Leases and finalizers and nobody
   expect(code).toBe(0);
   expect(await nodeMarks()).toEqual(before);
   expect(await replicas()).toBe(0);
-  expect((await statusOf('patched')).records.unwritten).toMatchObject([
-    { spec: { outcome: 'Aborted', reason: 'Uninstalled' } },
-  ]);
+  const { unwritten } = (await statusOf('patched')).records;
+  expect(unwritten.map(({ spec }) => JSON.parse(spec))).toMatchObject([{ outcome: 'Aborted', reason: 'Uninstalled' }]);
   expect(stderr).toMatch(/^warning: a later install will write the DisruptionRecords .*patched$/m);
   const objects = [...(await list(lab.api, nodeReboots)), ...(await list(lab.api, remediations))];
   expect(objects.map(({ metadata }) => [metadata.name, metadata.finalizers])).toEqual([
