@@ -50,7 +50,7 @@ export function cancel(record: NodeReboot): Edit<NodeReboot> {
     : { result: 'Unchanged', message: 'no open drill' };
 }
 
-/** An earlier release drops the field or ignores it. */
+/** Why the controller has not taken up the drill. An earlier release drops the field or ignores it. */
 async function whyUnheard(session: Session, name: string, id: string): Promise<string | undefined> {
   const stored = await session.api.get(nodeReboots, { name });
   if (stored && !stored.spec?.drill) return "the cluster's NodeReboot CRD knows no drills. Apply this release's CRDs";
@@ -61,7 +61,7 @@ async function whyUnheard(session: Session, name: string, id: string): Promise<s
   });
   if (isHeard || !stored) return undefined;
   await editEach(session, nodeReboots, [stored], cancel);
-  return `the controller has not answered within ${formatDuration(ANSWER_MS)}, so the drill is withdrawn. See that it runs, and is of this release`;
+  return `the controller has not answered within ${formatDuration(ANSWER_MS)}, so the drill is withdrawn. Check that the controller runs, and has the same version as this command`;
 }
 
 async function drillOne(

@@ -46,8 +46,8 @@ STARTED (UTC)     TYPE         OUTCOME    TOOK  NODE
 2 disruptions, 1 failed, 1 late. Covers what finished from 2026-05-30 12:05 to
 2026-06-01 12:00 UTC. Before that, records have expired or were not yet kept.
 Only the names of policies are verified. Any other name, even in a cause, is
-only claimed: it is what the writer of the request said. The API server's audit
-log shows who wrote it.
+only claimed: whoever wrote the request chose it. The API server's audit log
+shows who that was.
 `);
 });
 

@@ -7,8 +7,8 @@ import type { NodeStanding } from './standing.js';
 // The sentences that the forms of the report share.
 
 export const CLAIMED_NOTE =
-  'Only the names of policies are verified. Any other name, even in a cause, is only claimed: it is what the writer ' +
-  "of the request said. The API server's audit log shows who wrote it.";
+  'Only the names of policies are verified. Any other name, even in a cause, is only claimed: whoever wrote ' +
+  "the request chose it. The API server's audit log shows who that was.";
 
 type Asker = NonNullable<Disruption['askedBy']>[number];
 
