@@ -159,7 +159,7 @@ describe('a MaintenanceRequest', () => {
       await lab.rekindle(['pause', 'late']);
       await nr.setSpec('late', { hold: true, unlockedAt: new Date().toISOString() });
       const cleanup = await lab.rekindle(['cleanup']);
-      expect([cleanup.code, cleanup.stderr]).toEqual([1, expect.stringContaining('is in maintenance')]);
+      expect([cleanup.code, cleanup.stderr]).toEqual([1, expect.stringContaining('in maintenance, so no')]);
       await consistently(async () => expect(await isCordoned('late')).toBe(true), 3000);
       await until('forgotten', 'Ready', 'Drained');
       expect((await lab.rekindle(['explain', 'late'])).stdout).toContain('kubectl delete maintenancerequest forgotten');
