@@ -67,12 +67,29 @@ it.each([
   { name: 'a renewal', change: (world) => (world.renewal = 'now'), cause: 'NodeRunning' },
   { name: "the Node's new boot", change: ({ node }) => (node.status.nodeInfo.bootID = 'next'), cause: 'NodeRunning' },
   { name: "the agent's new boot", change: ({ status }) => (status.agent.bootId = 'next'), cause: 'NodeRunning' },
+  {
+    name: "the feeder's new boot",
+    change: ({ status }) => (status.agent.watchdog.bootId = 'next'),
+    cause: 'NodeRunning',
+  },
   { name: 'the loss of the order', change: ({ status }) => delete status.watchdog, cause: 'Failed' },
   { name: 'another order', change: ({ status }) => (status.watchdog.order.id = 'other'), cause: 'Failed' },
 ])('is called off by $name in the last moment', async ({ change, cause }) => {
   const { at, end } = start(refused);
   at(54_999, change);
   expect((await end()).failure?.cause).toBe(cause);
+});
+
+it("takes the agent's report of an earlier boot for no new one, until it changes", async () => {
+  const lagging = (world) => {
+    refused(world);
+    world.status.agent.bootId = 'old';
+  };
+  expect(await start(lagging).end()).toMatchObject({ ok: true });
+
+  const { at, end } = start(lagging);
+  at(54_999, ({ status }) => (status.agent.bootId = 'next'));
+  expect((await end()).failure?.cause).toBe('NodeRunning');
 });
 
 it.each([

@@ -90,7 +90,9 @@ export class WatchdogFence {
     if (!seen.reboot || !arming) {
       return { ...failed({ ...notArmed(seen.reboot?.status, bootId), cause: 'NotArmed' }), wasWithheld: true };
     }
-    const order = { id: newId(), bootId, at: toTimestamp(clock.now()), lastRenewal: seen.lastRenewal, arming };
+    const reported = seen.reboot.status?.agent?.bootId;
+    const before = { lastRenewal: seen.lastRenewal, earlierBootId: reported === bootId ? undefined : reported };
+    const order = { id: newId(), bootId, at: toTimestamp(clock.now()), arming, ...before };
     this.#request.assertLeading();
     this.#request.signal.throwIfAborted();
     // Guarded by the version that showed these terms, so the agent has neither changed nor withdrawn them.

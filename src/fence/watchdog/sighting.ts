@@ -26,6 +26,11 @@ export function notArmed(status: NodeRebootStatus | undefined, bootId: string | 
   };
 }
 
+/** The agent's two threads report by themselves, so at the order only the watchdog's part was surely of this boot. */
+function bootsReportedSince({ earlierBootId }: FenceOrder, { agent }: NodeRebootStatus = {}): (string | undefined)[] {
+  return [agent?.watchdog?.bootId, agent?.bootId === earlierBootId ? undefined : agent?.bootId];
+}
+
 /**
  * Why the node may be running pods although its watchdog fires. A renewal may come from the next boot, whose kubelet
  * has not reported it yet and which is not armed.
@@ -33,8 +38,7 @@ export function notArmed(status: NodeRebootStatus | undefined, bootId: string | 
 export function callOff(seen: Sighting, { uid, bootId }: NodeIdentity, order?: FenceOrder): CallFailure | undefined {
   const { node, reboot, lastRenewal } = seen;
   if (!node || node.metadata.uid !== uid) return { cause: 'Failed', message: 'The Node was deleted or replaced' };
-  // An agent's report of another boot is from a later one only if the agent had armed in this one.
-  const boots = [bootIdOf(node), order && reboot?.status?.agent?.bootId];
+  const boots = [bootIdOf(node), ...(order ? bootsReportedSince(order, reboot?.status) : [])];
   if (boots.some((id) => id !== undefined && id !== bootId)) {
     return { cause: 'NodeRunning', message: CALLED_OFF.booted };
   }
