@@ -10,11 +10,11 @@ function from(heading: string, lines: readonly string[] = []): string[] {
   return lines.slice(start);
 }
 
-/** Two parts of one run of the demo: the screen while the dead node is out of service, and the closing summary. */
+/** Two parts of one run of the demo: the screen while the dead node is off and released, and the closing summary. */
 export async function demoOutput(): Promise<string> {
   const all = frames(await onTerminal(['demo']));
   const shows = (lines: readonly string[], pattern: RegExp): boolean =>
     lines.some((line) => pattern.test(stripVTControlCharacters(line)));
-  const fenced = all.findLast((lines) => !shows(lines, /^Scene 4/) && shows(lines, /NotReady,out-of-service/));
+  const fenced = all.findLast((lines) => !shows(lines, /^Scene 4/) && shows(lines, / off .*out-of-service/));
   return [LEFT_OUT, ...from('Scene 3', fenced), LEFT_OUT, ...from('All of that', all.at(-1))].join('\n');
 }
