@@ -15,6 +15,6 @@ export async function demoOutput(): Promise<string> {
   const all = frames(await onTerminal(['demo']));
   const shows = (lines: readonly string[], pattern: RegExp): boolean =>
     lines.some((line) => pattern.test(stripVTControlCharacters(line)));
-  const fenced = all.findLast((lines) => !shows(lines, /^Scene 4/) && shows(lines, / off .*out-of-service/));
+  const fenced = all.find((lines) => shows(lines, / off .*out-of-service/));
   return [LEFT_OUT, ...from('Scene 3', fenced), LEFT_OUT, ...from('All of that', all.at(-1))].join('\n');
 }
