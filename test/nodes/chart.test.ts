@@ -1,4 +1,4 @@
-import { expect } from '@jest/globals';
+import { expect, it } from '@jest/globals';
 import { nodes, pods, secrets } from '../../src/api/builtin.js';
 import { remediations, remediationTemplates } from '../../src/api/fencing-vocabulary.js';
 import { healthPolicies } from '../../src/api/health-vocabulary.js';
@@ -7,12 +7,12 @@ import { KubeClient } from '../../src/kube/client.js';
 import { loadConnection } from '../../src/kube/connection.js';
 import { list } from '../../src/kube/list.js';
 import { BMC_PASSWORD } from '../../src/lab/machine/bmc.js';
-import { Image, imageValues } from '../rigs/nodes/images.js';
 import type { RealNode } from '../rigs/nodes/real-node.js';
 import { budgetManifest, workloadManifest } from '../../src/lab/objects.js';
 import { consistently } from '../../src/lab/wait.js';
-import { CHART, helm } from '../e2e/support/helm.js';
+import { helm } from '../e2e/support/helm.js';
 import { stepsInOrder } from '../support/steps.js';
+import { CHART, INSTALL_YAML, PREVIOUS_RELEASE, pushedDigests } from './published.js';
 import {
   AGENTS,
   clusterState,
@@ -41,17 +41,41 @@ import {
 useCluster();
 
 const VALUES = {
-  image: imageValues(Image.full),
   secretNamespaces: ['health'],
-  agent: { image: imageValues(Image.agent), period: '1s', rebootCommand: '/usr/local/bin/fake-systemctl reboot' },
+  agent: { period: '1s', rebootCommand: '/usr/local/bin/fake-systemctl reboot' },
 };
 const POLICY = { preferNoScheduleTaint: 'example.com/due', excludeFromLoadBalancers: true };
 
 let marksBeforeInstall;
+/** Pods lose their rights while they are uninstalled. */
+let refusalsOfUninstall = 0;
 const step = stepsInOrder(clusterState);
 
 const phases = async () => (await list(lab.api, nodeReboots)).map(({ status }) => status?.phase);
 const refusals = () => lab.requests().filter(({ account, code }) => account.startsWith('rekindle') && code === 403);
+
+/** Waits until all pods are Ready, and have the images that the release command pushed. */
+async function untilPushedImagesRun() {
+  const { controller, agent } = pushedDigests();
+  const pulled = async (selector: string, count: number) =>
+    (await readyPods(selector, count)).map(({ status }) => status?.containerStatuses?.[0].imageID);
+  await eventually(async () => {
+    expect(await pulled(CONTROLLERS, 2)).toEqual([controller, controller]);
+    expect(await pulled(AGENTS, 3)).toEqual([agent, agent, agent]);
+  });
+}
+
+async function removeCrds() {
+  await readyPods('app.kubernetes.io/name=rekindle', 0);
+  await lab.kubectl(['delete', 'crds', '--all']);
+}
+
+async function untilDueWithNoPolicy() {
+  await eventually(async () => {
+    const waiting = (await list(lab.api, nodeReboots)).map(({ status }) => status?.waitingFor?.[0]?.reason);
+    expect(waiting).toEqual(machines.map(() => 'NoPolicy'));
+  });
+}
 
 /** Cuts a node off while a StatefulSet writes on it, and gives the check that its pod has moved safely. */
 async function partitionWriter(name: string, target: RealNode) {
@@ -78,19 +102,17 @@ async function unansweredWebhookCalls() {
   return Number(/^apiserver_admission_webhook_fail_open_count.* (\d+)$/m.exec(metrics)?.[1] ?? 0);
 }
 
-step('installs with one command, and reboots nothing without a policy', async () => {
+step('installs from the registry with no image setting, and reboots nothing without a policy', async () => {
   marksBeforeInstall = await nodeMarks();
   await lab.kubectl(['create', 'namespace', 'health']);
 
-  await release(['install', 'rekindle', CHART, '--create-namespace', '--wait'], VALUES);
+  await release(['install', 'rekindle', ...CHART, '--create-namespace', '--wait'], VALUES);
 
+  await untilPushedImagesRun();
   const [first, second] = await readyPods(CONTROLLERS, 2);
   expect(first.spec?.nodeName).not.toBe(second.spec?.nodeName);
   for (const each of machines) each.requireReboot();
-  await eventually(async () => {
-    const waiting = (await list(lab.api, nodeReboots)).map(({ status }) => status?.waitingFor?.[0]?.reason);
-    expect(waiting).toEqual(machines.map(() => 'NoPolicy'));
-  });
+  await untilDueWithNoPolicy();
   await consistently(() => expect(machines.flatMap((each) => each.systemctlCalls())).toEqual([]), 3000);
 });
 
@@ -105,26 +127,54 @@ step('refuses a bad policy through the webhook, before and after an upgrade', as
   const create = () => lab.kubectl(['create', '--dry-run=server', '-f', '-'], JSON.stringify(policy));
   const isRefused = () => expect(create()).rejects.toThrow('"not a key" is not a label key');
   await eventually(isRefused);
-  await release(['upgrade', 'rekindle', CHART], VALUES);
+  await release(['upgrade', 'rekindle', ...CHART], VALUES);
   await eventually(isRefused);
 });
 
-step('reboots each node once and in turn, within a disruption budget, across an upgrade', async () => {
+(PREVIOUS_RELEASE ? step : it.skip)('is replaced by the previous release, with its own chart and images', async () => {
+  const { chart, image, agentImage } = PREVIOUS_RELEASE!;
+  expect(refusals()).toEqual([]);
+  await release(['uninstall', 'rekindle', '--wait']);
+  await removeCrds();
+  refusalsOfUninstall = refusals().length;
+
+  const values = { ...VALUES, image, agent: { ...VALUES.agent, image: agentImage } };
+  await release(['install', 'rekindle', chart, '--wait'], values);
+
+  await untilDueWithNoPolicy();
+  const version = ['exec', `--namespace=${NAMESPACE}`, 'deployment/rekindle-controller', '--', 'rekindle', '--version'];
+  expect(await eventually(() => lab.kubectl(version))).toBe(`${image.tag}\n`);
+});
+
+step('reboots each node once and in turn, within a disruption budget, across an upgrade in mid-reboot', async () => {
   const containers = [shellContainer('sleep infinity & wait')];
   await lab.apply(workloadManifest('Deployment', 'web', { replicas: 4, spec: { containers } }));
   await lab.apply(budgetManifest('web', { minAvailable: 3 }));
   await readyPods('app=web', 4);
   const fewestAvailable = await watchAvailability('app=web');
 
+  let allowBoot!: () => void;
+  const mayBoot = new Promise<void>((resolve) => (allowBoot = resolve));
+  for (const each of machines) each.mayBoot = mayBoot;
+
   await lab.api.create(rebootPolicies, { metadata: { name: 'all' }, spec: POLICY });
   await eventually(() => expect(machines.flatMap((each) => each.events())).toContain('shutdown'));
+  const { name } = machines.find((each) => each.events().length > 0)!;
+  const { order } = (await lab.api.get(nodeReboots, { name }))!.status!;
   const podAnnotations = { upgraded: 'true' };
   const upgraded = { ...VALUES, controller: { podAnnotations }, agent: { ...VALUES.agent, podAnnotations } };
-  await release(['upgrade', 'rekindle', CHART], upgraded);
+  await release(['upgrade', 'rekindle', ...CHART], upgraded);
+  await eventually(async () => expect((await leaderPod()).metadata.annotations).toMatchObject(podAnnotations));
+  expect((await lab.api.get(nodeReboots, { name }))?.status?.order?.id).toBe(order!.id);
+  expect((await lab.node(name)).spec?.unschedulable).toBe(true);
+  expect(machines.flatMap((each) => each.events())).toEqual(['shutdown']);
+  allowBoot();
   await eventually(async () => expect(await phases()).toEqual(['Idle', 'Idle', 'Idle']), 600_000);
   await lab.kubectl(['rollout', 'status', 'deployment,daemonset', `--namespace=${NAMESPACE}`, '--timeout=4m']);
   await untilSettled();
 
+  await untilPushedImagesRun();
+  await eventually(async () => expect(await nodeMarks()).toEqual(marksBeforeInstall));
   expect(await fewestAvailable()).toBe(3);
   for (const each of machines) expect(each.systemctlCalls()).toEqual(['reboot']);
   const history = machines.flatMap((each) => each.history).sort((a, b) => a.at - b.at);
@@ -213,7 +263,7 @@ step('finds a partitioned node and fences it with nobody asking, and there are n
 
 step('has been refused nothing so far', async () => {
   expect(lab.requests().some(({ account }) => account === 'rekindle-agent')).toBe(true);
-  expect(refusals()).toEqual([]);
+  expect(refusals().slice(refusalsOfUninstall)).toEqual([]);
   const logs = await ownLogs(-1);
   expect(logs).toContain('became the leader');
   expect(logs).not.toMatch(/forbidden/i);
@@ -259,4 +309,18 @@ step('leaves the Nodes as they were when it is uninstalled in the middle of a dr
   expect(await lab.api.get(secrets, { namespace: NAMESPACE, name: 'bmc' })).toBeDefined();
   expect(refusals().filter(({ account }) => account === 'rekindle-cleanup')).toEqual([]);
   expect(machines.flatMap((each) => each.systemctlCalls())).toHaveLength(3);
+});
+
+step('installs from install.yaml, and is removed by its label', async () => {
+  await removeCrds();
+
+  await lab.kubectl(['apply', '--validate=strict', '-f', INSTALL_YAML]);
+
+  await untilPushedImagesRun();
+  await eventually(async () => expect(await phases()).toHaveLength(machines.length));
+  await lab.kubectl(['delete', '-f', INSTALL_YAML, '--selector=app.kubernetes.io/name=rekindle']);
+  expect(await lab.kubectl(['get', 'deployments,daemonsets,clusterroles', '-A', '-o', 'name'])).not.toContain(
+    'rekindle',
+  );
+  expect(await phases()).toHaveLength(machines.length);
 });

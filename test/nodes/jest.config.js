@@ -1,3 +1,3 @@
 import { typescript } from '../../jest.config.js';
 
-export default { ...typescript, testTimeout: 900_000, verbose: true };
+export default { ...typescript, testTimeout: 900_000, maxWorkers: 1, verbose: true };

@@ -35,7 +35,7 @@ export function useCluster() {
 export const machine = (name?: string) => machines.find((each) => each.name === name)!;
 
 export const release = (args: string[], values?: object) =>
-  helm([...args, `--namespace=${NAMESPACE}`, '--timeout=5m'], { kubeconfig: lab.kubeconfig, values });
+  helm([...args, `--namespace=${NAMESPACE}`, '--timeout=10m'], { kubeconfig: lab.kubeconfig, values });
 
 export const ownLogs = (lines: number) =>
   lab.kubectl([

@@ -1,9 +1,10 @@
-import { copyFile, mkdir, readdir } from 'node:fs/promises';
+import { copyFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf, UserError } from '../../../src/utils/errors.js';
-import { findProgram, isExecutable, lastLines, outputOf } from '../../../src/lab/programs.js';
+import { findProgram, isExecutable, lastLines } from '../../../src/lab/programs.js';
 import { cachedFolder, cacheFolder } from '../../../src/lab/install/cache.js';
 import { type Installer, installer, type InstallOptions, step } from '../../../src/lab/install/progress.js';
+import { unpackPackage } from './debian-package.js';
 
 export interface PrometheusPrograms {
   readonly prometheus: string;
@@ -14,28 +15,10 @@ const CACHE_NAME = 'prometheus';
 /** Each is also the name of a package. Before Debian 13, the first brings both programs. */
 const PROGRAMS = ['prometheus', 'promtool'] as const;
 
-async function download(name: string, scratch: string, { env, signal }: Installer): Promise<void> {
-  const apt = (...args: string[]): Promise<string> => outputOf('apt-get', args, { env, signal, cwd: scratch });
-  try {
-    await apt('download', name);
-  } catch {
-    // The system's lists of packages are missing or stale. Private ones need no root.
-    await mkdir(join(scratch, 'lists', 'partial'), { recursive: true });
-    const privately = ['-o', `Dir::State::Lists=${join(scratch, 'lists')}`, '-o', `Dir::Cache=${scratch}`];
-    await apt(...privately, 'update').catch(() => undefined);
-    await apt(...privately, 'download', name);
-  }
-}
-
-/** The package is unpacked, not installed: that would start a Prometheus of its own, on every address. */
 async function unpack(staged: string, scratch: string, context: Installer): Promise<void> {
   for (const name of PROGRAMS) {
     const program = join(scratch, 'usr', 'bin', name);
-    if (!isExecutable(program)) {
-      await download(name, scratch, context);
-      const archive = (await readdir(scratch)).find((file) => file.startsWith(`${name}_`)) ?? name;
-      await outputOf('dpkg-deb', ['--extract', join(scratch, archive), scratch], context);
-    }
+    if (!isExecutable(program)) await unpackPackage(name, scratch, context);
     await copyFile(program, join(staged, name));
   }
 }

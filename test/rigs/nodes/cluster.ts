@@ -1,8 +1,12 @@
+import { join } from 'node:path';
 import { nodes } from '../../../src/api/builtin.js';
+import { installer } from '../../../src/lab/install/progress.js';
 import { Lab } from '../../../src/lab/lab.js';
 import { proveIsolation } from './isolation.js';
-import { CONTROL_PLANE_ADDRESS, createBridge, NODE_NUMBERS } from './network.js';
+import { CONTROL_PLANE_ADDRESS, createBridge, NODE_NUMBERS, REGISTRY_ADDRESS } from './network.js';
 import { RealNode } from './real-node.js';
+import { startRegistry } from './registry.js';
+import { Published } from './releases.js';
 import { currentSandbox } from './sandbox.js';
 
 /** The first boot loads the images. */
@@ -35,7 +39,7 @@ export async function untilJoined(lab: Lab, node: Pick<RealNode, 'name' | 'broke
   });
 }
 
-/** A control plane with three Ready nodes whose isolation is proven. */
+/** A control plane with a registry, and three Ready nodes whose isolation is proven. */
 export async function startCluster(): Promise<Cluster> {
   const sandbox = currentSandbox();
   const lab = await startControlPlane();
@@ -47,6 +51,8 @@ export async function startCluster(): Promise<Cluster> {
     return node;
   };
   try {
+    const storage = join(sandbox.folder, Published.storage);
+    await startRegistry(lab.workspace, { address: REGISTRY_ADDRESS, storage }, installer({}));
     return { lab, nodes: await Promise.all(NODE_NUMBERS.map(start)) };
   } catch (error) {
     await lab.stop();

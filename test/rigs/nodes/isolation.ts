@@ -20,7 +20,7 @@ export async function proveIsolation(lab: Lab, node: RealNode, { outside }: Sand
   const metadata = { namespace: 'default', name: `isolation-${node.name}` };
   const container = {
     name: 'probe',
-    image: Image.agent,
+    image: Image.idle,
     command: ['nsenter', '--target', '1', '--mount', '--', 'sh', '-c', PROBE],
     securityContext: { privileged: true, runAsUser: 0 },
   };

@@ -2,6 +2,7 @@ import { outputOf } from '../../../src/lab/programs.js';
 
 /** These addresses exist only in the sandbox's network namespaces, none of which has a default route. */
 export const CONTROL_PLANE_ADDRESS = '10.77.0.1';
+export const REGISTRY_ADDRESS = `${CONTROL_PLANE_ADDRESS}:5000`;
 export const POD_NETWORK = '10.244.0.0/16';
 export const SERVICE_NETWORK = '10.96.0.0/16';
 export const NODE_NETWORK = '10.77.0.0/24';

@@ -1,7 +1,15 @@
 import { readFileSync } from 'node:fs';
 import { projectPath } from '../../../src/lab/project.js';
 import { Image } from './images.js';
-import { NODE_NETWORK, nodeAddress, nodeNetwork, POD_NETWORK, podSubnet, SERVICE_NETWORK } from './network.js';
+import {
+  NODE_NETWORK,
+  nodeAddress,
+  nodeNetwork,
+  POD_NETWORK,
+  podSubnet,
+  REGISTRY_ADDRESS,
+  SERVICE_NETWORK,
+} from './network.js';
 
 type CgroupDriver = 'cgroupfs' | 'systemd';
 
@@ -23,6 +31,9 @@ disabled_plugins = [
   # Without CAP_SYS_RESOURCE, no sandbox starts otherwise.
   restrict_oom_score_adj = true
   disable_apparmor = true
+  # A release names the address that its registry had before the sandbox was made.
+  [plugins."io.containerd.grpc.v1.cri".registry.mirrors."*"]
+    endpoint = ["http://${REGISTRY_ADDRESS}"]
   [plugins."io.containerd.grpc.v1.cri".cni]
     bin_dir = "/usr/lib/cni"
     conf_dir = "/lab/cni"

@@ -32,6 +32,8 @@ export class RealNode {
   readonly history: { readonly event: NodeEvent; readonly at: number }[] = [];
   /** While true, the BMC fails to switch the node on. */
   refusesPowerOn = false;
+  /** After a shutdown, the node boots only once this is fulfilled. */
+  mayBoot = Promise.resolve();
   readonly #fault = new AbortController();
   readonly #number: number;
   readonly #lab: Lab;
@@ -181,7 +183,7 @@ export class RealNode {
     if (code !== 0) throw new Error(`its init failed:\n${lastLines(boot.daemon.log(), 15)}`);
     this.#record('shutdown');
     await this.#stop();
-    await delay(FIRMWARE_MS);
+    await Promise.all([delay(FIRMWARE_MS), this.mayBoot]);
     await this.#start();
   }
 }

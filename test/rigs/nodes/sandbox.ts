@@ -12,18 +12,22 @@ import { findProgram, outputOf } from '../../../src/lab/programs.js';
 import { Workspace } from '../../../src/lab/workspace.js';
 import { temporaryCgroups } from './cgroups.js';
 import { OWN_PROCESSES_AND_MOUNTS } from './contained.js';
-import { buildImages } from './images.js';
+import { buildImages, type Publisher } from './images.js';
 
 /** What a suite needs to have in its sandbox. */
 export interface Supplies {
   readonly programs: readonly SystemProgram[];
+  /** Its nodes have these from the start. */
   readonly images: readonly string[];
+  readonly publish?: Publisher;
   /** Gives the folder with the root file system of its nodes. */
   readonly system: (context: Installer) => Promise<string>;
 }
 
 /** What a process in the sandbox is told about it. */
 export interface Sandbox {
+  /** It goes with the sandbox. */
+  readonly folder: string;
   readonly system: string;
   readonly images: string;
   readonly cgroups: readonly string[];
@@ -44,6 +48,7 @@ const SYSCTLS = ['vm/overcommit_memory', 'vm/panic_on_oom', 'kernel/panic', 'ker
 const PROGRAMS: readonly SystemProgram[] = [
   { program: 'buildah', apt: ['buildah'] },
   { program: 'mmdebstrap', apt: ['mmdebstrap', 'debian-archive-keyring'] },
+  { program: 'git', apt: ['git'] },
   { program: 'ip', apt: ['iproute2'] },
 ];
 
@@ -80,11 +85,11 @@ function sysctls(): string {
 }
 
 /** Nothing can be downloaded from inside the sandbox. */
-async function prepare(supplies: Supplies, images: string, context: Installer): Promise<string> {
+async function prepare(supplies: Supplies, workspace: Workspace, context: Installer): Promise<string> {
   await ensureSystemPrograms([...PROGRAMS, ...supplies.programs], context);
   await kubernetesPrograms(DEFAULT_KUBERNETES_VERSION, context);
   await helmProgram(context);
-  const building = [supplies.system(context), buildImages(supplies.images, images, context)] as const;
+  const building = [supplies.system(context), buildImages(supplies, workspace, context)] as const;
   await Promise.allSettled(building);
   return (await Promise.all(building))[0];
 }
@@ -103,8 +108,14 @@ export async function runInSandbox(
   const cgroups = temporaryCgroups(basename(workspace.dir));
   try {
     const images = workspace.path('images');
-    const system = await prepare(supplies, images, installer({ signal }));
-    const sandbox: Sandbox = { system, images, cgroups: cgroups.folders, outside: namespacesOf('self') };
+    const system = await prepare(supplies, workspace, installer({ signal }));
+    const sandbox: Sandbox = {
+      folder: workspace.dir,
+      system,
+      images,
+      cgroups: cgroups.folders,
+      outside: namespacesOf('self'),
+    };
     const child = spawn('unshare', [...UNSHARE, 'bash', '--norc', '-c', INIT, 'sandbox', ...command], {
       env: { ...process.env, TMPDIR: workspace.dir, [VARIABLE]: JSON.stringify(sandbox) },
       stdio: ['ignore', 'inherit', 'inherit'],
