@@ -1334,9 +1334,6 @@ spec:
                         lastRenewal:
                           description: The node's last renewal of its Lease before the order. After a newer one, its pods are not released.
                           type: string
-                        earlierBootId:
-                          description: The earlier boot that `status.agent` still named at the order.
-                          type: string
                         arming:
                           type: object
                           properties:

@@ -57,7 +57,6 @@ export const watchdogStatus = z.object({
         .describe(
           "The node's last renewal of its Lease before the order. After a newer one, its pods are not released.",
         ),
-      earlierBootId: z.string().optional().describe('The earlier boot that `status.agent` still named at the order.'),
       arming: arming.describe('The witnesses and times with which the watchdog was armed.'),
     })
     .optional()

@@ -15,7 +15,11 @@ function facts({ device = 'Held', stored = ARMED, picked = ABC, heard = { a: 0, 
   return {
     ...{ own, isOrdered: false, isStopping: false, isSettled: true, uptimeMs: 3_600_000 },
     device: device === 'Unfit' ? { kind: device, problem: 'nowayout' } : { kind: device, timeoutMs: 10_000 },
-    status: { agent: { watchdog: { ...own, ...stored } }, watchdog: { witnesses: picked.witnesses }, ...status },
+    status: {
+      agent: { bootId: 'boot', watchdog: { ...own, ...stored } },
+      watchdog: { witnesses: picked.witnesses },
+      ...status,
+    },
     silenceMs: new Map(Object.entries(heard).map(([name, ms]) => [witnessId(witness(name)), ms])),
     ...rest,
   };
@@ -35,6 +39,11 @@ it.each([
   { name: 'opens before it stores terms', given: IDLE, want: 'open' },
   { name: 'then stores them', given: { stored: IDLE.stored }, want: 'write Armed abc' },
   { name: 'writes first while unsettled', given: { ...IDLE, isSettled: false }, want: 'write Disarmed Starting' },
+  {
+    name: 'arms only once the agent has reported this boot',
+    given: { ...IDLE, status: { agent: { bootId: 'old' } } },
+    want: 'write Disarmed Starting',
+  },
   { name: 'needs a quorum to arm', given: { ...IDLE, heard: { a: 0 } }, want: 'write Disarmed WitnessesSilent' },
   { name: 'is patient at its start', given: { ...IDLE, heard: {}, uptimeMs: 9999 }, want: 'write Disarmed Starting' },
   { name: 'needs one of two', given: { ...IDLE, picked: terms('a', 'c'), heard: { a: 0 } }, want: 'open' },

@@ -102,7 +102,8 @@ function nextWithDevice(facts: Facts, device: DeviceState): Step {
   if (device.kind === 'Running') return { kind: 'open' };
   const { arming, cause } = wishOf(facts, device);
   if (device.kind !== 'Held') {
-    if (arming && isSettled && status?.agent) return { kind: 'open' };
+    // A fence would take a report that is still of the last boot for one of the next, and be called off.
+    if (arming && isSettled && status?.agent?.bootId === own.bootId) return { kind: 'open' };
     return writeIfChanged(facts, { state: 'Disarmed', cause: cause ?? STARTING.cause });
   }
   if (arming && status?.agent) return writeIfChanged(facts, { state: 'Armed', arming });

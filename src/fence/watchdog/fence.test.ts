@@ -80,18 +80,6 @@ it.each([
   expect((await end()).failure?.cause).toBe(cause);
 });
 
-it("takes the agent's report of an earlier boot for no new one, until it changes", async () => {
-  const lagging = (world) => {
-    refused(world);
-    world.status.agent.bootId = 'old';
-  };
-  expect(await start(lagging).end()).toMatchObject({ ok: true });
-
-  const { at, end } = start(lagging);
-  at(54_999, ({ status }) => (status.agent.bootId = 'next'));
-  expect((await end()).failure?.cause).toBe('NodeRunning');
-});
-
 it.each([
   { name: 'waits afresh', lastRenewal: 'then', want: { ok: true, at: 55_000 } },
   { name: 'heeds a renewal since', lastRenewal: 'earlier', want: { failure: { cause: 'NodeRunning' } } },

@@ -90,9 +90,7 @@ export class WatchdogFence {
     if (!seen.reboot || !arming) {
       return { ...failed({ ...notArmed(seen.reboot?.status, bootId), cause: 'NotArmed' }), wasWithheld: true };
     }
-    const reported = seen.reboot.status?.agent?.bootId;
-    const before = { lastRenewal: seen.lastRenewal, earlierBootId: reported === bootId ? undefined : reported };
-    const order = { id: newId(), bootId, at: toTimestamp(clock.now()), arming, ...before };
+    const order = { id: newId(), bootId, at: toTimestamp(clock.now()), lastRenewal: seen.lastRenewal, arming };
     this.#request.assertLeading();
     this.#request.signal.throwIfAborted();
     // Guarded by the version that showed these terms, so the agent has neither changed nor withdrawn them.

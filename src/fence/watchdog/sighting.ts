@@ -26,11 +26,6 @@ export function notArmed(status: NodeRebootStatus | undefined, bootId: string | 
   };
 }
 
-/** The agent's two threads report by themselves, so at the order only the watchdog's part was surely of this boot. */
-function bootsReportedSince({ earlierBootId }: FenceOrder, { agent }: NodeRebootStatus = {}): (string | undefined)[] {
-  return [agent?.watchdog?.bootId, agent?.bootId === earlierBootId ? undefined : agent?.bootId];
-}
-
 /**
  * Why the node may be running pods although its watchdog fires. A renewal may come from the next boot, whose kubelet
  * has not reported it yet and which is not armed.
@@ -38,7 +33,9 @@ function bootsReportedSince({ earlierBootId }: FenceOrder, { agent }: NodeReboot
 export function callOff(seen: Sighting, { uid, bootId }: NodeIdentity, order?: FenceOrder): CallFailure | undefined {
   const { node, reboot, lastRenewal } = seen;
   if (!node || node.metadata.uid !== uid) return { cause: 'Failed', message: 'The Node was deleted or replaced' };
-  const boots = [bootIdOf(node), ...(order ? bootsReportedSince(order, reboot?.status) : [])];
+  // An agent arms only when it has reported its boot. So after an order, a report of another boot is of a later one.
+  const agent = order && reboot?.status?.agent;
+  const boots = [bootIdOf(node), agent?.bootId, agent?.watchdog?.bootId];
   if (boots.some((id) => id !== undefined && id !== bootId)) {
     return { cause: 'NodeRunning', message: CALLED_OFF.booted };
   }

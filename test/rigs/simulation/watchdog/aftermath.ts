@@ -60,6 +60,8 @@ function whyNotArmed({ world, machines }: Stage, machine: GuardedMachine): strin
   if (!machine.hasWatchdog) return undefined;
   const { arming, bootId: reported } = agent?.watchdog ?? {};
   if (timer.holder !== thread || reported !== bootId || !arming) return 'is not armed';
+  // Boot IDs have no order, so while two differ, no controller can tell which boot it would have to end.
+  if (world.store.get(nodes, name)?.status?.nodeInfo?.bootID !== bootId) return 'has a Node that shows another boot';
   const isThere = ({ node, address, publicKey }: Witness): boolean => {
     const other = machines.get(node)?.thread;
     return other?.address === address && other.key === publicKey;

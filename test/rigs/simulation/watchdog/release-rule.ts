@@ -22,7 +22,10 @@ function isNextBootUnseen({ world: { store }, machines }: Stage, node: string, {
   const revisions = store.log(nodeReboots).filter(({ key }) => key === node);
   const idOf = (reboot: NodeReboot | undefined): string | undefined => reboot?.status?.watchdog?.order?.id;
   const orderedAt = revisions.findLast(({ now, before }) => idOf(now) && idOf(now) !== idOf(before))?.at ?? -Infinity;
-  const isReported = revisions.some(({ now, at }) => at < readSince && now?.status?.agent?.bootId === liveBoot);
+  const isReported = revisions.some(({ now, at }) => {
+    const agent = now?.status?.agent;
+    return at < readSince && (agent?.bootId === liveBoot || agent?.watchdog?.bootId === liveBoot);
+  });
   const heardAt = Math.max(outages.at(-1)?.kubeletBackAt ?? Infinity, kubelet?.lastRenewalBefore(readSince) ?? 0);
   return !isReported && heardAt <= orderedAt;
 }
