@@ -1,6 +1,6 @@
 import { type Node, nodes } from '../../api/builtin.js';
 import { remediations } from '../../api/fencing-vocabulary.js';
-import { DEFAULT_NAMESPACE } from '../../api/install.js';
+import { CONTROLLER_NAME, DEFAULT_NAMESPACE } from '../../api/install.js';
 import { maintenanceRequests } from '../../api/maintenance-vocabulary.js';
 import type { NodeReboot } from '../../api/node-reboot.js';
 import { trimNode } from '../../api/node.js';
@@ -43,7 +43,8 @@ async function safeSnapshot({ api }: Session, { force }: CleanupFlags): Promise<
   if (hazards.length === 0 || force) return found;
   throw new UserError(
     `${shortList(hazards, 5)}, so no mark was removed. Keep the controller running until that is over, and try ` +
-      'again. If you will see to the machines yourself, run: rekindle cleanup --stop-controller --force',
+      `again. If an earlier cleanup was killed, first scale Deployment ${CONTROLLER_NAME} up again. ` +
+      'If you will see to the machines yourself, run: rekindle cleanup --stop-controller --force',
   );
 }
 
