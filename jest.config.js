@@ -1,4 +1,4 @@
-import { availableParallelism } from 'node:os';
+import { availableParallelism, totalmem } from 'node:os';
 
 export const typescript = {
   extensionsToTreatAsEsm: ['.ts'],
@@ -14,7 +14,7 @@ export const typescript = {
 export default {
   testTimeout: 180_000,
   // The end-to-end tests mostly wait, so there are more workers than cores. Each lab takes about 1 GiB.
-  maxWorkers: Math.min(availableParallelism() + 2, 6),
+  maxWorkers: Math.max(2, Math.min(availableParallelism() + 4, 8, Math.floor(totalmem() / 2 ** 31))),
   maxConcurrency: 10,
   testSequencer: '<rootDir>/scripts/slow-first.js',
   projects: [
