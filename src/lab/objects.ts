@@ -112,8 +112,7 @@ export function workloadManifest(
 export function budgetManifest(
   name: string,
   limit: { readonly minAvailable: number } | { readonly maxUnavailable: number },
-  namespace = 'default',
 ): Manifest {
   const spec = { ...limit, selector: { matchLabels: { app: name } } };
-  return { apiVersion: 'policy/v1', kind: 'PodDisruptionBudget', metadata: { name, namespace }, spec };
+  return { apiVersion: 'policy/v1', kind: 'PodDisruptionBudget', metadata: { name, namespace: 'default' }, spec };
 }
