@@ -280,6 +280,7 @@ spec:
                           description: Unset if the agent is only a witness.
                           type: string
                           enum:
+                            - Arming
                             - Armed
                             - Disarming
                             - Disarmed

@@ -22,7 +22,7 @@ export function orderOfBoot(status: NodeRebootStatus | undefined, bootId: string
   return order?.bootId === bootId ? order : undefined;
 }
 
-/** Its timer runs, so whatever stops the agent resets the node. */
+/** Its timer may run, so whatever stops the agent resets the node. */
 export function holdsWatchdog(status: NodeRebootStatus | undefined, bootId: string | undefined): boolean {
   return (reportOfBoot(status, bootId)?.state ?? 'Disarmed') !== 'Disarmed';
 }

@@ -22,7 +22,10 @@ const arming = z.object({
 export const watchdogReport = z.object({
   bootId: id.describe('The boot that this part is about.'),
   instance: id.describe('An id of the agent process that wrote it.'),
-  state: z.enum(['Armed', 'Disarming', 'Disarmed']).optional().describe('Unset if the agent is only a witness.'),
+  state: z
+    .enum(['Arming', 'Armed', 'Disarming', 'Disarmed'])
+    .optional()
+    .describe('Unset if the agent is only a witness.'),
   cause: z
     .object({ reason: z.enum(UNARMED_REASONS), message: text })
     .optional()

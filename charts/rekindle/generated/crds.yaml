@@ -1755,6 +1755,7 @@ spec:
                           description: Unset if the agent is only a witness.
                           type: string
                           enum:
+                            - Arming
                             - Armed
                             - Disarming
                             - Disarmed

@@ -62,6 +62,8 @@ export class ClusterView {
   readonly leases: Cache<Lease>;
   readonly daemonSets: Cache<KubeObject>;
   readonly policies: Policies;
+  /** When this term began. */
+  readonly since: number;
   readonly #remediationsByNode = new Map<string, readonly Remediation[]>();
   /** The UIDs of the Nodes that went in mid-work with an autoscaler's taint. */
   readonly #scaledDown = new Set<string | undefined>();
@@ -69,6 +71,7 @@ export class ClusterView {
   readonly #dueUnseen = new Set<string>();
 
   constructor(leading: Leading, environment: Environment) {
+    this.since = environment.clock.now();
     this.nodes = leading.nodes;
     this.reboots = leading.cache(nodeRebootSource);
     this.policyObjects = leading.cache(policySource);

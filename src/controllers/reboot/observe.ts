@@ -87,7 +87,7 @@ export function observe(
     namespace,
     freshId: newId(),
     fleet: index.fleet(),
-    hasWatchdogs: facts.status.maintenance && hasWatchdogs(ports),
+    watchdogsSince: facts.status.maintenance && hasWatchdogs(ports) ? view.since : undefined,
     clusterProblem: view.problem,
     hasFinalizer: metadata.finalizers?.includes(WORK_FINALIZER) ?? false,
     ourLeaseUntil: ourLeaseUntil(view.leaseOf(metadata.name)),

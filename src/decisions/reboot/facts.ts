@@ -116,8 +116,8 @@ export interface StatusFacts extends StartFacts, DrainFacts, SlotAnswer {
   readonly budgetRead?: BudgetRead;
   readonly volumeRead?: VolumeRead;
   readonly renewalRead?: RenewalRead;
-  /** The cluster fences with watchdogs. Known only for a node that is wanted for maintenance. */
-  readonly hasWatchdogs?: boolean;
+  /** When this leader's term began. Set only for a node that is wanted for maintenance, in a cluster with watchdogs. */
+  readonly watchdogsSince?: number;
   /** Why our copy of the cluster may be out of date. */
   readonly clusterProblem?: string;
   /** Why the marks, Lease or escalation that the stored status calls for are not in place. */

@@ -13,7 +13,7 @@ import { STALE_POD_STATUS_MS } from './work/after-order.js';
 import { BUSY_PATIENCE_MS } from './work/busy-host.js';
 import { READY_LAPSES_MS } from './work/drill.js';
 import { DRILL_START_MS, rebootAllowanceMs } from './work/escalation.js';
-import { DISARMING_MS, LEASE_RESERVE_MS } from './work/maintenance.js';
+import { disarmedAt, LEASE_RESERVE_MS } from './work/maintenance.js';
 
 // When a decision can change with time alone. A time too many costs one needless look; a missing one stalls a node.
 
@@ -56,7 +56,14 @@ export function obstaclesChangeAt(facts: StartFacts, now: number): number {
   ]);
 }
 
-function workDeadlines({ status: { work, downSince }, workPolicy, effectProblem, pods }: StatusFacts): number[] {
+function workDeadlines(facts: StatusFacts): number[] {
+  const {
+    status: { work, downSince },
+    workPolicy,
+    effectProblem,
+    pods,
+    watchdogsSince,
+  } = facts;
   if (!work) return [];
   const policy = workPolicy ?? DEFAULT_POLICY;
   const deletions = pods.map(({ metadata }) => timeOf(metadata.deletionTimestamp));
@@ -67,7 +74,7 @@ function workDeadlines({ status: { work, downSince }, workPolicy, effectProblem,
     timeOf(work.volumeDeadline),
     timeOf(work.leaseUntil),
     work.maintenance ? timeOf(work.leaseUntil, -LEASE_RESERVE_MS) : Infinity,
-    work.maintenance && !work.claimed ? timeOf(work.startedAt, DISARMING_MS) : Infinity,
+    work.maintenance && !work.claimed ? disarmedAt(work, watchdogsSince) : Infinity,
     ...(work.drill ? [timeOf(work.orderedAt, DRILL_START_MS), timeOf(work.drill.verdict?.at, READY_LAPSES_MS)] : []),
     timeOf(work.busySince, BUSY_PATIENCE_MS),
     timeOf(work.backAt, STALE_POD_STATUS_MS),

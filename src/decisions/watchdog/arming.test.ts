@@ -32,11 +32,19 @@ function told(step) {
 }
 
 const IDLE = { device: 'Idle', stored: { state: 'Disarmed' } };
+const STARTING = { reason: 'Starting', message: 'The agent is starting' };
+const ANNOUNCED = { device: 'Idle', stored: { state: 'Arming', cause: STARTING } };
 const LEAVING = { isStopping: true, stored: { state: 'Disarming' } };
 
 it.each([
   { name: 'rests while armed', given: {}, want: 'rest' },
-  { name: 'opens before it stores terms', given: IDLE, want: 'open' },
+  { name: 'says that it will open', given: IDLE, want: 'write Arming Starting' },
+  {
+    name: 'takes that back for an order',
+    given: { ...ANNOUNCED, status: { order: { bootId: 'boot' } } },
+    want: 'write Disarmed Work',
+  },
+  { name: 'opens before it stores terms', given: ANNOUNCED, want: 'open' },
   { name: 'then stores them', given: { stored: IDLE.stored }, want: 'write Armed abc' },
   { name: 'writes first while unsettled', given: { ...IDLE, isSettled: false }, want: 'write Disarmed Starting' },
   {
@@ -46,7 +54,7 @@ it.each([
   },
   { name: 'needs a quorum to arm', given: { ...IDLE, heard: { a: 0 } }, want: 'write Disarmed WitnessesSilent' },
   { name: 'is patient at its start', given: { ...IDLE, heard: {}, uptimeMs: 9999 }, want: 'write Disarmed Starting' },
-  { name: 'needs one of two', given: { ...IDLE, picked: terms('a', 'c'), heard: { a: 0 } }, want: 'open' },
+  { name: 'needs one of two', given: { ...ANNOUNCED, picked: terms('a', 'c'), heard: { a: 0 } }, want: 'open' },
   { name: 'never arms with one', given: { ...IDLE, picked: terms('a') }, want: 'write Disarmed NoWitnesses' },
   { name: 'withdraws terms that it cannot keep', given: { device: 'Unfit' }, want: 'write Disarmed DeviceUnfit' },
   { name: 'takes over even to stop', given: { device: 'Running', isStopping: true }, want: 'open' },

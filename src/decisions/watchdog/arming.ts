@@ -96,6 +96,12 @@ function writeIfChanged({ status, own }: Facts, fields: Partial<WatchdogReport>)
   return !status?.agent || sameJson(report, status.agent.watchdog) ? { kind: 'rest' } : { kind: 'write', report };
 }
 
+/** Reboots and maintenance rely on `Disarmed`, so that word goes before the timer starts. */
+function announceAndOpen(facts: Facts): Step {
+  const step = writeIfChanged(facts, { state: 'Arming', ...STARTING });
+  return step.kind === 'rest' ? { kind: 'open' } : step;
+}
+
 function nextWithDevice(facts: Facts, device: DeviceState): Step {
   const { status, own, isSettled } = facts;
   // An earlier agent has died with it open, and the node resets unless we take over.
@@ -103,7 +109,7 @@ function nextWithDevice(facts: Facts, device: DeviceState): Step {
   const { arming, cause } = wishOf(facts, device);
   if (device.kind !== 'Held') {
     // A fence would take a report that is still of the last boot for one of the next, and be called off.
-    if (arming && isSettled && status?.agent?.bootId === own.bootId) return { kind: 'open' };
+    if (arming && isSettled && status?.agent?.bootId === own.bootId) return announceAndOpen(facts);
     return writeIfChanged(facts, { state: 'Disarmed', cause: cause ?? STARTING.cause });
   }
   if (arming && status?.agent) return writeIfChanged(facts, { state: 'Armed', arming });

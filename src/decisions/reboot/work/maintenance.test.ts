@@ -62,9 +62,19 @@ describe('a node that is asked for, where watchdogs fence', () => {
     expect(go({ status: reports('Disarmed') })).toMatchObject(HANDED_OVER);
   });
 
-  it('gives an agent whose report is lost 90 s to disarm', () => {
-    const go = play({}, { hasWatchdogs: true });
+  it.each([
+    { name: 'whose report is lost', more: {} },
+    {
+      name: 'whose node is not Ready',
+      more: { status: reports('Armed'), node: nodeOf('a', { ready: 'Unknown' }), fleet: fleetOf({ name: 'b' }) },
+    },
+  ])('gives an agent $name 90 s under one leader to disarm', ({ more }) => {
+    const go = play({}, { watchdogsSince: NOON - HOUR, ...more });
     expect(go(ask())).toMatchObject({ waits: ['Agent'], wakesInMs: 90_000 });
+    expect(go({ laterMs: 5 * MINUTE, watchdogsSince: NOON + 5 * MINUTE })).toMatchObject({
+      waits: ['Agent'],
+      wakesInMs: 90_000,
+    });
     expect(go({ laterMs: 90_000 })).toMatchObject(HANDED_OVER);
   });
 });

@@ -9,7 +9,7 @@ import { type DueWork, pendingMaintenance, policyOfWork } from '../due-work.js';
 import type { Cause } from '../facts.js';
 import { obstacles, strandedCause } from '../obstacles.js';
 import { refusals } from '../slots.js';
-import { deadlineAfter, hasCome } from '../time.js';
+import { deadlineAfter, hasCome, timeOf } from '../time.js';
 import { comeBack, fail, failAndEscalate, isUp, whyNotUp } from './after-order.js';
 import { leaseDeadline } from './escalation.js';
 import { begin, enter, type StatusChange, wait, type WorkContext } from './steps.js';
@@ -22,18 +22,24 @@ const LEASE_MS = DAY;
 /** It is renewed when only this much is left. */
 export const LEASE_RESERVE_MS = LEASE_MS - HOUR;
 /** Time enough for an agent to see the work and disarm, even if its watch has just fallen silent. */
-export const DISARMING_MS = 90 * SECOND;
+const DISARMING_MS = 90 * SECOND;
 
-/** A missing report proves nothing at first: it is lost when somebody deletes the NodeReboot of an armed node. */
-function mayHoldWatchdog({ facts: { node, status, hasWatchdogs }, work, now }: WorkContext): boolean {
-  if (reportOfBoot(status, bootIdOf(node))) return holdsWatchdog(status, bootIdOf(node));
-  return hasWatchdogs === true && !hasCome(work.startedAt, now, DISARMING_MS);
+/** An agent gets its time anew under each leader, because an outage of the API server may have kept it from seeing the work. */
+export function disarmedAt({ startedAt }: Work, watchdogsSince: number | undefined): number {
+  return watchdogsSince === undefined ? -Infinity : Math.max(timeOf(startedAt), watchdogsSince) + DISARMING_MS;
+}
+
+function mayHoldWatchdog({ facts: { node, status, watchdogsSince }, work, now }: WorkContext): boolean {
+  const holds = holdsWatchdog(status, bootIdOf(node));
+  if (holds && isReady(node)) return true;
+  // A node that is not Ready may be alive, and a report is lost when somebody deletes the NodeReboot.
+  return (holds || !reportOfBoot(status, bootIdOf(node))) && now < disarmedAt(work, watchdogsSince);
 }
 
 export function handOver(context: WorkContext, { request, reason }: DueWork): StatusChange {
-  const { facts, now } = context;
+  const { now } = context;
   // Whoever gets the node may stop its agent or pull its cables, and the watchdog would then reset it.
-  if (isReady(facts.node) && mayHoldWatchdog(context)) {
+  if (mayHoldWatchdog(context)) {
     return wait({ reason: 'Agent', message: 'Waiting for the agent to disarm the watchdog' });
   }
   const returnUndone = { handedBackAt: undefined, lastRenewal: undefined, escalation: undefined };
