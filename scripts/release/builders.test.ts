@@ -47,6 +47,16 @@ it('builds no fewer platforms than were asked for, and needs at least one', asyn
   await expect(choose([])).rejects.toThrow(`cannot build for ${OWN}:`);
 });
 
+it.each([
+  'creating build container: initializing source docker://example.com/base:none: reading manifest none',
+  'failed to solve: failed to resolve source metadata for example.com/base:none: not found',
+])('blames the base image, and not the platform, for "%s"', async (message) => {
+  const builder = { name: 'podman', tryOut: () => Promise.reject(new Error(message)) };
+  await expect(choosePlatforms(builder, undefined, settings(), context())).rejects.toThrow(
+    /^podman cannot get the base image/,
+  );
+});
+
 it('passes over a builder that does not answer, and says what is wrong with each if none does', async () => {
   fake('docker', 'echo no engine >&2; exit 1');
   await expect(findBuilder(BUILDERS, settings(), context())).rejects.toThrow(

@@ -130,6 +130,16 @@ export async function findBuilder(
   throw new UserError(`a release needs Docker with buildx, Podman or Buildah:\n  ${obstacles.join('\n  ')}`);
 }
 
+function trialFailure(name: BuilderName, platforms: readonly string[], message: string): string {
+  const [which, cause] = [platforms.join(' and '), lastLines(message, 4)];
+  // The words of Buildah and of buildx for a failed pull.
+  if (!/initializing source|pinging container registry|failed to resolve source metadata/.test(message)) {
+    return `${name} cannot build for ${which}:\n${cause}`;
+  }
+  const advice = `Check its name, and that ${name} can pull it. --plain-http does not apply to the base image.`;
+  return `${name} cannot get the base image for ${which}:\n${cause}\n${advice}`;
+}
+
 /** The platforms that were `asked` for. Else both, if the builder can, and else this machine's own. */
 export async function choosePlatforms(
   builder: Pick<Builder, 'name' | 'tryOut'>,
@@ -151,7 +161,7 @@ export async function choosePlatforms(
       return undefined;
     } catch (error) {
       context.signal?.throwIfAborted();
-      return `${builder.name} cannot build for ${platforms.join(' and ')}:\n${lastLines(messageOf(error), 4)}`;
+      return trialFailure(builder.name, platforms, messageOf(error));
     }
   };
   const wanted = asked ?? PLATFORMS;

@@ -119,6 +119,7 @@ async function makeIn(scratch: string, checkout: string, options: ReleaseOptions
 export async function makeRelease(checkout: string, options: ReleaseOptions, context: Installer): Promise<string> {
   const missing = PROGRAMS.filter((name) => !findProgram(name, context.env));
   if (missing.length > 0) throw new UserError(`a release needs ${missing.join(' and ')} on PATH.`);
+  if (options.dryRun) context.say('This is a dry run: nothing will be pushed.');
   const scratch = await mkdtemp(join(tmpdir(), 'rekindle-release-'));
   try {
     return await makeIn(scratch, checkout, options, context);

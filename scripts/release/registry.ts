@@ -10,6 +10,27 @@ export interface RegistryContext extends Installer {
 
 const helmFlags = ({ plainHttp }: RegistryContext): string[] => (plainHttp ? ['--plain-http'] : []);
 
+/** `--overwrite` skips the question, so it is advised only if the registry has answered. */
+export function lookUpAdvice(
+  failure: string,
+  login: string,
+  { plainHttp }: Pick<RegistryContext, 'plainHttp'>,
+): string {
+  if (failure.includes('HTTP response to HTTPS client')) {
+    return plainHttp
+      ? "The builder still asks for TLS. In the builder's own settings, name this host as an insecure registry."
+      : 'The registry has no TLS. If that is as you meant it, add --plain-http.';
+  }
+  if (failure.includes('x509:')) return "Check the address, and that this machine trusts the registry's certificate.";
+  if (/dial tcp|connection refused|no such host|i\/o timeout/i.test(failure)) {
+    return 'The registry did not answer. Check the address, and that the registry is running.';
+  }
+  return (
+    `Check the address, and log in with "${login}". Some registries refuse to speak of a repository ` +
+    'that does not exist yet: create it first, or add --overwrite.'
+  );
+}
+
 /** Throws unless the registry says that it has no part of this version. */
 export async function requireUnreleased(release: Release, builder: Builder, context: RegistryContext): Promise<void> {
   const { version, controller, agent } = release;
@@ -34,8 +55,7 @@ export async function requireUnreleased(release: Release, builder: Builder, cont
     if (!meansAbsent(failure, version)) {
       throw new UserError(
         `cannot tell whether the registry has ${name}:${version}.\n${lastLines(failure, 3)}\n` +
-          `Check the address, and log in with "${login}". Some registries refuse to speak of a repository ` +
-          'that does not exist yet: create it first, or add --overwrite.',
+          lookUpAdvice(failure, login, context),
       );
     }
   }
