@@ -64,6 +64,11 @@ function policyState(policy: HealthPolicy): HealthPolicySummary['state'] {
   return policy.spec?.dryRun ? 'DryRun' : 'Active';
 }
 
+/** Every storm of the policy is over, but repairs have not resumed yet. */
+export function isCoolingDown({ status }: HealthPolicy): boolean {
+  return findCondition(status?.conditions, HealthCondition.Storm)?.reason === 'CoolingDown';
+}
+
 export function healthPolicySummary(policy: HealthPolicy): HealthPolicySummary {
   const { nodes, unhealthy, maxUnhealthy, quarantined, dryRuns } = policy.status ?? {};
   return {

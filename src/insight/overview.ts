@@ -6,9 +6,10 @@ import type { NodeReboot, NodeRebootStatus } from '../api/node-reboot.js';
 import type { RebootPolicy, RebootPolicyStatus } from '../api/reboot-policy.js';
 import { type Phase, PolicyCondition, RebootCondition } from '../api/reboot-vocabulary.js';
 import { mayBeOff, targetNodeName } from '../api/remediation-state.js';
-import type { Remediation } from '../api/remediation.js';
+import type { Remediation, RemediationTemplate } from '../api/remediation.js';
 import { missingAgent } from '../decisions/agent-presence.js';
 import { isLeftOff } from '../decisions/fencing/left-off.js';
+import { knownWrongMachine } from '../decisions/reboot/drill-refusal.js';
 import { hasLostNetwork } from '../decisions/reboot/in-service.js';
 import { groupBy } from '../utils/group-by.js';
 import { compareText, shortList } from '../utils/text.js';
@@ -21,6 +22,7 @@ import {
   type HealthSummary,
   healthSummary,
 } from './health.js';
+import { leftTainted } from './left-tainted.js';
 import { type MaintenanceSummary, maintenanceSummary, requestWarnings } from './maintenance.js';
 import { needBesideMaintenance, needOf } from './need.js';
 import { LEFT_OFF, type NodeState, stateOf } from './node-state.js';
@@ -96,9 +98,10 @@ export interface ClusterState {
   readonly requests?: readonly MaintenanceRequest[];
   readonly records: readonly NodeReboot[];
   readonly remediations: readonly Remediation[];
+  readonly templates?: readonly RemediationTemplate[];
   /** The records are those of some nodes only. */
   readonly isSelection?: boolean;
-  /** At least those that are down. */
+  /** At least those that are down, and those whose remediation awaits its deletion. */
   readonly nodes?: readonly Node[];
 }
 
@@ -241,12 +244,17 @@ function policySummary(policy: RebootPolicy): PolicySummary {
   };
 }
 
+export function invalidPolicyWarning({ metadata, status }: RebootPolicy): string | undefined {
+  const valid = findCondition(status?.conditions, PolicyCondition.Valid);
+  if (valid?.status !== 'False') return undefined;
+  return `Policy ${metadata.name} is not valid, and starts nothing: ${valid.message}`;
+}
+
 function policyWarnings(policy: RebootPolicy): string[] {
   const { metadata, status } = policy;
-  const fault = findCondition(status?.conditions, PolicyCondition.Valid)?.message ?? '';
   const failed = shortList(new Set(status?.failures?.map(({ node }) => node)));
   const wording = {
-    Invalid: `Policy ${metadata.name} is not valid, and starts nothing: ${fault}`,
+    Invalid: invalidPolicyWarning(policy),
     Halted: `Policy ${metadata.name} has halted after failures on ${failed}. Find the cause, then resume it.`,
     Paused: undefined,
   };
@@ -263,6 +271,21 @@ function powerWarnings({ remediations, nodes = [] }: ClusterState): string[] {
     .map((remediation) => targetNodeName(remediation) ?? remediation.metadata.name);
   const off = new Set([...abandoned, ...nodes.filter(isLeftOff).map(({ metadata }) => metadata.name)]);
   return off.size > 0 ? [`Fencing could not switch ${shortList(off)} on again. Do that by hand.`] : [];
+}
+
+function taintWarning({ remediations, nodes = [] }: ClusterState): string | undefined {
+  const names = leftTainted(remediations, nodes);
+  if (names.size === 0) return undefined;
+  const advice = 'Delete their remediations: "rekindle explain NODE" gives the command.';
+  return `Nodes that are Ready again still have the taints of a fence, and take no pods: ${shortList(names)}. ${advice}`;
+}
+
+function wrongMachineWarning({ templates = [], records }: ClusterState): string | undefined {
+  const names = records
+    .map(({ metadata }) => metadata.name)
+    .filter((name) => templates.some((template) => knownWrongMachine(template, name) !== undefined));
+  if (names.length === 0) return undefined;
+  return `The last device check found the wrong machine for ${shortList(names)}. Mend what "rekindle fence check" shows.`;
 }
 
 function deadlineWarning({ records }: ClusterState): string | undefined {
@@ -301,6 +324,8 @@ export function overview(cluster: ClusterState, warnings: readonly (string | und
       deadlineWarning(cluster),
       ...powerWarnings(cluster),
       ...orphanWarnings(cluster),
+      taintWarning(cluster),
+      wrongMachineWarning(cluster),
     ].filter((text) => text !== undefined),
     policies: policies.map(policySummary).sort((a, b) => compareNames(a.name, b.name)),
     stages: stages.length > 0 ? stages : undefined,

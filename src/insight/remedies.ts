@@ -59,7 +59,7 @@ const override: Advice = (situation) => {
   const skipped = [...(now ? ['a window'] : []), ...(hasCanaries(situation) ? ['its canaries'] : [])];
   const effects = [
     ...(skipped.length > 0 ? [`without waiting for ${skipped.join(' or ')}`] : []),
-    ...(force ? ['despite blockers and, once the drain has timed out, PodDisruptionBudgets'] : []),
+    ...(force ? ['despite blockers. Once the drain has timed out, this overrides PodDisruptionBudgets too'] : []),
   ];
   const flags = [...(now ? ['--now'] : []), ...(force ? ['--force'] : [])];
   return [['act', `Reboot it ${effects.join(', and ')}`.trim(), ['rekindle', 'reboot', name, ...flags]]];
@@ -150,7 +150,9 @@ const controllerLog: Advice = () => [
 ];
 
 const ADVICE: Readonly<Partial<Record<WaitReason, Advice>>> = {
-  NoPolicy: () => [['act', 'Let a policy select it, or create one', ['kubectl', 'edit', 'rebootpolicies']]],
+  NoPolicy: () => [
+    ['act', 'Apply a RebootPolicy that selects it, or edit one so that it does', ['kubectl', 'edit', 'rebootpolicies']],
+  ],
   PolicyInvalid: (situation) => [
     ['act', 'Mend its policy', ['kubectl', 'edit', 'rebootpolicy', policyName(situation)]],
   ],

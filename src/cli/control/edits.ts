@@ -66,9 +66,10 @@ export function unlock(record: NodeReboot, now: number): Edit<NodeReboot> {
     work ? 'the work on it is abandoned' : failure && 'its failure is forgotten',
     downSince && 'its outage no longer counts',
   ].filter(Boolean);
+  const noEffect = 'it is neither being worked on nor down. If it has just died, unlock it again when it is not Ready';
   return {
     result: 'Done',
-    message: `unlocked; ${effects.join(', and ') || 'it is neither being worked on nor down'}`,
+    message: `unlocked; ${effects.join(', and ') || noEffect}`,
     object: { ...record, spec: { ...record.spec, unlockedAt: toTimestamp(Math.max(now, ...known)) } },
   };
 }

@@ -4,6 +4,7 @@ import { nodeReboots, rebootPolicies } from '../../api/reboot-resources.js';
 import { NODE_LEASE } from '../../api/reboot-vocabulary.js';
 import { controllerWarning } from '../../insight/controller-health.js';
 import { outlook } from '../../insight/forecast.js';
+import { invalidPolicyWarning } from '../../insight/overview.js';
 import { leases } from '../../kube/lease.js';
 import { leaderLeases } from '../cluster/leader-leases.js';
 import { inSession, listAll, listIfAllowed, report } from '../cluster/session.js';
@@ -27,8 +28,9 @@ export function showForecast(flags: ForecastFlags): Promise<void> {
       listIfAllowed(api, maintenanceRequests),
     ]);
     const now = clock.now();
-    const silence = controllerWarning(leaders, now);
-    if (silence) warn(silence);
+    for (const warning of [controllerWarning(leaders, now), ...policies.map(invalidPolicyWarning)]) {
+      if (warning) warn(warning);
+    }
     // All nodes queue together, so the selector only chooses what is shown.
     const objects = { records, policies, nodes, remediations: fences, leases: nodeLeases };
     const whole = outlook(objects, now, leftByRuns(requests ?? []));

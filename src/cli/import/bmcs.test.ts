@@ -34,7 +34,7 @@ it('prints a password to a terminal only when asked to', async () => {
 it.each([
   { flags: { option: new Map([['password', 'x']]) }, says: 'does not belong in a template' },
   { flags: { option: new Map([['lanplus', '']]) }, says: 'has no option "--lanplus"' },
-  { flags: { caCertificate: file }, says: 'must hold certificates in PEM form' },
+  { flags: { caCertificate: file }, says: 'bmcs.csv holds no certificate in PEM form' },
 ])('refuses flags: $says', async ({ flags, says }) => {
   await expect(printed(false, flags)).rejects.toThrow(says);
 });

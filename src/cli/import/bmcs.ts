@@ -55,11 +55,17 @@ async function review({ metadata, spec }: TemplateManifest, secrets: readonly Se
   }
 }
 
+async function readCertificate(file: string): Promise<string> {
+  const text = await readText(file);
+  if (text.includes('-----BEGIN CERTIFICATE-----')) return text;
+  throw new UserError(`--ca-certificate: ${shownName(file)} holds no certificate in PEM form.`);
+}
+
 export async function runImportBmcs(file: string, flags: BmcFlags): Promise<void> {
   checkFlags(flags);
   if (flags.caCertificate && flags.sslInsecure)
     throw new UserError('give --ca-certificate or --ssl-insecure, not both.');
-  const caCertificate = flags.caCertificate && (await readText(flags.caCertificate));
+  const caCertificate = flags.caCertificate && (await readCertificate(flags.caCertificate));
   const options = Object.fromEntries(flags.option ?? []);
   const { templates, secrets, errors, warnings } = importBmcs(await readText(file), {
     ...flags,

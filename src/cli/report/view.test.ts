@@ -45,6 +45,7 @@ STARTED (UTC)     TYPE         OUTCOME    TOOK  NODE
 
 2 disruptions, 1 failed, 1 late. Covers what finished from 2026-05-30 12:05 to
 2026-06-01 12:00 UTC. Before that, records have expired or were not yet kept.
+Work that is still under way has no record yet: see "rekindle status".
 Only the names of policies are verified. Any other name, even in a cause, is
 only claimed: whoever wrote the request chose it. The API server's audit log
 shows who that was.
@@ -56,7 +57,9 @@ it('gives each record one line for grep', () => {
 });
 
 it('says so when there are none', () => {
-  expect(printed(historyView(historyOf([]), Infinity))).toMatch(/^There are no records.*\n$/);
+  expect(printed(historyView(historyOf([]), Infinity))).toMatch(
+    /^There are no records.*still under way has no record yet.*\n$/,
+  );
 });
 
 it('lets no claimed name pass for a verified one', () => {

@@ -17,6 +17,7 @@ import { type NodeStanding, shareSentence, type Standing, type Standings } from 
 import { headings, type Line, paragraph, sections, type Span, table, type Tone } from '../terminal/layout.js';
 
 const INDENT = '    ';
+const OPEN_WORK = 'Work that is still under way has no record yet: see "rekindle status".';
 const OUTCOME_TONES = new Map<string, Tone>([
   ['Succeeded', 'green'],
   ['Failed', 'red'],
@@ -71,7 +72,7 @@ export function historyView(history: History, width: number): Line[] {
   const { records, period } = history;
   const summary = period.from === undefined ? coverage(history) : `${tally(records)}. ${coverage(history)}`;
   return sections(rows(['STARTED (UTC)', 'TYPE', 'OUTCOME', 'TOOK', 'NODE'], records.map(recordRow), width), [
-    ...paragraph(summary, width),
+    ...paragraph(`${summary} ${OPEN_WORK}`, width),
     ...(records.length > 0 ? paragraph({ text: CLAIMED_NOTE, tone: 'dim' }, width) : []),
   ]);
 }

@@ -1,11 +1,13 @@
 import { type Node, nodes } from '../../api/builtin.js';
-import { remediations } from '../../api/fencing-vocabulary.js';
+import { remediations, remediationTemplates } from '../../api/fencing-vocabulary.js';
 import { healthPolicies } from '../../api/health-vocabulary.js';
 import { maintenanceRequests } from '../../api/maintenance-vocabulary.js';
 import type { NodeReboot } from '../../api/node-reboot.js';
 import { trimNode } from '../../api/node.js';
 import { nodeReboots, rebootPolicies } from '../../api/reboot-resources.js';
+import type { Remediation } from '../../api/remediation.js';
 import { controllerWarning } from '../../insight/controller-health.js';
+import { awaitsDeletion } from '../../insight/left-tainted.js';
 import { overview, type Overview, trimRecord } from '../../insight/overview.js';
 import type { KubeApi } from '../../kube/api.js';
 import { hasStatus } from '../../kube/api-error.js';
@@ -35,12 +37,19 @@ function viewOf(session: Session, seen: Overview, { all }: StatusFlags): (width:
   return (width) => statusView(seen, { now: clock.now(), width, all, wide: output === 'wide' }, command);
 }
 
-/** A Node says if its machine was left off. Nodes are large, so as a rule only those that are down are read. */
-async function downNodes(api: KubeApi, records: Iterable<NodeReboot>): Promise<Node[]> {
-  const down = [...records].filter(({ status }) => status?.downSince !== undefined);
+/** A Node says if it was left off or tainted. Nodes are large, so as a rule only those that may have been are read. */
+async function troubledNodes(
+  api: KubeApi,
+  records: Iterable<NodeReboot>,
+  fences: Iterable<Remediation> = [],
+): Promise<Node[]> {
+  const fenced = new Set([...fences].filter(awaitsDeletion).map(({ status }) => status?.fencing?.nodeName));
+  const troubled = [...records].filter(
+    ({ metadata, status }) => status?.downSince !== undefined || fenced.has(metadata.name),
+  );
   try {
-    if (down.length > MAX_SINGLE_READS) return await list(api, nodes, {}, { trim: trimNode });
-    const found = await Promise.all(down.map(({ metadata: { name } }) => api.get(nodes, { name })));
+    if (troubled.length > MAX_SINGLE_READS) return await list(api, nodes, {}, { trim: trimNode });
+    const found = await Promise.all(troubled.map(({ metadata: { name } }) => api.get(nodes, { name })));
     return found.filter((node) => node !== undefined);
   } catch (error) {
     if (hasStatus(error, 403)) return [];
@@ -49,17 +58,19 @@ async function downNodes(api: KubeApi, records: Iterable<NodeReboot>): Promise<N
 }
 
 async function readOnce({ api, clock }: Session, { selector }: StatusFlags): Promise<Overview> {
-  const [records, policies, health, requests, fences = [], leaders, chosen] = await Promise.all([
+  const [records, policies, health, requests, fences = [], templates, leaders, chosen] = await Promise.all([
     listAll(api, nodeReboots, {}, { trim: trimRecord }),
     listAll(api, rebootPolicies),
     listIfAllowed(api, healthPolicies),
     listIfAllowed(api, maintenanceRequests),
     listIfAllowed(api, remediations),
+    listIfAllowed(api, remediationTemplates),
     leaderLeases(api),
     selector === undefined ? undefined : nodesWithLabels(api, selector),
   ]);
   const state = { records: among(records, chosen), policies, healthPolicies: health, requests, remediations: fences };
-  return overview({ ...state, isSelection: !!chosen, nodes: chosen ?? (await downNodes(api, records)) }, [
+  const read = chosen ?? (await troubledNodes(api, records, fences));
+  return overview({ ...state, templates, isSelection: !!chosen, nodes: read }, [
     controllerWarning(leaders, clock.now()),
   ]);
 }
@@ -67,17 +78,19 @@ async function readOnce({ api, clock }: Session, { selector }: StatusFlags): Pro
 async function* readForEver(session: Session, { selector }: StatusFlags): AsyncGenerator<Overview> {
   const { api, clock } = session;
   if (selector !== undefined) await nodesWithLabels(api, selector);
-  const [records, policies, health, requests, fences, chosen] = await Promise.all([
+  const [records, policies, health, requests, fences, templates, chosen] = await Promise.all([
     follow(session, nodeReboots),
     follow(session, rebootPolicies),
     listIfAllowed(api, healthPolicies).then((allowed) => allowed && follow(session, healthPolicies)),
     listIfAllowed(api, maintenanceRequests).then((allowed) => allowed && follow(session, maintenanceRequests)),
     listIfAllowed(api, remediations).then((allowed) => allowed && follow(session, remediations)),
+    listIfAllowed(api, remediationTemplates).then((allowed) => allowed && follow(session, remediationTemplates)),
     selector === undefined ? undefined : follow(session, nodes, { labelSelector: selector }),
   ]);
   const outage = outageWarning(session, [records, policies]);
   let silence: string | undefined;
-  let down = await downNodes(api, records.values());
+  const readTroubled = (): Promise<Node[]> => troubledNodes(api, records.values(), fences?.values());
+  let troubled = await readTroubled();
   for (let checkedAt = -Infinity; ;) {
     if (clock.monotonic() - checkedAt > REFRESH_MS) {
       checkedAt = clock.monotonic();
@@ -86,8 +99,8 @@ async function* readForEver(session: Session, { selector }: StatusFlags): AsyncG
         (found) => (silence = controllerWarning(found, clock.now())),
         () => undefined,
       );
-      downNodes(api, records.values()).then(
-        (found) => (down = found),
+      readTroubled().then(
+        (found) => (troubled = found),
         () => undefined,
       );
     }
@@ -97,8 +110,9 @@ async function* readForEver(session: Session, { selector }: StatusFlags): AsyncG
       policies: [...policies.values()],
       healthPolicies: health && [...health.values()],
       requests: requests && [...requests.values()],
+      templates: templates && [...templates.values()],
     };
-    yield overview({ ...state, remediations: [...(fences?.values() ?? [])], nodes: down }, [outage() ?? silence]);
+    yield overview({ ...state, remediations: [...(fences?.values() ?? [])], nodes: troubled }, [outage() ?? silence]);
     await sleep(clock, SECOND / 2);
   }
 }

@@ -18,8 +18,8 @@ const policy = (status = {}) => ({
   status: { nodes: 5, due: 1, slots: 2, unavailable: 2, nextWindow: { open: true, end: ago(-200) }, ...status },
 });
 
-function view(records, { policies = [policy()], remediations = [], nodes, ...options } = {}) {
-  const seen = overview({ records, policies, remediations, nodes }, []);
+function view(records, { policies = [policy()], remediations = [], nodes, templates, ...options } = {}) {
+  const seen = overview({ records, policies, remediations, nodes, templates }, []);
   return plainText(statusView(seen, { now: NOW, width: 80, ...options }, commandWriter({}))).replace(/ +$/gm, '');
 }
 
@@ -74,6 +74,21 @@ it('warns of a halt, a missing policy and a machine that was left off', () => {
   const fencing = { nodeName: 'c', phase: 'Finished', switched: [{ restore: 'Abandoned' }] };
   const remediations = [{ metadata: { namespace: 'ns', name: 'x' }, status: { fencing } }];
   expect(view([], { policies: [], remediations })).toMatch(/no RebootPolicy.*\n! Fencing could not switch c on again/);
+});
+
+it.each([
+  { name: 'the wrong machine', identity: 'WrongMachine', generation: 1, want: true },
+  { name: 'the right machine', identity: 'Verified', generation: 1, want: false },
+  { name: 'the wrong machine before an edit', identity: 'WrongMachine', generation: 2, want: false },
+])('judges a device check that found $name', ({ identity, generation, want }) => {
+  const deviceCheck = { observedGeneration: 1, nodes: { a: { identity } } };
+  const text = view([record('a')], { templates: [{ metadata: { generation }, status: { deviceCheck } }] });
+  expect(text.startsWith('! The last device check found the wrong machine for a.')).toBe(want);
+});
+
+it('warns of a policy that is not valid', () => {
+  const policies = [policy({ conditions: [{ type: 'Valid', status: 'False', message: 'Bad zone' }] })];
+  expect(view([], { policies })).toMatch(/^! Policy workers is not valid, and starts nothing: Bad zone\n/);
 });
 
 it.each([

@@ -2,6 +2,7 @@ import type { RemediationTemplate } from '../../api/remediation.js';
 import { isLeftOff } from '../../decisions/fencing/left-off.js';
 import { keyOf } from '../../utils/kube-object.js';
 import { verdicts } from '../device-checks.js';
+import { leftTainted } from '../left-tainted.js';
 import { about, defineCheck, type Finding } from './check.js';
 
 const NO_TEMPLATE: Finding = {
@@ -18,8 +19,8 @@ function isChecked({ metadata, status }: RemediationTemplate): boolean {
 /** It goes by the controller's last round of device checks, and asks no device. */
 export const fencingCheck = defineCheck({
   subject: 'fencing',
-  needs: ['nodes', 'templates'],
-  find({ nodes, templates }) {
+  needs: ['nodes', 'templates', 'remediations'],
+  find({ nodes, templates, remediations }) {
     const leftOff = about(
       nodes.filter(isLeftOff).map(({ metadata }) => metadata.name),
       {
@@ -29,13 +30,22 @@ export const fencingCheck = defineCheck({
         advice: 'Switch them on by hand.',
       },
     );
-    if (templates.length === 0) return [...leftOff, NO_TEMPLATE];
+    const tainted = about(leftTainted(remediations, nodes), {
+      ...{
+        severity: 'Warning',
+        reason: 'NodeStillTainted',
+        message: 'Ready nodes that still have the taints of a fence',
+      },
+      advice: 'Delete their remediations: "rekindle explain NODE" gives the command.',
+    });
+    if (templates.length === 0) return [...leftOff, ...tainted, NO_TEMPLATE];
     const unchecked = templates.filter((template) => !isChecked(template));
     const { templates: judged, uncovered } = verdicts(templates, nodes);
     const existing = new Set(nodes.map(({ metadata }) => metadata.name));
     const reports = judged.flatMap((template) => template.nodes).filter(({ name }) => existing.has(name));
     return [
       ...leftOff,
+      ...tainted,
       ...about(unchecked.length > 0 ? [] : uncovered, {
         ...{ severity: 'Fault', reason: 'NotFenceable', message: 'No template can fence' },
         advice: 'Give each one its own address in a template.',

@@ -14,3 +14,17 @@ it.each([
   const sources = { healthPolicies: [{ metadata, spec, status }], records: [{ metadata, status: { health } }] };
   expect(healthCheck.find(sources, 0).map(({ reason }) => reason)).toEqual(want);
 });
+
+it.each([
+  { reasons: ['TooManyUnhealthy'], want: 'lists the unhealthy nodes' },
+  { reasons: ['CoolingDown'], want: 'resume by themselves' },
+  { reasons: ['CoolingDown', 'TooManyUnhealthy'], want: 'lists the unhealthy nodes' },
+])('advises on storms that are $reasons', ({ reasons, want }) => {
+  const healthPolicies = reasons.map((reason) => ({
+    metadata: { name: reason },
+    status: { conditions: [{ type: 'Storm', status: 'True', reason, message: '' }] },
+  }));
+  expect(healthCheck.find({ healthPolicies, records: [] }, 0)).toMatchObject([
+    { reason: 'Storm', advice: expect.stringContaining(want) },
+  ]);
+});

@@ -1,6 +1,15 @@
 import { compileHealthPolicy } from '../../decisions/health/policy.js';
-import { type HealthPolicySummary, healthPolicySummary } from '../health.js';
+import { type HealthPolicySummary, healthPolicySummary, isCoolingDown } from '../health.js';
 import { about, defineCheck } from './check.js';
+
+const RAGING = {
+  message: 'HealthPolicies that a storm has stopped',
+  advice: '"rekindle status" lists the unhealthy nodes. Look for a common cause.',
+};
+const COOLING_DOWN = {
+  message: 'HealthPolicies that still cool down after a storm',
+  advice: 'Repairs resume by themselves. "rekindle status" says when.',
+};
 
 export const healthCheck = defineCheck({
   subject: 'health',
@@ -15,6 +24,8 @@ export const healthCheck = defineCheck({
       .flatMap(({ name, faults }) => (faults.length > 0 ? name : []));
     const uncovered = healthPolicies.flatMap(({ metadata, status }) => (status?.uncovered ? metadata.name : []));
     const quarantined = records.flatMap(({ metadata, status }) => (status?.health?.quarantine ? metadata.name : []));
+    const stopped = inState('Storm');
+    const isOver = healthPolicies.filter(({ metadata }) => stopped.includes(metadata.name)).every(isCoolingDown);
     return [
       ...about(faulty, {
         ...{ severity: 'Fault', reason: 'HealthPolicyInvalid', message: 'HealthPolicies that are not valid' },
@@ -24,10 +35,7 @@ export const healthCheck = defineCheck({
         ...{ severity: 'Fault', reason: 'HealthNotCovered', message: 'HealthPolicies that cannot fence some nodes' },
         advice: '"rekindle status" names the nodes. Add them to a template.',
       }),
-      ...about(inState('Storm'), {
-        ...{ severity: 'Fault', reason: 'Storm', message: 'HealthPolicies that a storm has stopped' },
-        advice: '"rekindle status" lists the unhealthy nodes. Look for a common cause.',
-      }),
+      ...about(stopped, { severity: 'Fault', reason: 'Storm', ...(isOver ? COOLING_DOWN : RAGING) }),
       ...about(
         summaries.flatMap(({ name, nodes }) => (nodes === 0 ? name : [])),
         {

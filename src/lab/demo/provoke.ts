@@ -75,9 +75,12 @@ export async function provoke(
   const trouble = Object.hasOwn(TROUBLES, name) ? TROUBLES[name] : undefined;
   const meant = (target: string): Machine[] =>
     [...lab.machines.values()].filter((machine) => [machine.name, RACKS[machine.name], 'all'].includes(target));
-  if (!trouble || targets.length === 0 || targets.some((target) => meant(target).length === 0)) {
-    return { code: name === '' ? 0 : 1, output: USAGE };
-  }
+  const refusal = (why: string): Outcome => ({ code: 1, output: `${why}\n${USAGE}` });
+  if (name === '') return { code: 0, output: USAGE };
+  if (!trouble) return refusal(`There is no trouble named ${name}.`);
+  if (targets.length === 0) return refusal('Name a node or a rack, or say all.');
+  const unknown = targets.find((target) => meant(target).length === 0);
+  if (unknown !== undefined) return refusal(`There is no node or rack named ${unknown}.`);
   const machines = [...new Set(targets.flatMap(meant))];
   try {
     for (const machine of machines) {
