@@ -26,6 +26,10 @@ export function notArmed(status: NodeRebootStatus | undefined, bootId: string | 
   };
 }
 
+function reportedBoots({ agent }: NodeRebootStatus = {}): (string | undefined)[] {
+  return [agent?.bootId, agent?.watchdog?.bootId];
+}
+
 /**
  * Why the node may be running pods although its watchdog fires. A renewal may come from the next boot, whose kubelet
  * has not reported it yet and which is not armed.
@@ -34,8 +38,7 @@ export function callOff(seen: Sighting, { uid, bootId }: NodeIdentity, order?: F
   const { node, reboot, lastRenewal } = seen;
   if (!node || node.metadata.uid !== uid) return { cause: 'Failed', message: 'The Node was deleted or replaced' };
   // An agent arms only when it has reported its boot. So after an order, a report of another boot is of a later one.
-  const agent = order && reboot?.status?.agent;
-  const boots = [bootIdOf(node), agent?.bootId, agent?.watchdog?.bootId];
+  const boots = [bootIdOf(node), ...(order ? reportedBoots(reboot?.status) : [])];
   if (boots.some((id) => id !== undefined && id !== bootId)) {
     return { cause: 'NodeRunning', message: CALLED_OFF.booted };
   }

@@ -52,6 +52,10 @@ function isBack({ thread, isStopping, isShuttingDown, beatingSince, world }: Gua
   return isFree && !isStopping && !isShuttingDown && beatingSince !== undefined;
 }
 
+function shownBoot({ store }: Site, name: string): string | undefined {
+  return store.get(nodes, name)?.status?.nodeInfo?.bootID;
+}
+
 function whyNotArmed({ world, machines }: Stage, machine: GuardedMachine): string | undefined {
   const { name, thread, timer, bootId } = machine;
   const { agent, work, watchdog } = world.store.get(nodeReboots, name)?.status ?? {};
@@ -61,7 +65,7 @@ function whyNotArmed({ world, machines }: Stage, machine: GuardedMachine): strin
   const { arming, bootId: reported } = agent?.watchdog ?? {};
   if (timer.holder !== thread || reported !== bootId || !arming) return 'is not armed';
   // Boot IDs have no order, so while two differ, no controller can tell which boot it would have to end.
-  if (world.store.get(nodes, name)?.status?.nodeInfo?.bootID !== bootId) return 'has a Node that shows another boot';
+  if (shownBoot(world, name) !== bootId) return 'has a Node that shows another boot';
   const isThere = ({ node, address, publicKey }: Witness): boolean => {
     const other = machines.get(node)?.thread;
     return other?.address === address && other.key === publicKey;
