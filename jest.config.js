@@ -1,4 +1,4 @@
-import { availableParallelism, totalmem } from 'node:os';
+import { availableParallelism } from 'node:os';
 
 export const typescript = {
   extensionsToTreatAsEsm: ['.ts'],
@@ -11,19 +11,30 @@ export const typescript = {
   },
 };
 
+/** These wait out long timers, kill the controller after every write, or start dozens of programs. Only `--all` runs them. */
+const slow = [
+  ...['demo', 'device-checks-large', 'drain-surge', 'fence-drill', 'fencing-faults', 'fencing-power-back'],
+  ...['fencing-restarts', 'health-outages', 'reboot-cluster', 'statefulset-release', 'watchdog'],
+]
+  .map((name) => `<rootDir>/test/e2e/${name}.test.ts`)
+  .concat('<rootDir>/test/release/stored.test.ts');
+
+const onTheLab = { ...typescript, globalSetup: '<rootDir>/test/e2e/support/build.js' };
+
 export default {
   testTimeout: 180_000,
   // The end-to-end tests mostly wait, so there are more workers than cores. Each lab takes about 1 GiB.
-  maxWorkers: Math.max(2, Math.min(availableParallelism() + 4, 8, Math.floor(totalmem() / 2 ** 31))),
+  maxWorkers: Math.min(availableParallelism() + 2, 6),
   maxConcurrency: 10,
   testSequencer: '<rootDir>/scripts/slow-first.js',
   projects: [
     { ...typescript, displayName: 'unit', testMatch: ['<rootDir>/{src,scripts,test/rigs}/**/*.test.ts'] },
     {
-      ...typescript,
+      ...onTheLab,
       displayName: 'e2e',
-      globalSetup: '<rootDir>/test/e2e/support/build.js',
       testMatch: ['<rootDir>/test/{e2e,release}/**/*.test.ts'],
+      testPathIgnorePatterns: slow,
     },
+    { ...onTheLab, displayName: 'slow', testMatch: slow },
   ],
 };

@@ -8,6 +8,9 @@ const REPORT = '.cache/jest.json';
 /** The exit code of scripts/test-in-sandbox.ts on a machine without root or namespaces. */
 const CANNOT_RUN_HERE = 77;
 
+/** It starts dozens of agents at once, and starves beside other labs. */
+const REPLAY = 'test/release/stored';
+
 const CHECKS = [
   ['Checking the generated files', ['run', '-s', 'generate', '--', '--check']],
   ['Linting', ['run', '-s', 'lint']],
@@ -34,21 +37,14 @@ function canRunHere(script) {
   return probe.status !== CANNOT_RUN_HERE;
 }
 
-/** The replay of all that a release stored starts dozens of agents at once, and starves beside other labs. */
-function runUsualTests() {
-  const replay = 'test/release/stored';
-  return [
-    runJest('Running the tests', 'jest', [`--testPathIgnorePatterns=${replay}`]),
-    runJest('Replaying what releases stored', 'jest', [replay]),
-  ];
-}
-
 /** `--all` adds the slow suites. Other arguments are for jest. */
 function runSuites(args) {
-  if (args.length === 0) return runUsualTests();
+  if (args.length === 0) return [runJest('Running the tests', 'jest', ['--ignoreProjects=slow'])];
   if (!args.includes('--all')) return [runJest('Running the tests', 'jest', args)];
   return [
-    ...runUsualTests(),
+    runJest('Running the tests', 'jest', ['--ignoreProjects=slow']),
+    runJest('Running the slow tests', 'jest', ['--selectProjects=slow', `--testPathIgnorePatterns=${REPLAY}`]),
+    runJest('Replaying what releases stored', 'jest', [REPLAY]),
     runJest('Searching for breaks of the safety rules', 'test:safety'),
     runJest('Testing the npm package', 'test:package'),
     ...SANDBOXED_SUITES.flatMap(([title, script]) => (canRunHere(script) ? [runJest(title, script)] : [])),

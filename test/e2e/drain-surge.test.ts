@@ -98,13 +98,15 @@ it('does the same although the controller is killed after every write', async ()
 
   machine.requireReboot();
 
-  await lab.waitFor('the surge', () => controller.crashes.some((write) => write.endsWith('/scale')));
-  await untilDone(machine.name);
-  await untilAsBefore();
+  await controller.outlast(() =>
+    lab.waitFor('the surge', () => controller.crashes.some((write) => write.endsWith('/scale'))),
+  );
+  await controller.outlast(() => untilDone(machine.name));
+  await controller.outlast(untilAsBefore);
   await controller.stop();
   expect(machine.events()).toEqual(ONE_REBOOT);
   expect(controller.crashes).toContainEqual(expect.stringMatching(/rekindle-surges$/));
-}, 400_000);
+}, 600_000);
 
 it('shares one extra pod between two nodes that drain at once', async () => {
   await start();

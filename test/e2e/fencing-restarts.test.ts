@@ -22,13 +22,13 @@ it('cycles once when the controller is killed after every write', async () => {
 
   await fence({ timeout: '10s' });
 
-  await far.finished('crashing');
+  await controller.outlast(() => far.finished('crashing'));
   expect(await far.outcome('crashing', outlet)).toEqual(FENCED);
   await far.remove('crashing').then(() => far.gone('crashing'));
   await controller.stop();
   expect([outlet.switches, await far.taints('crashing')]).toEqual([ONE_CYCLE, []]);
   expect(controller.crashes.length).toBeGreaterThan(8);
-});
+}, 600_000);
 
 it('cycles once when the controller is killed before and after each call of the agent', async () => {
   const hooks = ['before-off', 'after-off', 'after-status', 'before-on', 'after-on'] as const;

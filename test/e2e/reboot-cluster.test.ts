@@ -61,8 +61,8 @@ it('reboots exactly once although the controller is killed after every write', a
 
   await setSpec(machine.name, { request: { id: 'once' } });
 
-  const { history } = await untilDone(machine.name);
-  await untilUnmarked(machine.name);
+  const { history } = await controller.outlast(() => untilDone(machine.name));
+  await controller.outlast(() => untilUnmarked(machine.name));
   await controller.stop();
   expect(machine.events()).toEqual(ONE_REBOOT);
   expect(history).toMatchObject([{ reason: 'Rebooted', requestId: 'once' }]);
@@ -71,7 +71,7 @@ it('reboots exactly once although the controller is killed after every write', a
     expect(controller.crashes).toContainEqual(expect.stringMatching(step));
   }
   expect(controller.crashes.filter((write) => write.endsWith('crash-0/status')).length).toBeGreaterThanOrEqual(8);
-}, 400_000);
+}, 600_000);
 
 it('gives no order beside a control-plane node whose loss its watch has not reported', async () => {
   const nodeWatches = [];

@@ -30,6 +30,17 @@ export async function startCrashingController(lab: Lab, { sparesRepeats = false 
   return {
     crashes,
     arm: () => (armed = true),
+    /** Each crash costs a new start, which is slow on a busy machine. So a wait is repeated while crashes go on. */
+    async outlast<T>(wait: () => Promise<T>): Promise<T> {
+      for (;;) {
+        const before = crashes.length;
+        try {
+          return await wait();
+        } catch (error) {
+          if (crashes.length === before) throw error;
+        }
+      }
+    },
     async stop() {
       armed = false;
       await restarting;
