@@ -65,7 +65,11 @@ it('gives each pool its own DaemonSet, with the shared settings where it has non
   expect(others).toEqual([]);
   expect(debian).toMatchObject({ nodeSelector: { os: 'debian' }, tolerations: [{ operator: 'Exists' }] });
   expect(debian.containers[0].args).toContain('--reboot-sentinel=/run/patched');
-  expect(rhel).toMatchObject({ nodeSelector: { os: 'rhel' }, tolerations: [], containers: [{ image: `slim:${VERSION}` }] });
+  expect(rhel).toMatchObject({
+    nodeSelector: { os: 'rhel' },
+    tolerations: [],
+    containers: [{ image: `slim:${VERSION}` }],
+  });
   expect(rhel.containers[0].args.join(' ')).not.toContain('sentinel');
 });
 
@@ -179,7 +183,9 @@ it("does not give the agent's own image the digest of the other", async () => {
   const pods = podsOf(
     await render({ image: { repository: 'full', digest }, agent: { image: { repository: 'slim' } } }),
   );
-  expect(new Set(pods.map(({ containers }) => containers[0].image))).toEqual(new Set([`full@${digest}`, `slim:${VERSION}`]));
+  expect(new Set(pods.map(({ containers }) => containers[0].image))).toEqual(
+    new Set([`full@${digest}`, `slim:${VERSION}`]),
+  );
 });
 
 it.each([
