@@ -23,7 +23,10 @@ describe('the controller', () => {
   it.each([
     { args: () => ['--leader-elekt'], want: /unknown option '--leader-elekt'.*--leader-elect/ },
     { args: () => ['--leader-elect-lease-duration=15'], want: /--leader-elect-lease-duration.*such as 30s/ },
-    { args: () => ['--leader-elect-renew-deadline=1m'], want: /below --leader-elect-lease-duration/ },
+    {
+      args: () => ['--leader-elect-renew-deadline=1m'],
+      want: /each longer than the one before: --leader-elect-retry-period/,
+    },
     { args: () => ['--namespace=Two\nLines'], want: /--namespace: .* is not the name of a namespace/ },
     { args: () => ['--kubeconfig', lab.workspace.path('absent')], want: /cannot use kubeconfig .*absent: ENOENT/ },
     {
