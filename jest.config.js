@@ -13,8 +13,25 @@ export const typescript = {
 
 /** These wait out long timers, kill the controller after every write, or start dozens of programs. Only `--all` runs them. */
 const slow = [
-  ...['demo', 'device-checks-large', 'drain-surge', 'fence-drill', 'fencing-faults', 'fencing-power-back'],
-  ...['fencing-restarts', 'health-outages', 'reboot-cluster', 'statefulset-release', 'watchdog'],
+  'demo',
+  'device-checks-large',
+  'drain',
+  'drain-surge',
+  'etcd-restore',
+  'fence-drill',
+  'fencing-faults',
+  'fencing-identity',
+  'fencing-lies',
+  'fencing-power-back',
+  'fencing-restarts',
+  'health-ladder',
+  'health-outages',
+  'maintain',
+  'reboot-cluster',
+  'reboot-failures',
+  'stages',
+  'statefulset-release',
+  'watchdog',
 ]
   .map((name) => `<rootDir>/test/e2e/${name}.test.ts`)
   .concat('<rootDir>/test/release/stored.test.ts');
