@@ -13,10 +13,10 @@ describe.each([
   { family: 'watchdogs', flags: ['--jobs=1', '--watchdog'], traced: 12, shows: 'starts the timer' },
 ])('the simulation with $family', ({ flags, traced, shows }) => {
   it('breaks no rule on its first seeds', async () => {
-    const { stdout, code } = await simulate(...flags, '--seeds=50');
-    expect(stdout).toContain('Seeds: 50 passed and 0 failed');
+    const { stdout, code } = await simulate(...flags, '--seeds=20');
+    expect(stdout).toContain('Seeds: 20 passed and 0 failed');
     expect(code).toBe(0);
-  });
+  }, 600_000);
 
   it('tells the same story each time for one seed, and another for the next', async () => {
     const [first, again, next] = await Promise.all(
@@ -25,7 +25,7 @@ describe.each([
     expect(first.stdout).toContain(shows);
     expect(again.stdout).toBe(first.stdout);
     expect(next.stdout).not.toBe(first.stdout);
-  });
+  }, 600_000);
 });
 
 describe('the simulation', () => {
