@@ -25,6 +25,8 @@ type Boot = NonNullable<Boots['boot']>;
 export interface BootFacts extends NodeFacts {
   readonly dryRun: boolean;
   readonly clusterProblem?: string;
+  /** The record of a fence has the end of the last boot that we know. Its remediation may have gone unseen. */
+  readonly isBootFenced?: boolean;
 }
 
 function workEnds(bootId: string, work: Work | undefined): boolean {
@@ -45,7 +47,9 @@ function withOrders(boot: Boot, facts: BootFacts, after: NodeRebootStatus, now: 
   const works = [status.work, after.work];
   if (works.some((work) => work?.result?.reason === 'RebootCommandFailed')) return { ...boot, endOrdered: undefined };
   const isOrdered =
-    works.some((work) => workEnds(boot.id, work)) || remediations.some((each) => fenceEnds(boot.id, each, now));
+    facts.isBootFenced === true ||
+    works.some((work) => workEnds(boot.id, work)) ||
+    remediations.some((each) => fenceEnds(boot.id, each, now));
   if (isOrdered) return { ...boot, endOrdered: {} };
   if (!boot.endOrdered) return boot;
   const { until = toTimestamp(now + LATE_EFFECT_MS) } = boot.endOrdered;

@@ -288,6 +288,11 @@ describe('a new boot', () => {
       ],
       want: 0,
     },
+    {
+      name: 'after a fence that only its record tells of',
+      steps: [[{}, { ...booted(), isBootFenced: true }]],
+      want: 0,
+    },
     { name: 'while the remediations cannot be seen', steps: [[{}, { ...booted(), clusterProblem: 'down' }]], want: 0 },
     {
       name: 'once they can',
