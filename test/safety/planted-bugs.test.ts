@@ -58,17 +58,23 @@ const FIRST_SEEDS = {
   'reboots-while-armed': 64,
 };
 
-/** Only some seeds have canaries, a HealthPolicy or watchdogs. */
-function familyOf(name: string): string[] {
-  if (name in WATCHDOG_BUGS) return ['--watchdog'];
-  if (name in STAGE_BUGS) return ['--every=7'];
-  return name in HEALTH_BUGS || name === 'fences-in-maintenance' ? ['--every=3'] : [];
+/** Only some seeds have canaries or a HealthPolicy. */
+function stepOf(name: string): number {
+  if (name in STAGE_BUGS) return 7;
+  return name in HEALTH_BUGS || name === 'fences-in-maintenance' ? 3 : 1;
+}
+
+/** A bug can break other rules too, so the search goes on past some seeds that do. */
+async function search(name: string, from: number, triesLeft = 10) {
+  const flags = ['--jobs=1', '--seeds=5000', `--from=${from}`, `--every=${stepOf(name)}`];
+  const result = await simulate(...flags, ...(name in WATCHDOG_BUGS ? ['--watchdog'] : []), '--plant', name);
+  const [, seed, rule] = /^Seed (\d+) breaks (\w+)/.exec(result.stdout) ?? [];
+  if (!rule || rule === PLANTED_BUGS[name].rule || triesLeft === 0) return { ...result, seed, rule };
+  return search(name, Number(seed) + stepOf(name), triesLeft - 1);
 }
 
 it.each(Object.entries(FIRST_SEEDS))('catches %s, and shows how to repeat that', async (name, from) => {
-  const flags = ['--jobs=1', '--seeds=5000', `--from=${from}`, ...familyOf(name)];
-  const { stdout, code } = await simulate(...flags, '--plant', name);
-  const [, seed, rule] = /^Seed (\d+) breaks (\w+)/.exec(stdout) ?? [];
+  const { stdout, code, seed, rule } = await search(name, from);
   expect([rule, code]).toEqual([PLANTED_BUGS[name].rule, 1]);
   expect(stdout).toMatch(new RegExp(`CHECK +${rule}`));
   expect(stdout).toContain(`--trace ${seed} --plant ${name}${name in WATCHDOG_BUGS ? ' --watchdog' : ''}\n`);
