@@ -6,7 +6,7 @@ export interface Bar {
   readonly note?: string;
 }
 
-export interface BarGroup {
+interface BarGroup {
   readonly title: string;
   readonly bars: readonly Bar[];
 }

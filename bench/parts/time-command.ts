@@ -26,7 +26,7 @@ async function measure(lab: Lab, args: readonly string[]): Promise<Measurement> 
   return { output: stdout, figures: [wall, user + system, serverCpu() - before] };
 }
 
-export interface Timing {
+interface Timing {
   readonly output: string;
   /** The median wall time. */
   readonly seconds: number;

@@ -13,7 +13,7 @@ interface Markdown {
   readonly children?: readonly Markdown[];
 }
 
-export interface Excerpt {
+interface Excerpt {
   /** Such as `docs/health.md:6`. */
   readonly where: string;
   readonly text: string;

@@ -15,7 +15,7 @@ import { watchDecoder } from '../../src/kube/watch-stream.js';
 import { DAY, formatDuration, parseDuration } from '../../src/utils/duration.js';
 import { parseTimestamp } from '../../src/utils/timestamp.js';
 
-export interface Target {
+interface Target {
   readonly samples: readonly string[];
   /** Whether the parser accepts the text. It throws if the parser crashes, or its result is unsound. */
   readonly check: (text: string) => boolean;

@@ -8,7 +8,7 @@ import { digestIn, type Image, PLATFORMS, referenceOf } from './names.js';
 export const BUILDERS = ['docker', 'podman', 'buildah'] as const;
 export type BuilderName = (typeof BUILDERS)[number];
 
-export interface BuildSettings {
+interface BuildSettings {
   readonly source: string;
   /** A temporary folder with a name of its own. */
   readonly scratch: string;

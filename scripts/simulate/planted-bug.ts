@@ -1,6 +1,6 @@
 import type { Rule } from '../../test/rigs/safety/rule.js';
 
-export interface Edit {
+interface Edit {
   readonly file: string;
   readonly right: string;
   readonly wrong: string;

@@ -16,7 +16,7 @@ interface Task {
   readonly stop: AbortController;
 }
 
-export interface PerformerContext {
+interface PerformerContext {
   readonly checker: Checker;
   readonly signal: AbortSignal;
   readonly onChange: () => void;

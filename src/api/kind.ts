@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import type { Resource } from '../utils/kube-object.js';
 
-export interface PrinterColumn {
+interface PrinterColumn {
   readonly name: string;
   readonly type: 'string' | 'integer' | 'boolean' | 'date';
   readonly jsonPath: string;

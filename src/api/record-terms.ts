@@ -3,7 +3,6 @@ export type RecordType = (typeof RECORD_TYPES)[number];
 
 /** `Request` is also a MaintenanceRequest, and any remediation that the controller did not make. */
 export const TRIGGERS = ['Due', 'Request', 'Repair', 'Drill', 'Escalation', 'PowerOn', 'Unknown'] as const;
-export type Trigger = (typeof TRIGGERS)[number];
 
 /**
  * - `IgnoreSchedule`: windows and freezes did not count.

@@ -28,7 +28,7 @@ export const webhookConfigurations: Resource<WebhookConfiguration> = {
   namespaced: false,
 };
 
-export interface WebhookManifest {
+interface WebhookManifest {
   readonly apiVersion: string;
   readonly kind: string;
   readonly metadata: { readonly name: string };

@@ -14,7 +14,6 @@ export interface DisruptionBudget extends KubeObject {
     readonly observedGeneration?: number;
     readonly disruptionsAllowed?: number;
     readonly currentHealthy?: number;
-    readonly desiredHealthy?: number;
     readonly expectedPods?: number;
   };
 }

@@ -34,7 +34,7 @@ export function describeObstacle(obstacle: Obstacle): string {
   return 'wait' in obstacle ? obstacle.wait.message : describeFaults(obstacle.faults, 10);
 }
 
-export interface ResolverScope {
+interface ResolverScope {
   readonly api: KubeApi;
   readonly settings: DeviceSettings;
   readonly spec: RemediationSpec | undefined;

@@ -15,7 +15,7 @@ import { shortList } from '../utils/text.js';
 /** A pod that is replaced, or a node that has just booted, is not worth a write. */
 export const AGENT_GRACE_MS = 30 * SECOND;
 
-export interface PresenceFacts {
+interface PresenceFacts {
   readonly node: Node;
   readonly status: NodeRebootStatus;
   /** The agents' pods on this node. */
@@ -24,7 +24,7 @@ export interface PresenceFacts {
   readonly doubtedSince?: number;
 }
 
-export type PresenceDecision =
+type PresenceDecision =
   | { readonly kind: 'store'; readonly status: NodeRebootStatus }
   | { readonly kind: 'doubt'; readonly since: number; readonly until: number }
   | { readonly kind: 'rest' };

@@ -6,7 +6,7 @@ export interface ClusterVersion {
 }
 
 /** The reply to `/version`. */
-export interface ReportedVersion {
+interface ReportedVersion {
   readonly major?: string;
   readonly minor?: string;
   readonly gitVersion?: string;

@@ -18,7 +18,7 @@ const REFRESH_MS = 10 * MINUTE;
  */
 export const SETTLE_MS = 5 * MINUTE;
 
-export interface LockFacts {
+interface LockFacts {
   readonly node: Node | undefined;
   readonly request: MaintenanceRequest | undefined;
 }
@@ -81,8 +81,7 @@ export function nextAsk({ node, request }: LockFacts, others: readonly Maintenan
   return grantOrWait(request, others, { lock, node }, now);
 }
 
-export type SteadyStep =
-  { readonly kind: 'none' | 'end' } | { readonly kind: 'note'; readonly annotations: Annotations };
+type SteadyStep = { readonly kind: 'none' | 'end' } | { readonly kind: 'note'; readonly annotations: Annotations };
 
 /** For `steady-state`, which comes at each start of the client. It is no proof of a reboot, and ends no grant at once. */
 export function nextSteady({ node, request }: LockFacts, now: number): SteadyStep {
@@ -96,7 +95,7 @@ export const LOCK_ENDS = ['Rebooted', 'GivenBack', 'Abandoned', 'NodeGone'] as c
 export type LockEnd = (typeof LOCK_ENDS)[number];
 export type LockTrouble = 'NoReboot' | 'NoSteadyState';
 
-export type TidyStep =
+type TidyStep =
   | { readonly kind: 'keep'; readonly until?: number; readonly trouble?: LockTrouble }
   | { readonly kind: 'end'; readonly reason: LockEnd };
 

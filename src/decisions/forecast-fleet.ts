@@ -13,7 +13,7 @@ export interface Prospect {
   readonly workEnd?: number;
 }
 
-export interface Projection {
+interface Projection {
   readonly availability: Availability;
   /** It holds until then. */
   readonly until: number;

@@ -10,13 +10,13 @@ import type { EarlierStages } from './reboot/stages/earlier-stage.js';
 import { stageHold } from './reboot/stages/hold.js';
 import { timeOf } from './reboot/time.js';
 
-export interface StagedFleet {
+interface StagedFleet {
   readonly nodes: readonly ForecastNode[];
   readonly policies: readonly Policy[];
   readonly statuses: ReadonlyMap<string, RebootPolicyStatus | undefined>;
 }
 
-export interface StagedForecast extends Forecast {
+interface StagedForecast extends Forecast {
   /** For each node that will have to wait for a soak. */
   readonly soakEnds: ReadonlyMap<string, number>;
 }

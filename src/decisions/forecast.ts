@@ -14,7 +14,7 @@ const FIRST_BATCH = 4;
 const NO_WINDOW: Cause = { reason: 'Window', message: 'no window within a year has room for it' };
 
 /** What a node wants that only time and the other nodes keep waiting. */
-export interface Wish extends Pick<DueWork, 'request'> {
+interface Wish extends Pick<DueWork, 'request'> {
   readonly notBefore: number;
   readonly estimate: Estimate;
 }
@@ -23,7 +23,7 @@ export interface ForecastNode extends Prospect {
   readonly wish?: Wish;
 }
 
-export interface Turn {
+interface Turn {
   readonly name: string;
   readonly start: number;
   readonly end: number;

@@ -9,7 +9,7 @@ interface Allowed {
 }
 
 /** The labels that a `nodeSelector` matches, in a form that can be compared. */
-export type Reach = ReadonlyMap<string, Allowed>;
+type Reach = ReadonlyMap<string, Allowed>;
 
 const ANYTHING: Allowed = { absent: true, except: new Set() };
 

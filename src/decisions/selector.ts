@@ -10,7 +10,7 @@ export interface Requirement {
 /** Requirements that must all hold. With none, everything matches. */
 export type Selector = readonly Requirement[];
 
-export interface SelectorResult {
+interface SelectorResult {
   readonly selector?: Selector;
   readonly problem?: string;
 }

@@ -64,7 +64,7 @@ export function locationOf(options: Options, rules: OptionRules): Location {
   return locator(Object.keys(options), rules)(options);
 }
 
-export interface NodeDevice {
+interface NodeDevice {
   readonly node: string;
   readonly device: { readonly location: Location };
 }

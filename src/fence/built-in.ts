@@ -9,7 +9,7 @@ import { WATCHDOG_METADATA, watchdogDriver } from './watchdog/driver.js';
 import type { WatchdogPorts } from './watchdog/fence.js';
 
 /** What the built-in drivers need from the controller. */
-export type DriverPorts = WatchdogPorts;
+type DriverPorts = WatchdogPorts;
 
 interface BuiltIn {
   readonly metadata: AgentMetadata;

@@ -61,7 +61,7 @@ export interface Refusal {
   readonly pinned?: PinnedDevice;
 }
 
-export interface DeviceSources {
+interface DeviceSources {
   /** The device in the spec as it is now, for the credentials that were not pinned. */
   readonly spec?: DeviceSpec;
   readonly sharedSecret?: SecretData;
@@ -73,7 +73,7 @@ export interface DeviceSources {
 /** Masking shorter values that are no credentials, such as `1`, would only garble the output. */
 const SHORTEST_MASKED = 4;
 
-export interface Surroundings {
+interface Surroundings {
   /** The whole spec, whose other devices may give the same address to another node. */
   readonly spec?: RemediationSpec;
   readonly sharedSecret?: SecretData;

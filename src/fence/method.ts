@@ -3,7 +3,7 @@ import { WATCHDOG_AGENT } from '../api/watchdog-vocabulary.js';
 import type { AgentMetadata } from './metadata.js';
 
 /** How a device is driven. */
-export interface Procedure {
+interface Procedure {
   readonly method: FenceMethod;
   /** The action that fences. */
   readonly command: FenceAction;
@@ -21,7 +21,7 @@ export function agentNameProblem(agent: string): string | undefined {
   return FENCES_NOTHING.test(agent) ? `${agent} reports success without fencing anything` : undefined;
 }
 
-export interface ProcedureRequest {
+interface ProcedureRequest {
   readonly agent: string;
   readonly action: FenceAction;
   /** The option `method`. */

@@ -14,14 +14,14 @@ import {
 } from './options.js';
 
 /** One option as someone wrote it. */
-export interface Entry {
+interface Entry {
   readonly key: string;
   readonly value: string;
   /** Where it stands, for messages. */
   readonly path: string;
 }
 
-export interface Setting {
+interface Setting {
   readonly value: string;
   /** It tells this node's machine from the others. */
   readonly nodeSpecific: boolean;
@@ -33,7 +33,7 @@ export interface Settings {
   readonly faults: readonly Fault[];
 }
 
-export interface Scope {
+interface Scope {
   readonly nodeName: string;
   /** Shared values are templates; a node's own are taken as they are. */
   readonly isShared: boolean;

@@ -7,7 +7,7 @@ import type { AgentOption } from './metadata.js';
 import { fillNodeName, ownValue } from './option-sources.js';
 import { canSelectMachine, optionName, type OptionRules } from './options.js';
 
-export interface AddressQuestion extends OptionRules {
+interface AddressQuestion extends OptionRules {
   /** The nodes to answer for. */
   readonly nodeNames: readonly string[];
   /** With it, its other devices of the same agent count too. */

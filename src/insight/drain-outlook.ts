@@ -61,7 +61,7 @@ export function strictBudgets(budgets: readonly DisruptionBudget[]): StrictBudge
     .sort((a, b) => compareText(a.budget, b.budget));
 }
 
-export interface OutlookInput {
+interface OutlookInput {
   readonly node: Node;
   readonly policy: CompiledPolicy;
   /** Those on the node. */
@@ -70,7 +70,7 @@ export interface OutlookInput {
 }
 
 /** Something that looks likely to hold a drain. */
-export interface DrainRisk {
+interface DrainRisk {
   readonly reason: 'DisruptionBudget' | 'Eviction' | 'PodsToFinish';
   readonly message: string;
 }

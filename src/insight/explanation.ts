@@ -12,7 +12,7 @@ import { shadowedOn } from '../decisions/reboot/shadowing.js';
 import { nodeSummary, type NodeSummary, withHolderNames } from './overview.js';
 
 /** The objects that bear on one node. */
-export interface ExplainInput {
+interface ExplainInput {
   readonly node: Node;
   readonly record: NodeReboot;
   readonly policies: readonly RebootPolicy[];
@@ -61,7 +61,7 @@ export function nodeState(node: Node): string {
   ].join(', ');
 }
 
-export type HostState = Pick<AgentReport, 'bootedAt' | 'kernel' | 'notes'>;
+type HostState = Pick<AgentReport, 'bootedAt' | 'kernel' | 'notes'>;
 
 /** What the agent says about the present boot. Without its word, the kubelet names the kernel. */
 export function hostState({ node, record: { status = {} } }: Situation): HostState {

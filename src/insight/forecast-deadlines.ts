@@ -9,7 +9,7 @@ import { compareNames } from './wording.js';
 // These are part of what `forecast -o json` prints, so their fields are public.
 
 /** A node that is not due, and will be for its uptime. With no `start`, nobody can tell when its turn comes. */
-export interface UpcomingReboot {
+interface UpcomingReboot {
   readonly name: string;
   readonly policy: string;
   readonly dueAt: string;
@@ -17,7 +17,7 @@ export interface UpcomingReboot {
 }
 
 /** With no `end`, it has no estimate, and stays on course to be late until somebody frees it. */
-export interface LateNode {
+interface LateNode {
   readonly name: string;
   readonly policy: string;
   readonly deadline: string;

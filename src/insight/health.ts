@@ -91,7 +91,7 @@ export function healthPolicyWarnings(policy: HealthPolicy): string[] {
   ].filter((text) => text !== undefined);
 }
 
-export interface HealthInput {
+interface HealthInput {
   readonly node: Node;
   readonly record: NodeReboot;
   /** Unset if they could not be read. */

@@ -12,7 +12,7 @@ export type NodeState = (typeof NODE_STATES)[number];
 
 export const LEFT_OFF = 'A fence could not switch the machine on again. Do that by hand.';
 
-export interface StateFacts {
+interface StateFacts {
   readonly phase: NodeState;
   readonly isDown: boolean;
   readonly hasAgent: boolean;

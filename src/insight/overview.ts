@@ -92,7 +92,7 @@ export interface Overview {
   readonly nodes: readonly NodeSummary[];
 }
 
-export interface ClusterState {
+interface ClusterState {
   readonly policies: readonly RebootPolicy[];
   readonly healthPolicies?: readonly HealthPolicy[];
   readonly requests?: readonly MaintenanceRequest[];

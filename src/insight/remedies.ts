@@ -20,7 +20,7 @@ import { behindCanaries, failedCanary } from './stage-remedies.js';
 import type { Advice, Suggestion, Words } from './suggestion.js';
 import { openDrill, openRequest } from './work-state.js';
 
-export interface Remedy {
+interface Remedy {
   readonly purpose: string;
   /** A command, not yet quoted for a shell. */
   readonly words: Words;

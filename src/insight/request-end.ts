@@ -4,7 +4,7 @@ import { roughly } from './wording.js';
 import { openDrill, openRequest } from './work-state.js';
 
 /** How a request for a reboot ended. */
-export interface End {
+interface End {
   readonly result: 'Done' | 'Failed';
   readonly message: string;
 }

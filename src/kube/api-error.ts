@@ -1,7 +1,7 @@
 import { fieldsOf } from '../utils/merge-patch.js';
 import { nonEmptyText, truncate } from '../utils/text.js';
 
-export interface StatusCause {
+interface StatusCause {
   readonly reason?: string;
   readonly message?: string;
   readonly field?: string;

@@ -29,7 +29,7 @@ export interface CachePorts {
 }
 
 /** `now` is undefined after a deletion, `before` for a new object. */
-export type ChangeListener<T> = (key: string, now: T | undefined, before: T | undefined) => void;
+type ChangeListener<T> = (key: string, now: T | undefined, before: T | undefined) => void;
 
 export function withoutManagedFields<T extends KubeObject>(object: T): T {
   return { ...object, metadata: { ...object.metadata, managedFields: undefined } };

@@ -19,7 +19,7 @@ const UNAUTHORIZED = 'Unauthorized: the API server does not accept these credent
 const TIMED_OUT = new Error('timed out');
 const pods: Resource = { apiVersion: 'v1', kind: 'Pod', plural: 'pods', namespaced: true };
 
-export interface ClientOptions {
+interface ClientOptions {
   readonly clock?: Clock;
   readonly userAgent?: string;
 }

@@ -23,9 +23,9 @@ export interface Connection {
  * Only a `command` lets a credential plugin use the terminal. A `service`, which is the controller or an agent, does not
  * take `HTTPS_PROXY` for the API server: it is set for notifications and fence agents.
  */
-export type Caller = 'command' | 'completion' | 'service';
+type Caller = 'command' | 'completion' | 'service';
 
-export interface ConnectionChoice {
+interface ConnectionChoice {
   readonly kubeconfig?: string;
   readonly context?: string;
   /** Default: `service`. */

@@ -9,7 +9,7 @@ import { truncate } from '../utils/text.js';
 import { toSecondTimestamp } from '../utils/timestamp.js';
 import type { KubeApi } from './api.js';
 
-export type Event = KubeObject & Json<Omit<CoreV1Event, 'metadata'>>;
+type Event = KubeObject & Json<Omit<CoreV1Event, 'metadata'>>;
 export const events: Resource<Event> = { apiVersion: 'v1', kind: 'Event', plural: 'events', namespaced: true };
 
 export interface EventDraft {

@@ -16,7 +16,7 @@ const MODES = ['Never', 'IfAvailable', 'Always'];
 const MAX_OUTPUT_BYTES = 2 ** 20;
 const UNATTENDED_TIMEOUT_MS = 30 * SECOND;
 
-export interface PluginCall {
+interface PluginCall {
   /** The user's `exec` in the kubeconfig. */
   readonly exec: Fields;
   /** What a plugin is told if it has `provideClusterInfo`. */

@@ -26,7 +26,7 @@ export interface ElectionTiming {
   readonly retryPeriodMs: number;
 }
 
-export interface ElectionOptions extends ElectionTiming {
+interface ElectionOptions extends ElectionTiming {
   readonly api: KubeApi;
   readonly clock: Clock;
   readonly log: Logger;

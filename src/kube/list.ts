@@ -12,7 +12,7 @@ export interface ListOptions<T> extends CallOptions {
 
 const isTooLarge = (error: unknown): boolean => error instanceof Error && error.cause instanceof TooLargeError;
 
-export interface PageOptions<T> extends Omit<ListOptions<T>, 'trim'> {
+interface PageOptions<T> extends Omit<ListOptions<T>, 'trim'> {
   readonly onPage: (items: readonly T[]) => void;
 }
 

@@ -26,7 +26,7 @@ export interface QueueObserver {
   finished(outcome: 'success' | 'conflict' | 'error', seconds: number): void;
 }
 
-export interface QueuePorts {
+interface QueuePorts {
   readonly clock: Clock;
   readonly log: Logger;
   readonly signal: AbortSignal;

@@ -28,7 +28,7 @@ export interface WorkloadOptions extends PodOptions {
   readonly podManagementPolicy?: 'OrderedReady' | 'Parallel';
 }
 
-export interface Manifest {
+interface Manifest {
   readonly apiVersion: string;
   readonly kind: string;
   readonly metadata: { readonly name: string; readonly namespace?: string } & NodeOptions;

@@ -29,7 +29,7 @@ async function untilEvictionsEnd(lab: Lab, node: string): Promise<void> {
   }
 }
 
-export interface Outcome {
+interface Outcome {
   /** How many pods of the StatefulSet were on the node. */
   readonly moved: number;
   /** The name of each pod that was deleted although it was not one of those. A name can come more than once. */

@@ -16,7 +16,7 @@ export type Progress =
   /** `delayed` is told once, at the first failure that will be retried. */
   | { readonly state: 'delayed' | 'failed'; readonly problem: string };
 
-export interface Letter {
+interface Letter {
   readonly message: Message;
   readonly report: (progress: Progress) => void;
 }
@@ -28,7 +28,7 @@ interface Queued extends Letter {
   refusal?: Failure;
 }
 
-export interface OutboxPorts {
+interface OutboxPorts {
   readonly clock: Clock;
   readonly signal: AbortSignal;
   readonly send: Send;

@@ -13,7 +13,7 @@ export interface Reply {
   readonly body: string;
 }
 
-export type Routes = Readonly<Record<string, () => Reply | Promise<Reply>>>;
+type Routes = Readonly<Record<string, () => Reply | Promise<Reply>>>;
 
 /** Reads `:8080`, `127.0.0.1:8080` or `[::1]:8080`. */
 export function parseBindAddress(text: string): BindAddress | undefined {

@@ -14,7 +14,7 @@ export interface ObjectRef {
   readonly namespace?: string;
 }
 
-export interface ManagedFields {
+interface ManagedFields {
   readonly manager?: string;
   readonly time?: string;
   readonly fieldsV1?: unknown;

@@ -30,7 +30,7 @@ const SETTLE_MS = MINUTE;
 /** Keeps a quarrel with another writer, such as a GitOps tool, slow. */
 const WRITE_PAUSE_MS = SECOND;
 
-export interface ManagedCertificatePorts {
+interface ManagedCertificatePorts {
   readonly api: KubeApi;
   readonly clock: Clock;
   readonly log: Logger;

@@ -19,7 +19,7 @@ const MAX_CONNECTIONS = 256;
 const READ_TIMEOUT_MS = 10 * SECOND;
 const RESULTS = ['allowed', 'denied', 'bad_request', 'error'] as const;
 
-export interface WebhookServerPorts {
+interface WebhookServerPorts {
   readonly log: Logger;
   readonly registry: Registry;
   readonly validate: (request: AdmissionRequest) => Promise<Verdict>;

@@ -27,7 +27,7 @@ import { messageOf } from '../utils/errors.js';
 import { fieldsOf, sameJson } from '../utils/merge-patch.js';
 import type { AdmissionRequest, Verdict } from './admission.js';
 
-export interface ValidatorPorts {
+interface ValidatorPorts {
   readonly api: Pick<KubeApi, 'version'>;
   readonly clock: Clock;
   readonly metadata: MetadataLookup;

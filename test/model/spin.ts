@@ -17,8 +17,7 @@ interface Limits {
   readonly optimize?: boolean;
 }
 
-export type Verdict =
-  { readonly kind: 'holds' } | { readonly kind: 'broken'; readonly rule: string; readonly trace: string };
+type Verdict = { readonly kind: 'holds' } | { readonly kind: 'broken'; readonly rule: string; readonly trace: string };
 
 /** The verifier prints `errors: 0`, and exits with 0, also when it has given up. */
 function assertComplete(output: string): void {

@@ -79,7 +79,7 @@ export interface Fixture {
   objects: Objects;
 }
 
-export const SENTINEL = 'reboot-required';
+const SENTINEL = 'reboot-required';
 export const WATCHED_FILE = 'etc/containerd.toml';
 export const HOST_FILES = [SENTINEL, `${SENTINEL}.pkgs`, WATCHED_FILE];
 

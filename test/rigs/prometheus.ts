@@ -4,7 +4,7 @@ import { LOOPBACK } from '../../src/lab/ports.js';
 import { run, type RunOptions, type RunResult } from '../../src/lab/programs.js';
 import type { Workspace } from '../../src/lab/workspace.js';
 
-export interface ScrapeTarget {
+interface ScrapeTarget {
   readonly job: string;
   /** The whole URL of the metrics, such as a controller's `metricsUrl`. */
   readonly url: string;
@@ -12,7 +12,7 @@ export interface ScrapeTarget {
 }
 
 /** What is scraped and evaluated, each once a second. */
-export interface PrometheusSetup {
+interface PrometheusSetup {
   readonly targets?: readonly ScrapeTarget[];
   /** Paths of rule files. */
   readonly ruleFiles?: readonly string[];
@@ -20,12 +20,12 @@ export interface PrometheusSetup {
   readonly rules?: readonly object[];
 }
 
-export interface PrometheusOptions extends PrometheusSetup {
+interface PrometheusOptions extends PrometheusSetup {
   /** The content of `--web.config.file`, for TLS and passwords. `query` works only without it. */
   readonly webConfig?: { readonly tls_server_config?: object; readonly basic_auth_users?: object };
 }
 
-export interface Sample {
+interface Sample {
   readonly labels: Readonly<Record<string, string>>;
   readonly value: number;
 }

@@ -3,7 +3,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo, Socket } from 'node:net';
 import { text } from 'node:stream/consumers';
 
-export interface Exchange {
+interface Exchange {
   readonly request: IncomingMessage;
   readonly url: URL;
   readonly body: string;

@@ -1,7 +1,7 @@
 import type { MaintenanceRequest } from '../../src/api/maintenance-request.js';
 import type { MaintenancePhase } from '../../src/api/maintenance-vocabulary.js';
 
-export interface RequestSketch {
+interface RequestSketch {
   readonly phase?: MaintenancePhase;
   readonly annotations?: Record<string, string>;
   readonly requester?: string;

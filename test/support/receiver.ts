@@ -5,7 +5,7 @@ import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { LOOPBACK } from '../../src/lab/ports.js';
 
-export interface Received {
+interface Received {
   readonly method: string;
   /** With the query. */
   readonly path: string;

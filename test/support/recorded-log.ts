@@ -1,6 +1,6 @@
 import type { Logger } from '../../src/utils/logger.js';
 
-export type LogLine = Record<string, unknown> & { level: string; message: string };
+type LogLine = Record<string, unknown> & { level: string; message: string };
 
 /** A logger that keeps its lines. */
 export function recordedLog(): Logger & { lines: LogLine[] } {

@@ -9,7 +9,7 @@ import { issueCertificate } from '../../src/webhook/certificate.js';
 export const BMC_LOGIN = { '--username': 'root', '--password': ' pass "word" ' };
 const SYSTEMS = '/redfish/v1/Systems';
 
-export interface MockSystem {
+interface MockSystem {
   readonly id: string;
   uuid?: string;
   power: string;
@@ -57,7 +57,7 @@ const VENDORS = {
 
 let keyPair: ReturnType<typeof issueCertificate> | undefined;
 
-export interface BmcOptions {
+interface BmcOptions {
   readonly vendor?: keyof typeof VENDORS;
   /** One for each system. */
   readonly uuids?: readonly (string | undefined)[];

@@ -46,7 +46,7 @@ hook "after-$action"
 `;
 }
 
-export type Hook = `${'before' | 'after'}-${'off' | 'on' | 'status' | 'reboot'}`;
+type Hook = `${'before' | 'after'}-${'off' | 'on' | 'status' | 'reboot'}`;
 
 /** A power outlet that `scriptedAgent` switches. */
 export class Outlet {

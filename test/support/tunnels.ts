@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer as createHttpServer } from 'node:http';
 import { connect, createServer, type Server, type Socket } from 'node:net';
 
-export interface Tunnel {
+interface Tunnel {
   readonly url: string;
   /** The `host:port` that each client asked for. */
   readonly asked: readonly string[];

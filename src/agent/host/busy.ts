@@ -9,7 +9,7 @@ import type { Processes } from './processes.js';
 /** A script that runs a package manager several times holds no lock in between. */
 const QUIET_MS = 5 * SECOND;
 
-export interface BusyPorts {
+interface BusyPorts {
   readonly view: HostView;
   /** Undefined if the host's are out of sight. */
   readonly processes: Processes | undefined;

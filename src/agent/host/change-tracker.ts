@@ -14,7 +14,7 @@ import { type Entry, scanTree, type Tree, treeChanges } from './tree.js';
 const MAX_WATCHED_ENTRIES = 20_000;
 
 /** What one boot started with, or last applied. */
-export interface Baseline {
+interface Baseline {
   readonly bootId: string;
   /** Keeps the id of a need from giving away what a watched file holds. New each time that changes are applied. */
   readonly salt: string;
@@ -32,7 +32,7 @@ export interface TrackerPorts {
   readonly newId: () => string;
 }
 
-export interface TrackerSettings {
+interface TrackerSettings {
   readonly watchPaths: readonly string[];
   /** 0: no limit. */
   readonly timeoutMs: number;

@@ -12,7 +12,7 @@ interface MenuItem {
 }
 
 /** What grub.cfg says about the next boot, as far as that can be read without running it. */
-export interface GrubMenu {
+interface GrubMenu {
   /** Every value that `default` is given. */
   readonly defaults: ReadonlySet<string>;
   readonly items: readonly MenuItem[];

@@ -40,7 +40,7 @@ function predatesBoot(view: HostView, kernel: string): boolean {
   return (installedAt(view, kernel) ?? Infinity) < (bootTime(view) ?? 0);
 }
 
-export interface KernelSources {
+interface KernelSources {
   readonly view: HostView;
   /** False for a reboot command that may choose a kernel itself. */
   readonly followsBootLoader: boolean;

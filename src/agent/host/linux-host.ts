@@ -30,7 +30,7 @@ export interface HostSettings {
   readonly unitStableForMs: number;
 }
 
-export interface HostPorts extends TrackerPorts {
+interface HostPorts extends TrackerPorts {
   readonly run: Run;
   readonly needrestart?: Needrestart;
   readonly busy: Host['busy'];

@@ -42,7 +42,7 @@ export interface Attempts {
   readonly microcode?: { readonly revisions: string; readonly bootId: string };
 }
 
-export interface NeedrestartPorts {
+interface NeedrestartPorts {
   readonly run: Run;
   readonly store: Store<Attempts>;
   readonly log: Logger;

@@ -2,7 +2,7 @@ import { codeOf, messageOf } from '../../utils/errors.js';
 import { type HostView, locate, readSmallFile } from './host-files.js';
 
 /** How an operating system says that it needs a reboot. */
-export interface Signs {
+interface Signs {
   readonly sentinels: readonly string[];
   readonly needsRestarting: boolean;
 }

@@ -85,7 +85,7 @@ export class Processes {
   }
 }
 
-export interface Ancestry {
+interface Ancestry {
   readonly pid: number;
   readonly parentPid: number;
   readonly nameOfPid1: string | undefined;

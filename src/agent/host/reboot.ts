@@ -15,14 +15,14 @@ const FULL_REBOOT = { SYSTEMCTL_SKIP_AUTO_SOFT_REBOOT: '1' };
 /** How logind refuses from systemd 257 on, and how `systemctl --check-inhibitors=yes` does. */
 const INHIBITED = /due to active block inhibitor|^Operation inhibited by /m;
 
-export interface RebootCommand {
+interface RebootCommand {
   readonly command: readonly string[];
   readonly timeoutMs: number;
   /** Then a refusal is a failure like any other, since the agent would not wait for its end. */
   readonly ignoreInhibitors: boolean;
 }
 
-export interface RebootPorts {
+interface RebootPorts {
   readonly run: Run;
   readonly clock: Clock;
   readonly log: Logger;

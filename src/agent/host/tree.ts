@@ -28,7 +28,7 @@ export interface Entry {
 /** By path below the root, which is itself the empty path. Each character of a path is one byte: names need not be UTF-8. */
 export type Tree = ReadonlyMap<string, Entry>;
 
-export interface ScanOptions {
+interface ScanOptions {
   readonly maxEntries: number;
   readonly now: number;
   readonly earlier?: Tree;

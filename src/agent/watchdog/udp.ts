@@ -4,7 +4,7 @@ import { isIP, isIPv6 } from 'node:net';
 import { type BindAddress, parseBindAddress } from '../../utils/http-server.js';
 import type { Datagrams } from './ports.js';
 
-export interface UdpSocket extends Datagrams {
+interface UdpSocket extends Datagrams {
   readonly port: number;
   close(): void;
 }

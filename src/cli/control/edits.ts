@@ -14,7 +14,7 @@ import { parseTimestamp, toSecondTimestamp, toTimestamp } from '../../utils/time
 import type { Edit } from '../cluster/outcomes.js';
 import type { CommandWriter } from '../cluster/session.js';
 
-export interface HoldTerms {
+interface HoldTerms {
   readonly reason?: string;
   readonly until?: number;
 }

@@ -23,7 +23,7 @@ const ANSWER_MS = 30 * SECOND;
 type Wish = Omit<Drill, 'id'>;
 
 /** Asking twice gives one drill. */
-export function request(record: NodeReboot, wanted: Drill): Edit<NodeReboot> {
+function request(record: NodeReboot, wanted: Drill): Edit<NodeReboot> {
   const { work } = record.status ?? {};
   const open = openDrill(record);
   if (!open && work?.drill && work.claimed) {

@@ -11,7 +11,7 @@ const MAX_WINDOWS = 4;
 const MAX_ROWS = 12;
 const BAR = { narrowest: 10, widest: 48 };
 
-export interface TimelineOptions {
+interface TimelineOptions {
   readonly now: number;
   readonly width: number;
   readonly all?: boolean;

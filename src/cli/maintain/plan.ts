@@ -10,7 +10,7 @@ import type { Job } from './steps.js';
 /** After this, the same command line may be a new round of work. It is under a week, so that a weekly job skips nothing. */
 const STALE_MS = 5 * DAY;
 
-export interface PlanFacts {
+interface PlanFacts {
   readonly subjects: readonly Subject[];
   readonly requests: ReadonlyMap<string, MaintenanceRequest>;
   /** From the ledger: when each token was finished. */

@@ -26,7 +26,7 @@ export const RunAnnotation = {
   finished: 'rekindle.dev/maintain-finished',
 } as const;
 
-export interface Claim {
+interface Claim {
   readonly run?: string;
   readonly runner?: string;
   readonly command?: string;

@@ -23,7 +23,7 @@ const CREATIONS_IN_A_PASS = 20;
 /** How long a run that has stopped tries to reach the API server. */
 const PATIENCE_MS = 30 * SECOND;
 
-export interface RolloutSetup extends Interrupts {
+interface RolloutSetup extends Interrupts {
   readonly session: Session;
   readonly requests: Cache<MaintenanceRequest>;
   readonly ledger: Ledger;

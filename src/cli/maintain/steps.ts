@@ -5,7 +5,7 @@ import { shortList } from '../../utils/text.js';
 import type { Outcome } from '../cluster/outcomes.js';
 import { claimOf, returnOf, type Subject } from './requests.js';
 
-export type Ending = Pick<Outcome, 'result' | 'message'>;
+type Ending = Pick<Outcome, 'result' | 'message'>;
 
 /** One node's part in a run. */
 export interface Job extends Subject {

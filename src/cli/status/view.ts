@@ -32,7 +32,7 @@ const FEW_ROWS = 10;
 /** In a table on a terminal. `explain` and `-o wide` give the whole text. */
 const MAX_DETAIL_LENGTH = 500;
 
-export interface ViewOptions {
+interface ViewOptions {
   readonly now: number;
   readonly width: number;
   readonly wide?: boolean;

@@ -2,7 +2,7 @@ import { truncate } from '../../utils/text.js';
 import { type Paint, painter } from '../output.js';
 import { type Line, type Span, spanOf } from './layout.js';
 
-export interface Output {
+interface Output {
   readonly isTTY?: boolean;
   readonly columns?: number;
   readonly rows?: number;

@@ -15,7 +15,7 @@ import type { Logins } from './logins.js';
 import type { NodeDevices, Resolution } from './resolve.js';
 import type { Services } from './services.js';
 
-export interface AskOptions {
+interface AskOptions {
   readonly facts: Facts;
   readonly machines: Machines;
   readonly logins: Logins;

@@ -34,7 +34,7 @@ export interface NodeDevices {
   readonly fallbacks: readonly Resolution[];
 }
 
-export interface ResolveScope {
+interface ResolveScope {
   readonly resolver: DeviceResolver;
   readonly spec: RemediationSpec;
   readonly clock: Clock;

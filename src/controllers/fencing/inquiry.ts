@@ -17,7 +17,7 @@ import type { Services } from './services.js';
 const PATIENCE_MS = SECOND;
 const NOT_YET: IdentityAnswer = { kind: 'NoAnswer', message: 'it has not answered yet' };
 
-export interface InquiryScope {
+interface InquiryScope {
   readonly facts: Facts;
   readonly machines: Machines;
   readonly resolver: DeviceResolver;

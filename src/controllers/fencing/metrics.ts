@@ -12,7 +12,7 @@ import { Counter, Histogram, type Registry } from '../../utils/metrics.js';
 import { type GaugeOf, registerGauges, type Sample } from '../metrics/gauges.js';
 
 /** What the gauges are read from. */
-export interface MetricsView {
+interface MetricsView {
   remediations(): readonly Remediation[];
   readonly nodes: Pick<Cache<Node>, 'get' | 'values'>;
 }

@@ -35,7 +35,7 @@ export type Call = (typeof CALLS)[number];
 const GROUP = /^[a-zA-Z0-9.-]{1,253}$/;
 const body = z.object({ client_params: z.object({ id: z.string().min(1).max(253), group: z.string() }) });
 
-export type Client = z.output<typeof body>['client_params'];
+type Client = z.output<typeof body>['client_params'];
 
 export function callOf({ url }: IncomingMessage): Call | undefined {
   return CALLS.find((call) => url?.split('?')[0] === `/v1/${call}`);

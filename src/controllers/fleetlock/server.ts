@@ -18,7 +18,7 @@ const WARNINGS_A_MINUTE = 10;
 const CONNECTIONS_OF_ONE_ADDRESS = 32;
 const READ_TIMEOUT_MS = 5 * SECOND;
 
-export interface FleetLockSettings extends LockSettings {
+interface FleetLockSettings extends LockSettings {
   readonly acceptsPodCidrs: boolean;
 }
 

@@ -7,7 +7,7 @@ import type { HealthNews } from '../../decisions/health/news.js';
 import { Counter, type Registry } from '../../utils/metrics.js';
 import { type GaugeOf, registerGauges, type Sample } from '../metrics/gauges.js';
 
-export interface MetricsView {
+interface MetricsView {
   policies(): Iterable<HealthPolicy>;
   reboots(): Iterable<NodeReboot>;
 }

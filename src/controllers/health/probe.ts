@@ -2,7 +2,7 @@ import { connect, isIP } from 'node:net';
 import type { Node } from '../../api/builtin.js';
 import { PROBE_TIMEOUT_MS } from '../../decisions/health/witness.js';
 
-export interface Endpoint {
+interface Endpoint {
   readonly host: string;
   readonly port: number;
 }

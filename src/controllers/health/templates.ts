@@ -25,7 +25,7 @@ import {
 const DOUBT_LASTS_MS = 30 * SECOND;
 const NODES_BETWEEN_PAUSES = 50;
 
-export interface TemplatePorts {
+interface TemplatePorts {
   readonly api: KubeApi;
   readonly clock: Clock;
   readonly settings: DeviceSettings;

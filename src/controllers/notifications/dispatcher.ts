@@ -11,7 +11,7 @@ import { type Audience, AUDIENCES, type NotifyingPolicy } from './audiences.js';
 import type { NotificationMetrics } from './metrics.js';
 import { readDestination, receiverName, receiversOf } from './receivers.js';
 
-export interface DispatcherPorts extends Environment {
+interface DispatcherPorts extends Environment {
   readonly send: Send;
   readonly metrics: NotificationMetrics;
 }

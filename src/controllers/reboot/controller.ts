@@ -21,7 +21,7 @@ const SLOT_PAUSE_MS_PER_NODE = 0.04;
 // Likewise for a look at the nodes that wait for canaries. None of them moves on without asking afresh.
 const STAGE_PAUSE_MS_PER_NODE = 0.4;
 
-export interface RebootOptions {
+interface RebootOptions {
   /** `namespace/name`; empty if no kured is to be respected. */
   readonly kuredDaemonSet: string;
   /** From `--drain=false`. */

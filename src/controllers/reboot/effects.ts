@@ -26,7 +26,7 @@ import type { Ports } from './ports.js';
 type EffectOf<Kind> = Extract<Effect, { kind: Kind }>;
 
 /** The objects that an effect is about. */
-export interface Subject {
+interface Subject {
   readonly node: Node;
   readonly reboot: NodeReboot;
 }

@@ -14,9 +14,9 @@ import type { UseFeed } from './subscriptions.js';
 const BLOCKER_INTERVAL_MS = 10 * SECOND;
 const VERIFY_INTERVAL_MS = 3 * SECOND;
 
-export type Readings = Pick<StartFacts, 'pods' | 'podsProblem' | 'alerts' | 'loading'>;
+type Readings = Pick<StartFacts, 'pods' | 'podsProblem' | 'alerts' | 'loading'>;
 
-export interface FeedPorts extends CachePorts {
+interface FeedPorts extends CachePorts {
   readonly prometheus: Prometheus;
 }
 

@@ -3,7 +3,7 @@ import { type Clock, sleep } from '../../utils/clock.js';
 import { sameJson } from '../../utils/merge-patch.js';
 import type { FeedContext } from './subscriptions.js';
 
-export interface PollSpec {
+interface PollSpec {
   readonly clock: Clock;
   readonly intervalMs: number;
   /** Must not reject. */

@@ -18,7 +18,7 @@ export interface Prometheus {
   unmet(spec: PrometheusBlocker, queries: readonly string[], signal: AbortSignal): Promise<string[]>;
 }
 
-export interface PrometheusPorts {
+interface PrometheusPorts {
   readonly api: Pick<KubeApi, 'get'>;
   readonly clock: Clock;
   /** Where the Secrets are. */

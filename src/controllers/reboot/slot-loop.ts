@@ -12,7 +12,7 @@ import type { Ports } from './ports.js';
 // Watches are renewed now and then. That is not worth a write on every waiting node.
 const BLIND_PATIENCE_MS = 15 * SECOND;
 
-export interface SlotLoopQueues {
+interface SlotLoopQueues {
   /** Asks for another run of this loop. */
   readonly runAgain: () => void;
   /** Asks for a reconcile of a node whose answer has changed. */
@@ -20,7 +20,7 @@ export interface SlotLoopQueues {
 }
 
 /** How a node's reconcile ended. */
-export interface NodeReport {
+interface NodeReport {
   /** It began with a grant, and has stored its work or turned the slot down. */
   readonly usedGrant: boolean;
   /** A write failed. The node gets no slot until a reconcile goes well. */

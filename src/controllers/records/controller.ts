@@ -24,7 +24,7 @@ import type { RecordWriter } from './writer.js';
 
 const OFFER_AGAIN_MS = 30 * SECOND;
 
-export interface RecordSettings {
+interface RecordSettings {
   readonly writer: RecordWriter;
   readonly limits: RecordLimits;
 }

@@ -19,7 +19,7 @@ import { describeFailure } from './writer.js';
 const PAGE_SIZE = 250;
 const PARALLEL_DELETIONS = 4;
 
-export interface PrunerPorts extends Pick<Environment, 'clock' | 'log' | 'dryRun'> {
+interface PrunerPorts extends Pick<Environment, 'clock' | 'log' | 'dryRun'> {
   readonly api: KubeApi;
   readonly limits: RecordLimits;
   readonly failing: Gauge;

@@ -9,7 +9,7 @@ import { registerGauges } from '../metrics/gauges.js';
 import { nodeRebootSource } from '../reboot/sources.js';
 import { GAUGES, type MetricsView } from './metrics.js';
 
-export interface WatchdogSettings {
+interface WatchdogSettings {
   /** The label of a Node that names its failure domain. */
   readonly topologyKey: string;
 }

@@ -7,13 +7,13 @@ import type { Zone } from './zone.js';
 
 export type FreezeSpec = NonNullable<ScheduleSpec['freezes']>[number];
 
-export interface Freeze extends Period {
+interface Freeze extends Period {
   /** With their years. */
   readonly dates: FreezeSpec;
 }
 
 /** Both days are wall times in `LEAP_YEAR`. */
-export interface YearlyFreeze {
+interface YearlyFreeze {
   readonly from: number;
   readonly until: number;
   readonly reason?: string;

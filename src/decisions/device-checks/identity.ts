@@ -2,7 +2,7 @@ import type { DeviceReport } from '../../api/remediation-status.js';
 import { type Evidence, identityOf, identityRefusal } from '../fencing/identity.js';
 import { hasAnswered } from './reports.js';
 
-export interface IdentityCheck extends Evidence {
+interface IdentityCheck extends Evidence {
   readonly optionsDigest: string;
   readonly isRequired: boolean;
 }

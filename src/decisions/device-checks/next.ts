@@ -31,8 +31,7 @@ export interface Round {
   readonly nodesToValidate: readonly string[];
 }
 
-export type Decision =
-  { readonly kind: 'check'; readonly round: Round } | { readonly kind: 'wait'; readonly until?: number };
+type Decision = { readonly kind: 'check'; readonly round: Round } | { readonly kind: 'wait'; readonly until?: number };
 
 /** By this share of the interval, a round comes early or late. */
 export const JITTER = 0.1;

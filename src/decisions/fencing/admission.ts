@@ -7,7 +7,7 @@ import type { Brakes, Peer } from './facts.js';
 import { isAboutToSwitchOn, isOperating } from './peers.js';
 import { isActive, offLandsUntil, type Wait } from './state.js';
 
-export interface AdmissionFacts {
+interface AdmissionFacts {
   readonly target: Node;
   /** The control-plane and etcd nodes. */
   readonly members: readonly Node[];

@@ -12,7 +12,7 @@ import { type Machine, machineMismatch, nodeMismatch, nodeNotFound } from './tar
 import { failed } from './transitions.js';
 
 /** Where a remediation's Node is to be looked up. */
-export type Lookup = { readonly name: string } | { readonly owner: OwnerReference };
+type Lookup = { readonly name: string } | { readonly owner: OwnerReference };
 
 /** What the lookup has read. */
 export interface Found {

@@ -14,9 +14,9 @@ import { type Failure, timeOf } from './state.js';
 const RECENT_MS = DAY;
 
 /** What a device check found out about a device's options. */
-export type Findings = Pick<DeviceReport, 'systemUUID' | 'severalSystems' | 'sameAddressAs'>;
+type Findings = Pick<DeviceReport, 'systemUUID' | 'severalSystems' | 'sameAddressAs'>;
 
-export interface EarlierCheck extends Findings {
+interface EarlierCheck extends Findings {
   readonly isRecent: boolean;
 }
 

@@ -17,7 +17,7 @@ const record = z.object({
   /** Digests of the options with which a drill has passed. */
   drilled: z.array(z.string()).optional(),
 });
-export type MachineRecord = z.output<typeof record>;
+type MachineRecord = z.output<typeof record>;
 
 /** A fence has shown that these options do not switch this Node's machine. */
 export interface OutlivedOff {

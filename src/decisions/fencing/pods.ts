@@ -65,7 +65,7 @@ function quickestToBeReplaced(pods: readonly Pod[]): Pod | undefined {
     .sort((a, b) => ordinal(a) - ordinal(b))[0];
 }
 
-export interface PodChoice {
+interface PodChoice {
   readonly pods: readonly Pod[];
   readonly last?: Pod;
   /** Other pods must wait until Kubernetes has evicted them. */

@@ -9,7 +9,7 @@ export function hasTaint(node: Node, taint: Taint): boolean {
   return node.spec?.taints?.some((other) => isSame(other, taint)) ?? false;
 }
 
-export interface TaintFacts {
+interface TaintFacts {
   /** Every remediation that names the node. */
   readonly remediations: readonly Remediation[];
   /** The UID of a remediation that is releasing at this moment. No other may add a NoExecute taint. */

@@ -16,7 +16,7 @@ import { withoutExpired } from './repair-count.js';
 import { type Outcome, startFence } from './start-fence.js';
 import { isOverLimit, memberOf, scopesAround } from './storm.js';
 
-export const LOOK_EVERY_MS = SECOND;
+const LOOK_EVERY_MS = SECOND;
 /** Watched time stands still while no event comes, so a wait for it may have to be repeated. */
 const SHORTEST_WAIT_MS = 50;
 

@@ -14,7 +14,7 @@ import { describeStorm } from './storm.js';
 const NAMES_SHOWN = 20;
 const DRY_RUNS_SHOWN = 50;
 
-export interface PolicyFacts {
+interface PolicyFacts {
   readonly object: HealthPolicy;
   readonly policy: Policy;
   readonly survey: Survey;

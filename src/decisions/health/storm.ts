@@ -29,7 +29,7 @@ function activityOf(facts: NodeFacts): Member['activity'] {
   return health.silence && facts.policy?.spec.silence ? 'WaitingToFence' : 'WaitingToRepair';
 }
 
-export function domainOf({ node, policy }: NodeFacts): string | undefined {
+function domainOf({ node, policy }: NodeFacts): string | undefined {
   const key = policy?.spec.topologyKey;
   return key ? (node.metadata.labels?.[key] ?? '') : undefined;
 }
@@ -71,7 +71,7 @@ export function scopesOf(policy: Policy, cluster: readonly Member[]): [Scope, ..
 
 export const isOverLimit = ({ unhealthy, limit }: Scope): boolean => unhealthy.length > limit;
 
-export function coolsDownAt({ endedAt }: Storm, { spec }: Policy): number {
+function coolsDownAt({ endedAt }: Storm, { spec }: Policy): number {
   return timeOf(endedAt, msOf(spec.coolDown));
 }
 
@@ -84,7 +84,7 @@ export function isSettled(watchedMs: number, members: readonly Member[]): boolea
   return members.every(({ heartbeat }) => heartbeat !== undefined && watchedMs >= renewalGap(heartbeat.durationMs));
 }
 
-export interface Timing {
+interface Timing {
   readonly now: number;
   readonly isSettled: boolean;
 }

@@ -7,7 +7,7 @@ import { renewalGap } from '../fencing/node-lease.js';
 /** Leader elections, ours among them, renew a Lease every two seconds. */
 const CREDIT_MS = 3 * SECOND;
 
-export interface WatchedTime {
+interface WatchedTime {
   /** How much had passed at the last event. */
   readonly ms: number;
   /** The value of `ms` from which silence counts at the earliest. */
@@ -25,7 +25,7 @@ export const NOT_WATCHED: WatchedTime = {
 };
 
 /** No node has renewed for so long that the fault is more likely ours, or the API server's. */
-export function hasStopped({ lastRenewalAt, longestPauseMs }: WatchedTime, monotonic: number): boolean {
+function hasStopped({ lastRenewalAt, longestPauseMs }: WatchedTime, monotonic: number): boolean {
   return monotonic - lastRenewalAt >= longestPauseMs;
 }
 

@@ -11,7 +11,7 @@ import { timeOf } from './time.js';
 
 const MAX_NEWS_LENGTH = 1024;
 
-export interface Deadline {
+interface Deadline {
   /** When the node fell due. */
   readonly since: number;
   readonly at: number;

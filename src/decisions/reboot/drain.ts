@@ -13,7 +13,7 @@ const MAX_REFUSALS_SHOWN = 5;
 /** An ill node may be unable to stop its pods, and that must not keep it from its repair. */
 const REPAIR_PATIENCE_MS = MINUTE;
 
-export type PodFacts = Pick<StatusFacts, 'node' | 'status' | 'pods' | 'orphanedPods' | 'ownPods'>;
+type PodFacts = Pick<StatusFacts, 'node' | 'status' | 'pods' | 'orphanedPods' | 'ownPods'>;
 
 function isOfDaemonSet(pod: Pod, facts: PodFacts): boolean {
   return daemonSetOf(pod) !== undefined && !facts.orphanedPods.has(pod.metadata.uid);

@@ -69,7 +69,7 @@ export interface SlotAnswer {
   readonly refusals: readonly Cause[];
 }
 
-export interface EvictionAttempt {
+interface EvictionAttempt {
   readonly count: number;
   readonly nextAt: number;
   /** Why the last one was refused. */

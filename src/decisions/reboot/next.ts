@@ -40,7 +40,7 @@ export interface Facts extends StatusFacts, EffectFacts, RecordFacts, Progress {
   readonly recordKeeping?: 'Stored' | 'Dropped';
 }
 
-export type Decision =
+type Decision =
   | { readonly kind: 'store'; readonly status: NodeRebootStatus }
   | { readonly kind: 'effect'; readonly effect: Effect }
   | { readonly kind: 'wait'; readonly until: number };

@@ -48,7 +48,7 @@ export function contestedPods(leaving: readonly Pod[], { node, fleet }: Pick<Sta
 }
 
 /** Pods that may not go down yet. */
-export interface Hold {
+interface Hold {
   readonly pods: readonly Pod[];
   readonly cause: Cause;
 }

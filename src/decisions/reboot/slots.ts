@@ -102,7 +102,7 @@ export interface Allocation {
   readonly refused: ReadonlyMap<string, readonly Cause[]>;
 }
 
-export interface Candidates {
+interface Candidates {
   readonly waiting: readonly Availability[];
   readonly policies: ReadonlyMap<string | undefined, CompiledPolicy>;
   /** The names of those that have no obstacle of their own. */

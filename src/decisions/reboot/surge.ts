@@ -14,7 +14,7 @@ import { isAtOrAfter } from './work/steps.js';
 // A surge only makes room in a budget. The pod is still evicted, so no mistake here can take it down against that budget.
 
 /** A `note` is for the status of the nodes that wait for this Deployment. */
-export type SurgeStep =
+type SurgeStep =
   | { readonly kind: 'raise'; readonly surge: Surge }
   | { readonly kind: 'restore' | 'forget'; readonly surge: Surge }
   | { readonly kind: 'wait'; readonly note?: string };

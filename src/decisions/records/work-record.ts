@@ -8,7 +8,7 @@ import { fences, reboots } from '../reboot/due-work.js';
 import { union } from './draft.js';
 import { type NamedRecord, recordName, shortText, type Subject } from './record.js';
 
-export type End = NonNullable<Work['result']>;
+type End = NonNullable<Work['result']>;
 
 function typeOf({ maintenance, actions }: Work): RecordType {
   if (maintenance) return 'Maintenance';

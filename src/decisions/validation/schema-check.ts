@@ -6,7 +6,7 @@ import { nearest } from '../../utils/nearest.js';
 type JsonSchema = z.core.JSONSchema.JSONSchema;
 type Path = readonly PropertyKey[];
 
-export interface SchemaCheck {
+interface SchemaCheck {
   readonly faults: readonly Fault[];
   /** The object without the parts at fault, and with its defaults, so that further checks can still run. */
   readonly rest?: unknown;

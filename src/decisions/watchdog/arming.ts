@@ -36,8 +36,7 @@ export interface Facts {
   readonly silenceMs: ReadonlyMap<string, number>;
 }
 
-export type Step =
-  { readonly kind: 'rest' | 'open' | 'disarm' } | { readonly kind: 'write'; readonly report: WatchdogReport };
+type Step = { readonly kind: 'rest' | 'open' | 'disarm' } | { readonly kind: 'write'; readonly report: WatchdogReport };
 
 type Wish = Pick<WatchdogReport, 'arming' | 'cause'>;
 type Cause = NonNullable<WatchdogReport['cause']>;
@@ -81,7 +80,7 @@ function withWitnesses(facts: Facts, { kind, timeoutMs }: Extract<DeviceState, {
 }
 
 /** The terms with which the node should be armed, or why it should not be. */
-export function wishOf(facts: Facts, device: DeviceState): Wish {
+function wishOf(facts: Facts, device: DeviceState): Wish {
   const { status, own, isStopping } = facts;
   if (device.kind === 'Unfit') return unarmed('DeviceUnfit', device.problem);
   if (isStopping) return unarmed('Stopping', 'The agent was told to stop');

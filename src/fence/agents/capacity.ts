@@ -1,6 +1,6 @@
 import { availableParallelism, totalmem } from 'node:os';
 
-export interface Resources {
+interface Resources {
   readonly cores: number;
   readonly memoryBytes: number;
 }

@@ -10,7 +10,7 @@ import { Responsiveness } from './responsiveness.js';
 import type { AgentRun, FenceAgents } from './runner.js';
 import { type Applicant, Scheduler } from './scheduler.js';
 
-export interface AgentDriverOptions {
+interface AgentDriverOptions {
   readonly clock: Clock;
   /** How many agents may run at once. */
   readonly maxProcesses: number;

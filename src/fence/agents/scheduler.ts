@@ -10,7 +10,7 @@ const CROWDED_FRACTION = 0.8;
 const ALWAYS_OFF = 2;
 
 /** How a session uses its room. */
-export type Use =
+type Use =
   /** For devices that have answered lately, and for checks. */
   | 'Answering'
   /** For devices that may be dead. An `off` is never cut short, so this room may be gone for a whole time-out. */

@@ -6,7 +6,7 @@ import { readSheet, type Remark } from './sheet.js';
 
 type Options = Readonly<Record<string, string>>;
 
-export interface BmcImportOptions {
+interface BmcImportOptions {
   readonly name: string;
   readonly namespace: string;
   /** For rows that name none. */
@@ -33,7 +33,7 @@ export interface SecretManifest extends Manifest {
 }
 
 /** With errors there are no objects. */
-export interface BmcImport {
+interface BmcImport {
   readonly templates: readonly TemplateManifest[];
   readonly secrets: readonly SecretManifest[];
   readonly errors: readonly Remark[];

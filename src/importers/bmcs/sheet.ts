@@ -22,7 +22,7 @@ export interface Row {
   readonly cells: Readonly<Record<Column, string>>;
 }
 
-export interface Sheet {
+interface Sheet {
   readonly rows: readonly Row[];
   readonly errors: readonly Remark[];
   readonly warnings: readonly Remark[];

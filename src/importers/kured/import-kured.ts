@@ -28,7 +28,7 @@ export interface ImportOptions {
   readonly isLive?: boolean;
 }
 
-export interface ImportResult {
+interface ImportResult {
   /** Unset if there are errors. */
   readonly translation?: Translation;
   readonly warnings: readonly string[];

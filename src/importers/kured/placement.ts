@@ -5,7 +5,7 @@ import type { ImportContext, Installation } from './installation.js';
 import { askFor, unfilledIn } from './variables.js';
 
 /** Which nodes kured ran on. */
-export interface Placement {
+interface Placement {
   /** For the policy. */
   readonly nodeSelector?: object;
   /** For the agent's DaemonSet. */

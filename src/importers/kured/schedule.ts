@@ -7,7 +7,7 @@ import type { ImportContext, Installation } from './installation.js';
 import type { Settings } from './settings.js';
 import { askFor } from './variables.js';
 
-export interface ImportedSchedule {
+interface ImportedSchedule {
   readonly schedule: object;
   /** kured was given no day at all. */
   readonly never: boolean;

@@ -49,7 +49,7 @@ type Check = z.output<typeof checkSchema>;
 type Spec = NonNullable<HealthPolicy['spec']>;
 type Tell = (field: string, message: string) => void;
 
-export interface PolicyManifest {
+interface PolicyManifest {
   readonly apiVersion: string;
   readonly kind: string;
   readonly metadata: { readonly name: string };

@@ -48,7 +48,7 @@ export interface Unreadable {
   readonly problem: string;
 }
 
-export interface Period {
+interface Period {
   /** What was asked for. */
   readonly since?: string;
   /** The later of `since` and the end of the oldest record. Unset if there are no records. */

@@ -58,7 +58,7 @@ export function writeRuntimeConfig(lab: Lab, node: string, setting: string): voi
 }
 
 /** What the machines have for a fence. */
-export type Hardware = 'bmc' | 'watchdog';
+type Hardware = 'bmc' | 'watchdog';
 
 function addMachine(lab: Lab, name: string, rack: string, hardware: Hardware): Promise<Machine> {
   writeRuntimeConfig(lab, name, '');

@@ -5,7 +5,7 @@ import { withLock } from '../locks.js';
 import type { Environment } from '../programs.js';
 import type { Installer } from './progress.js';
 
-export interface CacheEntry {
+interface CacheEntry {
   readonly name: string;
   readonly isComplete: (folder: string) => boolean;
   /** Fills `staged`. Whatever it leaves in `scratch` is removed. */

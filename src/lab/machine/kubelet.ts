@@ -7,7 +7,7 @@ import { sleep, systemClock } from '../../utils/clock.js';
 import { toMicroTimestamp } from '../../utils/timestamp.js';
 import { nodeManifest, type NodeOptions, readyConditions } from '../objects.js';
 
-export interface KubeletSpec extends NodeOptions {
+interface KubeletSpec extends NodeOptions {
   readonly name: string;
   readonly bootId: string;
   readonly kernel: string;

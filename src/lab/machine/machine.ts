@@ -20,7 +20,7 @@ import { Cable, type FakeProgram, fakeProgramScript, type Outcome } from './sock
 import { FakeWatchdog, type WatchdogOptions } from './watchdog-device.js';
 import type { WitnessPorts } from './witness-ports.js';
 
-export interface AgentOptions {
+interface AgentOptions {
   readonly args?: readonly string[];
   readonly env?: Environment;
 }

@@ -4,7 +4,7 @@ import { request } from 'node:https';
 import { Controller } from '../../../src/lab/controller.js';
 import type { Lab } from '../../../src/lab/lab.js';
 
-export interface Exchange {
+interface Exchange {
   readonly method?: string;
   readonly url: string;
   readonly body: string;

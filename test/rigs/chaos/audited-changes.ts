@@ -27,7 +27,7 @@ type Reply = Partial<KubeObject> & { readonly metadata?: { readonly deletionGrac
 
 const versionOf = ({ reply }: AuditedRequest): number => Number((reply as Reply).metadata?.resourceVersion);
 
-export interface StoredWrite extends AuditedRequest {
+interface StoredWrite extends AuditedRequest {
   readonly followsUnknownWrite: boolean;
 }
 

@@ -13,7 +13,7 @@ import { judgeRecords } from './records.js';
 import { buildRig, type Rig } from './rig.js';
 import { Users } from './users.js';
 
-export interface ChaosPlan {
+interface ChaosPlan {
   /** It fixes the choices. Their timing, and so their effect, differs from run to run. */
   readonly seed: number;
   readonly nodes: number;
@@ -24,7 +24,7 @@ export interface ChaosPlan {
   readonly tell: (what: string) => void;
 }
 
-export interface ChaosReport {
+interface ChaosReport {
   readonly violations: readonly Violation[];
   readonly excuses: ReadonlyMap<Excuse, number>;
   readonly counts: ReadonlyMap<string, number>;

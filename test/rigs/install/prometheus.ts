@@ -6,7 +6,7 @@ import { cachedFolder, cacheFolder } from '../../../src/lab/install/cache.js';
 import { type Installer, installer, type InstallOptions, step } from '../../../src/lab/install/progress.js';
 import { unpackPackage } from './debian-package.js';
 
-export interface PrometheusPrograms {
+interface PrometheusPrograms {
   readonly prometheus: string;
   readonly promtool: string;
 }

@@ -12,7 +12,7 @@ import { currentSandbox } from './sandbox.js';
 /** The first boot loads the images. */
 const FIRST_BOOT_MS = 600_000;
 
-export interface Cluster {
+interface Cluster {
   readonly lab: Lab;
   readonly nodes: readonly RealNode[];
 }

@@ -12,7 +12,7 @@ import { CONTROL_PLANE_ADDRESS, Link } from './network.js';
 import { nodeFiles, scriptPath } from './node-files.js';
 import { type Namespaces, namespacesOf, type Sandbox } from './sandbox.js';
 
-export type NodeEvent = 'power-off' | 'power-on' | 'shutdown' | 'boot';
+type NodeEvent = 'power-off' | 'power-on' | 'shutdown' | 'boot';
 
 interface Boot {
   readonly daemon: Daemon;

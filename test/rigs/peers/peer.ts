@@ -10,7 +10,7 @@ import { type Address, relay } from './relay.js';
 const WEBHOOK_PORT = 9443;
 const FAR_FUTURE = 4e12;
 
-export interface Peer {
+interface Peer {
   /** Not yet launched. */
   readonly manager: Daemon;
   /** On loopback. It leads to the manager's webhook, whose certificate is for the Service of its name. */

@@ -18,7 +18,7 @@ export const WORLD: Author = { name: 'world', role: 'world', verb: 'write', sent
 export const KUBELET: Author = { ...WORLD, name: 'kubelet' };
 export const CONTROLLER_MANAGER: Author = { ...WORLD, name: 'kube-controller-manager' };
 
-export interface Change<T extends KubeObject = KubeObject> {
+interface Change<T extends KubeObject = KubeObject> {
   readonly resource: Resource;
   readonly at: number;
   readonly author: Author;

@@ -19,7 +19,7 @@ export interface Rules {
   readonly searchForSecret: (where: string, value: unknown) => void;
 }
 
-export interface Wiring {
+interface Wiring {
   readonly password: string;
   readonly machineOf: (remediation: Remediation, node: string) => string | undefined;
 }

@@ -13,7 +13,7 @@ const LOOK_EVERY_MS = 10 * SECOND;
 const UNEXPLAINED_MS = MINUTE;
 
 /** A switch that a remediation has turned off, and that was not asked to stay off. */
-export interface Debt {
+interface Debt {
   readonly record: FenceRecord;
   readonly machine: Machine;
   readonly which: Switch;

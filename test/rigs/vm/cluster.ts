@@ -8,7 +8,7 @@ import { currentSandbox } from '../nodes/sandbox.js';
 import { Guest, type Model } from './guest.js';
 import { chooseAccelerator } from './qemu.js';
 
-export interface GuestCluster {
+interface GuestCluster {
   readonly lab: Lab;
   readonly guests: readonly Guest[];
 }

@@ -7,7 +7,7 @@ import { disruptionsSection, timelinesSection } from './history.js';
 import { Markup, markup } from './markup.js';
 import { STYLE } from './style.js';
 
-export interface PageFacts {
+interface PageFacts {
   readonly server: string;
   readonly warnings: readonly string[];
   readonly standings: Standings;

@@ -9,7 +9,7 @@ import { isSound } from '../policy.js';
 import { hasCome, timeOf } from '../time.js';
 import { gatesOf, type WorkContext } from './steps.js';
 
-export interface ClosedGates {
+interface ClosedGates {
   readonly waitingFor: Cause;
   /** Set once a gate has been answered `failed`, or their time is up. */
   readonly failure?: Cause<GateFailure>;

@@ -11,7 +11,7 @@ interface Entry {
   readonly fieldsV1: object;
 }
 
-export interface Write {
+interface Write {
   readonly manager: string;
   readonly subresource: 'status' | undefined;
   readonly at: number;

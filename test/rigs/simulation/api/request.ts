@@ -6,7 +6,7 @@ import type { Process } from '../world/process.js';
 import type { Author } from '../../safety/history.js';
 import { refusal } from './store.js';
 
-export interface Call {
+interface Call {
   readonly verb: string;
   readonly resource: Resource;
   readonly namespace?: string;

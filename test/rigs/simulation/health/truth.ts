@@ -8,7 +8,7 @@ import type { World } from '../world/world.js';
 
 /** As it is stored, with its defaults. */
 export type StoredPolicy = Omit<HealthPolicy, 'spec'> & { readonly spec: HealthPolicySpec };
-export type ConditionRule = NonNullable<HealthPolicySpec['conditions']>[number];
+type ConditionRule = NonNullable<HealthPolicySpec['conditions']>[number];
 
 export const ms = (duration: string): number => parseDuration(duration) ?? NaN;
 export const isOurs = ({ metadata }: Pick<Remediation, 'metadata'>): boolean =>

@@ -16,7 +16,7 @@ export interface Hazards {
 export const NO_HAZARDS: Hazards = { stalls: 0, badDisks: 0, lostDatagrams: 0, lateDatagrams: 0, falseDatagrams: 0 };
 
 /** What has just happened on a node. The moments between such steps are far too short to be hit by chance. */
-export type Moment = 'step' | 'order' | 'refusal';
+type Moment = 'step' | 'order' | 'refusal';
 
 /** A world whose machines have watchdogs. */
 export class Site extends World {

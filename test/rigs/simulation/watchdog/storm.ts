@@ -19,7 +19,7 @@ import type { Part } from './operator.js';
 import { type Hazards, NO_HAZARDS } from './site.js';
 import type { Stage } from './stage.js';
 
-export interface Theme {
+interface Theme {
   readonly name: string;
   /** Out of 100 seeds. */
   readonly share: number;

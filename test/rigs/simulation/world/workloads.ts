@@ -10,7 +10,7 @@ import type { World } from './world.js';
  * `web` and `tolerant` are replicated, `db` belongs to a StatefulSet and `plugin` to a DaemonSet, `batch` blocks and `job`
  * is waited for.
  */
-export type App = 'web' | 'tolerant' | 'db' | 'plugin' | 'batch' | 'job' | 'stray';
+type App = 'web' | 'tolerant' | 'db' | 'plugin' | 'batch' | 'job' | 'stray';
 
 const OWNERS: Partial<Record<App, string>> = {
   web: 'ReplicaSet',
