@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { KubeObject } from '../utils/kube-object.js';
 import { conditions, duration, intOrString, timestamp } from './fields.js';
-import { labelSelector } from './label-selector.js';
+import { policySelection } from './label-selector.js';
 import { dryRunEntry, REPAIR_TYPES } from './node-health.js';
 import { notifications } from './notifications.js';
 import { MAX_UNIT_NAME } from './unit-name.js';
@@ -39,15 +39,7 @@ const condition = z.object({
 });
 
 export const healthPolicySpec = z.object({
-  nodeSelector: labelSelector
-    .optional()
-    .describe('The nodes of this policy. Unset: every node. If several policies select a node, `priority` decides.'),
-  priority: z
-    .int()
-    .default(0)
-    .describe(
-      'If several policies select a node, the highest priority wins. On a tie, the name that sorts first wins.',
-    ),
+  ...policySelection,
   paused: z
     .boolean()
     .default(false)

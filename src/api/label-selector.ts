@@ -15,3 +15,16 @@ export const labelSelector = z.object({
     .describe('Requirements that must all hold.'),
 });
 export type LabelSelector = z.output<typeof labelSelector>;
+
+/** The fields with which both kinds of policy choose their nodes. */
+export const policySelection = {
+  nodeSelector: labelSelector
+    .optional()
+    .describe('The nodes of this policy. Unset: every node. If several policies select a node, `priority` decides.'),
+  priority: z
+    .int()
+    .default(0)
+    .describe(
+      'If several policies select a node, the highest priority wins. On a tie, the name that sorts first wins.',
+    ),
+};

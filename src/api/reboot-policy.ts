@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { KubeObject } from '../utils/kube-object.js';
 import { conditions, duration, intOrString, timestamp } from './fields.js';
-import { labelSelector } from './label-selector.js';
+import { policySelection } from './label-selector.js';
 import { notifications } from './notifications.js';
 import { prometheusBlocker, queries } from './prometheus-blocker.js';
 import { rules } from './rules.js';
@@ -55,15 +55,7 @@ const verify = z.object({
 });
 
 export const rebootPolicySpec = z.object({
-  nodeSelector: labelSelector
-    .optional()
-    .describe('The nodes of this policy. Unset: every node. If several policies select a node, `priority` decides.'),
-  priority: z
-    .int()
-    .default(0)
-    .describe(
-      'If several policies select a node, the highest priority wins. On a tie, the name that sorts first wins.',
-    ),
+  ...policySelection,
   paused: z
     .boolean()
     .default(false)
