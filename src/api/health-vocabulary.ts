@@ -24,6 +24,7 @@ export type HealthWaitReason =
   | 'DryRun'
   | 'Cluster'
   | 'Exempt'
+  | 'UpdateStuck'
   | 'InProgress'
   | 'NotCovered'
   | 'Storm'

@@ -10,6 +10,7 @@ import { bootIdOf } from '../../api/node.js';
 import { IGNORE_LABEL } from '../../api/reboot-vocabulary.js';
 import { isUnfinished } from '../../api/remediation-state.js';
 import type { Remediation } from '../../api/remediation.js';
+import { formatDuration, MINUTE } from '../../utils/duration.js';
 import { keyOf } from '../../utils/kube-object.js';
 import { truncate } from '../../utils/text.js';
 import { isIgnored, isJoining } from '../reboot/availability.js';
@@ -18,6 +19,8 @@ import { isLeaving } from '../reboot/neighbours.js';
 import { hasCome } from '../reboot/time.js';
 import type { Facts, NodeFacts, Wait } from './facts.js';
 import type { Policy } from './policy.js';
+
+const LONGEST_UPDATE_MS = 30 * MINUTE;
 
 export function isHealthFence({ metadata }: Remediation): boolean {
   return metadata.labels?.[HEALTH_FENCE_LABEL] === 'true';
@@ -53,6 +56,18 @@ function isUpdatedByOpenShift({ metadata, spec }: Node): boolean {
   return spec?.unschedulable === true && metadata.annotations?.[OPENSHIFT_UPDATE_ANNOTATION] === 'Working';
 }
 
+/** Nothing tells a slow update from a dead node, so a long silence calls a person and still starts no fence. */
+function updateWait({ node, health, now }: Facts): Wait | undefined {
+  if (!isUpdatedByOpenShift(node)) return undefined;
+  const message = "OpenShift's Machine Config Operator is updating the node";
+  if (!hasCome(health.silence?.since, now, LONGEST_UPDATE_MS)) return { reason: 'Exempt', message };
+  const advice = `Look at its console. If it is dead, run: rekindle fence now ${node.metadata.name}`;
+  return {
+    reason: 'UpdateStuck',
+    message: `${message}, but it has been silent for over ${formatDuration(LONGEST_UPDATE_MS)}. ${advice}`,
+  };
+}
+
 function whyExempt(facts: Facts): string | undefined {
   const { node, spec, status, foreignLease, now } = facts;
   if (isInMaintenance(status.work)) return 'The node is in maintenance';
@@ -60,7 +75,6 @@ function whyExempt(facts: Facts): string | undefined {
   if (node.metadata.labels?.[EXCLUDE_FROM_REMEDIATION_LABEL] === 'true') {
     return `The node is labelled ${EXCLUDE_FROM_REMEDIATION_LABEL}=true`;
   }
-  if (isUpdatedByOpenShift(node)) return "OpenShift's Machine Config Operator is updating the node";
   const other = otherRemediation(facts);
   if (other)
     return `The remediation ${keyOf(other.metadata)} is in charge of the node. The HealthPolicy waits until that is deleted`;
@@ -77,5 +91,5 @@ export function obstacle(facts: Facts, { name, faults, paused }: Policy): Wait |
   }
   if (paused) return { reason: 'Paused', message: `HealthPolicy ${name} is paused` };
   const exemption = whyExempt(facts);
-  return exemption === undefined ? undefined : { reason: 'Exempt', message: exemption };
+  return exemption === undefined ? updateWait(facts) : { reason: 'Exempt', message: exemption };
 }

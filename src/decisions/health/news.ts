@@ -18,7 +18,7 @@ const warning = (reason: string, message: string): News => ({ type: 'Warning', r
 const present = (news: readonly Maybe[]): HealthNews[] => news.filter((each) => !!each);
 
 /** Waits that only a person can end. */
-const STUCK = ['NotCovered', 'FenceFailed', 'StillDown', 'BackOff', 'StaleCondition'];
+const STUCK = ['NotCovered', 'FenceFailed', 'StillDown', 'BackOff', 'StaleCondition', 'UpdateStuck'];
 
 function illnessNews({ illness: old }: NodeHealth, { illness, quarantine }: NodeHealth): Maybe[] {
   const isSame = old?.since === illness?.since;

@@ -27,6 +27,8 @@ describe('a silent node', () => {
     { name: 'on hold', spec: { hold: true }, want: 'Exempt' },
     { name: 'excluded', ...labelled('remediation.medik8s.io/exclude-from-remediation'), want: 'Exempt' },
     { name: 'that OpenShift is rebooting', ...onOpenShift('Working', true), want: 'Exempt' },
+    { name: 'long silent in that reboot', ...onOpenShift('Working', true), heartbeat: beat(1800), want: 'UpdateStuck' },
+    { name: 'not that long', ...onOpenShift('Working', true), heartbeat: beat(1790), want: 'Exempt' },
     { name: 'that OpenShift updates with no drain', ...onOpenShift('Working', false), want: STARTS },
     { name: 'cordoned after an update by OpenShift', ...onOpenShift('Done', true), want: STARTS },
     { name: 'ignored', ...labelled('rekindle.dev/ignore'), want: undefined },
