@@ -61,6 +61,17 @@ export class MachineRecords {
     this.#unstored.add(off);
   }
 
+  /** False if a later try may still store it. The roles of an earlier release never allow that. */
+  async storeWhatItShowed(remediation: Remediation): Promise<boolean> {
+    const [off] = outlivedOffOf(remediation);
+    if (!off) return true;
+    this.note(off);
+    return this.store().then(
+      () => true,
+      (error: unknown) => hasStatus(error, 403),
+    );
+  }
+
   async store(): Promise<void> {
     const { api, namespace, nodes, nodeReboots } = this.#ports;
     const [metadata, noted] = [{ namespace, name: MACHINES_NAME }, [...this.#unstored]];

@@ -255,3 +255,23 @@ it('remembers options whose off a node outlived, past the remediation and the le
   expect((await checked('alive', far.device('alive', wrong))).alive).toMatchObject({ identity: 'WrongMachine' });
   expect([await fenceWith(own), own.switches]).toEqual(['True/RemediationFinishedSuccessfully', ONE_CYCLE]);
 });
+
+it('keeps a deleted remediation until what it showed of its device is stored', async () => {
+  const machines = { namespace, name: MACHINES_NAME };
+  await lab.addMachine('unstored');
+  const wrong = far.outlet('bystander');
+  await lab.api.patch(configMaps, machines, { immutable: true });
+  await far.create('unstored', far.device('unstored', wrong));
+  expect(await far.outcomeOf('unstored')).toBe('False/NodeStillRunning');
+  await far.finished('unstored');
+  await far.remove('unstored');
+  await lab.waitFor('the taint to go', async () => !(await lab.api.get(nodes, { name: 'unstored' })).spec.taints);
+
+  await controller.terminate();
+  await lab.api.delete(configMaps, machines);
+  controller = await lab.startController();
+  await far.gone('unstored');
+
+  await far.create('unstored', far.device('unstored', wrong));
+  expect([await far.outcomeOf('unstored'), wrong.switches]).toEqual(['False/WrongMachine', ONE_CYCLE]);
+});

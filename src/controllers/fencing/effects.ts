@@ -9,6 +9,7 @@ import { type ClusterVersion, parseClusterVersion } from '../../decisions/cluste
 import type { Effect, EffectType, LeaseReading, Result, ValueOf } from '../../decisions/fencing/effects.js';
 import { normal } from '../../decisions/fencing/events.js';
 import type { Facts } from '../../decisions/fencing/facts.js';
+import { mayStillKeep } from '../../decisions/fencing/keeping.js';
 import { withLeftOff } from '../../decisions/fencing/left-off.js';
 import { mayReuseName } from '../../decisions/fencing/pods.js';
 import { isActive, timeOf } from '../../decisions/fencing/state.js';
@@ -125,13 +126,20 @@ const powerOn: Performer<'powerOn'> = async (run, facts, effect) => {
   return { reports, lease: isUnsure && !isDone ? await readLease(run, facts).catch(() => undefined) : undefined };
 };
 
-const removeFinalizer: Performer<'removeFinalizer'> = async ({ services, tracked, objects }, facts, { leftOff }) => {
+/** Whether the remediation may go. The next leader must not use a device that has switched another machine. */
+async function releaseKnowledge({ services }: Run, { remediation, now }: Facts): Promise<boolean> {
+  if (!(await services.machines.storeWhatItShowed(remediation)) && mayStillKeep(remediation, now)) return false;
+  const { records: writer } = services.settings;
+  return !writer || releaseFence({ ...services, writer }, remediation, now);
+}
+
+const removeFinalizer: Performer<'removeFinalizer'> = async (run, facts, { leftOff }) => {
+  const { services, tracked, objects } = run;
   const { remediation, state, node } = facts;
   // Somebody else's finalizer may keep the object long after ours has gone.
   if (!tracked.isRemoved && !remediation.metadata.finalizers?.includes(FENCING_FINALIZER)) return undefined;
+  if (!(await releaseKnowledge(run, facts))) return 'Kept';
   if (node && leftOff !== undefined) await updateObject(services.api, nodes, node, (one) => withLeftOff(one, leftOff));
-  const { records: writer } = services.settings;
-  if (writer && !(await releaseFence({ ...services, writer }, remediation, facts.now))) return 'Kept';
   if (tracked.isRemoved) {
     services.index.remove(remediation.metadata.uid);
   } else {

@@ -2,6 +2,8 @@ import type { Node } from '../../api/builtin.js';
 import type { NodeReboot } from '../../api/node-reboot.js';
 import { nodeReboots } from '../../api/reboot-resources.js';
 import type { Remediation } from '../../api/remediation.js';
+import { mayStillKeep } from '../../decisions/fencing/keeping.js';
+import { withFenceNoted } from '../../decisions/records/boots.js';
 import { type FenceFacts, fenceRecord } from '../../decisions/records/fence-record.js';
 import { withUnwritten } from '../../decisions/records/record.js';
 import type { KubeApi } from '../../kube/api.js';
@@ -28,7 +30,8 @@ export function observeFence(
 
 /**
  * Whether a remediation that is being deleted may go. A new one may be waiting for its name, so a record that is not
- * written yet moves to the NodeReboot. Only if that fails too is the remediation kept, for a limited time.
+ * written yet moves to the NodeReboot. So does the note that it has ended a boot. Only if that write fails is the
+ * remediation kept, for a limited time.
  */
 export async function releaseFence(
   ports: FenceSources & { readonly api: KubeApi; readonly writer: RecordWriter },
@@ -37,15 +40,16 @@ export async function releaseFence(
 ): Promise<boolean> {
   const { api, writer } = ports;
   const { reboot, ...facts } = observeFence(ports, remediation);
-  const record = fenceRecord(facts, now);
-  if (!record || writer.isWritten(record.name)) return true;
-  if (!reboot || !facts.node || reboot.metadata.deletionTimestamp) return !writer.mustKeep(record);
-  writer.offer(record);
-  return updateStatus(api, nodeReboots, reboot, withUnwritten(facts.status, [record])).then(
+  const unwritten = [fenceRecord(facts, now) ?? []].flat().filter(({ name }) => !writer.isWritten(name));
+  const isKeptForRecord = (): boolean => unwritten.some((record) => writer.mustKeep(record));
+  if (!reboot || !facts.node || reboot.metadata.deletionTimestamp) return !isKeptForRecord();
+  for (const record of unwritten) writer.offer(record);
+  const noted = withFenceNoted(facts.status, remediation, now);
+  return updateStatus(api, nodeReboots, reboot, withUnwritten(noted, unwritten)).then(
     (stored) => {
       ports.nodeReboots.remember(stored);
       return true;
     },
-    () => !writer.mustKeep(record),
+    () => !isKeptForRecord() && (noted === facts.status || !mayStillKeep(remediation, now)),
   );
 }

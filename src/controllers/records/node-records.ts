@@ -20,13 +20,10 @@ export class NodeRecords {
     this.#requests = leading.cache(maintenanceRequestSource);
   }
 
-  observe(
-    reboot: NodeReboot,
-  ): Pick<Facts, 'recordKeeping' | 'awaitsRecords' | 'isBootFenced' | 'managedFields' | 'requests'> {
+  observe(reboot: NodeReboot): Pick<Facts, 'recordKeeping' | 'awaitsRecords' | 'managedFields' | 'requests'> {
     return {
       recordKeeping: this.#isDropped ? 'Dropped' : 'Stored',
       awaitsRecords: this.mustKeep(reboot),
-      isBootFenced: this.#writer.isFenced(reboot.status?.records?.boot?.id),
       managedFields: reboot.metadata.managedFields,
       requests: reboot.status?.maintenance?.requests.flatMap((name) => this.#requests.get(name) ?? []),
     };

@@ -25,11 +25,6 @@ interface Entry {
   heldSince?: number;
 }
 
-function remember(latest: Set<string>, value: string): void {
-  const [oldest] = latest.add(value);
-  if (oldest !== undefined && latest.size > MAX_REMEMBERED) latest.delete(oldest);
-}
-
 export function describeFailure(error: unknown): string {
   return isNotFound(error)
     ? `the cluster does not know ${disruptionRecords.plural}: install the CRDs`
@@ -47,8 +42,6 @@ export class RecordWriter {
   readonly #waiting = new Map<string, Entry>();
   /** Forgetting one costs only a request that is refused. */
   readonly #written = new Set<string>();
-  /** The boots whose end is in the record of a fence. */
-  readonly #fencedBoots = new Set<string>();
   readonly #listeners = new Set<(record: NamedRecord) => void>();
   readonly #results: Counter<'result'>;
   readonly #unwritten: Gauge;
@@ -75,14 +68,8 @@ export class RecordWriter {
     return this.#written.has(name);
   }
 
-  isFenced(bootId: string | undefined): boolean {
-    return bootId !== undefined && this.#fencedBoots.has(bootId);
-  }
-
   /** False if there is no room. The caller then keeps it, and offers it again. */
   offer(record: NamedRecord): boolean {
-    const { fence, bootIdBefore, bootIdAfter } = record.spec;
-    if (fence && bootIdBefore && bootIdAfter) remember(this.#fencedBoots, bootIdBefore);
     if (this.#environment.dryRun || this.#written.has(record.name) || this.#waiting.has(record.name)) return true;
     if (this.#waiting.size >= MAX_WAITING) return false;
     this.#waiting.set(record.name, { record });
@@ -173,7 +160,9 @@ export class RecordWriter {
     this.#failure = undefined;
     this.#waiting.delete(record.name);
     this.#unwritten.set(this.#waiting.size);
-    remember(this.#written, record.name);
+    this.#written.add(record.name);
+    const [oldest] = this.#written;
+    if (oldest !== undefined && this.#written.size > MAX_REMEMBERED) this.#written.delete(oldest);
     if (isOurs) {
       this.#environment.log.info({ record: record.name, ...record.spec }, 'recorded a disruption');
       this.#results.inc({ result: 'written' });

@@ -123,7 +123,7 @@ export interface Effects {
   };
   /**
    * `leftOff` is first written to the Node, as its annotation `rekindle.dev/left-off`. `Kept`: the finalizer stays for
-   * now, because the remediation's record is stored nowhere else yet.
+   * now, because the remediation knows something that is stored nowhere else yet.
    */
   removeFinalizer: { args: { readonly leftOff?: string }; result: 'Kept' | undefined };
 }

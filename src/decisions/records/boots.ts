@@ -25,8 +25,6 @@ type Boot = NonNullable<Boots['boot']>;
 export interface BootFacts extends NodeFacts {
   readonly dryRun: boolean;
   readonly clusterProblem?: string;
-  /** The record of a fence has the end of the last boot that we know. Its remediation may have gone unseen. */
-  readonly isBootFenced?: boolean;
 }
 
 function workEnds(bootId: string, work: Work | undefined): boolean {
@@ -42,14 +40,19 @@ function fenceEnds(bootId: string, remediation: Remediation, now: number): boole
   return isUnfinished(remediation) || !hasCome(fencing.finishedAt, now, LATE_EFFECT_MS);
 }
 
+/** For a remediation that is about to go. The reboot controller may never have seen it, as while its first list hangs. */
+export function withFenceNoted(status: NodeRebootStatus, remediation: Remediation, now: number): NodeRebootStatus {
+  const { records } = status;
+  if (!records?.boot || records.boot.endOrdered || !fenceEnds(records.boot.id, remediation, now)) return status;
+  return { ...status, records: { ...records, boot: { ...records.boot, endOrdered: {} } } };
+}
+
 function withOrders(boot: Boot, facts: BootFacts, after: NodeRebootStatus, now: number): Boot {
   const { status, remediations } = facts;
   const works = [status.work, after.work];
   if (works.some((work) => work?.result?.reason === 'RebootCommandFailed')) return { ...boot, endOrdered: undefined };
   const isOrdered =
-    facts.isBootFenced === true ||
-    works.some((work) => workEnds(boot.id, work)) ||
-    remediations.some((each) => fenceEnds(boot.id, each, now));
+    works.some((work) => workEnds(boot.id, work)) || remediations.some((each) => fenceEnds(boot.id, each, now));
   if (isOrdered) return { ...boot, endOrdered: {} };
   if (!boot.endOrdered) return boot;
   const { until = toTimestamp(now + LATE_EFFECT_MS) } = boot.endOrdered;

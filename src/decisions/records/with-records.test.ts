@@ -3,7 +3,7 @@ import { at, factsOf, nodeOf, NOON, podOf, policyOf } from '../../../test/suppor
 import { recordSpec } from '../../api/disruption-record.js';
 import { MINUTE } from '../../utils/duration.js';
 import { promotionFor } from '../reboot/stages/own-need.js';
-import { bootsChangeAt } from './boots.js';
+import { bootsChangeAt, withFenceNoted } from './boots.js';
 import { fenceRecord } from './fence-record.js';
 import { MAX_UNWRITTEN_PER_NODE, unwrittenRecords } from './record.js';
 import { withRecords } from './with-records.js';
@@ -288,11 +288,6 @@ describe('a new boot', () => {
       ],
       want: 0,
     },
-    {
-      name: 'after a fence that only its record tells of',
-      steps: [[{}, { ...booted(), isBootFenced: true }]],
-      want: 0,
-    },
     { name: 'while the remediations cannot be seen', steps: [[{}, { ...booted(), clusterProblem: 'down' }]], want: 0 },
     {
       name: 'once they can',
@@ -304,6 +299,16 @@ describe('a new boot', () => {
     },
   ])('$name has $want records of its own', ({ steps, want }) => {
     expect(recordsOf(...steps).filter(({ type }) => type === 'UnorderedBoot')).toHaveLength(want);
+  });
+
+  it.each([
+    { name: 'took the power', fencing: FINISHED, want: 0 },
+    { name: 'switched nothing', fencing: { switched: undefined }, want: 1 },
+    { name: 'was of another boot', fencing: { ...FINISHED, bootId: 'earlier' }, want: 1 },
+  ])('has $want records after a fence that went unseen and $name', ({ fencing, want }) => {
+    const status = withFenceNoted(statusAfter(), fenceOf(fencing), NOON);
+    const after = withRecords(factsOf({ ...booted(), status }), status, NOON);
+    expect(unwrittenRecords(after)).toHaveLength(want);
   });
 
   it('waits for the node to be Ready, for half an hour', () => {

@@ -4,7 +4,7 @@ import { isUnfinished } from '../../api/remediation-state.js';
 import type { Remediation } from '../../api/remediation.js';
 import { reboots } from '../reboot/due-work.js';
 import { NO_RESULT } from '../reboot/history.js';
-import { type BootFacts, bootRecord, trackBoots } from './boots.js';
+import { bootRecord, trackBoots } from './boots.js';
 import { type DraftFacts, nextDraft } from './draft.js';
 import { hasBegun, isFenceOfWork } from './fence-record.js';
 import { type NamedRecord, type Subject, withUnwritten } from './record.js';
@@ -12,7 +12,7 @@ import { endOfWork, workRecord } from './work-record.js';
 
 // A record is stored in the same write that ends its work. So it is neither lost nor made twice, whenever we crash.
 
-export interface RecordFacts extends DraftFacts, Pick<BootFacts, 'isBootFenced'> {
+export interface RecordFacts extends DraftFacts {
   readonly clusterProblem?: string;
 }
 
