@@ -60,7 +60,7 @@ export class RecordsRule {
       if (to && store.get(nodeReboots, key)?.status?.work?.maintenance) this.#touched.add(to);
       if (!to || from === to) return;
       this.#boots.set(key, [...(this.#boots.get(key) ?? []), to]);
-      if (from) this.#noteBoot(key, from);
+      if (from) this.#noteBoot(key, now.metadata.uid, from);
     });
   }
 
@@ -142,14 +142,12 @@ export class RecordsRule {
     return other ? [`${metadata.name} calls a boot unordered that is in ${other.metadata.name}`] : [];
   }
 
-  #noteBoot(node: string, from: string): void {
+  #noteBoot(node: string, nodeUid: string, from: string): void {
     const uid = this.#seen.get(from);
-    if (
-      uid === undefined ||
-      this.#touched.has(from) ||
-      uid !== this.#evidence.store.get(nodeReboots, node)?.metadata.uid
-    )
-      return;
+    const { metadata } = this.#evidence.store.get(nodeReboots, node) ?? {};
+    // What the controller saw of an earlier Node of this name may have been another machine.
+    const isOfThisNode = metadata?.ownerReferences?.some((owner) => owner.uid === nodeUid);
+    if (uid === undefined || this.#touched.has(from) || uid !== metadata?.uid || !isOfThisNode) return;
     this.#disruptions.set(`boot ${from}`, {
       what: `the end of ${from} on ${node}, which nobody ordered,`,
       isIn: (spec) => spec.type === 'UnorderedBoot' && spec.bootIdBefore === from,
