@@ -31,6 +31,7 @@ class World {
   bootId = 'boot-1';
   boot = {};
   need = 'c1';
+  hasWatchdog = false;
   journal;
   /** Runs before and after each call of a port. It may throw, or crash the agent. */
   hook = () => undefined;
@@ -100,7 +101,11 @@ class World {
         apply: port('act', ({ type, unit }, signal) => act(`${type} ${unit}`, signal)),
       },
     };
-    void new Agent({ nodeName: 'n', allowedUnits: ['x.service'] }, ports, process.signal).run();
+    void new Agent(
+      { nodeName: 'n', allowedUnits: ['x.service'], hasWatchdog: this.hasWatchdog },
+      ports,
+      process.signal,
+    ).run();
     return this.clock.advance(1000);
   }
 
@@ -285,6 +290,35 @@ describe('an order', () => {
     await meanwhile(world);
     await world.start();
     expect([world.acts, world.report.claim.result]).toEqual([acts, result]);
+  });
+});
+
+describe('an agent with a watchdog', () => {
+  const reports = (state, bootId = 'boot-1') => ({ agent: { watchdog: { bootId, instance: 'i', state } } });
+
+  it.each([
+    { name: 'says Arming', status: reports('Arming') },
+    { name: 'says Armed', status: reports('Armed') },
+    { name: 'says Disarming', status: reports('Disarming') },
+    { name: 'is lost', status: { agent: null } },
+    { name: 'is of the last boot', status: reports('Disarmed', 'boot-0') },
+  ])('puts a reboot off while the report on the watchdog $name', async ({ status }) => {
+    const world = await started({ hasWatchdog: true });
+    world.set(reports('Armed'));
+    world.set(status);
+    await world.order(REBOOT);
+    expect([world.report.claim, world.acts]).toEqual([undefined, []]);
+
+    world.set(reports('Disarmed'));
+    await world.clock.advance(1000);
+    expect(world.acts).toEqual(['Reboot']);
+  });
+
+  it('reboots at once if it is only a witness', async () => {
+    const world = await started({ hasWatchdog: true });
+    world.set(reports(undefined));
+    await world.order(REBOOT);
+    expect(world.acts).toEqual(['Reboot']);
   });
 });
 

@@ -1,7 +1,7 @@
 import type { AgentReport, Claim } from '../api/agent-report.js';
 import type { NodeReboot, Order } from '../api/node-reboot.js';
 import { nodeReboots } from '../api/reboot-resources.js';
-import { holdsWatchdog, reportOfBoot } from '../api/watchdog-state.js';
+import { mayHoldWatchdog } from '../api/watchdog-state.js';
 import { isConflict } from '../kube/api-error.js';
 import { Cache } from '../kube/cache.js';
 import { updateStatus } from '../kube/updates.js';
@@ -134,9 +134,9 @@ export class Agent {
     return object;
   }
 
-  /** An order makes the other thread disarm, and its report of that brings us back here. A lost report proves nothing. */
+  /** An order makes the other thread disarm, and its report of that brings us back here. */
   #isArmed({ status }: NodeReboot, { bootId }: Finding): boolean {
-    return this.#settings.hasWatchdog === true && (!reportOfBoot(status, bootId) || holdsWatchdog(status, bootId));
+    return this.#settings.hasWatchdog === true && mayHoldWatchdog(status, bootId);
   }
 
   #confirmedIn(bootId: string): string | undefined {

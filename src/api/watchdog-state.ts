@@ -27,6 +27,11 @@ export function holdsWatchdog(status: NodeRebootStatus | undefined, bootId: stri
   return (reportOfBoot(status, bootId)?.state ?? 'Disarmed') !== 'Disarmed';
 }
 
+/** As `holdsWatchdog`, but a missing report proves nothing: it is lost when somebody deletes the NodeReboot. */
+export function mayHoldWatchdog(status: NodeRebootStatus | undefined, bootId: string | undefined): boolean {
+  return !reportOfBoot(status, bootId) || holdsWatchdog(status, bootId);
+}
+
 /** It has no watchdog, or cannot arm it. Work on the node, a boot or a restart of the agent changes nothing here. */
 export function isUnfit(status: NodeRebootStatus | undefined): boolean {
   const { state, cause } = status?.agent?.watchdog ?? {};
