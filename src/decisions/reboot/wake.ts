@@ -74,7 +74,7 @@ function workDeadlines(facts: StatusFacts): number[] {
     timeOf(work.volumeDeadline),
     timeOf(work.leaseUntil),
     work.maintenance ? timeOf(work.leaseUntil, -LEASE_RESERVE_MS) : Infinity,
-    work.maintenance && !work.claimed ? disarmedAt(work, watchdogsSince) : Infinity,
+    work.maintenance && (!work.claimed || work.handedBackAt) ? disarmedAt(work, watchdogsSince) : Infinity,
     ...(work.drill ? [timeOf(work.orderedAt, DRILL_START_MS), timeOf(work.drill.verdict?.at, READY_LAPSES_MS)] : []),
     timeOf(work.busySince, BUSY_PATIENCE_MS),
     timeOf(work.backAt, STALE_POD_STATUS_MS),

@@ -63,6 +63,28 @@ describe('a node that is asked for, where watchdogs fence', () => {
   });
 
   it.each([
+    { name: 'the agent is back', change: { status: reports('Disarmed') } },
+    { name: 'an agent with no watchdog has started', change: { status: { agent: { bootId: 'first' } } } },
+    { name: 'a person has rebooted it', change: { machine: { bootId: 'second' } } },
+  ])('waits with a report that stays at Arming, says what to do, and is handed over once $name', ({ change }) => {
+    const go = play({}, { watchdogsSince: NOON - HOUR, status: reports('Arming') });
+    go(ask());
+    expect(go({ laterMs: DAY }).waitingFor).toEqual([
+      { reason: 'Agent', message: expect.stringMatching(/check that the agent runs .* reboot the node by hand/) },
+    ]);
+    go(change);
+    expect(go({ laterMs: 90_000 })).toMatchObject(HANDED_OVER);
+  });
+
+  it('says why it waits, and wakes in time, when it is asked for again before it is back', () => {
+    const go = play({}, { watchdogsSince: NOON - HOUR, status: reports('Disarmed') });
+    go(ask());
+    go({ ...END, machine: { ready: 'Unknown', bootId: 'second' } });
+    expect(go({ ...ask({ id: 'two' }), laterMs: MINUTE })).toMatchObject({ waits: ['Agent'], wakesInMs: 30_000 });
+    expect(go({ laterMs: 30_000 })).toMatchObject(HANDED_OVER);
+  });
+
+  it.each([
     { name: 'whose report is lost', more: {} },
     {
       name: 'whose node is not Ready',

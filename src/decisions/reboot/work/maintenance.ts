@@ -1,6 +1,6 @@
 import type { Work } from '../../../api/node-reboot.js';
 import { bootIdOf, isReady } from '../../../api/node.js';
-import { holdsWatchdog, reportOfBoot } from '../../../api/watchdog-state.js';
+import { holdsWatchdog, mayHoldWatchdog } from '../../../api/watchdog-state.js';
 import { DAY, HOUR, SECOND } from '../../../utils/duration.js';
 import { toTimestamp } from '../../../utils/timestamp.js';
 import { availabilityOf } from '../availability.js';
@@ -24,24 +24,29 @@ export const LEASE_RESERVE_MS = LEASE_MS - HOUR;
 /** Time enough for an agent to see the work and disarm, even if its watch has just fallen silent. */
 const DISARMING_MS = 90 * SECOND;
 
+const AWAITING_DISARMING: Cause = {
+  reason: 'Agent',
+  message:
+    'Waiting for the agent to disarm the watchdog. If this takes minutes, check that the agent runs and can reach the ' +
+    'API server. If you cannot mend it, reboot the node by hand',
+};
+
 /** An agent gets its time anew under each leader, because an outage of the API server may have kept it from seeing the work. */
 export function disarmedAt({ startedAt }: Work, watchdogsSince: number | undefined): number {
   return watchdogsSince === undefined ? -Infinity : Math.max(timeOf(startedAt), watchdogsSince) + DISARMING_MS;
 }
 
-function mayHoldWatchdog({ facts: { node, status, watchdogsSince }, work, now }: WorkContext): boolean {
-  const holds = holdsWatchdog(status, bootIdOf(node));
-  if (holds && isReady(node)) return true;
-  // A node that is not Ready may be alive, and a report is lost when somebody deletes the NodeReboot.
-  return (holds || !reportOfBoot(status, bootIdOf(node))) && now < disarmedAt(work, watchdogsSince);
+function awaitsDisarming({ facts: { node, status, watchdogsSince }, work, now }: WorkContext): boolean {
+  // No limit is safe, even for `Arming`: an agent that cannot write its next report goes on feeding under its witnesses.
+  if (holdsWatchdog(status, bootIdOf(node)) && isReady(node)) return true;
+  // A node that is not Ready may be alive all the same.
+  return mayHoldWatchdog(status, bootIdOf(node)) && now < disarmedAt(work, watchdogsSince);
 }
 
 export function handOver(context: WorkContext, { request, reason }: DueWork): StatusChange {
   const { now } = context;
   // Whoever gets the node may stop its agent or pull its cables, and the watchdog would then reset it.
-  if (mayHoldWatchdog(context)) {
-    return wait({ reason: 'Agent', message: 'Waiting for the agent to disarm the watchdog' });
-  }
+  if (awaitsDisarming(context)) return wait(AWAITING_DISARMING);
   const returnUndone = { handedBackAt: undefined, lastRenewal: undefined, escalation: undefined };
   const times = {
     orderedAt: toTimestamp(now),
@@ -152,7 +157,7 @@ export function unlessRequested(context: WorkContext, usual: StatusChange): Stat
   if (!(canResume || facts.status.failure) || !followsSamePolicy(context)) return usual;
   const causes = obstaclesToNext(context, dueWork);
   if (causes.length > 0) return usual.waitingFor ? { ...usual, waitingFor: [...usual.waitingFor, ...causes] } : usual;
-  if (canResume) return { ...handOver(context, dueWork), ...wait(...strayCauses(context)) };
+  if (canResume) return { ...wait(...strayCauses(context)), ...handOver(context, dueWork) };
   const begun = begin(facts, work.policy, dueWork, now);
   const inherited = { cordonedAt: work.cordonedAt, checks: work.checks, owesChecks: true };
   return { ...begun, work: begun.work && { ...begun.work, ...inherited }, order: undefined };
