@@ -65,6 +65,7 @@ function readMachine({ machine, outlets }: Subject) {
 export async function snapshot(subject: Subject): Promise<Fixture> {
   const { lab, hasAgent } = subject;
   const { name } = subject.machine;
+  // This creates the folder, which a machine with no agent lacks.
   lab.workspace.path(`machines/${name}/state/file`);
   const before = readMachine(subject);
   const [objects, pod, recent] = await Promise.all([
@@ -84,7 +85,7 @@ export async function snapshot(subject: Subject): Promise<Fixture> {
   };
 }
 
-/** Less what the API server and the kubelet make themselves. */
+/** Without the fields that the API server and the kubelet set themselves. */
 function trimmed(role: string, object) {
   const { name, namespace, labels, annotations, finalizers, ownerReferences, deletionTimestamp } = object.metadata;
   const metadata = { name, namespace, labels, annotations, finalizers, ownerReferences, deletionTimestamp };

@@ -51,7 +51,7 @@ function flagLines(path: string, option: Option): string[] {
 }
 
 async function commandLines(checkout: string): Promise<string[]> {
-  // A flag with no value names its variable only while that is set.
+  // A flag that takes no value shows its environment variable only while that is set, so all of them are set.
   const flags = (await readCommands(checkout)).flatMap(({ options }) => options.map(({ long = '' }) => long.slice(2)));
   const variables = flags.map((name) => [`REKINDLE_${name.toUpperCase().replaceAll('-', '_')}`, 'true']);
   return (await readCommands(checkout, Object.fromEntries(variables))).flatMap(({ path, aliases, args, options }) => [
