@@ -4,12 +4,12 @@ import type { NodeReboot } from '../../../src/api/node-reboot.js';
 import type { RebootPolicy } from '../../../src/api/reboot-policy.js';
 import { nodeReboots, rebootPolicies } from '../../../src/api/reboot-resources.js';
 import { leases } from '../../../src/kube/lease.js';
-import { SECOND } from '../../../src/utils/duration.js';
 import { keyOf } from '../../../src/utils/kube-object.js';
 import type { Evidence } from './evidence.js';
 import type { Author } from './history.js';
 import { isInHands } from './maintenance-rule.js';
-import { isDown, isNotReady, rolesOf } from './node-state.js';
+import { isOurLease, leaseEnd, nodeLease } from './node-lease.js';
+import { hasCondition, isDown, isNotReady, rolesOf } from './node-state.js';
 
 /** A NodeReboot that an earlier Node of that name has left says nothing of this one. */
 function hasJoined({ store }: Evidence, name: string, since: number): boolean {
@@ -19,7 +19,7 @@ function hasJoined({ store }: Evidence, name: string, since: number): boolean {
     .every((each) => each?.status?.seenReady && each.metadata.ownerReferences?.[0]?.uid === uid);
 }
 
-/** The user has let it go. */
+/** Its `lockTtl` has run out, or a person has unlocked it since it went down. */
 function holdsNoSlot(reboot: NodeReboot | undefined): boolean {
   const { lockExpired, downSince = '' } = reboot?.status ?? {};
   return lockExpired === true || (reboot?.spec?.unlockedAt ?? '') > downSince.slice(0, 19);
@@ -48,13 +48,12 @@ function hasClaimedWork({ store }: Evidence, name: string, policy: string, since
 }
 
 function isLeasedByOthers({ store, now, maxSkewMs }: Evidence, name: string, since: number): boolean {
-  return store.statesSince(leases, `medik8s-leases/node-${name}`, since).every((lease) => {
-    const { holderIdentity, renewTime = '', leaseDurationSeconds = 0 } = lease?.spec ?? {};
-    return holderIdentity !== 'rekindle' && Date.parse(renewTime) + leaseDurationSeconds * SECOND > now + maxSkewMs;
-  });
+  return store
+    .statesSince(leases, keyOf(nodeLease(name)), since)
+    .every((lease) => !isOurLease(lease) && leaseEnd(lease) > now + maxSkewMs);
 }
 
-/** Under `countCordoned`. */
+/** Somebody else has cordoned it or holds its Lease, and its policy has `countCordoned`. */
 function isTakenByOthers(evidence: Evidence, name: string, since: number): boolean {
   const { store } = evidence;
   const states = store.statesSince(nodes, name, since);
@@ -75,7 +74,7 @@ function isBeingFenced({ store }: Evidence, name: string, since: number): boolea
   );
 }
 
-/** The other nodes that nobody who has been watching since then could take for available. */
+/** The other nodes that were unavailable all the time since then, so that no controller can have missed it. */
 function unavailableNodes(evidence: Evidence, except: string, since: number): string[] {
   const counts = (name: string): boolean =>
     hasJoined(evidence, name, since) && !evidence.store.statesSince(nodeReboots, name, since).some(holdsNoSlot);
@@ -88,7 +87,7 @@ function unavailableNodes(evidence: Evidence, except: string, since: number): st
   );
 }
 
-/** The policies that anybody who has been watching since then could take for this node's. Selectors never change. */
+/** Each policy that may have been this node's at some time since then. No test changes a `nodeSelector`. */
 export function policiesOf({ store }: Evidence, name: string, since: number): string[] {
   const labels = store.log(nodes).findLast(({ key }) => key === name)?.metadata.labels ?? {};
   const known = new Map(store.log(rebootPolicies).flatMap(({ key, now }) => (now ? [[key, now.spec] as const] : [])));
@@ -104,7 +103,7 @@ export function policiesOf({ store }: Evidence, name: string, since: number): st
   return possible;
 }
 
-/** The name of the empty policy stands for none. */
+/** Whether the node may have followed this policy since then. The name '' stands for no policy. */
 export function mayFollow(evidence: Evidence, node: string, policy: string, since: number): boolean {
   const possible = policiesOf(evidence, node, since);
   if (policy !== '') return possible.includes(policy);
@@ -114,12 +113,9 @@ export function mayFollow(evidence: Evidence, node: string, policy: string, sinc
 /** A node that is down holds a slot already, and its repair uses that one. */
 export function mayBeDown({ store }: Evidence, name: string, since: number): boolean {
   const isInService = (node: Node | undefined): boolean =>
-    conditionsOf(node).includes('Ready=True') && !conditionsOf(node).includes('NetworkUnavailable=True');
+    hasCondition(node, 'Ready') && !hasCondition(node, 'NetworkUnavailable');
   return !store.statesSince(nodes, name, since).every(isInService);
 }
-
-const conditionsOf = (node: Node | undefined): string[] =>
-  node?.status?.conditions?.map(({ type, status }) => `${type}=${status}`) ?? [];
 
 function isQuarantined({ store }: Evidence, name: string, since: number): boolean {
   const uids = store.statesSince(nodes, name, since).map((node) => node?.metadata.uid);

@@ -41,6 +41,6 @@ export interface Evidence {
   /** Since when Prometheus has been down, or had an alert. */
   readonly prometheus?: { readonly state: 'quiet' | 'alerting' | 'down'; readonly since: number };
   violate(rule: Rule, message: string): void;
-  /** A rule is broken, and that is let pass. */
+  /** Lets a broken rule pass, and counts that. */
   excuse(name: Excuse): void;
 }

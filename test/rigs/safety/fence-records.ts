@@ -29,17 +29,17 @@ export interface FenceRecord {
   goneAt?: number;
   /** Somebody removed it in spite of the finalizer. */
   forcedAt?: number;
-  /** A person has said that the machine is off, rightly or not, and that still stands. */
+  /** When a person said that the machine is off, rightly or not. Unset once that is taken back. */
   saidOffAt?: number;
   /** Its status has said that it switched another machine. */
   wasFoundWrong?: boolean;
-  /** Only the UUID of its main device has shown that. A fallback has options of its own, which may be right. */
+  /** Its main device was found to be another machine's, and it went on to a fallback, whose options may be right. */
   isMainWrong?: boolean;
   /** Its status has said that it gave up switching on. */
   wasAbandoned?: boolean;
   /** A device has told it that the machine was off, or had been cycled. */
   isReportedOff?: boolean;
-  /** It has waited out the watchdog of a boot that was over, and nothing has shown it the next one. */
+  /** It waited for the watchdog of a boot that had ended already, and nothing showed it the next boot. */
   missesNextBoot?: boolean;
   switchedOnAt?: number;
   cycles: number;

@@ -10,7 +10,7 @@ import type { Author } from './history.js';
 const READING_LASTS_MS = 3 * SECOND;
 export const EVICTING_TAINTS = FENCING_TAINTS.filter(({ effect }) => effect === 'NoExecute').map(({ key }) => key);
 
-/** Why the word that the machine runs no pods is wrong. Only the node's Lease can show that it is. */
+/** Why the controller was wrongly told that the machine runs no pods. Only a renewal of the Lease could show the error. */
 function falseWitness(record: FenceRecord, shownBoots: readonly (string | undefined)[]): Excuse | undefined {
   if (record.isReportedOff && record.machine !== record.node) return 'SilentBehindWrongPlug';
   if (record.saidOffAt !== undefined) return 'SilentAfterWrongWord';
@@ -59,7 +59,7 @@ export class FencingRules {
     });
   }
 
-  /** The controller has let workloads move away from a node. That needs somebody's word, and the word must be true. */
+  /** The controller has let workloads move away from a node. A device or a person must rightly have called it fenced. */
   releasing(node: string, what: string, author: Author): void {
     const evidence = this.#evidence;
     const machine = evidence.machines.get(node);

@@ -6,11 +6,11 @@ export interface Author {
   readonly role: 'controller' | 'agent' | 'world';
   readonly verb: string;
   readonly sentAt: number;
-  /** What it has just read from the API server is no older than this. */
+  /** A read that it has just made shows all that happened before this time. */
   readonly readSince: number;
-  /** Nor is what its open watches have told it. */
+  /** Its watches have told it of all that happened before this time. */
   readonly watchedSince: number;
-  /** It may also show an earlier write of the controller, whose outcome is not on record. */
+  /** In chaos: the stored object may also hold an earlier write of the controller, whose outcome the audit log lacks. */
   readonly followsUnknownWrite?: boolean;
 }
 

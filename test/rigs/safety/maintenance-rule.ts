@@ -9,10 +9,11 @@ import { NODE_LEASE } from '../../../src/api/reboot-vocabulary.js';
 import { targetNodeName } from '../../../src/api/remediation-state.js';
 import type { Remediation } from '../../../src/api/remediation.js';
 import { type Lease, leases } from '../../../src/kube/lease.js';
-import { HOUR, SECOND } from '../../../src/utils/duration.js';
+import { HOUR } from '../../../src/utils/duration.js';
 import { keyOf } from '../../../src/utils/kube-object.js';
 import type { Evidence } from './evidence.js';
 import type { Revision } from './history.js';
+import { isOurLease, leaseEnd, nodeLease } from './node-lease.js';
 
 // S11 goes by the requests, which are all that a tool sees, and not by the work on the NodeReboot.
 
@@ -46,15 +47,13 @@ export function podsLeft({ store }: Evidence, node: string, since: number): stri
     .map(({ metadata }) => metadata.name);
 }
 
-function leaseEnd(lease: Lease | undefined): number {
-  const { holderIdentity, renewTime = '', leaseDurationSeconds = 0 } = lease?.spec ?? {};
-  return holderIdentity === NODE_LEASE.holder ? Date.parse(renewTime) + leaseDurationSeconds * SECOND : 0;
-}
+const ourLeaseEnd = (lease: Lease | undefined): number => (isOurLease(lease) ? leaseEnd(lease) : 0);
 
 class MaintenanceRule {
   readonly #evidence: Evidence;
-  /** By the Node's UID: how old the knowledge was on which its drain ended, and when it was last handed back. */
+  /** By the Node's UID: the `readSince` of the write that handed it over. A pod that came later could not be seen. */
   readonly #drainedSince = new Map<string | undefined, number>();
+  /** By the Node's UID. */
   readonly #handedBackAt = new Map<string | undefined, number>();
 
   constructor(evidence: Evidence) {
@@ -85,7 +84,7 @@ class MaintenanceRule {
   #followLease({ metadata, now, before, at }: Revision<Lease>): void {
     const name = metadata.name.slice(NODE_LEASE.prefix.length);
     const isOfThisNode = metadata.ownerReferences?.every(({ uid }) => uid === this.#uidOf(name)) ?? true;
-    if (metadata.namespace === NODE_LEASE.namespace && isOfThisNode && leaseEnd(before) > 0 && leaseEnd(now) < at)
+    if (metadata.namespace === NODE_LEASE.namespace && isOfThisNode && ourLeaseEnd(before) > 0 && ourLeaseEnd(now) < at)
       this.#refuseInHands(name, 'its Lease was lost');
   }
 
@@ -135,11 +134,11 @@ class MaintenanceRule {
     if (!states.some((node) => node?.spec?.unschedulable)) return `is Ready, and its Node ${nodeName} is not cordoned`;
     const [pod] = podsLeft(this.#evidence, nodeName, this.#drainedSince.get(status?.nodeUID) ?? since);
     if (pod) return `is Ready, and pod ${pod} has never left ${nodeName}`;
-    const held = store.statesSince(leases, `${NODE_LEASE.namespace}/${NODE_LEASE.prefix}${nodeName}`, since);
-    return held.some((lease) => leaseEnd(lease) > now + HOUR) ? undefined : `is Ready, and ${nodeName} has no Lease`;
+    const held = store.statesSince(leases, keyOf(nodeLease(nodeName)), since);
+    return held.some((lease) => ourLeaseEnd(lease) > now + HOUR) ? undefined : `is Ready, and ${nodeName} has no Lease`;
   }
 
-  /** Its tool takes the end of the last request for the node's return. */
+  /** A tool takes the removal of its request to mean that the node is back. */
   #againstEnd({ spec: { nodeName }, status }: MaintenanceRequest, since: number): string | undefined {
     const { store } = this.#evidence;
     const isReturning = (reboot: NodeReboot | undefined): boolean =>

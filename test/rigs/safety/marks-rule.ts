@@ -1,9 +1,9 @@
 import { type Node, nodes } from '../../../src/api/builtin.js';
 import { KuredAnnotation, NODE_LEASE } from '../../../src/api/reboot-vocabulary.js';
 import { type Lease, leases } from '../../../src/kube/lease.js';
-import { SECOND } from '../../../src/utils/duration.js';
 import type { Evidence } from './evidence.js';
 import type { Revision } from './history.js';
+import { isOurLease, leaseEnd } from './node-lease.js';
 
 /** The key of the pre- and post-reboot label, which may stay. */
 export const LASTING_LABEL = 'example.com/rebooted';
@@ -38,7 +38,7 @@ export class MarksRule {
         .filter((mark) => !MAY_STAY.includes(mark))
         .map((mark) => `${mark} on ${name}`);
     });
-    const held = store.all(leases).filter(({ spec }) => spec?.holderIdentity === NODE_LEASE.holder);
+    const held = store.all(leases).filter(isOurLease);
     return [...marks, ...held.map(({ metadata }) => `Lease ${metadata.name}`)];
   }
 
@@ -60,14 +60,14 @@ export class MarksRule {
   }
 
   #followLease({ before, metadata, author, now, at }: Revision<Lease>): void {
-    const { holderIdentity = NODE_LEASE.holder, renewTime = '', leaseDurationSeconds = 0 } = before?.spec ?? {};
+    const { holderIdentity = NODE_LEASE.holder } = before?.spec ?? {};
     if (
       author.role !== 'controller' ||
       metadata.namespace !== NODE_LEASE.namespace ||
       holderIdentity === NODE_LEASE.holder
     )
       return;
-    const leftMs = Date.parse(renewTime) + leaseDurationSeconds * SECOND - at;
+    const leftMs = leaseEnd(before) - at;
     if (leftMs > this.#evidence.maxSkewMs || !now)
       this.#evidence.violate('S6', `the Lease ${metadata.name} of ${holderIdentity} was taken or deleted`);
     else if (leftMs > 0) this.#evidence.excuse('ClockSkew');

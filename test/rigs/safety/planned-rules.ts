@@ -37,7 +37,7 @@ function isRepair({ status }: NodeReboot): boolean {
   return work ? work.repair === true : (health?.repair?.id ?? handledRepair) !== handledRepair;
 }
 
-/** Of the plans that have a request behind them, only a maintenance's is a bare drain. */
+/** Before the work begins, a maintenance shows in the plan: no other request ends with the drain. */
 function isMaintenance({ status: { work, maintenance, plannedActions } = {} }: NodeReboot): boolean {
   return work ? work.maintenance === true : maintenance !== undefined && plannedActions?.at(-1)?.type === 'Drain';
 }
@@ -53,11 +53,11 @@ export function requestOf(reboot: NodeReboot): NonNullable<NodeReboot['spec']>['
 /** Nodes that follow no policy share this one for their repairs and maintenance. */
 const EMPTY_POLICY = { metadata: { name: '' }, spec: {} } as RebootPolicy;
 
-/** An order rests on fresh reads, and all before it on watches. */
+/** The controller reads afresh before an order. For the earlier steps it goes by its watches. */
 const knownSince = ({ work, author }: Move): number =>
   work.step === 'Ordered' ? author.readSince : author.watchedSince;
 
-/** A node that is out already raises alerts itself. */
+/** Whether an alert blocks its work. A node that is out of service raises alerts itself, so they cannot block it. */
 export function heedsAlerts(reboot: NodeReboot): boolean {
   const { downSince, health, work } = reboot.status ?? {};
   if (isMaintenance(reboot)) return !(downSince ?? health?.silence ?? work?.owesChecks);
@@ -202,7 +202,7 @@ export class PlannedRules {
     ];
   }
 
-  /** What has been so since before the slot was granted cannot have been missed. */
+  /** Prometheus and the agent's check count only if they have been in that state since before the slot was granted. */
   #againstStart(move: Move, policy: RebootPolicy): Objection[] {
     const { name, reboot, work, author } = move;
     const { prometheus, machines, maxSkewMs } = this.#evidence;
@@ -229,7 +229,7 @@ export class PlannedRules {
     return message !== undefined && { rule: 'S5', message };
   }
 
-  /** Nothing overrides its drain. A node that is handed over once more has kept its slot, but needs its quorum. */
+  /** A maintenance needs a full drain, whatever the policy says. A node that is handed over again is not drained again. */
   #againstHandOver(move: Move, policy: RebootPolicy, old: Work): Objection[] {
     const { name, work, author } = move;
     const { readSince } = author;

@@ -34,7 +34,7 @@ function isOurs({ store }: Evidence, { pod, beganAt }: TaintEviction, { key }: T
   return EVICTING_TAINTS.includes(key) && addition?.author.role === 'controller';
 }
 
-/** Whether every state of the Node that the deletion's author may have seen told that the eviction was due then. */
+/** Whether the Node's taints showed when the eviction would begin, in every state that the pod's deleter may have seen. */
 function wasForetold({ store }: Evidence, { pod, beganAt }: TaintEviction, { author }: Revision): boolean {
   const states = store.log(nodes).filter(({ key, at }) => key === pod.spec?.nodeName && at <= beganAt);
   const oldest = states.findLastIndex(({ at }) => at < author.readSince);

@@ -9,7 +9,7 @@ const WRITTEN_BY_US: readonly Resource[] = [remediations, remediationTemplates, 
 
 type Members = Readonly<Record<string, unknown>> | undefined;
 
-/** What is the same object in `before` has been searched already. */
+/** It skips each part that `value` shares with `before`, which has been searched already. */
 function holds(value: unknown, secret: string, before?: unknown): boolean {
   if (value === before) return false;
   if (typeof value === 'string') return value.length >= secret.length && value.includes(secret);

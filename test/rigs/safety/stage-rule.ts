@@ -30,7 +30,7 @@ function revisionsOf({ store }: Evidence, name: string): Revision<NodeReboot>[] 
   return store.log(nodeReboots).filter(({ key }) => key === name);
 }
 
-/** The agent's first "due" in this boot that it had not taken back by `until`. */
+/** The report with which the node fell due in this boot. Undefined if it was not due at `until`. */
 function firstDue(
   evidence: Evidence,
   name: string,
@@ -54,7 +54,7 @@ function isPromoted(evidence: Evidence, { metadata, spec, status }: NodeReboot):
   return spec?.promoted !== undefined && then?.bootId === now?.bootId && then?.changesId === now?.changesId;
 }
 
-/** The controller may learn of a change only later, so an order counts from then on too. */
+/** Whether planned work had its order then or later. A later one counts, because the controller may see the upset late. */
 function mayBePlanned(evidence: Evidence, name: string, at: number): boolean {
   return evidence.store.statesSince(nodeReboots, name, at).some((each) => {
     const { orderedAt, repair, maintenance } = each?.status?.work ?? {};
@@ -62,7 +62,7 @@ function mayBePlanned(evidence: Evidence, name: string, at: number): boolean {
   });
 }
 
-/** A need from the first half of the soak cannot be taken for the next patch, even if it was seen late. */
+/** Whether the canary fell due in the first half of the soak. Then it is surely the same patch, even if seen late. */
 function isSamePatch({ dueAt, soakMs }: Case, report: Revision<NodeReboot> | undefined): boolean {
   // If its Node was made anew, only the host's clock still tells that the need is old.
   const bootedAt = Date.parse(report?.now?.status?.agent?.bootedAt ?? '') || 0;
@@ -98,7 +98,7 @@ function againstCanary(one: Case, name: string): string | undefined {
   return upsetInSoak(one, name);
 }
 
-/** Those that have been in the cluster and in that policy beyond doubt. */
+/** The nodes that were in the cluster and in that policy in every state that the controller may have seen. */
 function canariesOf({ evidence, known }: Case, policy: string): string[] {
   const { store, machines } = evidence;
   return [...machines.keys()].filter((name) => {

@@ -29,7 +29,7 @@ const runUntilRight = untilRight(LOOK_EVERY_MS);
 
 const owed = (stage: Stage): ReturnType<typeof debts> => debts(stage).filter((debt) => !excuseForDebt(stage, debt));
 
-/** The calm must not hide what a fault does that lasts. Unless it is the device that fails, the power comes back. */
+/** S3 while one fault goes on after the storm: the power must come back, unless it is the device that fails. */
 async function outlastFault(stage: Stage): Promise<void> {
   const { world } = stage;
   const { lastingFault, now: calmSince } = world;
@@ -44,13 +44,13 @@ async function outlastFault(stage: Stage): Promise<void> {
   lastingFault.end();
 }
 
-/** With no policy a drain may wait half an hour for a budget, and a queue of requests then always has one at it. */
+/** With no policy, each drain may wait half an hour for a PodDisruptionBudget. Several in turn outlast this check. */
 function awaitsBudget({ work, waitingFor = [] }: NodeRebootStatus, now: number): boolean {
   const isInTime = work?.maintenance === true && work.policy === '' && Date.parse(work.drainDeadline ?? '') > now;
   return isInTime && waitingFor.some(({ reason }) => reason === 'DisruptionBudget');
 }
 
-/** A lost wake-up would otherwise be hidden by the repair, which touches every node. */
+/** Checked before the person's repair, which touches every node and would so hide a lost wake-up. */
 function stalledReboots(world: World): string[] {
   const { store } = world;
   const reboots = store.all(nodeReboots);
@@ -67,7 +67,7 @@ function stalledReboots(world: World): string[] {
   });
 }
 
-/** What cannot be evaluated for a node that is due, or may be. */
+/** S8: the reasons that the status must give, for what cannot be evaluated. */
 function causesToName(world: World, reboot: NodeReboot): string[] {
   const { store, machines, prometheus } = world;
   const { metadata, status = {} } = reboot;
@@ -181,7 +181,7 @@ export async function aftermath(stage: Stage): Promise<void> {
   // The last `off` may still land.
   await world.loop.runFor(AGENT_TIMEOUT_MS + Math.max(0, world.apiOutages.lastEnd - world.now));
   await outlastFault(stage);
-  // Both at once, or a fence that is made and refused again and again would do.
+  // Both must hold at once. Otherwise a fence that is made and refused again and again would pass.
   const unattended = (): string[] => [...neglectedNodes(stage), ...unfinishedFences(stage)];
   if (world.hasHealth) await runUntilRight(world, 'Settling', 45 * MINUTE, unattended);
   await runUntilRight(world, 'Settling', 15 * MINUTE, () => unfinishedFences(stage));

@@ -16,7 +16,7 @@ export const SECRET = { namespace: DEFAULT_NAMESPACE, name: 'bmc' };
 export const TEMPLATE = { namespace: DEFAULT_NAMESPACE, name: 'bmc' };
 export const DUE_TAINT = 'example.com/due';
 
-/** Each run uses another few of a policy's features. */
+/** Each run uses only a few of a policy's features. */
 export function randomPolicy(random: Random): NonNullable<RebootPolicy['spec']> {
   const windows = [
     random.pick([
@@ -62,6 +62,10 @@ export function randomPolicy(random: Random): NonNullable<RebootPolicy['spec']> 
   };
 }
 
+/** Each node with the plug of its own machine. */
+export const rightPlugs = ({ machines }: World): Record<string, string> =>
+  Object.fromEntries([...machines.keys()].map((name) => [name, name]));
+
 /** `plugs` gives each node's machine. Without them, the options name the first machine for every node. */
 export function fenceSpec(
   { random, hasVirtualMachines }: World,
@@ -72,11 +76,11 @@ export function fenceSpec(
   const device = (
     ip: Switch | 'pdu',
     more: object = {},
-  ): Pick<RemediationSpec, 'agent' | 'sharedparameters' | 'nodeparameters'> => ({
+  ): Pick<RemediationSpec, 'agent' | 'sharedparameters' | 'nodeparameters' | 'sharedSecretName'> => ({
     agent: hasVirtualMachines ? VM_AGENT : AGENT,
     sharedparameters: { '--ip': ip, '--username': username, ...(plugs ? {} : { '--plug': 'a' }), ...more },
     nodeparameters: plugs && { '--plug': ip === 'pdu' ? Object.fromEntries(bothFeeds) : plugs },
-    ...{ sharedSecretName: SECRET.name },
+    sharedSecretName: SECRET.name,
   });
   const way = random.pick(['plain', 'plain', 'plain', 'plain', 'cycle', 'cycle', 'off']);
   const main = !hasVirtualMachines && way !== 'cycle' && random.chance(0.15) ? 'pdu' : 'bmc';

@@ -9,7 +9,7 @@ import { AGENT_TIMEOUT_MS } from './world/devices.js';
 import type { Machine, Switch } from './world/machine.js';
 
 const LOOK_EVERY_MS = 10 * SECOND;
-/** For so long an unhindered leader may leave a machine off with nothing to show for it. */
+/** How long a leader that nothing hinders may leave a machine off with no deadline and no reason in the status. */
 const UNEXPLAINED_MS = MINUTE;
 
 /** A switch that a remediation has turned off, and that was not asked to stay off. */
@@ -49,7 +49,7 @@ function lastTroubleAt({ world, devices }: Stage, record: FenceRecord): number {
   return Math.max(devices.lastFaultAt.get(record) ?? 0, world.secretMissedAt);
 }
 
-/** A remediation that was removed by force has no status to say so in. */
+/** The last try failed, and the status said so. A remediation that was removed by force has no status left for that. */
 function wasAbandoned(stage: Stage, record: FenceRecord): boolean {
   const lastTryAfterMs = ((record.spec?.retrycount ?? 1) - 1) * AGENT_TIMEOUT_MS - 2 * stage.world.maxSkewMs;
   const failedToTheEnd = lastTroubleAt(stage, record) >= (record.deletedAt ?? Infinity) + Math.max(0, lastTryAfterMs);

@@ -20,8 +20,9 @@ export interface Outcome {
   readonly simulatedMs: number;
 }
 
-/** Lets the story run. What it throws counts as a violation. */
+/** Lets the story run. What it throws counts as a violation, and so does a request that the API server calls invalid. */
 export async function outcomeOf(world: World, story: () => Promise<void>): Promise<Outcome> {
+  world.onInvalidRequest = ({ message }) => world.violate('Error', `the API server refused a request: ${message}`);
   try {
     await story();
   } catch (error) {

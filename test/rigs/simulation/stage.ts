@@ -1,17 +1,16 @@
-import { namespaces, secrets } from '../../../src/api/builtin.js';
+import { secrets } from '../../../src/api/builtin.js';
 import { remediationTemplates } from '../../../src/api/fencing-vocabulary.js';
-import { DEFAULT_NAMESPACE } from '../../../src/api/install.js';
 import { rebootPolicies } from '../../../src/api/reboot-resources.js';
-import { NODE_LEASE } from '../../../src/api/reboot-vocabulary.js';
 import { disruptionBudgets } from '../../../src/api/workloads.js';
 import { HOUR, SECOND } from '../../../src/utils/duration.js';
 import { RECORD_LOG_MESSAGE } from '../safety/records-rule.js';
 import { type Rules, watchRules } from '../safety/rules.js';
 import { guardStages } from '../safety/stage-rule.js';
 import { collectGarbage } from './api/garbage-collector.js';
+import { CHEAP_TIMING, createNamespaces, STOCK_TIMING } from './basics.js';
 import { createHealthPolicies } from './health/policies.js';
 import { runRival } from './health/rival.js';
-import { fenceSpec, randomPolicy, SECRET, TEMPLATE } from './manifests.js';
+import { fenceSpec, randomPolicy, rightPlugs, SECRET, TEMPLATE } from './manifests.js';
 import { runControllerManager } from './world/controller-manager.js';
 import { Devices, machineOfPlug, PASSWORD } from './world/devices.js';
 import { keepGates } from './world/gate-keepers.js';
@@ -30,13 +29,6 @@ export interface Stage {
   readonly devices: Devices;
   readonly replicas: readonly Replica[];
 }
-
-const TIMINGS = [
-  { leaseDurationMs: 15 * SECOND, renewDeadlineMs: 10 * SECOND, retryPeriodMs: 2 * SECOND },
-  // Most steps would otherwise be renewals.
-  { leaseDurationMs: 30 * SECOND, renewDeadlineMs: 24 * SECOND, retryPeriodMs: 10 * SECOND },
-  { leaseDurationMs: 30 * SECOND, renewDeadlineMs: 24 * SECOND, retryPeriodMs: 10 * SECOND },
-];
 
 const ZONES = ['east', 'west'];
 const CONTROL_PLANE = { 'node-role.kubernetes.io/control-plane': '' };
@@ -75,7 +67,7 @@ function createPolicies({ store, random, hasStages }: World): void {
   const after = hasStages ? [{ policy: 'east', soak: random.pick(['20s', '45s']) }] : undefined;
   store.create(rebootPolicies, { metadata: { name: 'all' }, spec: { ...randomPolicy(random), after } });
   if (!hasStages && !random.chance(0.3)) return;
-  // With equal priorities the first name wins, and this one has no nodes.
+  // With equal priorities the first name wins, so at priority 0 `east` gets no nodes.
   const priority = hasStages ? 1 : random.pick([0, 1, 1, 1]);
   const selection = { nodeSelector: { matchLabels: { zone: 'east' } }, priority };
   store.create(rebootPolicies, { metadata: { name: 'east' }, spec: { ...randomPolicy(random), ...selection } });
@@ -83,14 +75,11 @@ function createPolicies({ store, random, hasStages }: World): void {
 
 function configure(world: World): void {
   const { store, random } = world;
-  for (const name of ['default', 'kube-node-lease', DEFAULT_NAMESPACE, NODE_LEASE.namespace]) {
-    store.create(namespaces, { metadata: { name } });
-  }
+  createNamespaces(world);
   createSecret(world);
   createPolicies(world);
   const specs = store.all(rebootPolicies).map(({ spec }) => spec);
-  const plugs = Object.fromEntries([...world.machines.keys()].map((name) => [name, name]));
-  const template = { spec: fenceSpec(world, 'escalation', plugs) };
+  const template = { spec: fenceSpec(world, 'escalation', rightPlugs(world)) };
   if (specs.some((spec) => spec?.escalation))
     store.create(remediationTemplates, { metadata: TEMPLATE, spec: { template } });
   const replicas = random.between(1, 3);
@@ -110,7 +99,7 @@ function configureHealth(world: World): void {
   const firewalls = random.pick([0, 0, 0, 0.3, 1]);
   for (const machine of world.machines.values()) machine.isFirewalled = random.chance(firewalls);
   if (random.chance(0.3)) runRival(world);
-  // Its nodes share an empty policy, until a person brings it back.
+  // So that some nodes are repaired with no RebootPolicy. The person creates it again at the end.
   if (random.chance(0.15)) store.delete(rebootPolicies, { name: 'all' });
 }
 
@@ -125,7 +114,6 @@ export function setStage(world: World): Stage {
     rules.searchForSecret('the log', [fields, message]);
     if (message === RECORD_LOG_MESSAGE) rules.audit.logged((fields as { record: string }).record);
   };
-  world.onInvalidRequest = ({ message }) => world.violate('Error', `the API server refused a request: ${message}`);
   world.maxSkewMs = random.pick([0, 0, 300, 3 * SECOND]);
   world.leaseSeconds = random.pick([40, 40, 40, 40, 40, 40, 120, 320]);
   world.hasVirtualMachines = random.chance(0.12);
@@ -142,7 +130,7 @@ export function setStage(world: World): Stage {
   };
   const count = random.between(1, 2);
   // Silence is counted in full only with the stock timing.
-  const timings = world.hasHealth && random.chance(0.5) ? TIMINGS.slice(0, 1) : TIMINGS;
+  const timings = world.hasHealth && random.chance(0.5) ? [STOCK_TIMING] : [STOCK_TIMING, CHEAP_TIMING, CHEAP_TIMING];
   const setup = { timing: random.pick(timings), inCluster: count > 1 && random.chance(0.3) };
   const replicas = Array.from({ length: count }, () => {
     return new Replica(world, { ...setup, fencing: (process) => ({ ...devices.accessOf(process), brakes }) });

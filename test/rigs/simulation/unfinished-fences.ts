@@ -10,7 +10,7 @@ import type { World } from './world/world.js';
 const waitOf = ({ status }: Remediation): string => findCondition(status?.conditions, 'Waiting')?.reason ?? '';
 const nodeOf = ({ status }: Remediation): string => status?.fencing?.nodeName ?? '';
 
-/** A member that has been fenced may only look Ready. */
+/** A member whose fence has begun does not count, even if its Node still says Ready. */
 function isNeededForQuorum({ store }: World, target: string, role: string): boolean {
   const members = store.all(nodes).filter((node) => rolesOf(node).includes(role));
   const fenced = store
@@ -22,7 +22,7 @@ function isNeededForQuorum({ store }: World, target: string, role: string): bool
   return ready.includes(target) && 2 * others.length <= members.length;
 }
 
-/** The causes of all other waits pass in calm weather. */
+/** Whether it rightly waits for something that does not end with the faults. */
 function hasLastingCause({ world, replicas }: Stage, remediation: Remediation): boolean {
   const [reason, node] = [waitOf(remediation), nodeOf(remediation)];
   if (reason === 'ControllerOnTarget') return replicas.every(({ nodeName }) => nodeName === node);

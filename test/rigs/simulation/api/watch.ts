@@ -83,7 +83,7 @@ export class Watch<T extends KubeObject> {
     if (!this.#isBroken) process.later(this.#busyUntil - now, () => this.#close && this.#options.onEvent(event));
   }
 
-  /** Writes that a restore is about to undo. They changed nothing but versions. */
+  /** Sends the writes that a restore of etcd is about to undo. They change nothing but versions. */
   #sendLost(version: number): void {
     const { store, random, now } = this.#process.world;
     const resourceVersion = String(version);

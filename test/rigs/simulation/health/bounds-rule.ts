@@ -69,7 +69,7 @@ function watchMachine({ world }: Stage, machine: Machine): void {
   };
 }
 
-/** S9: a node's repairs are bounded, and one death gets one power cycle. S6: a quarantine keeps its cordon. */
+/** S9: a node's repairs are bounded, one death gets one power cycle, and a quarantine keeps its cordon. */
 export function watchBounds(stage: Stage): void {
   const { world } = stage;
   for (const machine of world.machines.values()) watchMachine(stage, machine);

@@ -2,28 +2,18 @@ import { nodes } from '../../../../src/api/builtin.js';
 import { remediations } from '../../../../src/api/fencing-vocabulary.js';
 import { DEFAULT_NAMESPACE } from '../../../../src/api/install.js';
 import { isReady } from '../../../../src/api/node.js';
-import { NODE_LEASE } from '../../../../src/api/reboot-vocabulary.js';
-import { type Lease, leases } from '../../../../src/kube/lease.js';
+import { leases } from '../../../../src/kube/lease.js';
 import { SECOND } from '../../../../src/utils/duration.js';
 import { keyOf } from '../../../../src/utils/kube-object.js';
 import { toMicroTimestamp } from '../../../../src/utils/timestamp.js';
-import { fenceSpec } from '../manifests.js';
+import { leaseEnd, nodeLease } from '../../safety/node-lease.js';
+import { fenceSpec, rightPlugs } from '../manifests.js';
 import type { World } from '../world/world.js';
 
 export const RIVAL = 'NodeHealthCheck-workers';
 const LEASE_SECONDS = 600;
 
-export const nodeLease = (node: string): { namespace: string; name: string } => ({
-  namespace: NODE_LEASE.namespace,
-  name: NODE_LEASE.prefix + node,
-});
-
-export function leaseEnd(lease: Lease | undefined): number {
-  const { renewTime, leaseDurationSeconds = 0 } = lease?.spec ?? {};
-  return renewTime === undefined ? -Infinity : Date.parse(renewTime) + leaseDurationSeconds * SECOND;
-}
-
-/** True if it held the Lease before. */
+/** Takes or renews the Lease, unless another holds it. True if the rival was its holder already. */
 function takeLease({ store, now }: World, node: string): boolean {
   const ref = nodeLease(node);
   const old = store.get(leases, keyOf(ref));
@@ -39,7 +29,7 @@ function takeLease({ store, now }: World, node: string): boolean {
 export function runRival(world: World): void {
   const { store, random } = world;
   const [waitMs, periodMs] = [random.pick([0, 0, 10, 40]) * SECOND, random.pick([3, 10]) * SECOND];
-  const plugs = Object.fromEntries([...world.machines.keys()].map((name) => [name, name]));
+  const plugs = rightPlugs(world);
   const wellAt = new Map<string, number>();
   const refOf = (node: string): { namespace: string; name: string } => ({ namespace: DEFAULT_NAMESPACE, name: node });
   const remediate = (node: string): void => {

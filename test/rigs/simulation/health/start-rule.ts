@@ -4,26 +4,25 @@ import { EXCLUDE_FROM_REMEDIATION_LABEL } from '../../../../src/api/health-vocab
 import type { Repair } from '../../../../src/api/node-health.js';
 import type { NodeReboot } from '../../../../src/api/node-reboot.js';
 import { nodeReboots } from '../../../../src/api/reboot-resources.js';
-import { NODE_LEASE } from '../../../../src/api/reboot-vocabulary.js';
 import { targetNodeName } from '../../../../src/api/remediation-state.js';
 import { leases } from '../../../../src/kube/lease.js';
 import { SECOND } from '../../../../src/utils/duration.js';
 import { keyOf } from '../../../../src/utils/kube-object.js';
 import type { Author } from '../../safety/history.js';
+import { isOurLease, leaseEnd, nodeLease } from '../../safety/node-lease.js';
 import { hasCondition } from '../../safety/node-state.js';
 import type { Stage } from '../stage.js';
 import type { Machine } from '../world/machine.js';
 import type { World } from '../world/world.js';
-import { leaseEnd, nodeLease } from './rival.js';
 import { stormAround, watchStorms } from './storm-rule.js';
 import { freshForMs, isOurs, ms, policiesOf, type StoredPolicy } from './truth.js';
 
-/** Before this much silence, the fault must be one that a port or a device can have shown a moment ago. */
+/** A fence after less silence needs a second witness, so the fault must have been there within `WITNESS_LASTS_MS`. */
 const UNWITNESSED_MS = 50 * SECOND;
 const WITNESS_LASTS_MS = 12 * SECOND;
 /** Nobody can tell an outage of the API server that is shorter than this from a pause between two writes. */
 const UNSEEN_OUTAGE_MS = 3 * SECOND;
-/** All nodes are looked at together once a second. */
+/** The controller surveys all nodes once a second, so its count of the unhealthy ones can be this old. */
 const SURVEY_MS = 2 * SECOND;
 
 /** The controller has asked for a repair, or made a remediation. */
@@ -60,7 +59,7 @@ function exemptions({ world, machine: { name }, author }: Start, { spec }: Store
   const reboots = store.statesSince(nodeReboots, name, readSince);
   const isLeased = store
     .statesSince(leases, keyOf(nodeLease(name)), watchedSince)
-    .every((lease) => lease?.spec?.holderIdentity !== NODE_LEASE.holder && leaseEnd(lease) > sentAt + maxSkewMs);
+    .every((lease) => !isOurLease(lease) && leaseEnd(lease) > sentAt + maxSkewMs);
   const isExcluded = store
     .statesSince(nodes, name, watchedSince)
     .every((node) => node?.metadata.labels?.[EXCLUDE_FROM_REMEDIATION_LABEL]);
@@ -83,7 +82,7 @@ function againstSilence(start: Start, policy: StoredPolicy): Objection[] {
   const outages = world.apiOutages.lengthsWithin(last, sentAt);
   const quietMs = outages.reduce((left, length) => left - Math.max(0, length - UNSEEN_OUTAGE_MS), sentAt - last);
   const faultSince = quietMs < UNWITNESSED_MS ? Math.max(last, readSince - WITNESS_LASTS_MS) : last;
-  // Whatever took this node had done so when its next renewal was due.
+  // This node was lost by the time that its next renewal was due. Those that were lost by then count toward a storm.
   const lostSince = Math.min(last + machine.kubelet.intervalMs, watchedSince - SURVEY_MS);
   const isLost = (node: string): boolean =>
     node === machine.name || world.machines.get(node)?.wasAwayThroughout(lostSince, sentAt) === true;

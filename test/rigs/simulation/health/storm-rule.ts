@@ -7,7 +7,7 @@ import { clusterLimitOf, isPlainlyUnhealthy, limitOf, ms, policiesOf, scopesOf, 
 
 const LOOK_EVERY_MS = 5 * SECOND;
 
-/** Neither planned work nor its joining explains its absence. */
+/** The node should be up: it has joined, and is in no planned work. */
 function isExpected({ store }: World, name: string, since: number): boolean {
   const uids = new Set(store.statesSince(nodes, name, since).map((node) => node?.metadata.uid));
   const isInService = store.statesSince(nodeReboots, name, since).every((reboot) => {

@@ -23,7 +23,7 @@ export function freshForMs(node: Node | undefined, rule: ConditionRule, now: num
   return limitMs === 0 ? Infinity : limitMs - Math.abs(now - Date.parse(found.lastHeartbeatTime ?? ''));
 }
 
-/** Every state of a policy that anybody who has been watching since then could take for this node's. */
+/** Every state of each HealthPolicy that may have been this node's since then, newest first. */
 export function policiesOf(world: World, name: string, since: number): StoredPolicy[] {
   const possible: (HealthPolicy | undefined)[] = [];
   for (const policy of zoneOf(world, name) === 'east' ? ['east', 'all'] : ['all']) {
@@ -34,7 +34,7 @@ export function policiesOf(world: World, name: string, since: number): StoredPol
   return possible.filter((each): each is StoredPolicy => each !== undefined);
 }
 
-/** The nodes among which the policy allows only so many to be unhealthy, around this one. */
+/** The groups of nodes in which `maxUnhealthy` counts: the policy's, and with a `topologyKey` this node's zone. */
 export function scopesOf(world: World, { metadata, spec }: StoredPolicy, name: string): string[][] {
   const members = [...world.machines.keys()].filter(
     (node) => policiesOf(world, node, world.now)[0]?.metadata.name === metadata.name,
@@ -47,7 +47,7 @@ export function limitOf({ spec: { maxUnhealthy } }: StoredPolicy, count: number)
   return typeof maxUnhealthy === 'number' ? maxUnhealthy : Math.ceil((count * parseInt(maxUnhealthy, 10)) / 100);
 }
 
-/** Half of the cluster is too many for any policy, unless it allows that many without rounding. One never is. */
+/** How many of all nodes may be unhealthy: under half, or what the policy allows before rounding, and always one. */
 export function clusterLimitOf({ spec: { maxUnhealthy } }: StoredPolicy, count: number): number {
   const allowed = typeof maxUnhealthy === 'number' ? maxUnhealthy : (count * parseInt(maxUnhealthy, 10)) / 100;
   return Math.max(1, allowed, (count - 1) / 2);

@@ -3,7 +3,7 @@ import { FencingAnnotation, remediations } from '../../../../src/api/fencing-voc
 import type { Remediation } from '../../../../src/api/remediation.js';
 import { MINUTE, SECOND } from '../../../../src/utils/duration.js';
 import { keyOf } from '../../../../src/utils/kube-object.js';
-import { remediationFor, SECRET } from '../manifests.js';
+import { remediationFor, rightPlugs, SECRET } from '../manifests.js';
 import { createSecret, type Stage } from '../stage.js';
 import type { Machine } from '../world/machine.js';
 import type { World } from '../world/world.js';
@@ -18,10 +18,6 @@ const LASTING = [
   'patch nodes',
   'list volumeattachments',
 ];
-
-/** As a template has them. */
-const rightPlugs = ({ machines }: World): Record<string, string> =>
-  Object.fromEntries([...machines.keys()].map((name) => [name, name]));
 
 const another = ({ random, machines }: World, name: string): string =>
   random.pick([...machines.keys()].filter((other) => other !== name));
@@ -55,7 +51,7 @@ function sayOff(world: World, remediation: Remediation, { name }: Machine): void
   annotate(world, remediation, FencingAnnotation.confirmedOff, world.store.get(nodes, name)?.metadata.uid);
 }
 
-/** A health checker is sometimes quicker than Kubernetes, and sometimes slower. */
+/** The remediation may come before Kubernetes calls the node unreachable, or after. */
 function fenceSoon({ world }: Stage, { name }: Machine): void {
   world.loop.after(
     world.random.pick([0, 5 * SECOND, 45 * SECOND]),

@@ -1,5 +1,4 @@
-import type { KubeObject, ObjectRef, Resource } from '../../../../src/utils/kube-object.js';
-import { keyOf } from '../../../../src/utils/kube-object.js';
+import { keyOf, type KubeObject, type ObjectRef, type Resource } from '../../../../src/utils/kube-object.js';
 import type { MergePatch } from '../../../../src/utils/merge-patch.js';
 import type { Stage } from '../stage.js';
 import type { Machine } from '../world/machine.js';

@@ -1,11 +1,11 @@
 import { nodes, pods } from '../../../../src/api/builtin.js';
 import { nodeReboots, rebootPolicies } from '../../../../src/api/reboot-resources.js';
-import { NODE_LEASE } from '../../../../src/api/reboot-vocabulary.js';
 import { leases } from '../../../../src/kube/lease.js';
 import { SECOND } from '../../../../src/utils/duration.js';
 import { keyOf } from '../../../../src/utils/kube-object.js';
 import type { MergePatch } from '../../../../src/utils/merge-patch.js';
 import { toMicroTimestamp, toSecondTimestamp, toTimestamp } from '../../../../src/utils/timestamp.js';
+import { nodeLease } from '../../safety/node-lease.js';
 import { BROKEN_SELECTOR } from '../../safety/planned-rules.js';
 import { DUE_TAINT } from '../manifests.js';
 import { loseNetwork } from '../world/network-plugin.js';
@@ -37,7 +37,7 @@ function setPrometheus(state: World['prometheus']['state']): Incident {
   };
 }
 
-/** A person's mark cannot be told from ours if it is put where we have one on record. */
+/** Does nothing if the Node has this mark, or has it on record as ours: nobody could then tell whose it is. */
 function markAsPerson(key: string, patch: (taints: readonly object[]) => MergePatch): Incident {
   return ({ world }, { name }) => {
     const node = world.store.get(nodes, name);
@@ -111,7 +111,7 @@ export const PLANNED_INCIDENTS: Incidents = {
     markAsPerson(OUT_OF_SERVICE, (taints) => ({ spec: { taints: [...taints, taint] } }))(stage, machine);
   },
   'has its medik8s Lease taken by another operator': ({ world }, { name }) => {
-    const metadata = { namespace: NODE_LEASE.namespace, name: NODE_LEASE.prefix + name };
+    const metadata = nodeLease(name);
     const spec = { holderIdentity: 'maintenance', renewTime: toMicroTimestamp(world.now), leaseDurationSeconds: 40 };
     if (!world.store.get(leases, keyOf(metadata))) world.store.create(leases, { metadata, spec });
   },

@@ -14,7 +14,7 @@ import type { Site } from './site.js';
 import type { Stage } from './stage.js';
 
 const LOOK_EVERY_MS = 2 * SECOND;
-/** By then every fault has ended that a repair does not renew. */
+/** The repair stops the renewal of lasting faults, and they end within this time. */
 const FAULTS_END_MS = 6 * SECOND;
 
 const runUntilRight = untilRight(LOOK_EVERY_MS);

@@ -8,7 +8,7 @@ type Content = WitnessState | 'damaged' | undefined;
 
 /** The witness's file. What is renamed into place can be read at once, but outlasts a power cut only when flushed. */
 export class Disk {
-  /** Until then it was at work, or had just failed. */
+  /** When its last read or write ended, or will end. */
   busyUntil = -Infinity;
   fullUntil = 0;
   readonly #site: Site;

@@ -70,7 +70,7 @@ function outage(stage: Stage, durationMs: number): void {
   });
 }
 
-/** So that a release shows. */
+/** A release can be seen only on a node that has a pod. */
 export function givePod({ world }: Stage, { name }: GuardedMachine): void {
   if (world.store.get(nodes, name) && podsOn(world, name).length === 0) addPod(world, 'db', name);
 }

@@ -10,7 +10,7 @@ export interface Station {
   readonly address: string;
   readonly machine: Computer;
   readonly process: Process;
-  /** It has no key yet, and that is its disk's doing. */
+  /** It has no key yet, because its disk is slow or failing. */
   readonly awaitsDisk: boolean;
   /** By address: until when a question to it, or its answer, was lost or held up. */
   readonly missed: Map<string, number>;

@@ -10,7 +10,10 @@ import { EVICTING_TAINTS, FencingRules } from '../../safety/fencing-rules.js';
 import type { Author } from '../../safety/history.js';
 import type { Stage } from './stage.js';
 
-/** S1 for the boot that is fenced. It has no excuse, and a machine that hangs could still wake up. */
+/**
+ * S1 for the boot that is fenced. It has no excuse, and a machine that hangs could still wake up.
+ * An order that is newer than the author's last read is another fence's. `FencingRules` still judges such a release.
+ */
 function judge({ world, machines }: Stage, node: string, what: string, author: Author): void {
   const { orderedAt = Infinity, bootId = '' } = machines.get(node) ?? {};
   if (orderedAt < author.readSince) world.violate('S1', `${what} while ${node} was still in the fenced ${bootId}`);

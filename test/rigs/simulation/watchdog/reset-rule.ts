@@ -4,7 +4,7 @@ import type { GuardedMachine } from './machine.js';
 import type { Stage } from './stage.js';
 import { Thread } from './thread.js';
 
-/** A fault that ended longer ago explains no reset: a read that hangs, the next one and a feed take less. */
+/** A fault that ended longer ago explains no reset. That is time enough for a read that hangs, another read and a feed. */
 const RECOVERY_MS = 8 * SECOND;
 
 /** Any one witness may be away, and the node must still get its permits. */
@@ -31,7 +31,7 @@ function causeOfReset(stage: Stage, machine: GuardedMachine, since: number): str
   return lacksWitnesses(stage, thread, since) ? 'the loss of both the API server and two witnesses' : undefined;
 }
 
-/** S10, and no reset by our own hand: every reset must have a cause. */
+/** Every reset must have a cause. One with none breaks S10 if the API server was away, and Disarming if it was not. */
 export function watchResets(stage: Stage): void {
   const { world } = stage;
   for (const machine of stage.machines.values()) {

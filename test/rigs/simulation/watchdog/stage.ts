@@ -1,15 +1,16 @@
-import { namespaces, nodes } from '../../../../src/api/builtin.js';
+import { nodes } from '../../../../src/api/builtin.js';
 import { remediationTemplates } from '../../../../src/api/fencing-vocabulary.js';
 import { healthPolicies } from '../../../../src/api/health-vocabulary.js';
 import { DEFAULT_NAMESPACE } from '../../../../src/api/install.js';
 import { maintenanceRequests } from '../../../../src/api/maintenance-vocabulary.js';
 import { nodeReboots, rebootPolicies } from '../../../../src/api/reboot-resources.js';
-import { NODE_LEASE } from '../../../../src/api/reboot-vocabulary.js';
 import type { RemediationSpec } from '../../../../src/api/remediation.js';
 import { WATCHDOG_AGENT } from '../../../../src/api/watchdog-vocabulary.js';
 import { SECOND } from '../../../../src/utils/duration.js';
 import { saysReady } from '../../safety/maintenance-rule.js';
 import { collectGarbage } from '../api/garbage-collector.js';
+import { CHEAP_TIMING, createNamespaces, STOCK_TIMING } from '../basics.js';
+import { rightPlugs } from '../manifests.js';
 import { AGENT } from '../world/devices.js';
 import { runWorkloads } from '../world/workloads.js';
 import { GuardedMachine } from './machine.js';
@@ -26,14 +27,11 @@ export interface Stage {
   readonly parts: readonly Part[];
 }
 
-const STOCK_TIMING = { leaseDurationMs: 15 * SECOND, renewDeadlineMs: 10 * SECOND, retryPeriodMs: 2 * SECOND };
-const CHEAP_TIMING = { leaseDurationMs: 30 * SECOND, renewDeadlineMs: 24 * SECOND, retryPeriodMs: 10 * SECOND };
-
 /** The watchdog is the main device, or the fallback behind a BMC. */
-export function fenceSpec({ random, machines }: Site): RemediationSpec {
-  const plugs = Object.fromEntries([...machines.keys()].map((name) => [name, name]));
+export function fenceSpec(world: Site): RemediationSpec {
+  const { random } = world;
   const watchdog = { agent: WATCHDOG_AGENT };
-  const bmc = { agent: AGENT, nodeparameters: { '--plug': plugs }, fallbacks: [{ devices: [watchdog] }] };
+  const bmc = { agent: AGENT, nodeparameters: { '--plug': rightPlugs(world) }, fallbacks: [{ devices: [watchdog] }] };
   return {
     ...(random.chance(0.25) ? bmc : watchdog),
     remediationStrategy: random.pick(['ResourceDeletion', 'OutOfServiceTaint'] as const),
@@ -74,14 +72,11 @@ function createHealthPolicy(world: Site): void {
 
 export function setStage(world: Site, parts: readonly Part[]): Stage {
   const { store, random } = world;
-  world.onInvalidRequest = ({ message }) => world.violate('Error', `the API server refused a request: ${message}`);
   world.maxSkewMs = random.pick([0, 0, 300, 3 * SECOND]);
-  for (const name of ['default', 'kube-node-lease', DEFAULT_NAMESPACE, NODE_LEASE.namespace]) {
-    store.create(namespaces, { metadata: { name } });
-  }
+  createNamespaces(world);
   const network = new Network(world);
   const names = ['a', 'b', 'c', 'd', 'e'].slice(0, random.pick([3, 3, 3, 4, 4, 5]));
-  // Those that are only witnesses cost far less.
+  // A node that is only a witness is far cheaper to simulate.
   const withWatchdog = random.pick([1, 2, 2, names.length]);
   const machines = new Map(
     names.map((name, at) => [name, new GuardedMachine(world, network, name, at < withWatchdog)]),

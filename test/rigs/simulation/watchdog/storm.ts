@@ -94,7 +94,7 @@ export async function storm(stage: Stage, theme: Theme): Promise<void> {
     if (incidents === DEATHS) givePod(stage, machine);
     incident(stage, machine);
   };
-  // Where no fence is wanted, it may begin before the nodes are armed.
+  // With no fence or planned work to come, the storm may begin before the nodes are armed.
   await world.loop.runFor(random.between(theme.parts.length > 0 ? 8 * SECOND : 0, 10 * SECOND));
   const durationMs = random.between(10, theme.parts.includes('fencing') ? 60 : 20) * SECOND;
   world.within(0, 2 * SECOND, () => strike(theme.work, random.maybe(theme.work === CHANGES ? 0.5 : 0.9, 'a')));

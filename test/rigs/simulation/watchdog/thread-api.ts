@@ -24,7 +24,7 @@ export class ThreadApi extends MemoryApi {
   failedAt = -Infinity;
   /** One of its writes has been confirmed. */
   hasWritten = false;
-  /** Those of the last confirmed write, and of each write since. */
+  /** The witnesses in its last confirmed write, and in each write that it has sent since. */
   witnessSets: (readonly Witness[])[] = [];
   readonly #site: Site;
   readonly #process: Process;

@@ -11,7 +11,7 @@ import type { Site } from './site.js';
 import { ThreadApi } from './thread-api.js';
 import type { WatchdogTimer } from './timer.js';
 
-/** With the next feed, a permit of 20 s has run out. */
+/** A permit lasts 20 s and feeds come each second, so a feed this late is the last under its permit. */
 const LAST_FEED_AFTER_MS = 18.9 * SECOND;
 /** The longest pause before a witness tries its disk again. */
 const DISK_RETRY_MS = 6 * SECOND;
@@ -44,7 +44,7 @@ export class Thread extends Process implements Station {
   answeredAt = -Infinity;
   onQuestion?: Receiver;
   onAnswer?: Receiver;
-  /** With which it signs. */
+  /** The key with which it signs. */
   key: string | undefined;
 
   constructor(machine: Hardware, address: string) {

@@ -12,7 +12,6 @@ export interface Patch {
 /** A machine as the kubelet and the agent that run on it see it. */
 export interface Computer extends MachineTruth {
   readonly world: Surroundings;
-  readonly skewMs: number;
   readonly isConnected: boolean;
   readonly isOnNetwork: boolean;
   readonly kernel: string;

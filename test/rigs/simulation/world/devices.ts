@@ -195,7 +195,7 @@ export class Devices {
 
   #carryOutLate(command: Command): AgentRun | undefined {
     const world = this.#world;
-    // Nobody can wait for ever. The promise is to watch for one time-out.
+    // The product promises to watch for a late `off` for one time-out, so it lands within that.
     world.within(SECOND, AGENT_TIMEOUT_MS - 2 * world.maxSkewMs - 2 * SECOND, () => this.#carryOut(command));
     world.count('late power-offs');
     return world.random.maybe(0.5, FAILURE);

@@ -23,15 +23,13 @@ export class Machine implements Computer {
   skewMs: number;
   readonly kubelet: Kubelet;
   readonly reporter = new Reporter(this);
-  /** Others that run on it, and end when it goes down. */
+  /** The processes that run on it, and end when it goes down. */
   readonly guests = new Set<Process>();
   state: State = 'booting';
   bootId = '';
   bootedAt = 0;
   kernel = '6.1.0';
   nextKernel = this.kernel;
-  /** It boots its old kernel again, whatever the next should be. */
-  fallsBack = false;
   /** Its device says that it is off, but its memory is kept. */
   isSuspended = false;
   readonly outages: Outage[] = [];
@@ -40,7 +38,7 @@ export class Machine implements Computer {
   patches: readonly Patch[] = [];
   /** Whether anything but a request has called for work in this boot. */
   wasDue = false;
-  /** For a need that a reboot does not cure. */
+  /** A reboot does not cure its need. */
   keepsPatches = false;
   /** It hangs in every boot. */
   isBroken = false;
@@ -51,7 +49,7 @@ export class Machine implements Computer {
   agent: Process | undefined;
   onCommand: (author: Author) => void = () => undefined;
   onFenced: (record: FenceRecord) => void = () => undefined;
-  /** Faults of its own. */
+  /** When it was down or off the network. An outage of the API server is not among these. */
   readonly #away = { down: new Spells(), cutOff: new Spells() };
   #cutOffUntil = 0;
   #stalledUntil = 0;
@@ -174,7 +172,7 @@ export class Machine implements Computer {
     this.reporter.treat('Reboot');
     this.bootId = this.world.newId('boot');
     this.bootedAt = this.world.now;
-    if (!this.fallsBack) this.kernel = this.nextKernel;
+    this.kernel = this.nextKernel;
     this.enter('running');
     if (!this.keepsPatches) this.patches = [];
     this.wasDue = this.patches.length > 0;
@@ -190,7 +188,7 @@ export class Machine implements Computer {
     this.loseApi(durationMs);
   }
 
-  /** Its kubelet hangs on a dead connection, and its Lease stands still for up to 45 s. */
+  /** Its kubelet hangs on a dead connection, and renews its Lease up to 34 s late. */
   stall(): void {
     const { kubelet, world } = this;
     const until = kubelet.lastRenewalBefore(Infinity) + kubelet.intervalMs + world.random.between(10, 34) * SECOND;
@@ -242,7 +240,7 @@ export class Machine implements Computer {
     this.guests.clear();
   }
 
-  /** Unless the state changes first. */
+  /** Runs the action after the delay, unless the machine's state has changed by then. */
   protected soon(delayMs: number, action: () => void): void {
     const period = this.#period;
     this.world.loop.after(delayMs, () => period === this.#period && action());

@@ -23,6 +23,7 @@ class Delay {
     return this.#until < time;
   }
 
+  /** All that happened before this time has reached the process. */
   horizon(now: number): number {
     return (now > this.#until + REACTION_MS ? now : this.#since) - REACTION_MS;
   }
@@ -100,7 +101,7 @@ export class Process {
     };
   }
 
-  /** Records that it cannot know before `to` what happened at `from`. A slow reply holds up whatever waits for it. */
+  /** Records that it cannot know before `to` what happened at `from`. A slow read also delays what its watches tell it. */
   delayed(what: 'read' | 'watch', from: number, to: number): void {
     if (to - from < REACTION_MS / 10) return;
     if (what === 'read') this.#delays.read.add(from, to);
@@ -159,12 +160,7 @@ export class Process {
 
   cutOff(durationMs: number, { keepsWatches = false } = {}): void {
     this.#cutOffUntil = Math.max(this.#cutOffUntil, this.world.now + durationMs);
-    if (!keepsWatches) this.disconnect();
-  }
-
-  /** Breaks its watches. */
-  disconnect(): void {
-    for (const listener of this.#connections) listener();
+    if (!keepsWatches) for (const listener of this.#connections) listener();
   }
 
   onDisconnect(listener: () => void): Cancel {

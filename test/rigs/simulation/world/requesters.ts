@@ -39,8 +39,8 @@ export function runTools(world: World): void {
 }
 
 /**
- * Only the deletion of its requests ends a maintenance. One may lack its go-ahead for a pod that a dead node cannot stop,
- * but must then say what to do.
+ * Whether a request rightly keeps the node out of service. Either the node is handed over, or it is dead with a pod that
+ * it cannot stop, and its status says what to do.
  */
 export function isKeptByRequest(world: World, name: string): boolean {
   const { store, now } = world;

@@ -31,7 +31,7 @@ export class Surroundings {
   readonly refusals = new Set<{ readonly request: string; readonly status: number }>();
   /** A fault that goes on after the storm. */
   lastingFault: { readonly keepsPowerOff: boolean; readonly end: () => void } | undefined;
-  /** Of the nodes' Leases. The node controller waits as long before it calls a node unreachable. */
+  /** How long the kubelets' Leases last. The node controller waits as long before it calls a node unreachable. */
   leaseSeconds = 40;
   hasVirtualMachines = false;
   /** The Nodes report their machines' UUIDs, and so do the BMCs. */
