@@ -1,10 +1,13 @@
 import { expect, it } from '@jest/globals';
-import { deployments, nodes } from '../../src/api/builtin.js';
+import { deployments, nodes, pods } from '../../src/api/builtin.js';
 import { FENCING_FINALIZER, remediations } from '../../src/api/fencing-vocabulary.js';
 import { CONTROLLER_NAME, DEFAULT_NAMESPACE as namespace } from '../../src/api/install.js';
 import { nodeReboots, rebootPolicies } from '../../src/api/reboot-resources.js';
+import { CONTROLLER_POD_LABELS } from '../../src/api/reboot-vocabulary.js';
 import { leases } from '../../src/kube/lease.js';
 import { list } from '../../src/kube/list.js';
+import { Daemon } from '../../src/lab/daemon.js';
+import { EXECUTABLE } from '../../src/lab/project.js';
 import { BMC_PASSWORD, consistently, IPMI_OPTIONS, useLab, workloadManifest } from './support/lab.js';
 
 // These run in order: a controller leaves its marks, and then is gone.
@@ -23,6 +26,27 @@ const replicas = async () => (await lab.api.get(deployments, deployment))?.spec?
 const statusOf = async (name: string) => (await lab.api.get(nodeReboots, { name }))?.status;
 const patchStatus = (resource, ref, status: object) =>
   lab.api.patch(resource, ref, { status }, { subresource: 'status' });
+
+let runs = 0;
+
+/** Signals a cleanup once it has scaled the controller to 0 and waits for a pod to go. Gives its exit code. */
+async function interruptCleanup(signal: NodeJS.Signals) {
+  const name = `cleanup-${++runs}`;
+  await lab.addPod(name, { namespace, labels: CONTROLLER_POD_LABELS });
+  const args = [EXECUTABLE, 'cleanup', '--stop-controller', `--kubeconfig=${lab.kubeconfig}`];
+  const cleanup = new Daemon(lab.workspace, { name, command: process.execPath, args });
+  cleanup.launch();
+  await cleanup.untilReady(async () => (await replicas()) === 0);
+  cleanup.signal(signal);
+  const code = await cleanup.exited();
+  await lab.api.delete(pods, { namespace, name }, { gracePeriodSeconds: 0 });
+  return code;
+}
+
+async function controllerFinding() {
+  const { findings } = JSON.parse((await lab.rekindle(['check', '--output=json'])).stdout);
+  return findings.find(({ reason }) => reason === 'NoLeader');
+}
 
 it('refuses while the controller runs', async () => {
   const [controller, patched, dead] = await Promise.all([
@@ -63,7 +87,22 @@ it('refuses while the controller runs', async () => {
   await controller.terminate();
 });
 
-it('refuses while a machine may be off, and changes nothing', async () => {
+it('scales the controller back and removes nothing if it is interrupted', async () => {
+  const marked = await nodeMarks();
+  expect(await interruptCleanup('SIGINT')).toBe(1);
+  expect([await replicas(), await nodeMarks()]).toEqual([2, marked]);
+});
+
+it('has status and check say how to start the controller if it is killed', async () => {
+  await interruptCleanup('SIGKILL');
+
+  const advice = 'kubectl scale deployment rekindle-controller -n rekindle-system --replicas=2';
+  const { stdout } = await lab.rekindle(['status', '--output=json']);
+  expect(stdout).toMatch(new RegExp(`A cleanup has scaled the controller to 0.*${advice}`));
+  expect(await controllerFinding()).toMatchObject({ severity: 'Fault', advice: expect.stringContaining(advice) });
+});
+
+it('refuses while a machine may be off, and starts the controller that the killed run left stopped', async () => {
   const { metadata } = await lab.api.create(remediations, {
     metadata: { namespace, name: 'off' },
     spec: { agent: 'fence_x' },
@@ -74,9 +113,10 @@ it('refuses while a machine may be off, and changes nothing', async () => {
 
   const { code, stderr } = await lab.rekindle(['cleanup', '--stop-controller']);
 
-  expect(stderr).toMatch(/^error: off may be switched off \(remediation rekindle-system\/off\)/);
+  expect(stderr).toMatch(/^error: off may be switched off \(remediation rekindle-system\/off\)/m);
   expect(code).toBe(1);
-  expect(await nodeMarks()).toEqual(marked);
+  expect([await replicas(), await nodeMarks()]).toEqual([2, marked]);
+  expect((await controllerFinding())?.message ?? '').not.toContain('cleanup');
   await lab.api.delete(remediations, metadata);
 });
 
@@ -92,6 +132,7 @@ it("withdraws the order, and removes our marks, Leases and finalizers and nobody
     conditions: [{ ...processing, lastTransitionTime: '2026-01-01T00:00:00Z' }],
   });
   expect((await lab.node('patched')).spec?.unschedulable).toBe(true);
+  await interruptCleanup('SIGKILL');
 
   const { code, stdout, stderr } = await lab.rekindle(['cleanup', '--stop-controller']);
 
@@ -100,6 +141,9 @@ it("withdraws the order, and removes our marks, Leases and finalizers and nobody
   expect(code).toBe(0);
   expect(await nodeMarks()).toEqual(before);
   expect(await replicas()).toBe(0);
+  expect(JSON.stringify((await lab.api.get(deployments, deployment))?.metadata.annotations ?? {})).not.toContain(
+    'cleanup',
+  );
   const { unwritten } = (await statusOf('patched')).records;
   expect(unwritten.map(({ spec }) => JSON.parse(spec))).toMatchObject([{ outcome: 'Aborted', reason: 'Uninstalled' }]);
   expect(stderr).toMatch(/^warning: a later install will write the DisruptionRecords .*patched$/m);

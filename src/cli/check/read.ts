@@ -12,7 +12,7 @@ import { type ClusterVersion, parseClusterVersion } from '../../decisions/cluste
 import type { Sources } from '../../insight/checks/check.js';
 import type { ReadFailure, Readings } from '../../insight/checks/coverage.js';
 import { trimRecord } from '../../insight/overview.js';
-import type { KubeApi, Query } from '../../kube/api.js';
+import type { Query } from '../../kube/api.js';
 import { hasStatus, isNotFound } from '../../kube/api-error.js';
 import { withoutManagedFields } from '../../kube/cache.js';
 import { leases } from '../../kube/lease.js';
@@ -20,11 +20,11 @@ import { list } from '../../kube/list.js';
 import { messageOf } from '../../utils/errors.js';
 import type { KubeObject, Resource } from '../../utils/kube-object.js';
 import { leaderLeases } from '../cluster/leader-leases.js';
-import { listIfDefined } from '../cluster/session.js';
+import { listIfDefined, type Session } from '../cluster/session.js';
 
 interface Reader<T> {
   readonly what: string;
-  readonly read: (api: KubeApi) => Promise<T>;
+  readonly read: (session: Session) => Promise<T>;
 }
 
 const named = (name: string): Query => ({ fieldSelector: `metadata.name=${name}` });
@@ -33,21 +33,21 @@ function listOf<T extends KubeObject>(
   resource: Resource<T>,
   { trim = withoutManagedFields, query }: { trim?: (object: T) => T; query?: Query } = {},
 ): Reader<T[]> {
-  return { what: resource.plural, read: (api) => list(api, resource, query, { trim }) };
+  return { what: resource.plural, read: ({ api }) => list(api, resource, query, { trim }) };
 }
 
 /** For a kind that an older Kubernetes does not have. */
 function oursIfDefined<T extends KubeObject>(resource: Resource<T>): Reader<T[]> {
-  return { what: resource.plural, read: (api) => listIfDefined(api, resource, named(AGENT_NAME)) };
+  return { what: resource.plural, read: ({ api }) => listIfDefined(api, resource, named(AGENT_NAME)) };
 }
 
 /** `leaderLeases` takes a refusal for "none", which here would pass for an answer. */
-async function readLeaders(api: KubeApi): Promise<Sources['leaders']> {
-  const found = await leaderLeases(api);
-  return found.length > 0 ? found : list(api, leases, named(LEADER_LEASE));
+async function readLeaders(session: Session): Promise<Sources['leaders']> {
+  const found = await leaderLeases(session);
+  return found.length > 0 ? found : list(session.api, leases, named(LEADER_LEASE));
 }
 
-async function readVersion(api: KubeApi): Promise<ClusterVersion> {
+async function readVersion({ api }: Session): Promise<ClusterVersion> {
   const version = parseClusterVersion(await api.version());
   if (!version) throw new Error('the API server names no version');
   return version;
@@ -75,8 +75,8 @@ function failureOf(error: unknown, what: string): ReadFailure {
 }
 
 /** One source that cannot be read does not stop the others. With no cluster or no login, it throws. */
-export async function readSources(api: KubeApi): Promise<Readings> {
-  await api.listPage(nodes, { limit: 1 }).catch((error: unknown) => {
+export async function readSources(session: Session): Promise<Readings> {
+  await session.api.listPage(nodes, { limit: 1 }).catch((error: unknown) => {
     if (!hasStatus(error, 403)) throw error;
   });
   const sources: Record<string, unknown> = {};
@@ -84,7 +84,7 @@ export async function readSources(api: KubeApi): Promise<Readings> {
   const errors = await Promise.all(
     readers.map(async ([source, { what, read }]) => {
       try {
-        sources[source] = await read(api);
+        sources[source] = await read(session);
         return [];
       } catch (error) {
         return [[source, failureOf(error, what)] as const];

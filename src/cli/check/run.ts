@@ -6,7 +6,7 @@ import { coverageView } from './view.js';
 
 export function check(flags: CheckFlags): Promise<void> {
   return inSession(flags, async (session) => {
-    const result = coverage(await readSources(session.api), session.clock.now());
+    const result = coverage(await readSources(session), session.clock.now());
     if (!result.ok) process.exitCode = 1;
     await report(session, result, (width) => coverageView(result, { width, all: flags.all }, session.command));
   });

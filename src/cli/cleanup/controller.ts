@@ -2,15 +2,19 @@ import { deployments, type Pod, pods } from '../../api/builtin.js';
 import { CONTROLLER_NAME, LEADER_LEASE } from '../../api/install.js';
 import { isFinished } from '../../api/pod.js';
 import { CONTROLLER_POD_LABELS } from '../../api/reboot-vocabulary.js';
+import { scaleBackArgs, SCALED_FROM_ANNOTATION, scaledFrom } from '../../api/scaled-from.js';
 import type { KubeApi } from '../../kube/api.js';
 import { type Lease, leases } from '../../kube/lease.js';
 import { list } from '../../kube/list.js';
 import { sleep } from '../../utils/clock.js';
 import { SECOND } from '../../utils/duration.js';
+import { messageOf } from '../../utils/errors.js';
 import { keyOf } from '../../utils/kube-object.js';
+import type { MergePatch } from '../../utils/merge-patch.js';
 import { shortList } from '../../utils/text.js';
 import { parseTimestamp } from '../../utils/timestamp.js';
 import type { Session } from '../cluster/session.js';
+import { warn } from '../output.js';
 
 const POLL_MS = 300;
 /** A leader stops work before its Lease runs out, and no sane Lease is longer. */
@@ -57,31 +61,58 @@ export async function signOfController(session: Session): Promise<string | undef
   return lease && `Lease ${keyOf(lease.metadata)} is being renewed`;
 }
 
-/** Scales the Deployment to 0 for `work`, and back if that fails: a machine may be waiting to be switched on. */
-export async function withControllerStopped(
-  session: Session,
-  namespace: string,
-  work: () => Promise<boolean>,
-): Promise<void> {
-  const { api, clock, signal, aside } = session;
+async function untilPodsAreGone(session: Session): Promise<void> {
+  const { clock, signal } = session;
+  const end = clock.monotonic() + STOP_TIMEOUT_MS;
+  while (clock.monotonic() < end && (await livePods(session)).length > 0) {
+    await sleep(clock, POLL_MS, signal);
+    signal.throwIfAborted();
+  }
+}
+
+interface Steps {
+  /** Runs while the controller is still at work, and throws to refuse. */
+  readonly check: () => Promise<unknown>;
+  /** Gives whether it succeeded. */
+  readonly work: () => Promise<boolean>;
+}
+
+/**
+ * Scales the Deployment to 0 for `work`, and back if that fails: a machine may be waiting to be switched on. The write
+ * that scales it also records its replicas, so that the next run can scale it back if this one is killed.
+ */
+export async function withControllerStopped(session: Session, namespace: string, steps: Steps): Promise<void> {
+  const { api, signal, aside } = session;
   const ref = { namespace, name: CONTROLLER_NAME };
   const deployment = await api.get(deployments, ref);
-  const replicas = deployment?.spec?.replicas ?? 0;
+  const leftByEarlierRun = scaledFrom(deployment);
+  const replicas = leftByEarlierRun ?? deployment?.spec?.replicas ?? 0;
+  const note = (value: string | null): MergePatch => ({ annotations: { [SCALED_FROM_ANNOTATION]: value } });
   const scale = async (count: number): Promise<void> => {
-    if (replicas === 0) return;
     aside.print([[`Scaling Deployment ${keyOf(ref)} to ${count} ...`]]);
-    await api.patch(deployments, ref, { spec: { replicas: count } });
+    const metadata = note(count === 0 ? String(replicas) : null);
+    await api.patch(deployments, ref, { metadata, spec: { replicas: count } });
   };
-  let finished = false;
+  let mustScaleBack = leftByEarlierRun !== undefined;
   try {
-    await scale(0);
-    const end = clock.monotonic() + (deployment ? STOP_TIMEOUT_MS : 0);
-    while (clock.monotonic() < end && (await livePods(session)).length > 0) {
-      await sleep(clock, POLL_MS, signal);
-      signal.throwIfAborted();
-    }
-    finished = await work();
+    await steps.check();
+    signal.throwIfAborted();
+    // Set first, because a write whose reply is lost may have been stored.
+    mustScaleBack = replicas > 0;
+    if (mustScaleBack) await scale(0);
+    if (deployment) await untilPodsAreGone(session);
+    if (!(await steps.work())) return;
+    mustScaleBack = false;
+    if (replicas > 0) await api.patch(deployments, ref, { metadata: note(null) });
   } finally {
-    if (!finished) await scale(replicas);
+    // A warning, so that it does not take the place of the error that ended the cleanup.
+    if (mustScaleBack) {
+      await scale(replicas).catch((error: unknown) =>
+        warn(
+          `cannot scale the controller back: ${messageOf(error)}. While it is stopped, nothing is fenced or switched ` +
+            `on. Run: ${session.command('kubectl', ...scaleBackArgs(namespace, replicas))}`,
+        ),
+      );
+    }
   }
 }

@@ -1,6 +1,6 @@
 import { type Node, nodes } from '../../api/builtin.js';
 import { remediations } from '../../api/fencing-vocabulary.js';
-import { CONTROLLER_NAME, DEFAULT_NAMESPACE } from '../../api/install.js';
+import { DEFAULT_NAMESPACE } from '../../api/install.js';
 import { maintenanceRequests } from '../../api/maintenance-vocabulary.js';
 import type { NodeReboot } from '../../api/node-reboot.js';
 import { trimNode } from '../../api/node.js';
@@ -43,8 +43,7 @@ async function safeSnapshot({ api }: Session, { force }: CleanupFlags): Promise<
   if (hazards.length === 0 || force) return found;
   throw new UserError(
     `${shortList(hazards, 5)}, so no mark was removed. Keep the controller running until that is over, and try ` +
-      `again. If an earlier cleanup was killed, first scale Deployment ${CONTROLLER_NAME} up again. ` +
-      'If you will see to the machines yourself, run: rekindle cleanup --stop-controller --force',
+      'again. If you will see to the machines yourself, run: rekindle cleanup --stop-controller --force',
   );
 }
 
@@ -104,7 +103,10 @@ async function cleanUpAfterController(session: Session, namespace: string, flags
     throw new UserError(`the controller is running (${sign}), and would put its marks back. ${advice}.`);
   }
   const disarmed = await disarmWatchdogs(session, await safeSnapshot(session, flags), flags.force === true);
-  const cordoned = await leaveCordoned(session, await safeSnapshot(session, flags));
+  const before = await safeSnapshot(session, flags);
+  // Nothing has been removed yet. From here on, a signal lets the cleanup finish.
+  session.signal.throwIfAborted();
+  const cordoned = await leaveCordoned(session, before);
   const { found, done } = await withdrawWork(session, flags);
   const left = cordoned.map(({ name }) => name);
   const outcomes = [...disarmed, ...cordoned, ...done, ...(await removeAll(session, namespace, found, left))];
@@ -124,8 +126,8 @@ export function cleanup(flags: CleanupFlags): Promise<void> {
     const namespace =
       flags.namespace || (await allLeaderLeases(session.api))[0]?.metadata.namespace || DEFAULT_NAMESPACE;
     // Asked first as well, so that a controller in the middle of a fence is not even interrupted.
-    await safeSnapshot(session, flags);
+    const check = (): Promise<Snapshot> => safeSnapshot(session, flags);
     const work = (): Promise<boolean> => cleanUpAfterController(session, namespace, flags);
-    await (flags.stopController ? withControllerStopped(session, namespace, work) : work());
+    await (flags.stopController ? withControllerStopped(session, namespace, { check, work }) : check().then(work));
   });
 }

@@ -38,7 +38,7 @@ export function explain(word: string, flags: ClusterFlags): Promise<void> {
   return inSession(flags, async (session) => {
     const [target, ...others] = await chosenTargets(session, [word], {});
     if (!target || others.length > 0) throw new UserError('explain takes one node.');
-    const [situation, leaders] = await Promise.all([observe(session, target), leaderLeases(session.api)]);
+    const [situation, leaders] = await Promise.all([observe(session, target), leaderLeases(session)]);
     const now = session.clock.now();
     const silence = controllerWarning(leaders, now);
     if (silence) warn(silence);

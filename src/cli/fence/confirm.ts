@@ -143,7 +143,7 @@ export function confirm(words: readonly string[], flags: ConfirmFlags): Promise<
     const nodes = await chosenNodes(api, words, { selector: flags.selector });
     ensureAllDown(nodes);
     const all = await listAll(api, remediations);
-    const namespace = flags.namespace ?? (await leaderLeases(api))[0]?.metadata.namespace ?? DEFAULT_NAMESPACE;
+    const namespace = flags.namespace ?? (await leaderLeases(session))[0]?.metadata.namespace ?? DEFAULT_NAMESPACE;
     if (!flags.yes) {
       const consequence =
         `The pods of ${shortList(

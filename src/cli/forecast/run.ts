@@ -22,7 +22,7 @@ export function showForecast(flags: ForecastFlags): Promise<void> {
       listAll(api, rebootPolicies),
       nodesWithLabels(api, undefined),
       flags.selector === undefined ? undefined : nodesWithLabels(api, flags.selector),
-      leaderLeases(api),
+      leaderLeases(session),
       listIfAllowed(api, remediations),
       listIfAllowed(api, leases, { namespace: NODE_LEASE.namespace }),
       listIfAllowed(api, maintenanceRequests),

@@ -12,8 +12,8 @@ import { page } from './page/page.js';
 import { readHistory, readStandings } from './read.js';
 import { historyView, standingsView } from './view.js';
 
-async function silence({ api, clock }: Session): Promise<string | undefined> {
-  return controllerWarning(await leaderLeases(api), clock.now());
+async function silence(session: Session): Promise<string | undefined> {
+  return controllerWarning(await leaderLeases(session), session.clock.now());
 }
 
 /** Warns on standard error too, because the report itself often goes to a file. */

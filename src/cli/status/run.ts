@@ -65,7 +65,7 @@ async function readOnce({ api, clock }: Session, { selector }: StatusFlags): Pro
     listIfAllowed(api, maintenanceRequests),
     listIfAllowed(api, remediations),
     listIfAllowed(api, remediationTemplates),
-    leaderLeases(api),
+    leaderLeases({ api, clock }),
     selector === undefined ? undefined : nodesWithLabels(api, selector),
   ]);
   const state = { records: among(records, chosen), policies, healthPolicies: health, requests, remediations: fences };
@@ -95,7 +95,7 @@ async function* readForEver(session: Session, { selector }: StatusFlags): AsyncG
     if (clock.monotonic() - checkedAt > REFRESH_MS) {
       checkedAt = clock.monotonic();
       // Not awaited, so that an outage is shown at once. The caches report it.
-      leaderLeases(api).then(
+      leaderLeases({ api, clock }).then(
         (found) => (silence = controllerWarning(found, clock.now())),
         () => undefined,
       );

@@ -1,4 +1,4 @@
-import { controllerWarning } from '../controller-health.js';
+import { controllerWarning, stoppedByCleanup } from '../controller-health.js';
 import { about, defineCheck, type Finding } from './check.js';
 
 const advice = "Look at the controller's pods and their log.";
@@ -9,7 +9,7 @@ export const controllerCheck = defineCheck({
   find({ leaders, nodes, records }, now): Finding[] {
     if (controllerWarning(leaders, now) !== undefined) {
       const message = 'No controller leads, so nothing is rebooted or fenced.';
-      return [{ severity: 'Fault', reason: 'NoLeader', message, advice, names: [] }];
+      return [{ severity: 'Fault', reason: 'NoLeader', message, advice, ...stoppedByCleanup(leaders), names: [] }];
     }
     const known = new Set(records.flatMap(({ metadata, status }) => (status?.phase ? metadata.name : [])));
     const unknown = nodes.map(({ metadata }) => metadata.name).filter((name) => !known.has(name));
