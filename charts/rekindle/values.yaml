@@ -54,8 +54,7 @@ controller:
     # Kubernetes would wait five minutes before it replaces a replica on a dead node.
     - { key: node.kubernetes.io/not-ready, operator: Exists, effect: NoExecute, tolerationSeconds: 30 }
     - { key: node.kubernetes.io/unreachable, operator: Exists, effect: NoExecute, tolerationSeconds: 30 }
-  # There is no CPU limit, because a throttled leader loses its Lease. Fence agents run within the memory limit. An agent with a watchdog.device gets
-  # no memory limit, whatever is set here, because reaching it would reset the node.
+  # There is no CPU limit, because a throttled leader loses its Lease. Fence agents run within the memory limit.
   resources:
     requests: { cpu: 50m, memory: 128Mi }
     limits: { memory: 1Gi }
