@@ -1,4 +1,4 @@
-// Times `rekindle diff` on trees of growing size: npm run build && npx tsx bench/diff.ts
+// Times `rekindle diff` on trees of growing size. Usage: npm run bench:diff
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';

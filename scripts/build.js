@@ -5,7 +5,7 @@ import { billOfMaterials, bundledLibraries, thirdPartyNotices } from './third-pa
 
 const root = join(import.meta.dirname, '..');
 const product = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
-// The images are built so: they can run no lab, and need none of its code.
+// The images are built without the demo, because they cannot run a lab.
 const hasDemo = !process.argv.includes('--without-demo');
 
 rmSync(join(root, 'dist'), { recursive: true, force: true });

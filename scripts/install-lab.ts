@@ -9,7 +9,7 @@ import { prometheusPrograms } from '../test/rigs/install/prometheus.js';
 import { ensureSystemPrograms, FENCING_PROGRAMS } from '../src/lab/install/system-packages.js';
 import { messageOf } from '../src/utils/errors.js';
 
-/** The tests read the metadata of them all. The one that is looked for comes with no smaller package that we install. */
+/** The tests read the metadata of every agent. `fence_apc` stands for them all, since no other package of ours brings it. */
 const EVERY_FENCE_AGENT = {
   program: 'fence_apc',
   apt: ['fence-agents'],

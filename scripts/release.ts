@@ -32,7 +32,7 @@ const command = new Command('npm run release --')
 if (npmKeptDryRun(process.env)) {
   command.error('error: npm kept --dry-run for itself, so nothing was done. Put it after "--".');
 }
-// Commander would report this before a misspelt flag, and so suggest nothing.
+// Not a required option: if the flag were misspelt, Commander would call it missing, and not suggest the right spelling.
 const { registry = command.error('error: give --registry HOST/NAME'), ...rest } =
   command.opts<Partial<ReleaseOptions>>();
 

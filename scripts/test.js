@@ -8,7 +8,7 @@ const REPORT = '.cache/jest.json';
 /** The exit code of scripts/test-in-sandbox.ts on a machine without root or namespaces. */
 const CANNOT_RUN_HERE = 77;
 
-/** It starts dozens of agents at once, and starves beside other labs. */
+/** This test starts dozens of agents at once, so it runs alone. */
 const REPLAY = 'test/release/stored';
 
 const CHECKS = [
@@ -37,7 +37,7 @@ function canRunHere(script) {
   return probe.status !== CANNOT_RUN_HERE;
 }
 
-/** `--all` adds the slow suites. Other arguments are for jest. */
+/** `--all` runs every suite. Without it, the arguments go to jest. */
 function runSuites(args) {
   if (args.length === 0) return [runJest('Running the tests', 'jest', ['--ignoreProjects=slow'])];
   if (!args.includes('--all')) return [runJest('Running the tests', 'jest', args)];

@@ -79,7 +79,7 @@ jobs:
           path: release/
           if-no-files-found: error
 
-  # Apart, so that no code of ours or of npm's runs with the right to sign, and so that it can be run again by itself.
+  # A job of its own, so that no code of ours or of npm's runs with the right to sign. It can also be run again alone.
   publish:
     needs: push
     runs-on: ubuntu-24.04

@@ -6,13 +6,13 @@ import { remediations } from '../../src/api/fencing-vocabulary.js';
 import { DEFAULT_NAMESPACE } from '../../src/api/install.js';
 import type { Remediation } from '../../src/api/remediation.js';
 import { list } from '../../src/kube/list.js';
+import { follow } from '../../src/lab/follow.js';
 import { findSystemProgram } from '../../src/lab/install/system-packages.js';
 import type { Lab } from '../../src/lab/lab.js';
 import { run } from '../../src/lab/programs.js';
 import { childController } from '../../src/utils/abort.js';
 import { SECOND } from '../../src/utils/duration.js';
 import { addDeadStatefulSet, addOldLease, spareOf } from '../../test/rigs/dead-stateful-set.js';
-import { follow } from '../../src/lab/follow.js';
 
 /** A real agent of the common library. Its machine is a file. */
 const AGENT = 'fence_dummy';
@@ -101,7 +101,7 @@ async function removeDeadNode(lab: Lab, name: string): Promise<void> {
   await lab.api.delete(nodes, { name });
 }
 
-/** Gives the time from the call of `begin` until the last pod with this label `batch` is gone. */
+/** Waits for `when`, and then gives the time from the call of `begin` until the last pod of `batch` is gone. */
 export async function timeUntilGone(
   lab: Lab,
   batch: string,
@@ -148,7 +148,7 @@ export async function timeReplacement(lab: Lab, replicas: number, release: Relea
   const { lastCreatedAt, deletedAgain } = await replacements.outcome();
   await removeDeadNode(lab, name);
   await lab.kubectl(['delete', 'statefulset', name]);
-  // All at once, since the garbage collector would take seconds.
+  // The pods go in one request, since the garbage collector would take seconds.
   await lab.kubectl(['delete', '--raw', `/api/v1/namespaces/default/pods?labelSelector=app=${name}`]);
   await lab.waitFor(`the pods of ${name} to go`, async () => (await lab.podsOn(spareOf(name))).length === 0);
   lab.machines.get(spareOf(name))?.powerOff();

@@ -153,7 +153,6 @@ function judge(name: string, seen: Observed): Outcome {
     podsLeft > 0 && `${podsLeft} pods were not released`,
     wronglyDeleted > 0 && `${wronglyDeleted} pods were deleted from nodes whose BMC is dead`,
     terms !== 1 && `the leader had ${terms} terms`,
-    // PSS is never more than RSS.
     // As a pod's memory limit does, PSS counts the pages of Python and its libraries once for all agents.
     peak.pssMib > MEMORY_LIMIT_MIB && `the controller and its children took more than ${MEMORY_LIMIT_MIB} MiB`,
   ];

@@ -2,7 +2,7 @@ export interface Settings {
   readonly runs: number;
   /** The size of the large cluster. The small one has a tenth of it. */
   readonly nodes: number;
-  /** The cases of `fences` and `many-fences` to run. */
+  /** The cases of `fences`, `many-fences` and `recovery` to run. */
   readonly cases: readonly string[];
   /** False leaves the floor out of the fences. */
   readonly floor: boolean;

@@ -147,7 +147,8 @@ export const recovery: Part = async (settings) => {
   const hasPeers = Boolean(process.env.NHC_BIN && process.env.FAR_BIN);
   const results: (readonly [Contender, readonly number[]])[] = [];
   const chosen = settings.cases.flatMap((name) => RECOVERY_CASES[name] ?? []);
-  for (const contender of hasPeers ? [...chosen, ...PEERS] : chosen) {
+  // The peers' times are shown as multiples of rekindle's first, so they never run alone.
+  for (const contender of hasPeers && chosen.length > 0 ? [...chosen, ...PEERS] : chosen) {
     results.push([contender, await measure(contender, settings)]);
   }
   const ours = median(results[0]?.[1] ?? []);

@@ -3,8 +3,9 @@ import { type AddressInfo, createServer } from 'node:net';
 import { randomUUID } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
 import pLimit from 'p-limit';
+import { remediationTemplates } from '../../src/api/fencing-vocabulary.js';
 import { healthPolicies } from '../../src/api/health-vocabulary.js';
-import { KUBELET_LEASE_NAMESPACE as namespace, LEADER_LEASE } from '../../src/api/install.js';
+import { DEFAULT_NAMESPACE, KUBELET_LEASE_NAMESPACE as namespace, LEADER_LEASE } from '../../src/api/install.js';
 import { withoutManagedFields } from '../../src/kube/cache.js';
 import { type Lease, leases } from '../../src/kube/lease.js';
 import { objectPath } from '../../src/kube/paths.js';
@@ -88,9 +89,9 @@ export const watch: Part = async ({ nodes: size, signal }) => {
     };
     await lab.apply(
       {
-        apiVersion: 'fence-agents-remediation.medik8s.io/v1alpha1',
-        kind: 'FenceAgentsRemediationTemplate',
-        metadata: { namespace: 'rekindle-system', name: 'bmc' },
+        apiVersion: remediationTemplates.apiVersion,
+        kind: remediationTemplates.kind,
+        metadata: { namespace: DEFAULT_NAMESPACE, name: 'bmc' },
         spec: {
           template: {
             spec: { agent: 'fence_dummy', sharedparameters: { '--status-file': lab.workspace.path('{{.NodeName}}') } },

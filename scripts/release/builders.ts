@@ -63,7 +63,7 @@ function buildx(settings: BuildSettings, context: Installer): Builder {
   };
 }
 
-/** Podman builds with Buildah's code, and takes the same words. */
+/** Podman builds with Buildah's code, and takes the same arguments. */
 function buildah(name: 'podman' | 'buildah', settings: BuildSettings, context: Installer): Builder {
   const tool = (...args: string[]): Promise<string> => outputOf(name, args, context);
   const tls = settings.plainHttp ? ['--tls-verify=false'] : [];
@@ -107,7 +107,7 @@ function buildah(name: 'podman' | 'buildah', settings: BuildSettings, context: I
   };
 }
 
-/** The first of `names` that answers. Docker's client alone does not. */
+/** The first of `names` that works. Docker must have a running engine too. */
 export async function findBuilder(
   names: readonly BuilderName[],
   settings: BuildSettings,

@@ -26,8 +26,8 @@ export function lookUpAdvice(
     return 'The registry did not answer. Check the address, and that the registry is running.';
   }
   return (
-    `Check the address, and log in with "${login}". Some registries refuse to speak of a repository ` +
-    'that does not exist yet: create it first, or add --overwrite.'
+    `Check the address, and log in with "${login}". Some registries give this error for a repository ` +
+    'that does not exist yet. If so, create it first, or add --overwrite.'
   );
 }
 

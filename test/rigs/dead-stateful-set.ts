@@ -1,4 +1,5 @@
 import { pods } from '../../src/api/builtin.js';
+import { KUBELET_LEASE_NAMESPACE } from '../../src/api/install.js';
 import { isPodReady } from '../../src/api/pod.js';
 import { leases } from '../../src/kube/lease.js';
 import { list } from '../../src/kube/list.js';
@@ -10,7 +11,7 @@ import { toMicroTimestamp } from '../../src/utils/timestamp.js';
 
 /** Gives the node a Lease that was last renewed an hour ago, so that a fence need not wait for a missed renewal. */
 export async function addOldLease(lab: Lab, name: string): Promise<void> {
-  const metadata = { namespace: 'kube-node-lease', name };
+  const metadata = { namespace: KUBELET_LEASE_NAMESPACE, name };
   const spec = { holderIdentity: name, leaseDurationSeconds: 40, renewTime: toMicroTimestamp(Date.now() - HOUR) };
   await lab.api.create(leases, { metadata, spec });
 }
@@ -34,7 +35,7 @@ export async function addDeadStatefulSet(lab: Lab, name: string, options: Worklo
   await lab.addMachine(spareOf(name), { labels });
   const replacements = await Replacements.follow(lab, name, name);
   machine.crash();
-  await lab.api.delete(leases, { namespace: 'kube-node-lease', name });
+  await lab.api.delete(leases, { namespace: KUBELET_LEASE_NAMESPACE, name });
   await addOldLease(lab, name);
   return replacements;
 }

@@ -1,5 +1,6 @@
 import { nodes, type Pod, pods } from '../../../src/api/builtin.js';
 import { remediations, remediationTemplates } from '../../../src/api/fencing-vocabulary.js';
+import { AGENT_NAME, CONTROLLER_NAME } from '../../../src/api/install.js';
 import { nodeReboots, rebootPolicies } from '../../../src/api/reboot-resources.js';
 import { events } from '../../../src/kube/events.js';
 import { leases } from '../../../src/kube/lease.js';
@@ -19,8 +20,8 @@ export const FOLLOWED: readonly Resource[] = [
 ];
 
 const ROLES: Readonly<Record<string, Author['role']>> = {
-  'rekindle-controller': 'controller',
-  'rekindle-agent': 'agent',
+  [CONTROLLER_NAME]: 'controller',
+  [AGENT_NAME]: 'agent',
 };
 
 type Reply = Partial<KubeObject> & { readonly metadata?: { readonly deletionGracePeriodSeconds?: number } };
@@ -41,7 +42,7 @@ function afterUnknownWrites(requests: readonly AuditedRequest[]): StoredWrite[] 
   });
 }
 
-/** The writes that took effect, by their arrival; but those of one object in the order in which they were stored. */
+/** The writes that took effect, in the order of their arrival. Those of one object are put in the order of storing. */
 export function storedWrites(requests: readonly AuditedRequest[]): StoredWrite[] {
   const writes = afterUnknownWrites(requests.filter(({ reply }) => reply).sort((a, b) => a.at - b.at));
   const uidOf = (write: AuditedRequest): string | undefined => (write.reply as Reply).metadata?.uid;
@@ -71,7 +72,7 @@ export function recordWrite(history: History, write: StoredWrite, since: number)
   const resource = FOLLOWED.find(({ plural }) => plural === write.resource.split('/')[0]);
   if (!resource) return;
   const last = history.get(resource, keyOf({ namespace, name }));
-  // A binding's reply does not hold the pod, so one that never ran shows its node only in the reply to its deletion.
+  // The reply to a binding does not hold the pod. So for a pod that never ran, only its deletion shows its node.
   if (last && write.resource === 'pods' && write.verb === 'delete') {
     const now = { ...last, spec: (write.reply as Pod).spec };
     history.record({ resource, at, author: WORLD, metadata: last.metadata, now });

@@ -56,7 +56,7 @@ export class Inquest implements Evidence {
         name,
         outages: [],
         skewMs: 0,
-        // Nobody lies here, so no release needs the node's silence to excuse it.
+        // The rules ask this only to excuse a release after a false sign of a fence. Nobody lies here, so none is excused.
         missedRenewal: () => false,
         bootId: '',
         wasDue: false,

@@ -16,14 +16,15 @@ import { POLICY, type Rig } from './rig.js';
 
 type Deed = (machine: Machine) => unknown;
 
-// A spoilt policy must outlast what the replay allows for late knowledge, and still leave most of the run for work.
+// The replay excuses a controller whose view is a little old. A policy stays spoilt for longer than that, but not for
+// so long that little work is done.
 const SPOILT = { forMs: 1.25 * MINUTE, everyMs: 6 * MINUTE };
 
 /** The people and the health checker of the cluster, and the ways in which its machines fail. */
 export class Users {
   readonly #rig: Rig;
   readonly #random: Random;
-  /** Apart, because how often it is asked depends on timing. */
+  /** The health checker has its own, because timing decides how many numbers it draws. */
   readonly #checkerRandom: Random;
   /** The health checker is to fence these. */
   readonly #sick = new Set<Machine>();

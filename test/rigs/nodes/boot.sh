@@ -43,7 +43,7 @@ make_devices() {
   ln -s /proc/self/fd "$root/dev/fd"
 }
 
-# The kernel's settings are the real machine's, but for those of the network namespace.
+# The kernel's settings are the real machine's, so they are read-only. Only those of the network are the node's own.
 mount_proc() {
   mount -t proc proc "$root/proc"
   mount --bind -o ro "$root/proc/sys" "$root/proc/sys"

@@ -6,6 +6,6 @@ export const OWN_PROCESSES_AND_MOUNTS = ['--pid', '--mount', '--fork', '--kill-c
 
 /** For programs that install packages: their scripts cannot reach this machine's init, or leave anything mounted. */
 export function runContained(command: readonly string[], context: Installer): Promise<string> {
-  // They end with this process, even if it is killed.
+  // With --pdeathsig, the command ends with this process, even if this one is killed.
   return outputOf('setpriv', ['--pdeathsig=KILL', 'unshare', ...OWN_PROCESSES_AND_MOUNTS, ...command], context);
 }

@@ -156,7 +156,7 @@ export class RealNode {
     const boot = this.#boot;
     if (!boot) return;
     this.#boot = undefined;
-    // First, as in a real loss of power: with the link up, dying processes would close their connections.
+    // The link goes first. Else the dying processes would close their connections, which a loss of power does not do.
     await boot.link.remove();
     // `unshare` ends only after every process in the node has.
     if (boot.daemon.pid !== undefined) process.kill(boot.init, 'SIGKILL');

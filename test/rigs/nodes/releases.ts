@@ -43,7 +43,7 @@ export async function commitAll(checkout: string): Promise<void> {
   }
 }
 
-/** The command releases only commits, and the tests are about the files as they are now. */
+/** The command releases only commits. So the files are copied as they are now, and committed in the copy. */
 async function commitWorkTree(checkout: string): Promise<void> {
   for (const name of await readdir(projectPath())) {
     if (!NOT_SOURCES.includes(name)) await cp(projectPath(name), join(checkout, name), { recursive: true });

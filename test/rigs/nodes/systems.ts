@@ -72,7 +72,7 @@ export async function standInBase(context: Installer): Promise<string> {
     const root = join(staged, 'root');
     const prefix = await condaPrefix(`Node.js ${NODE_JS}`, `nodejs=${NODE_JS}`, scratch, context);
     await bootstrapDebian(root, { packages: [] }, context);
-    // Apart from /usr/local, so that conda's libraries do not replace Debian's.
+    // Not into /usr/local, so that conda's libraries do not replace Debian's.
     for (const folder of ['bin', 'lib']) {
       await cp(join(prefix, folder), join(root, 'opt/node', folder), { recursive: true, verbatimSymlinks: true });
     }

@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { DEFAULT_NAMESPACE as NAMESPACE } from '../../../src/api/install.js';
 import type { Daemon } from '../../../src/lab/daemon.js';
 import type { Lab } from '../../../src/lab/lab.js';
 import { loopbackService } from '../loopback-service.js';
@@ -13,10 +14,9 @@ export const healthChecks = {
 
 // NodeHealthCheck binds its aggregated role to an account of this name.
 const ACCOUNT = 'node-healthcheck-controller-manager';
-const NAMESPACE = 'rekindle-system';
 const RBAC = 'rbac.authorization.k8s.io';
 
-/** Nothing on our kinds: those rights must reach it through the role that we ship. */
+/** These give it no right on our kinds, so that it has only those of the role that we ship. */
 function ownRights(): object[] {
   const metadata = { name: ACCOUNT };
   const groups = ['', 'apps', 'policy', 'coordination.k8s.io', RBAC, 'remediation.medik8s.io'];

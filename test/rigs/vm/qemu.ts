@@ -41,7 +41,7 @@ async function whyNoBoot(system: string, accelerator: Accelerator, context: Inst
 
 async function whyNoKvm(system: string, context: Installer): Promise<string | undefined> {
   if (context.env.REKINDLE_LAB_EMULATE) return 'REKINDLE_LAB_EMULATE is set';
-  // Some machines have a /dev/kvm all the same, under which an ordinary kernel hangs.
+  // Some machines have /dev/kvm without these CPU flags, and an ordinary kernel hangs under it.
   if (!/\b(vmx|svm)\b/.test(readFileSync('/proc/cpuinfo', 'utf8'))) return 'the CPU has neither vmx nor svm';
   return whyNoBoot(system, 'kvm', context);
 }
