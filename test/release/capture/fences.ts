@@ -168,7 +168,8 @@ export const fences: Record<string, Scenario> = {
   },
 
   'fence-cycle-failed': {
-    moments: { 'attempt-failed': (now) => fencing(now)?.failures === 1 && !fencing(now)?.attempt },
+    // Only 0.1.0 counts this as a failure to try again.
+    moments: { 'attempt-failed': (now) => fencing(now)?.lastError && !fencing(now)?.attempt },
     play(stage) {
       const outlet = stage.outlet('main').at('after-reboot', 'exit 3');
       stage.machine.holdBoot();
