@@ -51,7 +51,7 @@ export interface SwitchReport {
 }
 
 /** Every effect, with its arguments and its result. */
-export interface Effects {
+interface Effects {
   /** Reads the cluster's version and the agents' metadata, and checks each device's plain options. */
   plan: {
     args: unknown;

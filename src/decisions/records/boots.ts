@@ -22,7 +22,7 @@ const LOOK_AGAIN_MS = 2 * SECOND;
 type Boots = Pick<RecordKeeping, 'boot' | 'lastBoot'>;
 type Boot = NonNullable<Boots['boot']>;
 
-export interface BootFacts extends NodeFacts {
+interface BootFacts extends NodeFacts {
   readonly dryRun: boolean;
   readonly clusterProblem?: string;
 }

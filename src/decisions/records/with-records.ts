@@ -53,7 +53,7 @@ export function withRecords(facts: RecordFacts, after: NodeRebootStatus, now: nu
   return withUnwritten({ ...after, records: { ...after.records, ...boots, draft } }, records);
 }
 
-export interface Loss {
+interface Loss {
   readonly subject: Subject;
   readonly remediations: readonly Remediation[];
   /** Why work ends that has no result of its own. */

@@ -7,7 +7,7 @@ import type { AgentCall, AgentRun } from './runner.js';
 
 export type Calls = Omit<DeviceSession, 'close'>;
 /** Runs the device's agent once, with these options. */
-export type Run = (device: Device, action: AgentCall['action'], options: Device['options']) => Promise<AgentRun>;
+type Run = (device: Device, action: AgentCall['action'], options: Device['options']) => Promise<AgentRun>;
 
 const STATUS_OFF = 2;
 // The common library exits with 1 whatever went wrong, so its words are all there is to go by.
