@@ -58,7 +58,7 @@ export class RecordsRule {
     store.listen(nodes, ({ key, now, before }) => {
       const [from, to] = [before && bootIdOf(before), now && bootIdOf(now)];
       if (to && store.get(nodeReboots, key)?.status?.work?.maintenance) this.#touched.add(to);
-      if (!to || from === to) return;
+      if (!now || !to || from === to) return;
       this.#boots.set(key, [...(this.#boots.get(key) ?? []), to]);
       if (from) this.#noteBoot(key, now.metadata.uid, from);
     });
