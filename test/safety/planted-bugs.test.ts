@@ -55,7 +55,7 @@ const FIRST_SEEDS = {
   'asks-only-with-a-watch': 2,
   'asks-only-once-armed': 2,
   'stops-while-armed': 52,
-  'reboots-while-armed': 64,
+  'reboots-while-armed': 160,
 };
 
 /** Only some seeds have canaries or a HealthPolicy. */
