@@ -91,6 +91,23 @@ it('gives no order beside a control-plane node whose loss its watch has not repo
   expect(machine.events()).toEqual([]);
 });
 
+it('reads a NodeReboot again after a conflict, so that a silent watch does not hold its node up', async () => {
+  const watches = [];
+  await startProxiedController(lab, 'behind', ({ url, reply }) => {
+    if (/\/nodereboots\?.*watch=/.test(url)) watches.push(reply);
+    return true;
+  });
+  await lab.addNode('stale');
+  await until('stale', { seenReady: true });
+  for (const watch of watches.splice(0)) watch.unpipe();
+  await setSpec('stale', { hold: true });
+
+  await lab.setNodeReady('stale', 'False');
+
+  await until('stale', { downSince: expect.any(String) });
+  expect(watches).toHaveLength(0);
+});
+
 it('carries on across a restart of the API server and a change of leader', async () => {
   const timing = [
     '--leader-elect-lease-duration=8s',

@@ -19,6 +19,8 @@ import { storeStatus } from './store-status.js';
 interface Memory {
   /** A write failed. It may have landed without our seeing the reply. */
   readonly failed?: boolean;
+  /** The copy of the NodeReboot that led to a conflict. If we have no newer one at the next try, the watch may be silent. */
+  readonly inConflict?: NodeReboot;
   readonly evictions?: Evictions;
 }
 
@@ -37,16 +39,18 @@ export class NodeReconciler {
 
   async reconcile(name: string): Promise<Result> {
     const { granted } = this.#slots.answerTo(name);
-    const memory = this.#memories.get(name) ?? {};
+    const { inConflict, ...memory } = this.#memories.get(name) ?? {};
+    const copy = this.#ports.view.reboots.get(name);
     try {
-      if (memory.failed) await this.#reread(name);
+      if (memory.failed || (inConflict && inConflict === copy)) await this.#reread(name);
       const reboot = await ensureNodeReboot(this.#ports, name);
       const { requeueAt, ...left }: Ending = reboot ? await this.#advance(reboot, memory) : await this.#tidy(name);
       this.#end(name, left, granted);
       return { requeueAt };
     } catch (error) {
       // A conflict is routine, and must not cost the node its turn.
-      if (!isConflict(error)) this.#end(name, { ...memory, failed: true }, false);
+      if (isConflict(error)) this.#memories.set(name, { ...memory, inConflict: copy });
+      else this.#end(name, { ...memory, failed: true }, false);
       throw error;
     }
   }
