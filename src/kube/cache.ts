@@ -35,6 +35,8 @@ export function withoutManagedFields<T extends KubeObject>(object: T): T {
   return { ...object, metadata: { ...object.metadata, managedFields: undefined } };
 }
 
+export const LISTENER_FAILED = 'cannot handle a change';
+
 /** After a longer gap between two watches, the API server may have been away without our seeing it. */
 const MAX_GAP_MS = 20 * SECOND;
 
@@ -250,7 +252,7 @@ export class Cache<T extends KubeObject> {
       listener();
     } catch (error) {
       const { kind } = this.#source.resource;
-      this.#ports.log.error({ kind, key, error: messageOf(error) }, 'cannot handle a change');
+      this.#ports.log.error({ kind, key, error: messageOf(error) }, LISTENER_FAILED);
     }
   }
 

@@ -1,3 +1,4 @@
+import { LISTENER_FAILED } from '../../../../src/kube/cache.js';
 import type { Cancel, Clock } from '../../../../src/utils/clock.js';
 import { SECOND } from '../../../../src/utils/duration.js';
 import type { Resource } from '../../../../src/utils/kube-object.js';
@@ -66,7 +67,7 @@ export class Process {
     };
     const error = (fields: object, message: string): void => {
       write(fields, message);
-      if (message === 'cannot handle a change') world.violate('Error', JSON.stringify(fields));
+      if (message === LISTENER_FAILED) world.violate('Error', JSON.stringify(fields));
     };
     this.log = { debug: write, info: write, warn: write, error, child: () => this.log };
   }
