@@ -17,12 +17,6 @@ const EVERY_FENCE_AGENT = {
   zypper: ['fence-agents'],
 };
 
-/** Spin writes its verifier in C, and calls gcc by that name. */
-const MODEL_CHECKER = [
-  { program: 'spin', apt: ['spin'] },
-  { program: 'gcc', apt: ['gcc', 'libc6-dev'], dnf: ['gcc'], zypper: ['gcc'] },
-];
-
 // Everything that the tests need, so that no test spends its time limit on a download.
 try {
   await ensureSystemPrograms([...FENCING_PROGRAMS, EVERY_FENCE_AGENT]);
@@ -30,7 +24,6 @@ try {
   for (const version of [DEFAULT_KUBERNETES_VERSION, OLD_KUBERNETES_VERSION]) await kubernetesPrograms(version);
   for (const version of [HELM_VERSION, OLD_HELM_VERSION]) await helmProgram({}, version);
   await actionlintProgram();
-  await ensureSystemPrograms(MODEL_CHECKER);
 } catch (error) {
   console.error(`error: ${messageOf(error)}`);
   process.exit(1);

@@ -7,6 +7,12 @@ import { lastLines, outputOf, run } from '../../src/lab/programs.js';
 const FOLDER = fileURLToPath(new URL('.', import.meta.url));
 const MODEL = 'watchdog.pml';
 
+/** Spin writes its verifier in C, and calls gcc by that name. */
+export const MODEL_CHECKER = [
+  { program: 'spin', apt: ['spin'] },
+  { program: 'gcc', apt: ['gcc', 'libc6-dev'], dnf: ['gcc'], zypper: ['gcc'] },
+];
+
 /** Only assertions are checked. All processes share all state, so partial-order reduction would gain nothing. */
 const COMPILER_FLAGS = ['-w', '-DSAFETY', '-DNOREDUCE', '-DNOFAIR', '-DNOCOMP'];
 

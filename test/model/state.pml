@@ -63,7 +63,7 @@ inline countDown(left) { left = (left > 0 -> left - 1 : 0) }
 inline age(exists, ticks) { ticks = ((exists) && ticks <= L -> ticks + 1 : ticks) }
 
 #define check(holds, message) if :: holds :: else -> printf(message); assert(false) fi
-#define reached(goal, condition) check(!(GOAL == goal && (condition)), "broken: GOAL_NOT_REACHED\n")
+#define reached(goal, condition) check(!(GOAL == goal && (condition)), "broken: GOAL_REACHED\n")
 
 inline newVersion() {
   canLand[NONE] = false; canLand[A] = false; canLand[B] = false;

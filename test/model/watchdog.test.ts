@@ -1,9 +1,12 @@
-import { describe, expect, it } from '@jest/globals';
-import { search } from './spin.js';
+import { beforeAll, describe, expect, it } from '@jest/globals';
+import { ensureSystemPrograms } from '../../src/lab/install/system-packages.js';
+import { MODEL_CHECKER, search } from './spin.js';
 
 /** A question every two ticks, its answer within one, and a feed at each. */
 const OUTAGE = 'ONLY_THE_API_FAILS L=3 W=4 SLOW_READS CHANGES DISARMS WIPES';
 const UNEVEN_TIMES = 'L=3 W=2 SLOW_READS FEEDER_CRASHES';
+
+beforeAll(() => ensureSystemPrograms(MODEL_CHECKER));
 
 describe('the watchdog protocol', () => {
   it.each([
@@ -24,7 +27,7 @@ describe('the watchdog protocol', () => {
     { goal: 'TAKEOVER', settings: 'FEEDER_CRASHES' },
     { goal: 'FEED_THROUGH_OUTAGE', settings: `${OUTAGE} N=3` },
   ])('can reach $goal', async ({ goal, settings }) => {
-    expect(await search(`${settings} GOAL=${goal}`)).toMatchObject({ kind: 'broken', rule: 'GOAL_NOT_REACHED' });
+    expect(await search(`${settings} GOAL=${goal}`)).toMatchObject({ kind: 'broken', rule: 'GOAL_REACHED' });
   });
 
   // Without its flaw, each of these is a part of a search above.
