@@ -10,6 +10,7 @@ import { policyInForce } from '../../decisions/reboot/kept-checks.js';
 import { withLostMaintenance } from '../../decisions/reboot/lost-status.js';
 import { foreignLease, isScaledDown, leaseEnd } from '../../decisions/reboot/neighbours.js';
 import { hasUnrecordedNeed } from '../../decisions/reboot/stages/soak.js';
+import { hasUnnotedBoot } from '../../decisions/records/boots.js';
 import type { Cache } from '../../kube/cache.js';
 import type { Lease } from '../../kube/lease.js';
 import { sleep } from '../../utils/clock.js';
@@ -67,6 +68,8 @@ export class ClusterView {
   readonly #remediationsByNode = new Map<string, readonly Remediation[]>();
   /** The UIDs of the Nodes that went in mid-work with an autoscaler's taint. */
   readonly #scaledDown = new Set<string | undefined>();
+  /** By name: a deleted Node as we last saw it, for as long as its NodeReboot is there. */
+  readonly #deletedNodes = new Map<string, Node>();
   /** The canaries that fell due before this term, until that is on record. */
   readonly #dueUnseen = new Set<string>();
 
@@ -111,11 +114,14 @@ export class ClusterView {
     this.nodes.onChange((name, now, before) => {
       const wentInWork = before && before.metadata.uid !== now?.metadata.uid && this.workWithoutNode(name);
       if (wentInWork && isScaledDown(before)) this.#scaledDown.add(before.metadata.uid);
+      if (before && before.metadata.uid !== now?.metadata.uid && this.reboots.get(name))
+        this.#deletedNodes.set(name, before);
       // A kubelet reports every few minutes, mostly with nothing that the cache keeps.
       if (!sameJson(withoutVersion(now), withoutVersion(before))) listener(name);
     });
     this.reboots.onChange((name, now, before) => {
       if (before && !now?.status?.work) this.#scaledDown.delete(ownerUid(before));
+      if (before && before.metadata.uid !== now?.metadata.uid) this.#deletedNodes.delete(name);
       if (!hasUnrecordedNeed(now?.status)) this.#dueUnseen.delete(name);
       else if (!before) this.#dueUnseen.add(name);
       listener(name);
@@ -136,8 +142,7 @@ export class ClusterView {
   }
 
   /** Whatever belongs to an earlier Node of this name is left out. */
-  factsOf(name: string): NodeFacts | undefined {
-    const node = this.nodes.get(name);
+  factsOf(name: string, node = this.nodes.get(name)): NodeFacts | undefined {
     if (!node) return undefined;
     const isOfThisNode = (uid: string | undefined): boolean => uid === undefined || uid === node.metadata.uid;
     const stored = this.reboots.get(name);
@@ -160,6 +165,13 @@ export class ClusterView {
       foreignLease: foreignLease(lease),
       fellDueUnseen: this.#dueUnseen.has(name),
     };
+  }
+
+  /** The last facts of a deleted Node, if it showed a boot that its NodeReboot does not have yet. */
+  factsOfLastBoot(name: string): NodeFacts | undefined {
+    const node = this.#deletedNodes.get(name);
+    const facts = node && this.factsOf(name, node);
+    return facts && hasUnnotedBoot(facts) ? facts : undefined;
   }
 
   /** Work whose Node is gone, and whose end is not on record yet. */

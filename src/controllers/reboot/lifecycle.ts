@@ -3,7 +3,7 @@ import type { NodeReboot, NodeRebootStatus } from '../../api/node-reboot.js';
 import { nodeReboots } from '../../api/reboot-resources.js';
 import { WORK_FINALIZER } from '../../api/reboot-vocabulary.js';
 import { withoutNode } from '../../decisions/reboot/deleted-node.js';
-import { withCutShort } from '../../decisions/records/with-records.js';
+import { withCutShort, withLastBoot } from '../../decisions/records/with-records.js';
 import { isConflict } from '../../kube/api-error.js';
 import { updateObject, withoutFinalizer } from '../../kube/updates.js';
 import type { OwnerReference } from '../../utils/kube-object.js';
@@ -42,15 +42,27 @@ function lastStatus({ view, clock, records }: Ports, reboot: NodeReboot): NodeRe
   return records ? withCutShort(status, last, loss, clock.now()) : last;
 }
 
+/** What a NodeReboot must still store before it follows its Node. */
+function statusToStore(ports: Ports, reboot: NodeReboot): NodeRebootStatus | undefined {
+  const { view, records, dryRun, clock } = ports;
+  const { metadata, status = {} } = reboot;
+  // While we cannot see the cluster, we cannot tell whether a fence accounts for a boot.
+  const lastBoot = records && view.problem === undefined && view.factsOfLastBoot(metadata.name);
+  if (lastBoot) return withLastBoot({ ...lastBoot, status, dryRun }, clock.now());
+  // With work, the finalizer has kept it from the garbage collector, so that any leader can count its failure.
+  const isUnderWay = status.work ?? (records && status.records?.lastBoot?.unrecorded);
+  return isUnderWay ? lastStatus(ports, reboot) : undefined;
+}
+
 async function discard(ports: Ports, reboot: NodeReboot): Promise<void> {
   const { api, view, records } = ports;
   // Our copy of the Nodes may simply be behind.
   const node = await api.get(nodes, { name: reboot.metadata.name });
   if (node) view.nodes.remember(node);
   if (node?.metadata.uid === ownerUid(reboot)) return;
-  // The finalizer has kept it from the garbage collector, so that any leader can count its failure.
-  if (reboot.status?.work) return storeStatus(ports, reboot, lastStatus(ports, reboot));
-  if (records?.mustKeep(reboot)) return;
+  const status = statusToStore(ports, reboot);
+  if (status) return storeStatus(ports, reboot, status);
+  if (records && (records.mustKeep(reboot) || view.factsOfLastBoot(reboot.metadata.name))) return;
   await api.delete(nodeReboots, reboot.metadata, { uid: reboot.metadata.uid });
   await updateObject(api, nodeReboots, reboot, (current) => withoutFinalizer(current, WORK_FINALIZER));
 }

@@ -75,7 +75,8 @@ export class NodeReconciler {
     // This stops the feeds that only this node used.
     observeStart(this.#ports, name);
     // A NodeReboot that is kept for its records must go when the writer gives up, of which no watch tells us.
-    const ending = view.reboots.get(name)?.status?.records?.unwritten ? { requeueAt: clock.now() + SECOND } : {};
+    const isKept = view.reboots.get(name)?.status?.records?.unwritten ?? view.factsOfLastBoot(name);
+    const ending = isKept ? { requeueAt: clock.now() + SECOND } : {};
     if (dryRun || view.nodes.get(name)) return ending;
     await giveUpNodeLease(this.#ports, name);
     await deleteRemediations(this.#ports, view.remediationsOf(name).filter(isEscalation));

@@ -22,7 +22,7 @@ const LOOK_AGAIN_MS = 2 * SECOND;
 type Boots = Pick<RecordKeeping, 'boot' | 'lastBoot'>;
 type Boot = NonNullable<Boots['boot']>;
 
-interface BootFacts extends NodeFacts {
+export interface BootFacts extends NodeFacts {
   readonly dryRun: boolean;
   readonly clusterProblem?: string;
 }
@@ -106,11 +106,14 @@ function bootRecordDueAt({ records }: NodeRebootStatus): number {
   return timeOf(records?.lastBoot?.unrecorded?.endSeenAt, RETURN_WAIT_MS);
 }
 
-/** When to look again if nothing changes. No watch tells us that a doubt about the cluster has ended. */
-export function bootsChangeAt({ node, status }: NodeFacts, now: number): number {
+export function hasUnnotedBoot({ node, status }: NodeFacts): boolean {
   const known = status.records?.boot?.id;
-  const isInDoubt = known !== undefined && (bootIdOf(node) ?? known) !== known;
-  return Math.max(isInDoubt ? now : bootRecordDueAt(status), now + LOOK_AGAIN_MS);
+  return known !== undefined && (bootIdOf(node) ?? known) !== known;
+}
+
+/** When to look again if nothing changes. No watch tells us that a doubt about the cluster has ended. */
+export function bootsChangeAt(facts: NodeFacts, now: number): number {
+  return Math.max(hasUnnotedBoot(facts) ? now : bootRecordDueAt(facts.status), now + LOOK_AGAIN_MS);
 }
 
 export function trackBoots(

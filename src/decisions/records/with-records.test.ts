@@ -6,7 +6,7 @@ import { promotionFor } from '../reboot/stages/own-need.js';
 import { bootsChangeAt, withFenceNoted } from './boots.js';
 import { fenceRecord } from './fence-record.js';
 import { MAX_UNWRITTEN_PER_NODE, unwrittenRecords } from './record.js';
-import { withRecords } from './with-records.js';
+import { withLastBoot, withRecords } from './with-records.js';
 
 const REBOOT = [{ type: 'Drain' }, { type: 'Reboot' }];
 const WORK = {
@@ -309,6 +309,14 @@ describe('a new boot', () => {
     const status = withFenceNoted(statusAfter(), fenceOf(fencing), NOON);
     const after = withRecords(factsOf({ ...booted(), status }), status, NOON);
     expect(unwrittenRecords(after)).toHaveLength(want);
+  });
+
+  it.each([
+    { name: 'nobody ordered', steps: [], want: ['UnorderedBoot'] },
+    { name: 'we ordered', steps: [[{ work: CLAIMED }]], want: [] },
+  ])('that $name has the records $want, if its Node is deleted at once', ({ steps, want }) => {
+    const status = withLastBoot(factsOf({ ...booted(), status: statusAfter(...steps) }), NOON);
+    expect(unwrittenRecords(status).map(({ spec }) => spec.type)).toEqual(want);
   });
 
   it('waits for the node to be Ready, for half an hour', () => {

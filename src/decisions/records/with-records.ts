@@ -4,7 +4,7 @@ import { isUnfinished } from '../../api/remediation-state.js';
 import type { Remediation } from '../../api/remediation.js';
 import { reboots } from '../reboot/due-work.js';
 import { NO_RESULT } from '../reboot/history.js';
-import { bootRecord, trackBoots } from './boots.js';
+import { type BootFacts, bootRecord, trackBoots } from './boots.js';
 import { type DraftFacts, nextDraft } from './draft.js';
 import { hasBegun, isFenceOfWork } from './fence-record.js';
 import { type NamedRecord, type Subject, withUnwritten } from './record.js';
@@ -14,6 +14,10 @@ import { endOfWork, workRecord } from './work-record.js';
 
 export interface RecordFacts extends DraftFacts {
   readonly clusterProblem?: string;
+}
+
+function subjectOf({ node: { metadata } }: BootFacts): Subject {
+  return { nodeName: metadata.name, nodeUID: metadata.uid };
 }
 
 function withDraft(status: NodeRebootStatus, draft: RecordDraft | undefined): NodeRebootStatus {
@@ -43,7 +47,7 @@ function failedAction(subject: Subject, status: NodeRebootStatus, after: NodeReb
 
 /** The status `after`, with what records need noted, and with the records of what has just ended. */
 export function withRecords(facts: RecordFacts, after: NodeRebootStatus, now: number): NodeRebootStatus {
-  const subject = { nodeName: facts.node.metadata.name, nodeUID: facts.node.metadata.uid };
+  const subject = subjectOf(facts);
   const { boots, made } = trackBoots(subject, facts, after, now);
   const [action] = failedAction(subject, facts.status, after, now);
   const noted = after.work && nextDraft(facts, after.work, after, now);
@@ -51,6 +55,13 @@ export function withRecords(facts: RecordFacts, after: NodeRebootStatus, now: nu
   const records = [...endedWork(subject, facts, after, now), ...(action ? [action] : []), ...made];
   if (!(after.records ?? boots.boot ?? draft)) return withUnwritten(after, records);
   return withUnwritten({ ...after, records: { ...after.records, ...boots, draft } }, records);
+}
+
+/** For a Node that was deleted before its last boot was noted. */
+export function withLastBoot(facts: BootFacts, now: number): NodeRebootStatus {
+  const { status } = facts;
+  const { boots, made } = trackBoots(subjectOf(facts), facts, status, now);
+  return withUnwritten({ ...status, records: { ...status.records, ...boots } }, made);
 }
 
 interface Loss {
