@@ -1,6 +1,7 @@
 import { bootIdOf } from '../../api/node.js';
 import type { HistoryEntry } from '../../api/node-reboot.js';
 import { MINUTE } from '../../utils/duration.js';
+import { sentence } from '../../utils/text.js';
 import { hasCome, timeOf } from '../reboot/time.js';
 import type { Facts, Wait } from './facts.js';
 
@@ -19,9 +20,14 @@ export function bootWait(facts: Facts, fencedAt: string | number): Wait {
   return { reason: 'StillDown', message };
 }
 
+/** A fence can fail after the machine was off, as when it cannot delete the pods. The power cycle counts all the same. */
+function hasCycled({ type, outcome, reason, fencedAt }: HistoryEntry): boolean {
+  return type === 'Fence' && (outcome === 'Succeeded' || (fencedAt !== undefined && reason !== 'NodeStillRunning'));
+}
+
 /** A fence from before `rekindle release` does not stand in the way of another. */
 function lastFence({ status, health }: Facts): HistoryEntry | undefined {
-  const last = status.history?.findLast(({ type, outcome }) => type === 'Fence' && outcome === 'Succeeded');
+  const last = status.history?.findLast(hasCycled);
   return last && timeOf(last.finishedAt) > timeOf(health.releasedAt ?? 0) ? last : undefined;
 }
 
@@ -43,7 +49,9 @@ export function earlierCycle(facts: Facts): Wait | undefined {
   // A release can be so slow that the node boots and dies again before it has ended.
   const hasBooted = last.bootId !== undefined && !fenceOfThisBoot(facts);
   const cycledAt = (hasBooted ? last.fencedAt : undefined) ?? last.finishedAt;
-  return timeOf(cycledAt) > timeOf(facts.health.silence?.since) ? bootWait(facts, last.finishedAt) : undefined;
+  if (timeOf(cycledAt) <= timeOf(facts.health.silence?.since)) return undefined;
+  if (last.outcome === 'Succeeded') return bootWait(facts, last.finishedAt);
+  return { reason: 'FenceFailed', message: `A remediation failed: ${sentence(last.message)} ${wayOut(facts)}` };
 }
 
 /** The conditions of a node that has not come back from a fence date from before it, so they call for no repair. */

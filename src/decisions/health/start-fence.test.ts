@@ -71,6 +71,10 @@ describe('a silent node that somebody else has fenced, and whose remediation is 
   const fencedInBoot = (bootId: string) => ({
     status: { history: [{ type: 'Fence', outcome: 'Succeeded', finishedAt: at(-5 * MINUTE), bootId }] },
   });
+  const failedAfterOff = (reason: string) => {
+    const { history, health } = fenced(1, 'Failed').status;
+    return { status: { history: [{ ...history[0], fencedAt: at(-6 * MINUTE), reason, message: 'so' }], health } };
+  };
   const endedLate = (fencedAt: string, bootId: string) => {
     const { history, health } = fenced(1).status;
     return { status: { history: [{ ...history[0], fencedAt, bootId }], health } };
@@ -88,7 +92,9 @@ describe('a silent node that somebody else has fenced, and whose remediation is 
     { name: 'gets no second cycle', ...fenced(20), want: 'StillDown' },
     { name: 'gets one after its release', ...fenced(20), spec: { release: 'x' }, want: STARTS },
     { name: 'is fenced if that fence failed', ...fenced(1, 'Failed'), want: STARTS },
-    { name: 'or if it has been back since', ...fenced(31), want: STARTS },
+    { name: 'but not if it failed after the off', ...failedAfterOff('ReleaseFailed'), want: 'FenceFailed' },
+    { name: 'unless the node ran on', ...failedAfterOff('NodeStillRunning'), want: STARTS },
+    { name: 'is fenced if it has been back since', ...fenced(31), want: STARTS },
     { name: 'is left to boot although its silence was counted afresh', ...fencedInBoot('first'), want: 'Boot' },
     { name: 'unless it has booted since', ...fencedInBoot('earlier'), want: STARTS },
   ])('$name', ({ name, want, ...facts }) => {
