@@ -9,6 +9,7 @@ import { projectPath } from '../../src/lab/project.js';
 import { fencing } from './support/fencing.js';
 import { health } from './support/health.js';
 import { useLab } from './support/lab.js';
+import { startProxiedController } from './support/proxied-controller.js';
 import { reboots } from './support/reboots.js';
 
 const lab = useLab({ workloads: false, nodeMonitorGraceSeconds: 10 });
@@ -247,5 +248,18 @@ describe('the controller', () => {
     await untilRecords('unrecorded', { type: 'Fence', outcome: 'Succeeded' });
     await untilRecords(machine.name, { type: 'Reboot', trigger: 'Due' });
     await untilNoneWaits();
+  });
+
+  it('records a failure that a person overrules while the first list of NodeReboots hangs', async () => {
+    await controller.kill();
+    await startProxiedController(lab, 'waiting', ({ url }) => !url.includes('/nodereboots?'));
+    const { outlet, fence } = await far.addTarget('overruled');
+    outlet.breakDown();
+    await fence({ timeout: '2s' });
+    expect(await far.outcomeOf('overruled')).toMatch(/^False/);
+
+    await lab.rekindle(['fence', 'confirm', 'overruled', '--yes']);
+
+    await untilRecords('overruled', { outcome: 'Failed' });
   });
 });

@@ -3,7 +3,7 @@ import type { NodeReboot } from '../../api/node-reboot.js';
 import { nodeReboots } from '../../api/reboot-resources.js';
 import { isUnfinished, targetNodeName } from '../../api/remediation-state.js';
 import type { Remediation } from '../../api/remediation.js';
-import { fenceRecord, fenceRecordDueAt } from '../../decisions/records/fence-record.js';
+import { fenceId, fenceRecord, fenceRecordDueAt } from '../../decisions/records/fence-record.js';
 import { isExpired, type RecordLimits } from '../../decisions/records/pruning.js';
 import { RETURN_WAIT_MS, unwrittenRecords, withOnlyUnwritten } from '../../decisions/records/record.js';
 import { cutShort } from '../../decisions/records/with-records.js';
@@ -85,10 +85,13 @@ function rescueWork(ports: Ports, gone: NodeReboot): void {
   for (const record of cutShort(status, status, loss, ports.clock.now())) ports.writer.takeOver(record);
 }
 
-function rescueFence(ports: Ports, remediation: Remediation): void {
+/** A remediation's end is lost when it goes, and its failure when a person's confirmation opens it again. */
+function rescueFence(ports: Ports, before: Remediation, now: Remediation | undefined): void {
+  if (now && fenceId(now) === fenceId(before)) return;
+  const isGone = now?.metadata.uid !== before.metadata.uid;
   // Fencing sees such a one to its end, and makes the record then.
-  if (isUnfinished(remediation) && remediation.status?.fencing?.switched) return;
-  const record = fenceRecord(observeFence(ports, remediation), ports.clock.now());
+  if (isGone && isUnfinished(before) && before.status?.fencing?.switched) return;
+  const record = fenceRecord(observeFence(ports, before), ports.clock.now());
   if (record) ports.writer.takeOver(record);
 }
 
@@ -107,8 +110,7 @@ async function keepRecords(ports: Ports, leading: Leading, pruner: Pruner): Prom
     if (now?.status?.records?.unwritten || fenced.has(name)) queue.add(name);
   });
   remediations.onChange((_key, now, before) => {
-    const isGone = before !== undefined && before.metadata.uid !== now?.metadata.uid;
-    if (isGone) rescueFence(ports, before);
+    if (before) rescueFence(ports, before, now);
     const [from, to] = [before && targetNodeName(before), now && targetNodeName(now)];
     if (from !== undefined && from !== to && remediationsOf(ports, from).length === 0) fenced.delete(from);
     if (to === undefined || now?.status?.fencing?.finishedAt === undefined) return;
