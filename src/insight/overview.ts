@@ -2,6 +2,7 @@ import type { Node } from '../api/builtin.js';
 import { findCondition } from '../api/conditions.js';
 import type { HealthPolicy } from '../api/health-policy.js';
 import type { MaintenanceRequest } from '../api/maintenance-request.js';
+import { isReady } from '../api/node.js';
 import type { NodeReboot, NodeRebootStatus } from '../api/node-reboot.js';
 import type { RebootPolicy, RebootPolicyStatus } from '../api/reboot-policy.js';
 import { type Phase, PolicyCondition, RebootCondition } from '../api/reboot-vocabulary.js';
@@ -128,7 +129,8 @@ function troubles(
   const current = remediations.filter((remediation) => !isDownAgain(remediation, status));
   const facts = {
     phase: status.phase ?? 'Idle',
-    isDown: status.downSince !== undefined,
+    // With no controller at work, only the Node says so.
+    isDown: status.downSince !== undefined || (status.seenReady === true && node !== undefined && !isReady(node)),
     hasAgent: !missing,
     health: healthSummary(status.health)?.state,
   };

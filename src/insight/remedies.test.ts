@@ -47,6 +47,16 @@ it.each([
     ...{ reasons: ['Boot'], status: { work: { drill: { ...DRILL.drill, verdict: { failure: 'It lived on' } } } } },
     want: 'rekindle fence check t',
   },
+  {
+    name: 'a drain that is already forced',
+    ...{ reasons: ['DisruptionBudget'], spec: { request: { id: '1', force: true } } },
+    want: 'rekindle reboot a --cancel',
+  },
+  {
+    name: 'a dead node in a storm',
+    ...{ ready: 'Unknown', status: { health: { policy: 'h', silence: {}, waitingFor: { reason: 'Storm' } } } },
+    want: 'rekindle fence confirm a',
+  },
   { name: 'a hold', reasons: ['Held'], want: 'rekindle release a' },
   { name: 'a halt', reasons: ['Halted'], want: 'rekindle resume p' },
   {
@@ -114,4 +124,10 @@ it.each([
   { reason: 'BlockingPod', after: [{ policy: 'c' }], want: /^Reboot it without waiting for its canaries, and despite/ },
 ])('says what a request passes by ($reason, after $after)', ({ reason, after, want }) => {
   expect(advice({ reasons: [reason], policy: { spec: { after } } })[0].purpose).toMatch(want);
+});
+
+it('calls a node down that no controller has marked so, unless it is still joining', () => {
+  const node = { metadata: { name: 'a' }, status: { conditions: [{ type: 'Ready', status: 'Unknown' }] } };
+  const stateWith = (status) => nodeSummary({ metadata: { name: 'a' }, status }, [], node).state;
+  expect([stateWith({ seenReady: true }), stateWith({})]).toEqual(['Down', 'Idle']);
 });

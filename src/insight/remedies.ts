@@ -38,6 +38,12 @@ const policyName = ({ summary }: Situation): string => summary.policy ?? '';
 const hasCanaries = ({ policy }: Situation): boolean => (policy?.spec?.after?.length ?? 0) > 0;
 const podsOn = (name: string): Words => ['kubectl', 'get', 'pods', '-A', `--field-selector=spec.nodeName=${name}`];
 
+const confirmOff = (name: string): Suggestion => [
+  'act',
+  'Only if you know that the machine is off, release its pods',
+  ['rekindle', 'fence', 'confirm', name],
+];
+
 /** One request with every flag that is needed, since a later request replaces the flags of an earlier one. */
 const override: Advice = (situation) => {
   const { name, record, summary } = situation;
@@ -65,9 +71,17 @@ const override: Advice = (situation) => {
   return [['act', `Reboot it ${effects.join(', and ')}`.trim(), ['rekindle', 'reboot', name, ...flags]]];
 };
 
+/** For a drain that is held up. A maintenance or a drill cannot be forced. */
+const overrideDrain: Advice = (situation) => {
+  const { name, record } = situation;
+  if (!openRequest(record)?.force || awaitsMaintenance(situation) || openDrill(record)) return override(situation);
+  const purpose = 'Its reboot is already forced, and follows when the drain times out. To withdraw that request';
+  return [['act', purpose, ['rekindle', 'reboot', name, '--cancel']]];
+};
+
 const stuckPods: Advice = (situation) => [
   ['look', 'See the pods that are still on it', podsOn(situation.name)],
-  ...override(situation),
+  ...overrideDrain(situation),
 ];
 
 const otherNodes: Advice = () => [['look', 'See which nodes are down or being worked on', ['rekindle', 'status']]];
@@ -215,7 +229,7 @@ const ADVICE: Readonly<Partial<Record<WaitReason, Advice>>> = {
       'See which budget allows no disruption. It needs more Ready pods on other nodes',
       ['kubectl', 'get', 'pdb', '-A'],
     ],
-    ...override(situation),
+    ...overrideDrain(situation),
   ],
   Migration: () => [['look', 'See how the migrations are getting on', ['kubectl', 'get', 'vmim', '-A']]],
   NotMigratable: () => [['look', 'See which VMs cannot migrate', ['kubectl', 'get', 'vmi', '-A', '-o', 'wide']]],
@@ -231,11 +245,7 @@ function aboutFence({ name, node, summary }: Situation, { remediation, state, do
   if (isReady(node) && (state === 'Succeeded' || state === 'Failed'))
     return [['act', 'It is Ready again. Remove the fence and its taints', remove]];
   const look: Suggestion = ['look', 'See the fence', ['kubectl', 'describe', 'far', '-n', namespace, object]];
-  const confirm: Suggestion = [
-    'act',
-    'Only if you know that the machine is off, release its pods',
-    ['rekindle', 'fence', 'confirm', name],
-  ];
+  const confirm = confirmOff(name);
   if (!downAgain) return isReady(node) || state === 'Succeeded' ? [look] : [look, confirm];
   if (!isLeftUnfenced(summary.fences)) return [['act', 'When it is back, remove the earlier fence too', remove]];
   return [
@@ -256,7 +266,8 @@ const aboutHealth: Advice = (situation) => {
     return [['act', 'Once the cause is mended, let it be repaired again', ['rekindle', 'release', name]]];
   if (reason === 'Paused') return [['act', 'Resume its HealthPolicy', ['rekindle', 'resume', '--health', policy]]];
   if (['Storm', 'NotCovered', 'PolicyInvalid', 'DryRun'].includes(reason)) {
-    return [['look', 'Look at its HealthPolicy', ['kubectl', 'describe', 'healthpolicy', policy]]];
+    const look: Suggestion = ['look', 'Look at its HealthPolicy', ['kubectl', 'describe', 'healthpolicy', policy]];
+    return reason === 'Storm' && !isReady(situation.node) ? [look, confirmOff(name)] : [look];
   }
   return summary.health ? describeNode(situation) : [];
 };

@@ -26,7 +26,8 @@ export function refuseMaintenance(found: Found): void {
   if (names.length === 0) return;
   throw new UserError(
     `${shortList(names, 5)} ${names.length > 1 ? 'are' : 'is'} in maintenance, so no mark was removed. When the work is done, delete the ` +
-      'MaintenanceRequests and try again. To go on and leave the cordons, run: rekindle cleanup --stop-controller --force',
+      'MaintenanceRequests, and keep the controller running until it has taken the node back. Then try again. ' +
+      'To go on and leave the cordons, run: rekindle cleanup --stop-controller --force',
   );
 }
 

@@ -1,6 +1,6 @@
 import { type Node, nodes } from '../../api/builtin.js';
 import { remediations } from '../../api/fencing-vocabulary.js';
-import { DEFAULT_NAMESPACE } from '../../api/install.js';
+import { CONTROLLER_NAME, DEFAULT_NAMESPACE } from '../../api/install.js';
 import { maintenanceRequests } from '../../api/maintenance-vocabulary.js';
 import type { NodeReboot } from '../../api/node-reboot.js';
 import { trimNode } from '../../api/node.js';
@@ -99,7 +99,9 @@ function warnOfUnwrittenRecords({ reboots }: Snapshot): void {
 async function cleanUpAfterController(session: Session, namespace: string, flags: CleanupFlags): Promise<boolean> {
   const sign = await signOfController(session);
   if (sign) {
-    const advice = flags.stopController ? 'Stop it, or check --namespace' : 'Add --stop-controller';
+    const advice = flags.stopController
+      ? `--stop-controller stops only Deployment ${namespace}/${CONTROLLER_NAME}. Check --namespace, or stop it yourself`
+      : 'Add --stop-controller';
     throw new UserError(`the controller is running (${sign}), and would put its marks back. ${advice}.`);
   }
   const disarmed = await disarmWatchdogs(session, await safeSnapshot(session, flags), flags.force === true);

@@ -40,9 +40,17 @@ function holdRow(summary: Situation['summary'], now: number): string | undefined
 }
 
 /** Nothing is ordered in a maintenance, though its step has that name. */
-function stepOf(work: Work | undefined): string | undefined {
-  if (!work?.maintenance || work.step !== 'Ordered') return work?.step;
+function stepOf(work: Work): string {
+  if (!work.maintenance || work.step !== 'Ordered') return work.step;
   return isInMaintenance(work) ? 'Handed over' : 'Handed back';
+}
+
+function stepRow(work: Work | undefined, now: number): string | undefined {
+  if (!work) return undefined;
+  const leftUntil = (time: string | undefined): number => (parseTimestamp(time) ?? now) - now;
+  const [step, stepMs, drainMs] = [stepOf(work), leftUntil(work.deadline), leftUntil(work.drainDeadline)];
+  if (stepMs > 0) return `${step}, for at most ${roughly(stepMs)} more`;
+  return work.step === 'Evicting' && drainMs > 0 ? `${step}. The drain times out in ${roughly(drainMs)}` : step;
 }
 
 function requestsRow({ summary: { maintenance } }: Situation, now: number): string | undefined {
@@ -63,8 +71,6 @@ function deadlineRow({ summary, policy }: Situation, now: number): Cell | undefi
 function facts(situation: Situation, now: number): Cell[][] {
   const { summary, node, record } = situation;
   const { need, dueSince, failure, fences = [] } = summary;
-  const deadline = parseTimestamp(record.status?.work?.deadline);
-  const step = stepOf(record.status?.work);
   const rows: [string, Cell | false | undefined][] = [
     ['Node', nodeState(node)],
     ['Policy', summary.policy ?? 'none'],
@@ -74,7 +80,7 @@ function facts(situation: Situation, now: number): Cell[][] {
     ['Due', need && `${need}${dueSince ? ` (for ${age(dueSince, now)})` : ''}`],
     ['Deadline', deadlineRow(situation, now)],
     ['Plan', summary.plan?.join(', ')],
-    ['Step', step && `${step}${deadline && deadline > now ? `, for at most ${roughly(deadline - now)} more` : ''}`],
+    ['Step', stepRow(record.status?.work, now)],
     ['Requests', requestsRow(situation, now)],
     ...healthRows(situation, now),
     ['Hold', holdRow(summary, now)],
