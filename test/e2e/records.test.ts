@@ -249,10 +249,15 @@ describe('the controller', () => {
     await untilRecords(machine.name, { type: 'Reboot', trigger: 'Due' });
     await untilNoneWaits();
   });
+});
 
-  it('records a failure that a person overrules while the first list of NodeReboots hangs', async () => {
+describe('a controller whose first list of NodeReboots hangs', () => {
+  beforeAll(async () => {
     await controller.kill();
     await startProxiedController(lab, 'waiting', ({ url }) => !url.includes('/nodereboots?'));
+  });
+
+  it('records a failure that a person overrules', async () => {
     const { outlet, fence } = await far.addTarget('overruled');
     outlet.breakDown();
     await fence({ timeout: '2s' });
@@ -261,5 +266,16 @@ describe('the controller', () => {
     await lab.rekindle(['fence', 'confirm', 'overruled', '--yes']);
 
     await untilRecords('overruled', { outcome: 'Failed' });
+  });
+
+  it('notes in the NodeReboot that a fence has ended a boot', async () => {
+    const machine = lab.machines.get('asked-0');
+    await far.create(machine.name, far.device(machine.name, far.outlet('unseen', machine.powerCommand)));
+    await far.finished(machine.name);
+
+    await far.remove(machine.name);
+
+    await far.gone(machine.name);
+    expect((await planned.status(machine.name)).records.boot.endOrdered).toEqual({});
   });
 });

@@ -17,6 +17,11 @@ export interface FenceSources {
   readonly nodeReboots: Cache<NodeReboot>;
 }
 
+interface Ports extends FenceSources {
+  readonly api: KubeApi;
+  readonly writer: RecordWriter;
+}
+
 /** Whatever belongs to another Node of that name is left out. */
 export function observeFence(
   { nodes, nodeReboots: reboots }: FenceSources,
@@ -28,17 +33,27 @@ export function observeFence(
   return { remediation, node: node?.metadata.uid === nodeUid ? node : undefined, reboot, status: reboot?.status ?? {} };
 }
 
+/** A fence does not wait for the first list of NodeReboots, so it may have to read its own. */
+async function canSeeReboot({ api, nodeReboots: cache }: Ports, { status }: Remediation): Promise<boolean> {
+  const name = status?.fencing?.nodeName;
+  if (cache.listed || name === undefined) return true;
+  try {
+    const reboot = await api.get(nodeReboots, { name });
+    if (reboot) cache.remember(reboot);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /**
  * Whether a remediation that is being deleted may go. A new one may be waiting for its name, so a record that is not
  * written yet moves to the NodeReboot. So does the note that it has ended a boot. Only if that write fails is the
  * remediation kept, for a limited time.
  */
-export async function releaseFence(
-  ports: FenceSources & { readonly api: KubeApi; readonly writer: RecordWriter },
-  remediation: Remediation,
-  now: number,
-): Promise<boolean> {
+export async function releaseFence(ports: Ports, remediation: Remediation, now: number): Promise<boolean> {
   const { api, writer } = ports;
+  if (!(await canSeeReboot(ports, remediation)) && mayStillKeep(remediation, now)) return false;
   const { reboot, ...facts } = observeFence(ports, remediation);
   const unwritten = [fenceRecord(facts, now) ?? []].flat().filter(({ name }) => !writer.isWritten(name));
   const isKeptForRecord = (): boolean => unwritten.some((record) => writer.mustKeep(record));
