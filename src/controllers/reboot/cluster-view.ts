@@ -70,7 +70,7 @@ export class ClusterView {
   readonly #scaledDown = new Set<string | undefined>();
   /** By name: a deleted Node as we last saw it, for as long as its NodeReboot is there. */
   readonly #deletedNodes = new Map<string, Node>();
-  /** The canaries that fell due before this term, until that is on record. */
+  /** The canaries that fell due before this term or in a break of the watch, until that is on record. */
   readonly #dueUnseen = new Set<string>();
 
   constructor(leading: Leading, environment: Environment) {
@@ -123,7 +123,7 @@ export class ClusterView {
       if (before && !now?.status?.work) this.#scaledDown.delete(ownerUid(before));
       if (before && before.metadata.uid !== now?.metadata.uid) this.#deletedNodes.delete(name);
       if (!hasUnrecordedNeed(now?.status)) this.#dueUnseen.delete(name);
-      else if (!before) this.#dueUnseen.add(name);
+      else if (!before || this.reboots.problem !== undefined) this.#dueUnseen.add(name);
       listener(name);
     });
     this.leases.onChange((_key, now, before) => {

@@ -25,7 +25,7 @@ export interface NodeFacts {
   readonly workPolicy?: Policy;
   readonly remediations: readonly Remediation[];
   readonly foreignLease?: ForeignLock;
-  /** It is a canary that fell due while no controller was leading, so nobody knows when. */
+  /** It is a canary that fell due while no controller was watching, so nobody knows when. */
   readonly fellDueUnseen?: boolean;
 }
 
