@@ -3,6 +3,7 @@ import type { Work } from '../../api/node-reboot.js';
 import type { Remediation } from '../../api/remediation.js';
 import { sameJson } from '../../utils/merge-patch.js';
 import { parseTimestamp } from '../../utils/timestamp.js';
+import { hasUnnotedBoot } from '../records/boots.js';
 import type { DrainRead } from './drain-reads.js';
 import { marksRecordProblem } from '../unreadable-records.js';
 import type { EvictionRound } from './evictions.js';
@@ -56,14 +57,19 @@ export type Result =
 
 export interface EffectFacts extends StartFacts {
   readonly hasFinalizer: boolean;
+  /** What the CRD does with `status.records`. Unset where no records are kept. */
+  readonly recordKeeping?: 'Stored' | 'Dropped';
   /** It holds a record that is about to be written. */
   readonly awaitsRecords?: boolean;
   /** When the node's medik8s Lease ends, if it is ours. */
   readonly ourLeaseUntil?: number;
 }
 
-function finalizerEffects({ status, deleted, hasFinalizer, awaitsRecords = false }: EffectFacts): Effect[] {
-  const isWanted = status.work !== undefined || (hasFinalizer && awaitsRecords);
+function finalizerEffects(facts: EffectFacts): Effect[] {
+  const { status, deleted, hasFinalizer, awaitsRecords = false, recordKeeping } = facts;
+  // A new NodeReboot would know nothing of the boot that has ended.
+  const awaitsBoot = deleted && recordKeeping === 'Stored' && hasUnnotedBoot(facts);
+  const isWanted = status.work !== undefined || (hasFinalizer && (awaitsRecords || awaitsBoot));
   // The API server allows no new finalizer on an object that is being deleted.
   return hasFinalizer === isWanted || (deleted && isWanted) ? [] : [{ kind: 'syncFinalizer' }];
 }

@@ -64,6 +64,15 @@ it.each([
   expect(reconcile(draining({ pods: [web], ...more })).did).toEqual(want);
 });
 
+it.each([
+  { boot: 'first', want: 'syncFinalizer' },
+  { boot: 'earlier', want: 'store' },
+])('lets a deleted NodeReboot go only once it knows the present boot: $boot', ({ boot, want }) => {
+  const status = { records: { boot: { id: boot } } };
+  const facts = factsOf({ status, granted: false, deleted: true, hasFinalizer: true, recordKeeping: 'Stored' });
+  expect(reconcile(facts).did[0]).toBe(want);
+});
+
 it('does not evict a blocking pod that came while the status was being stored', () => {
   const policy = policyOf({ blockers: { podSelectors: ['app=job'] } });
   const onStore = { pods: [web, podOf('job', { labels: { app: 'job' } })] };

@@ -35,10 +35,7 @@ export interface Progress {
   readonly evictions?: Evictions;
 }
 
-export interface Facts extends StatusFacts, EffectFacts, RecordFacts, Progress {
-  /** What the CRD does with `status.records`. Unset where no records are kept. */
-  readonly recordKeeping?: 'Stored' | 'Dropped';
-}
+export interface Facts extends StatusFacts, EffectFacts, RecordFacts, Progress {}
 
 type Decision =
   | { readonly kind: 'store'; readonly status: NodeRebootStatus }
