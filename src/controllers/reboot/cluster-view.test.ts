@@ -1,23 +1,8 @@
 import { expect, it } from '@jest/globals';
+import { cacheOfOne } from '../../../test/support/cache-of-one.js';
 import { ManualClock } from '../../../test/support/manual-clock.js';
 import { nodeOf } from '../../../test/support/reboot-facts.js';
 import { ClusterView } from './cluster-view.js';
-
-/** Stands for a cache that holds at most one object, named a. */
-function cacheOfOne() {
-  const listeners = [];
-  let object;
-  return {
-    get: () => object,
-    values: () => (object ? [object] : []),
-    onChange: (listener) => listeners.push(listener),
-    put(now) {
-      const before = object;
-      object = now;
-      for (const listener of listeners) listener('a', now, before);
-    },
-  };
-}
 
 function viewWith(status) {
   const view = new ClusterView({ nodes: cacheOfOne(), cache: cacheOfOne }, { clock: new ManualClock() });

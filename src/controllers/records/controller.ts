@@ -3,6 +3,7 @@ import type { NodeReboot } from '../../api/node-reboot.js';
 import { nodeReboots } from '../../api/reboot-resources.js';
 import { isUnfinished, targetNodeName } from '../../api/remediation-state.js';
 import type { Remediation } from '../../api/remediation.js';
+import { withFenceNoted } from '../../decisions/records/boots.js';
 import { fenceId, fenceRecord, fenceRecordDueAt } from '../../decisions/records/fence-record.js';
 import { isExpired, type RecordLimits } from '../../decisions/records/pruning.js';
 import { RETURN_WAIT_MS, unwrittenRecords, withOnlyUnwritten } from '../../decisions/records/record.js';
@@ -95,9 +96,24 @@ function rescueFence(ports: Ports, before: Remediation, now: Remediation | undef
   if (record) ports.writer.takeOver(record);
 }
 
+/** A remediation that is removed by force has no finalizer with which to wait for this note. */
+async function noteRemoved(ports: Ports, node: string, removed: Set<Remediation>): Promise<void> {
+  for (const remediation of removed) {
+    if (targetNodeName(remediation) !== node) continue;
+    const { reboot, status } = observeFence(ports, remediation);
+    const noted = withFenceNoted(status, remediation, ports.clock.now());
+    if (reboot) ports.nodeReboots.remember(await updateStatus(ports.api, nodeReboots, reboot, noted));
+    removed.delete(remediation);
+  }
+}
+
 async function keepRecords(ports: Ports, leading: Leading, pruner: Pruner): Promise<void> {
   const { nodes, remediations, writer } = ports;
-  const queue = leading.queue({ name: 'records', workers: 2, reconcile: (node) => reconcile(ports, node) });
+  const removed = new Set<Remediation>();
+  const queue = leading.queue({
+    ...{ name: 'records', workers: 2 },
+    reconcile: (node) => noteRemoved(ports, node, removed).then(() => reconcile(ports, node)),
+  });
   const pruning = leading.queue({ name: 'pruning', workers: 1, reconcile: () => pruner.run(leading.term.signal) });
   const fenced = new Set<string>();
   const unfollow = writer.follow(({ spec }) => {
@@ -110,7 +126,14 @@ async function keepRecords(ports: Ports, leading: Leading, pruner: Pruner): Prom
     if (now?.status?.records?.unwritten || fenced.has(name)) queue.add(name);
   });
   remediations.onChange((_key, now, before) => {
-    if (before) rescueFence(ports, before, now);
+    if (!before) return;
+    rescueFence(ports, before, now);
+    const node = targetNodeName(before);
+    if (node === undefined || before.metadata.uid === now?.metadata.uid) return;
+    removed.add(before);
+    queue.add(node);
+  });
+  remediations.onChange((_key, now, before) => {
     const [from, to] = [before && targetNodeName(before), now && targetNodeName(now)];
     if (from !== undefined && from !== to && remediationsOf(ports, from).length === 0) fenced.delete(from);
     if (to === undefined || now?.status?.fencing?.finishedAt === undefined) return;
